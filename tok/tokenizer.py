@@ -57,7 +57,7 @@ class Tokenizer:
         in the text is matched; None does as the format's own library does.
         """
         length = len(_utf8(text))
-        encoding = self._engine.encode(text, self.matches_specials if parse_special is None else parse_special)
+        encoding = self.engine.encode(text, self.matches_specials if parse_special is None else parse_special)
         return self.wrapping.around(encoding, length) if add_special else encoding
 
     def decode(self, ids: Iterable[int | None], *, skip_special: bool = False) -> str:
@@ -66,7 +66,7 @@ class Tokenizer:
         for token_id in set(checked):
             if token_id is not None and not self.has(token_id):
                 raise self._no_such_id(token_id)
-        return self._engine.decode(checked, skip_special)
+        return self.engine.decode(checked, skip_special)
 
     def token(self, token_id: int) -> Token:
         """The entry with this id."""
@@ -165,12 +165,12 @@ class Tokenizer:
     def wrapping(self) -> Wrapping:
         if self.declared.wrapping is not None:
             return self.declared.wrapping
-        engine = self._engine
+        engine = self.engine
         return engine.wrapping() if isinstance(engine, TokenizersEngine) else Wrapping()
 
     def words(self, text: str, parse_special: bool | None = None) -> list[Word]:
         _utf8(text)
-        return self._engine.words(text, self.matches_specials if parse_special is None else parse_special)
+        return self.engine.words(text, self.matches_specials if parse_special is None else parse_special)
 
     def in_mode(self, mode: str | None) -> "Tokenizer":
         """The same files run another way. Each mode is built once."""
@@ -195,7 +195,7 @@ class Tokenizer:
         return self._built if isinstance(self._built, str) else None
 
     @property
-    def _engine(self) -> Engine:
+    def engine(self) -> Engine:
         refusal = self.refusal
         if self._built is None or isinstance(self._built, str):
             raise TokError(refusal)

@@ -33,7 +33,7 @@ UNIGRAM = (ROOT / "assets" / "tokenizers" / "demo-unigram.json").read_text(encod
         ({"model": {"type": "Magic", "vocab": {}}}, "model type is Magic"),
         ({"model": {"type": "BPE", "vocab": {"a": 10**12}, "merges": []}}, "id of a is 1000000000000"),
         (bpe_json("ab", ["a b c"]), "merge 0 .* not a pair"),
-        ({"merges": {"97,98": 256, "256,300": 257}}, "uses id 300"),
+        ({"merges": {"97,300": 256, "97,301": 257, "97,302": 258}}, "uses id 300"),
         ({"merges": {"97,97": 256} | {f"{n},{n}": n + 1 for n in range(256, 320)}}, "more than 100 MB"),
         ({"added_tokens_decoder": {"0": {"content": "<s>", "special": "yes"}}}, "must be true or false"),
     ],

@@ -12,7 +12,7 @@ NOT_SCRIPTS = (*_NO_LETTERS, PARTIAL, MARKUP)
 
 
 @cache
-def _of_character(character: str) -> str:
+def script_of_character(character: str) -> str:
     code = unicode_scripts.script(character)
     if code not in ("Zyyy", "Zinh", "Zzzz"):
         return "Han (Chinese)" if code == "Hani" else str(unicode_scripts.script_name(code, code))
@@ -27,9 +27,9 @@ def script_of(data: bytes) -> str:
     """
     text = data.decode("utf-8", "ignore")
     for character in text:
-        if (script := _of_character(character)) not in _NO_LETTERS:
+        if (script := script_of_character(character)) not in _NO_LETTERS:
             return script
     if len(text.encode()) < len(data):
         return PARTIAL
-    found = set(map(_of_character, text))
+    found = set(map(script_of_character, text))
     return next((name for name in _NO_LETTERS if name in found), _NO_LETTERS[2])

@@ -11,7 +11,7 @@ from tok.model.encoding import NO_ID_TEXT, Encoding, Word, concatenate
 from tok.model.token import AddedToken
 
 
-class NoBaseEngine:
+class NoBaseEngine(Engine):
     """With no vocabulary, every character is a token with no id."""
 
     def encode(self, text: str, parse_special: bool) -> Encoding:
@@ -26,7 +26,7 @@ class NoBaseEngine:
         return NO_ID_TEXT * len(ids)
 
 
-class AddedTokensEngine:
+class AddedTokensEngine(Engine):
     """`tokenizers` matches the added tokens, flags and all, and the base encodes each stretch between them."""
 
     def __init__(self, base: Engine, added: Sequence[AddedToken], decoded_by_base: int | None = None) -> None:
@@ -75,3 +75,12 @@ class AddedTokensEngine:
             else:
                 parts.append(self._base.decode(list(run), skip_special))
         return "".join(parts)
+
+    def normalize(self, text: str) -> str:
+        return self._base.normalize(text)
+
+    def bare_ids(self, text: str) -> list[int | None]:
+        return self._base.bare_ids(text)
+
+    def model_ids(self, words: Sequence[str]) -> list[list[int]] | None:
+        return self._base.model_ids(words)

@@ -18,6 +18,8 @@ from tok.model.patterns import NAMED, NO_SPLIT
 def build_engine(declared: Declared, algorithm: Algorithm) -> Engine:
     base, added = declared.base, declared.added
     validate_added(added)
+    if flaw := next((flaw for flaw in base.flaws if flaw.stops), None):
+        raise TokError(f"{base.file} cannot be run: {flaw.detail}. Correct that in the file.")
     program = base.program
     if program is None:
         return AddedTokensEngine(NoBaseEngine(), added)

@@ -20,6 +20,18 @@ class Engine(Protocol):
 
     def decode(self, ids: Sequence[int | None], skip_special: bool) -> str: ...
 
+    def normalize(self, text: str) -> str:
+        """What the normalizer alone makes of the text."""
+        return text
+
+    def bare_ids(self, text: str) -> list[int | None]:
+        """The ids that the text would have if no token had been added."""
+        return self.encode(text, False).ids
+
+    def model_ids(self, words: Sequence[str]) -> list[list[int]] | None:
+        """What the model alone makes of each word, in the vocabulary's spelling. None if it cannot be asked."""
+        return None
+
 
 @contextmanager
 def library_errors(what_failed: str, remedy: str) -> Iterator[None]:

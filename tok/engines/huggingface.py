@@ -9,7 +9,7 @@ import tokenizers
 from tokenizers import models, normalizers
 
 from tok.engines import probes
-from tok.engines.engine import library_errors
+from tok.engines.engine import Engine, library_errors
 from tok.engines.offsets import exact_spans, tiled_spans
 from tok.engines.rehearsal import Rehearsal
 from tok.engines.validation import validate
@@ -45,7 +45,7 @@ class _TokenBytes(dict[int, bytes]):
         return data
 
 
-class TokenizersEngine:
+class TokenizersEngine(Engine):
     def __init__(self, base: Base, program: TokenizersProgram, added: Sequence[AddedToken]) -> None:
         self._base, self._program, self._added = base, program, added
         self._bytes = _TokenBytes(base, added)
@@ -190,6 +190,26 @@ class TokenizersEngine:
             ]
             decoder = self._tokenizer.decoder
             return " ".join(pieces) if decoder is None else str(decoder.decode(pieces))
+
+    def normalize(self, text: str) -> str:
+        self._rehearsal.run(text, False)
+        normalizer = self._tokenizer.normalizer
+        with self._failure():
+            return text if normalizer is None else str(normalizer.normalize_str(text))
+
+    @cached_property
+    def _bare(self) -> tokenizers.Tokenizer:
+        return probes.assemble(self._tokenizer.model, (), False, self._tokenizer)
+
+    def bare_ids(self, text: str) -> list[int | None]:
+        self._rehearsal.run(text, False)
+        with self._failure():
+            return list(self._bare.encode(text, add_special_tokens=False).ids)
+
+    def model_ids(self, words: Sequence[str]) -> list[list[int]]:
+        tokenize = self._tokenizer.model.tokenize
+        with self._failure():
+            return [[token.id for token in tokenize(word)] for word in words]
 
     def wrapping(self) -> Wrapping:
         """What the post-processor does, found by running it on two stand-in texts."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
-from tok.engines.engine import decode_bytes
+from tok.engines.engine import Engine, decode_bytes
 from tok.model.encoding import Encoding, Word
 from tok.model.errors import TokError
 from tok.model.spelling import to_byte_level
@@ -13,7 +13,7 @@ from tok.model.vocabulary import Vocabulary
 _MOST_BYTES = 10_000_000
 
 
-class LongestMatchEngine:
+class LongestMatchEngine(Engine):
     """For a byte-level vocabulary that holds all 256 bytes, so that something always matches."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:

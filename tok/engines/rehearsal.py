@@ -4,19 +4,14 @@
 that doubles the text would take the server with it. Well-known pipelines need no rehearsal, and pay nothing.
 """
 
-import atexit
 import json
 import math
-import os
 import re
-import subprocess
-import sys
-import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
+from tok.engines.worker import Worker
 from tok.model import patterns
 from tok.model.errors import TokError
 from tok.model.labels import printable
@@ -58,54 +53,7 @@ def _is_risky(pipeline: Mapping[str, Any], added: Sequence[AddedToken]) -> bool:
     return grows or overlaps or not all(_is_harmless(step.get("Regex")) for step in steps)
 
 
-class _Worker:
-    """One for the whole server. It is started when first needed, and again after it has been killed."""
-
-    def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
-        self._lock = threading.Lock()
-        atexit.register(self.stop)
-
-    def stop(self) -> None:
-        process, self._process = self._process, None
-        if process is not None:
-            process.kill()
-            process.communicate()
-
-    def ask(self, job: bytes, seconds: float) -> bytes:
-        """The answer, which is empty if the worker ran out of time or memory."""
-        with self._lock:
-            if self._process is None or self._process.poll() is not None:
-                self._process = subprocess.Popen(
-                    [sys.executable, "-P", str(Path(__file__).with_name("rehearsal_worker.py"))],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.DEVNULL,
-                    env=os.environ | {"TOKENIZERS_PARALLELISM": "false", "RUST_BACKTRACE": "0"},
-                )
-                self._exchange(self._process, b"", 60)
-            answer = self._exchange(self._process, job + b"\n", seconds)
-            if not answer:
-                self.stop()
-            return answer
-
-    @staticmethod
-    def _exchange(process: subprocess.Popen[bytes], line: bytes, seconds: float) -> bytes:
-        if process.stdin is None or process.stdout is None:
-            return b""
-        timer = threading.Timer(seconds, process.kill)
-        timer.start()
-        try:
-            process.stdin.write(line)
-            process.stdin.flush()
-            return process.stdout.readline()
-        except OSError:
-            return b""
-        finally:
-            timer.cancel()
-
-
-_worker = _Worker()
+_worker = Worker("rehearsal_worker")
 
 
 class Rehearsal:
@@ -127,9 +75,9 @@ class Rehearsal:
         """Raise TokError if encoding `text`, or decoding `pieces`, would hang, panic or exhaust memory."""
         if self._document is None:
             return
-        job = json.dumps([self._document, text, pieces, parse_special]).encode()
-        answer = _worker.ask(job, patterns.seconds_allowed(len(text) + sum(map(len, pieces))))
-        fault = json.loads(answer) if answer else "retry-limit"
+        seconds = patterns.seconds_allowed(len(text) + sum(map(len, pieces)))
+        answer = _worker.ask([self._document, text, pieces, parse_special], seconds)
+        fault = "retry-limit" if answer is None else answer.get("fault") or answer["result"]
         if fault is None:
             return
         if "retry-limit" in fault:

@@ -5,9 +5,9 @@ from functools import cache
 from itertools import groupby
 from typing import Any
 
-from sentencepiece import SentencePieceNormalizer, SentencePieceProcessor
+from sentencepiece import SentencePieceNormalizer, SentencePieceProcessor, sentencepiece_model_pb2
 
-from tok.engines.engine import library_errors
+from tok.engines.engine import Engine, library_errors
 from tok.model.declared import Base, SentencePieceProgram
 from tok.model.encoding import NO_ID_TEXT, Encoding, Span, Word
 from tok.model.spelling import BYTE_PIECE, SPACE_MARK
@@ -15,7 +15,7 @@ from tok.model.spelling import BYTE_PIECE, SPACE_MARK
 _MARK = SPACE_MARK.encode()
 
 
-class SentencePieceEngine:
+class SentencePieceEngine(Engine):
     """Control pieces are never matched in text. `AddedTokensEngine` does that where it is wanted."""
 
     def __init__(self, base: Base, program: SentencePieceProgram) -> None:
@@ -117,6 +117,19 @@ class SentencePieceEngine:
         ids, pieces, _ = self._tokens(text.encode())
         path = tuple(zip(ids, map(len, pieces), strict=True))
         return [Word(b"".join(pieces).decode(), path=path)] if ids else []
+
+    def normalize(self, text: str) -> str:
+        with self._failure():
+            return str(self._processor.normalize(text))
+
+    def model_ids(self, words: Sequence[str]) -> list[list[int]]:
+        proto = sentencepiece_model_pb2.ModelProto.FromString(self._program.proto)  # type: ignore[attr-defined]
+        spec = proto.normalizer_spec
+        spec.precompiled_charsmap, spec.add_dummy_prefix, spec.remove_extra_whitespaces = b"", False, False
+        proto.ClearField("self_test_data")
+        with self._failure():
+            bare: Any = SentencePieceProcessor(model_proto=proto.SerializeToString())
+            return list(bare.encode(list(words), num_threads=1))
 
     def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
         """Control pieces decode to nothing, as in the library."""

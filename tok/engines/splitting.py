@@ -10,7 +10,7 @@ from tok.model.encoding import NO_ID_TEXT, Encoding, Word, concatenate
 from tok.model.vocabulary import Vocabulary
 
 
-class SplittingEngine:
+class SplittingEngine(Engine):
     """Python's `regex` cuts the text, with a bound on time. What the pattern does not match is dropped."""
 
     def __init__(self, inner: Engine, pattern: str) -> None:
@@ -31,8 +31,14 @@ class SplittingEngine:
     def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
         return self._inner.decode(ids, skip_special)
 
+    def normalize(self, text: str) -> str:
+        return self._inner.normalize(text)
 
-class UnnumberedEngine:
+    def model_ids(self, words: Sequence[str]) -> list[list[int]] | None:
+        return self._inner.model_ids(words)
+
+
+class UnnumberedEngine(Engine):
     """The library needs numbers to run a list of merges. They are ours, so none of them gets out."""
 
     def __init__(self, inner: Engine, hidden: Vocabulary) -> None:
@@ -51,3 +57,6 @@ class UnnumberedEngine:
 
     def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
         return NO_ID_TEXT * len(ids)
+
+    def normalize(self, text: str) -> str:
+        return self._inner.normalize(text)

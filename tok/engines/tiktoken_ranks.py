@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from tok.engines.engine import decode_bytes, library_errors
+from tok.engines.engine import Engine, decode_bytes, library_errors
 from tok.model import patterns
 from tok.model.declared import Base
 from tok.model.encoding import Encoding, Word
@@ -13,7 +13,7 @@ from tok.model.spelling import to_byte_level
 from tok.model.words import listed
 
 
-class TiktokenEngine:
+class TiktokenEngine(Engine):
     """`pattern` names a well-known one, all of which match every character. `SplittingEngine` applies any other."""
 
     def __init__(self, base: Base, pattern: str) -> None:

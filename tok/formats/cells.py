@@ -6,7 +6,6 @@ import warnings
 from typing import Any, Literal, NamedTuple
 
 from tok.model import limits
-from tok.model.errors import TokError
 from tok.model.spelling import from_byte_level, to_byte_level
 from tok.model.token import MARKER
 from tok.model.words import shorten
@@ -95,17 +94,17 @@ def vocabulary_cells(vocab: object) -> dict[int, Any] | None:
     if not isinstance(vocab, dict) or not vocab:
         return None
     if all(type(value) is int for value in vocab.values()):
-        cells = {limits.check_id(token_id, shorten(cell)): cell for cell, token_id in vocab.items()}
-        if len(cells) < len(vocab):
-            cell, token_id = next(item for item in vocab.items() if cells[item[1]] != item[0])
-            raise TokError(
-                f"Its vocabulary gives id {token_id} to both {shorten(cell)} and {shorten(cells[token_id])}. Give "
-                "each its own id."
-            )
-        return cells
+        return {limits.check_id(token_id, shorten(cell)): cell for cell, token_id in vocab.items()}
     if all(DECIMAL.fullmatch(key) and isinstance(cell, str | list) for key, cell in vocab.items()):
         return {limits.check_id(int(key), shorten(str(cell))): cell for key, cell in vocab.items()}
     return None
+
+
+def overwritten(vocab: object, entries: Entries | None) -> dict[str, int]:
+    """The tokens that `entries` lacks, because a later one has the same id."""
+    if entries is None or not isinstance(vocab, dict):
+        return {}
+    return {cell: n for cell, n in vocab.items() if type(n) is int and entries.cells[n] != cell}
 
 
 def read_entries(vocab: object) -> Entries | None:

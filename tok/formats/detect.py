@@ -22,7 +22,7 @@ from tok.formats.json_text import starts_as_json
 from tok.formats.not_tokenizers import refuse_lookalike, text_mode_error
 from tok.formats.notes import removal_note
 from tok.model import limits
-from tok.model.declared import Part
+from tok.model.declared import Part, SideFile
 from tok.model.errors import TokError
 from tok.model.labels import printable
 from tok.model.words import listed, shorten
@@ -116,7 +116,11 @@ def _read(file: File) -> Part:
     if file.json is None:
         raise TokError(f"It is text, but not a tokenizer: it starts “{shorten(text.strip())}”. {_REMEDY}")
     if part := _first(JSON_READERS, file):
-        return replace(part, notes=(*removal_note(file.name, file.json.removed), *part.notes))
+        # A config's numbers are settings, not ids.
+        is_config = isinstance(part, SideFile) and part.kind != "added tokens"
+        repeats = tuple(flaw for flaw in file.json.repeats if not is_config or flaw.kind == "shared id")
+        notes = [*removal_note(file.name, file.json.removed), *(f"In {file.name}, {f.detail}." for f in repeats[:1])]
+        return replace(part, notes=(*notes, *part.notes), flaws=(*repeats, *part.flaws))
     if file.json.value == {}:
         raise EmptyObject(f"It is an empty JSON object. {_REMEDY}")
     keys = f": its keys are {listed(shorten(key, 20) for key in file.json_object)}" if file.json_object else ""

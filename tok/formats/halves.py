@@ -41,7 +41,11 @@ def join_halves(halves: Sequence[Half]) -> Base:
     name = " + ".join(half.file for half in (*vocabularies, *merge_lists))
     with reading(name):
         base = _join(name, vocabularies[0].content if vocabularies else None, merge_lists[0] if merge_lists else None)
-    return replace(base, notes=(*(note for half in halves for note in half.notes), *base.notes))
+    return replace(
+        base,
+        notes=(*(note for half in halves for note in half.notes), *base.notes),
+        flaws=(*(flaw for half in halves for flaw in half.flaws), *base.flaws),
+    )
 
 
 def _join(name: str, vocab: Any, merges: Half | None) -> Base:

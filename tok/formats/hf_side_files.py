@@ -50,7 +50,8 @@ def read(file: File) -> SideFile | None:
     # A vocabulary may hold a word like "chat_template" too, but all its values are ids.
     if not document or (len(document) > 20 and all(type(value) is int for value in document.values())):
         return None
-    if "added_tokens_decoder" not in document and _MODEL_KEYS & document.keys() and "model_max_length" not in document:
+    of_a_model = _MODEL_KEYS & document.keys() or ("vocab_size" in document and not _CONFIG_KEYS & document.keys())
+    if of_a_model and not {"added_tokens_decoder", "model_max_length"} & document.keys():
         return _model_config(document, file.name)
     if _CONFIG_KEYS & document.keys():
         return _tokenizer_config(document, file.name, "tokenizer config")
@@ -89,6 +90,9 @@ def _model_config(document: Mapping[str, Any], file: str) -> SideFile:
         if type(first) is int:
             role_ids[role] = first
     settings = {key: document[key] for key in _MODEL_SETTINGS if document.get(key) is not None}
+    # A model that also takes images or sound keeps the size in the config of its text part.
+    if isinstance(inner := document.get("text_config"), dict) and "vocab_size" in inner:
+        settings["vocab_size"] = inner["vocab_size"]
     return SideFile(file, "model config", role_ids=role_ids, settings=settings)
 
 

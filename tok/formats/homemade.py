@@ -8,17 +8,17 @@ from typing import Any
 
 from tok.formats import readings
 from tok.formats.bpe_base import bpe_base, character_assumptions, character_spelling, unnumbered_base
-from tok.formats.cells import Entries, Misfit, Notation, explicit_bytes, read_entries
+from tok.formats.cells import Entries, Misfit, Notation, decode, explicit_bytes, overwritten, read_entries
 from tok.formats.merge_rows import Row, merge_rows
 from tok.formats.readings import Reading
 from tok.model import limits, patterns
 from tok.model.assumptions import Assumptions
-from tok.model.declared import MODES, Base
+from tok.model.declared import MODES, Base, Flaw
 from tok.model.errors import TokError
 from tok.model.spelling import Spelling, to_byte_level
 from tok.model.token import AddedToken
 from tok.model.vocabulary import Merges, Vocabulary, compact_ids
-from tok.model.words import count, listed, shorten
+from tok.model.words import count, listed, quoted, shorten
 
 VOCABULARY_KEYS = (
     "vocab",
@@ -82,19 +82,27 @@ def _only_reading(rows: list[Row], entries: Entries | None, reserved: set[int]) 
     elif entries:
         notations = _BESIDE.get(entries.notation, [entries.notation])
 
-    fitting: dict[str, Reading] = {}
-    misfits: dict[str, Misfit] = {}
-    for name in ("ids", *notations) if rows else ("ids",):
-        try:
-            if name == "ids":
-                fitting[name] = readings.as_ids(rows, entries, reserved)
-            else:
-                notation = next(notation for notation in notations if notation == name)
-                fitting[_READING_NAMES[name]] = readings.as_tokens(rows, entries, notation, reserved)
-        except Misfit as misfit:
-            misfits[name] = misfit
+    def attempt(lenient: bool) -> tuple[dict[str, Reading], dict[str, Misfit]]:
+        fitting: dict[str, Reading] = {}
+        misfits: dict[str, Misfit] = {}
+        for name in ("ids", *notations) if rows else ("ids",):
+            try:
+                if name == "ids":
+                    fitting[name] = readings.as_ids(rows, entries, reserved, lenient)
+                else:
+                    notation = next(notation for notation in notations if notation == name)
+                    fitting[_READING_NAMES[name]] = readings.as_tokens(rows, entries, notation, reserved, lenient)
+            except Misfit as misfit:
+                misfits[name] = misfit
+        return fitting, misfits
+
+    fitting, misfits = attempt(lenient=False)
     found = list(fitting.values())
     if not found:
+        # A few bad merges are defects of this tokenizer. Many mean that the files do not belong together.
+        best = min(attempt(lenient=True)[0].values(), key=lambda reading: len(reading.flaws), default=None)
+        if best is not None and len(best.flaws) <= max(2, len(rows) // 4):
+            return best
         likeliest = "ids" if str(first).isdecimal() else notations[-1]
         raise TokError(
             f"Its merges do not fit together: {misfits[likeliest]}. Check that none is missing, and that they "
@@ -145,6 +153,20 @@ def _trained_with_gpt2_pattern(reading: Reading) -> bool:
     return len(whole) >= _ENOUGH_TO_TELL and starts_words and uncut
 
 
+def _mislabelled(entries: Entries | None, reading: Reading) -> frozenset[int] | None:
+    if entries is None:
+        return None
+    return frozenset(n for n, cell in entries.cells.items() if decode(cell, entries.notation) != reading.tokens[n])
+
+
+def _shared_ids(vocab: object, entries: Entries | None) -> list[Flaw]:
+    cells = entries.cells if entries else {}
+    return [
+        Flaw("shared id", f"id {n} is given to both {quoted(cell)} and {quoted(cells[n])}", (n,), cell, stops=True)
+        for cell, n in overwritten(vocab, entries).items()
+    ]
+
+
 def homemade_base(file: str, vocab: object, merges: object, document: Mapping[str, Any]) -> Base:
     entries, rows = read_entries(vocab), merge_rows(merges)
     if rows is None or (vocab and entries is None):
@@ -164,17 +186,22 @@ def homemade_base(file: str, vocab: object, merges: object, document: Mapping[st
             raise TokError(
                 "Its merges are in GPT-2's alphabet, and their vocabulary is missing. Give vocab.json with it."
             )
-        return unnumbered_base(
-            file, "home-made JSON", [(pieces[left], pieces[right]) for left, right, _ in reading.merges]
-        )
+        pairs = [(pieces[left], pieces[right]) for left, right, _ in reading.merges]
+        return replace(unnumbered_base(file, "home-made JSON", pairs), flaws=tuple(reading.flaws))
 
     shadowed = _shadowed(reading)
     live = [merge for merge in reading.merges if shadowed.isdisjoint(merge)]
     cells = entries.cells if entries else {}
     written = [str(cells[token_id]) if token_id in cells else piece for token_id, piece in pieces.items()]
     spelling = Spelling(byte_level=True) if reading.over_bytes else character_spelling(pieces.values())
+    lossy = _mislabelled(entries, reading)
     vocabulary = Vocabulary(
-        compact_ids(list(pieces)), list(pieces.values()), spelling, written=written, shadowed=shadowed
+        compact_ids(list(pieces)),
+        list(pieces.values()),
+        spelling,
+        written=written,
+        shadowed=shadowed,
+        mislabelled=lossy,
     )
 
     stated = under(document, _PATTERN_KEYS, str)
@@ -189,13 +216,11 @@ def homemade_base(file: str, vocab: object, merges: object, document: Mapping[st
     else:
         evidence = " No token crosses a cut that GPT-2's makes, which points to that one." * (guess == "gpt2")
         notes.append(f"The file does not say how a text is split before merging, so that is assumed.{evidence}")
-    if entries and entries.notation == "text" and reading.over_bytes:
-        lossy = sum(str(cell).encode("utf-8", "replace") != reading.tokens[n] for n, cell in cells.items())
-        if lossy:
-            notes.append(
-                f"The file's labels do not spell the bytes of {count(lossy, 'token')}. Every token's bytes are "
-                "rebuilt from the merges."
-            )
+    if lossy:
+        notes.append(
+            f"The file's labels do not spell the bytes of {count(len(lossy), 'token')}. Every token's bytes are "
+            "rebuilt from the merges."
+        )
     if shadowed:
         notes.append(
             f"Some ids repeat the bytes of another, and merge order never reaches them: {listed(sorted(shadowed))}."
@@ -222,5 +247,6 @@ def homemade_base(file: str, vocab: object, merges: object, document: Mapping[st
         modes=MODES if has_every_byte else (),
         added=tuple(specials) or base.added,
         settings=settings,
+        flaws=tuple(_shared_ids(vocab, entries) or reading.flaws),  # A lost token breaks its merges too.
         notes=(*notes, *(() if specials else base.notes)),
     )

@@ -3,14 +3,16 @@
 import json
 import re
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from tok.formats.debris import Line, is_blank, unwrap
 from tok.model import limits
+from tok.model.declared import Flaw
 from tok.model.errors import TokError
-from tok.model.words import count
+from tok.model.words import count, quoted
 
 _OPENING = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([\[{]|"|\d+\s*,|\]|$))')
 _MEMBER = re.compile(r'\s*("(?:[^"\\]|\\.)*"\s*[:,]|[\]}],?\s*$)')
@@ -26,6 +28,27 @@ class Json:
     data: bytes
     """The document alone, in UTF-8."""
     removed: tuple[str, ...] = ()
+    repeats: tuple[Flaw, ...] = ()
+
+
+def _object(repeats: list[Flaw], pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Of two equal keys every parser keeps the last. In a map of tokens or of ids, that loses an entry."""
+    kept = dict(pairs)
+    if len(kept) == len(pairs):
+        return kept
+    values: dict[str, list[Any]] = {}
+    for key, value in pairs:
+        values.setdefault(key, []).append(value)
+    are_ids = all(type(value) is int for _, value in pairs)
+    by_id = not are_ids and all(key.isdecimal() and len(key) < 20 for key in kept)
+    for key, given in values.items():
+        if given[1:] and are_ids:
+            detail = f"the JSON key {quoted(key)} is written {len(given):,} times, and only its last id counts"
+            repeats.append(Flaw("repeated token", detail, tuple(dict.fromkeys(given)), key))
+        elif given[1:] and by_id:
+            detail = f"id {key} is written {len(given):,} times as a JSON key, and only its last token counts"
+            repeats.append(Flaw("shared id", detail, (int(key),)))
+    return kept
 
 
 def _check_depth(data: bytes) -> None:
@@ -53,8 +76,9 @@ def _decode(text: str) -> tuple[Json, str]:
     data = text.encode()
     _check_depth(data)
     start = len(text) - len(text.lstrip())
+    repeats: list[Flaw] = []
     try:
-        value, end = json.JSONDecoder().raw_decode(text, start)
+        value, end = json.JSONDecoder(object_pairs_hook=partial(_object, repeats)).raw_decode(text, start)
     except json.JSONDecodeError:
         raise
     except ValueError:
@@ -68,7 +92,7 @@ def _decode(text: str) -> tuple[Json, str]:
                 "Save the file again with whole characters, or with such tokens as lists of bytes."
             ) from None
     whole = not text[end:].strip(" \t\r\n") and not text[:start].strip(" \t\r\n")
-    return Json(value, data if whole else text[start:end].encode()), text[end:]
+    return Json(value, data if whole else text[start:end].encode(), repeats=tuple(repeats)), text[end:]
 
 
 def _fault(error: json.JSONDecodeError, lines: list[Line]) -> TokError:
@@ -130,4 +154,4 @@ def read_json(text: str) -> Json | None:
         removed.append(count(len(title), "title line"))
     if after:
         removed.append(f"{count(len(after), 'line')} after the end")
-    return Json(document.value, document.data, tuple(removed))
+    return Json(document.value, document.data, tuple(removed), document.repeats)

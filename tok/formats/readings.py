@@ -1,6 +1,7 @@
 """The readings of a home-made list of merges: as ids, or as tokens in some notation.
 
-A reading fits if every merge uses only the base and earlier merges, and agrees with the vocabulary.
+A reading fits if every merge uses only the base and earlier merges, and agrees with the vocabulary. A
+lenient reading skips a merge that does not, and keeps it as a flaw, so that a file with a few can still be checked.
 """
 
 import re
@@ -12,6 +13,7 @@ from typing import TypeVar
 from tok.formats.cells import DECIMAL, Entries, Misfit, Notation, decode
 from tok.formats.merge_rows import Row
 from tok.model import limits
+from tok.model.declared import Flaw
 from tok.model.errors import TokError
 
 END_OF_WORD = "</w>"
@@ -30,7 +32,15 @@ class Reading:
     numbered: bool = True
     """False where the file has no ids, and these are only for the engine."""
     notes: list[str] = field(default_factory=list, compare=False)
+    lenient: bool = field(default=False, compare=False)
+    flaws: list[Flaw] = field(default_factory=list, compare=False)
     _size: int = field(default=0, compare=False)
+
+    def reject(self, row: Row, fault: str, ids: tuple[int, ...] = (), *, shared: bool = False) -> None:
+        detail = f"the merge {row.shown} {fault}"
+        if not self.lenient:
+            raise Misfit(detail)
+        self.flaws.append(Flaw("shared id" if shared else "broken merge", detail, ids, stops=True))
 
     def add(self, left: int, right: int, result: int) -> None:
         self._size += len(self.tokens[left]) + len(self.tokens[right])
@@ -87,7 +97,7 @@ def _specials_among(known: dict[int, bytes]) -> set[int]:
     return {token_id for token_id, data in known.items() if _SPECIAL.fullmatch(data)}
 
 
-def as_ids(rows: list[Row], entries: Entries | None, reserved: set[int]) -> Reading:
+def as_ids(rows: list[Row], entries: Entries | None, reserved: set[int], lenient: bool) -> Reading:
     """`reserved` holds the ids of special tokens, which merges step over."""
     known = _decoded(entries) if entries else {}
     first = _first_byte(known)
@@ -96,6 +106,7 @@ def as_ids(rows: list[Row], entries: Entries | None, reserved: set[int]) -> Read
     reading = Reading(
         _all_bytes(first or 0) if in_byte_order else {},
         in_byte_order or (entries is not None and entries.notation != "text"),
+        lenient=lenient,
     )
     if not in_byte_order:
         reading.tokens.update(item for item in known.items() if _is_leaf(item[1], reading.over_bytes))
@@ -110,26 +121,34 @@ def as_ids(rows: list[Row], entries: Entries | None, reserved: set[int]) -> Read
 
     free = _free_ids(reading, 256 + (first or 0), reserved | _specials_among(known))
     built: set[int] = set()
+    skipped: set[int] = set()
     for row in rows:
         if len(row.splits) != 1:
             raise Misfit(f"the merge {row.shown} is not a pair of ids")
         left, right = map(_id, row.splits[0])
-        if left not in reading.tokens or right not in reading.tokens:
-            absent = right if left in reading.tokens else left
-            raise Misfit(
-                f"the merge {row.shown} uses id {absent}, which is not in the base and which no earlier merge builds"
-            )
-        data = reading.tokens[left] + reading.tokens[right]
+        absent = [part for part in (left, right) if part not in reading.tokens]
+        data = b"" if absent else reading.tokens[left] + reading.tokens[right]
         if are_ids:
             result = limits.check_id(row.number, f"the merge {row.shown}")
         else:
             result = id_of[data] if exact and data in id_of else next(free)
-        if result in built or reading.tokens.get(result, data) != data:
-            raise Misfit(f"the merge {row.shown} makes id {result}, which is taken")
-        reading.add(left, right, result)
-        built.add(result)
-        if exact and known.get(result) != reading.tokens[result]:
-            raise Misfit(f"the vocabulary does not hold what the merge {row.shown} builds")
+        if absent:
+            if not skipped.issuperset(absent):  # Or else it only follows from an earlier flaw.
+                fault = f"uses id {absent[0]}, which is not in the base and which no earlier merge builds"
+                reading.reject(row, fault, (*absent, result))
+            skipped.add(result)
+        elif result in built or reading.tokens.get(result, data) != data:
+            reading.reject(row, f"makes id {result}, which is taken", (result,), shared=True)
+        else:
+            reading.add(left, right, result)
+            built.add(result)
+            if exact and known.get(result) != data:
+                reading.reject(row, "builds a token that the vocabulary does not hold", (result,))
+    if not exact and not built.isdisjoint(known):
+        reading.flaws += [
+            Flaw("broken merge", f"a merge makes id {result}, which the vocabulary does not list", (result,))
+            for result in sorted(built - known.keys())
+        ]
     reading.tokens = dict(sorted((known | reading.tokens).items()))
     if rows and not are_ids and not entries:
         reading.notes.append("The file gives its merges no ids, so they are assumed to count from 256.")
@@ -141,7 +160,9 @@ def _is_leaf(data: bytes, over_bytes: bool) -> bool:
     return len(data if over_bytes else data.decode("utf-8", "replace")) == 1
 
 
-def as_tokens(rows: list[Row], entries: Entries | None, notation: Notation, reserved: set[int]) -> Reading:
+def as_tokens(
+    rows: list[Row], entries: Entries | None, notation: Notation, reserved: set[int], lenient: bool
+) -> Reading:
     over_bytes = notation != "text"
     labels: dict[int, bytes] = {}
     if over_bytes and entries and entries.notation == "text":  # The vocabulary holds only labels.
@@ -150,10 +171,11 @@ def as_tokens(rows: list[Row], entries: Entries | None, notation: Notation, rese
     if first is None:
         raise Misfit("they are bytes, but the vocabulary is characters")
     reading = Reading(_decoded(entries) if entries else _all_bytes(first) if over_bytes else {}, over_bytes)
-    reading.numbered = entries is not None or over_bytes
+    reading.numbered, reading.lenient = entries is not None or over_bytes, lenient
     free = _free_ids(reading, first, reserved | _specials_among(labels))
     id_of = {data: token_id for token_id, data in reversed(reading.tokens.items())}
     built: set[bytes] = set()
+    skipped: set[bytes] = set()
     ranks: dict[tuple[bytes, bytes], tuple[int, bytes]] = {}
     are_ids = all(row.number is not None and row.number >= 256 for row in rows)
 
@@ -175,10 +197,17 @@ def as_tokens(rows: list[Row], entries: Entries | None, notation: Notation, rese
             fitting = [split for split in fitting if list(split) == merged(leaves, ranks.get)] or fitting
         split = next(iter(fitting), None)
         if split is None:
-            raise Misfit(f"the merge {row.shown} is not two tokens from the base or from earlier merges")
+            if not splits:
+                raise Misfit(f"the merge {row.shown} is not two tokens")
+            if skipped.isdisjoint(splits[0]):
+                reading.reject(row, "is not two tokens from the base or from earlier merges")
+            skipped.add(b"".join(splits[0]))
+            continue
         result = split[0] + split[1]
         if entries and result not in id_of:
-            raise Misfit(f"the vocabulary does not hold what the merge {row.shown} builds")
+            reading.reject(row, "builds a token that the vocabulary does not hold")
+            skipped.add(result)
+            continue
         for data in (*split, result):
             if data not in id_of:
                 token_id = limits.check_id(row.number, row.shown) if are_ids and over_bytes else next(free)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from tok.model.assumptions import Assumptions
 from tok.model.encoding import Wrapping
@@ -54,6 +54,18 @@ class TiktokenProgram:
 Program = TokenizersProgram | SentencePieceProgram | TiktokenProgram
 
 
+class Flaw(NamedTuple):
+    """A defect that leaves no trace in the vocabulary, because the reader had to skip or overwrite an entry."""
+
+    kind: Literal["shared id", "repeated token", "broken merge"]
+    detail: str
+    """A clause that says what is wrong, such as "id 2 is given to both a and b"."""
+    ids: tuple[int, ...] = ()
+    token: str = ""
+    stops: bool = False
+    """Whether the file cannot be run because of it."""
+
+
 @dataclass(frozen=True, eq=False)
 class Base:
     """A model file: the vocabulary, and how to run it."""
@@ -72,6 +84,7 @@ class Base:
     settings: Mapping[str, Any] = field(default_factory=dict)
     excerpt: bool = False
     notes: tuple[str, ...] = ()
+    flaws: tuple[Flaw, ...] = ()
     templates: tuple[str, str] | None = None
     """The roles that go round one text and round a pair, such as "bos A", where the format settles that."""
     ignores_typed_specials: bool = False
@@ -107,6 +120,7 @@ class SideFile:
     """Special tokens that it names without an id. Their `id` means nothing."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    flaws: tuple[Flaw, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +132,7 @@ class Half:
     content: Any
     """As parsed, with its cells not yet decoded: how to read them depends on the other half."""
     notes: tuple[str, ...] = ()
+    flaws: tuple[Flaw, ...] = ()
 
 
 Part = Base | SideFile | Half
@@ -147,6 +162,20 @@ class Declared:
     @property
     def parts(self) -> list[Base | SideFile]:
         return [*([] if self.base is NO_BASE else [self.base]), *self.sides]
+
+    @property
+    def chat_templates(self) -> dict[str, str]:
+        """By name. A file of its own wins over a config, and a config over the base."""
+        for part in reversed([*self.parts, *(side for side in self.sides if side.kind == "chat template")]):
+            match part.settings.get("chat_template"):
+                case str(template) if template:
+                    return {"default": template}
+                case dict(named):
+                    return {name: template for name, template in named.items() if isinstance(template, str)}
+                case list(entries):
+                    usable = (e for e in entries if isinstance(e, dict) and isinstance(e.get("template"), str))
+                    return {str(entry.get("name")): entry["template"] for entry in usable}
+        return {}
 
     @property
     def unk_id(self) -> int | None:

@@ -64,6 +64,13 @@ class Spelling:
         """
         return ("" if first else self.prefix) + text + (self.suffix if last else "")
 
+    def text_of(self, word: str) -> bytes:
+        """The bytes of a pre-token. Unlike a piece, it has no marks of its place in a word and no byte names."""
+        if self.byte_level and (data := from_byte_level(word)) is not None:
+            return data
+        word = word.removesuffix(self.end_mark)
+        return (word.replace(self.space, " ") if self.space else word).encode()
+
     def meaning(self, piece: str) -> bytes:
         r"""The bytes that a piece stands for.
 

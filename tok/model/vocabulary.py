@@ -20,6 +20,8 @@ class Vocabulary:
     """As the file spells them, where that differs from `pieces`."""
     shadowed: frozenset[int] = frozenset()
     """Ids that no text can reach, because another id has the same piece and merges lead to that one."""
+    mislabelled: frozenset[int] | None = None
+    """Ids whose label in the file does not spell their bytes. None where the file has no labels beside its tokens."""
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from tok.model.labels import label
+
 
 def count(number: int, noun: str, plural: str = "") -> str:
     """
@@ -28,3 +30,13 @@ def shorten(text: str, most: int = 40) -> str:
     'abc…'
     """
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def quoted(token: str | bytes, most: int = 40) -> str:
+    r"""A token or a short text, as a sentence names it.
+
+    >>> quoted(" a\n"), quoted(b"\xe0")
+    ('“␣a↵”', '“‹E0›”')
+    """
+    data = token if isinstance(token, bytes) else token[: most + 1].encode("utf-8", "backslashreplace")
+    return f"“{shorten(label(data[: 4 * most + 4]), most)}”"

@@ -9,3 +9,10 @@ from tok.home import asset
 @cache
 def samples() -> dict[str, str]:
     return dict(json.loads(asset("texts", "samples.json").read_text(encoding="utf-8")))
+
+
+@cache
+def probes() -> dict[str, str]:
+    """A short text in each of many scripts, by the script's name, for the checks to try."""
+    texts: dict[str, str] = json.loads(asset("texts", "probes.json").read_text(encoding="utf-8"))
+    return texts

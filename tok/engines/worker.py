@@ -1,0 +1,62 @@
+"""A process for work that a file's author controls, which is killed if it takes too long or too much memory."""
+
+import atexit
+import json
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+
+class Worker:
+    """Runs the `work` function of a module in this folder. It starts when first needed, and again once killed."""
+
+    def __init__(self, module: str) -> None:
+        folder = Path(__file__).parent
+        self._command = [sys.executable, "-P", str(folder / "worker_loop.py"), str(folder / f"{module}.py")]
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+        atexit.register(self.stop)
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        if process is not None:
+            process.kill()
+            process.communicate()
+
+    def ask(self, arguments: list[Any], seconds: float) -> dict[str, Any] | None:
+        """The `result`, or a `fault` and its `kind`. None if the worker ran out of time or memory."""
+        job = json.dumps(arguments).encode() + b"\n"
+        with self._lock:
+            if self._process is None or self._process.poll() is not None:
+                self._process = subprocess.Popen(
+                    self._command,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.DEVNULL,
+                    env=os.environ | {"TOKENIZERS_PARALLELISM": "false", "RUST_BACKTRACE": "0"},
+                )
+                _exchange(self._process, b"", 60)
+            line = _exchange(self._process, job, seconds)
+            answer: dict[str, Any] | None = json.loads(line) if line.endswith(b"\n") else None
+            if answer is None or answer.get("kind") == "MemoryError":
+                self.stop()
+                return None
+            return answer
+
+
+def _exchange(process: subprocess.Popen[bytes], line: bytes, seconds: float) -> bytes:
+    if process.stdin is None or process.stdout is None:
+        return b""
+    timer = threading.Timer(seconds, process.kill)
+    timer.start()
+    try:
+        process.stdin.write(line)
+        process.stdin.flush()
+        return process.stdout.readline()
+    except OSError:
+        return b""
+    finally:
+        timer.cancel()
