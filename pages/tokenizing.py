@@ -17,6 +17,7 @@ def live() -> None:
         st.space("stretch")
         controls.share(tokenizer, space.text.text)
     components.editor(space.text, "editor", "Text to tokenize", rows=1)
+    controls.give_back(space.text, "tokenize")
     switches = tokenizing.switches(tokenizer)
     if controls.can_encode(tokenizer):
         with messages.shown_errors():

@@ -9,8 +9,9 @@
 14
 """
 
+from tok.checks.run import check
 from tok.explain.trace import trace
 from tok.model.errors import TokError
 from tok.sources.load import load
 
-__all__ = ["TokError", "load", "trace"]
+__all__ = ["TokError", "check", "load", "trace"]

@@ -56,7 +56,7 @@ class Tokenizer:
         `add_special` wraps it as the model expects. `parse_special` says whether a special token that is typed
         in the text is matched; None does as the format's own library does.
         """
-        length = len(_utf8(text))
+        length = len(utf8(text))
         encoding = self.engine.encode(text, self.matches_specials if parse_special is None else parse_special)
         return self.wrapping.around(encoding, length) if add_special else encoding
 
@@ -169,7 +169,7 @@ class Tokenizer:
         return engine.wrapping() if isinstance(engine, TokenizersEngine) else Wrapping()
 
     def words(self, text: str, parse_special: bool | None = None) -> list[Word]:
-        _utf8(text)
+        utf8(text)
         return self.engine.words(text, self.matches_specials if parse_special is None else parse_special)
 
     def in_mode(self, mode: str | None) -> "Tokenizer":
@@ -222,7 +222,7 @@ def _algorithm(name: str, declared: Declared, mode: str | None) -> Algorithm:
     raise TokError(f"{name} runs only as {base.algorithm}, so the mode {mode} does not apply. Leave the mode out.")
 
 
-def _utf8(text: str) -> bytes:
+def utf8(text: str) -> bytes:
     if not isinstance(text, str):
         raise TokError(f"The text must be a str, not {type(text).__name__}. Decode bytes first.")
     try:

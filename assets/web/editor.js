@@ -8,6 +8,7 @@ export default function ({ parentElement, data, setStateValue }) {
   const box = parentElement.querySelector("textarea");
   box.setAttribute("aria-label", data.label);
   box.rows = data.rows;
+  if (data.placeholder) box.placeholder = data.placeholder;
 
   if (box.revision !== data.revision && data.text !== null) {
     clearTimeout(box.timer);

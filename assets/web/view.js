@@ -1,13 +1,15 @@
-// Shows HTML from tok.render, and reports a click on a token that leads to its tree.
+// Shows HTML from tok.render, and reports a click on a token that leads to its tree, or on a button that sends a word.
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".tok-view");
   if (root.shown !== data.html) {
     root.innerHTML = root.shown = data.html;
-    if (data.reveal) setTimeout(() => root.scrollIntoView({ behavior: "smooth", block: "nearest" }), 100);
+    const wanted = data.reveal === true ? root : data.reveal && root.querySelector(data.reveal);
+    if (wanted) setTimeout(() => wanted.scrollIntoView({ behavior: "smooth", block: "nearest" }), 100);
   }
   root.onclick = (event) => {
-    const button = event.target.closest("[data-open]");
+    const button = event.target.closest("[data-open], [data-send]");
     if (!button) return;
+    if ("send" in button.dataset) return setTriggerValue("event", { send: button.dataset.send });
     setTriggerValue("event", { open: Number(button.dataset.open) });
     document.querySelector(".tok-heading")?.scrollIntoView({ behavior: "smooth", block: "center" });
   };

@@ -11,7 +11,7 @@ import regex
 from tok.analysis.cache import per_tokenizer
 from tok.analysis.scripts import MARKUP, script_of
 from tok.model.errors import TokError
-from tok.model.labels import printable
+from tok.model.labels import from_symbols, printable
 from tok.model.patterns import compile_pattern
 from tok.model.words import shorten
 from tok.tokenizer import Tokenizer
@@ -78,7 +78,7 @@ def search(frame: pd.DataFrame, query: str, by: SearchBy) -> pd.DataFrame:
     tokens = frame["bytes"].tolist()
     if by == "regex":
         return frame[_regex_mask(tokens, query)]
-    needle = _hex(query) if by == "hex" else query.replace("␣", " ").replace("↵", "\n").replace("⇥", "\t").encode()
+    needle = _hex(query) if by == "hex" else from_symbols(query).encode()
     mask = np.array([needle in token for token in tokens], dtype=bool)
     if by == "text":  # The file's own spelling finds a token too: "Ġthe", "##ing".
         mask |= frame["piece"].to_numpy() == query

@@ -4,7 +4,7 @@ from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 from tok.analysis.cache import per_tokenizer
-from tok.model.token import MARKER, AddedToken
+from tok.model.token import FLAGS, MARKER, AddedToken
 from tok.tokenizer import Tokenizer
 
 Sort = Literal["special", "marker", "ordinary text"]
@@ -62,7 +62,7 @@ class Pairing(NamedTuple):
     @property
     def differing(self) -> list[str]:
         """The fields that differ, where both have the token."""
-        fields = ("id", "roles", "special", "normalized", "lstrip", "rstrip", "single_word")
+        fields = ("id", "roles", *FLAGS)
         if self.left is None or self.right is None:
             return []
         return [name for name in fields if getattr(self.left, name) != getattr(self.right, name)]

@@ -4,7 +4,9 @@ import argparse
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from tok.formats.text import read_plain_text
@@ -13,6 +15,7 @@ from tok.model.declared import MODES
 from tok.model.errors import TokError
 from tok.model.labels import printable
 from tok.model.patterns import NAMED
+from tok.model.progress import Progress
 from tok.sources.load import load, split_sources
 from tok.tokenizer import Tokenizer
 
@@ -52,6 +55,24 @@ def text_from(options: argparse.Namespace) -> str:
         raise TokError(f"Cannot open {options.file}: {error.strerror}. Check the path.") from None
     except TokError as error:
         raise TokError(f"Cannot read {options.file}. {error}") from None
+
+
+@contextmanager
+def terminal_progress() -> Iterator[Progress]:
+    """One line on standard error, if that is a terminal and the work has taken half a second."""
+    start, shown = time.monotonic(), False
+
+    def report(share: float, doing: str) -> None:
+        nonlocal shown
+        if sys.stderr.isatty() and time.monotonic() - start > 0.5:
+            shown = True
+            print(f"\r{printable(doing)[:60]:<60} {share:4.0%}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield report
+    finally:
+        if shown:
+            print(f"\r{'':<65}\r", end="", file=sys.stderr, flush=True)
 
 
 def print_json(value: object) -> None:

@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 from tok.cli.common import add_source, print_json, print_table, tokenizer_from
 from tok.model.labels import printable, visible
+from tok.model.token import FLAGS
 
-_FLAGS = ("special", "normalized", "lstrip", "rstrip", "single_word")
 _MOST_LISTED = 30
 
 
@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
     if added:
         print(f"\nSpecial and added tokens: {len(added):,}")
         rows = (
-            [token.id, ",".join(token.roles), ",".join(f for f in _FLAGS if getattr(token, f)), visible(token.content)]
+            [token.id, ",".join(token.roles), ",".join(f for f in FLAGS if getattr(token, f)), visible(token.content)]
             for token in added[:_MOST_LISTED]
         )
         print_table(["id", "roles", "flags", "content"], rows)

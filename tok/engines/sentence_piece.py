@@ -1,7 +1,7 @@
 """The adapter for the `sentencepiece` library."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import groupby
 from typing import Any
 
@@ -122,14 +122,18 @@ class SentencePieceEngine(Engine):
         with self._failure():
             return str(self._processor.normalize(text))
 
-    def model_ids(self, words: Sequence[str]) -> list[list[int]]:
+    @cached_property
+    def _bare(self) -> Any:
+        """The model with a normalizer that changes nothing."""
         proto = sentencepiece_model_pb2.ModelProto.FromString(self._program.proto)  # type: ignore[attr-defined]
         spec = proto.normalizer_spec
         spec.precompiled_charsmap, spec.add_dummy_prefix, spec.remove_extra_whitespaces = b"", False, False
-        proto.ClearField("self_test_data")
+        proto.DiscardUnknownFields()  # Among them are samples, which the library would test the changed model on.
+        return SentencePieceProcessor(model_proto=proto.SerializeToString())
+
+    def model_ids(self, words: Sequence[str]) -> list[list[int]]:
         with self._failure():
-            bare: Any = SentencePieceProcessor(model_proto=proto.SerializeToString())
-            return list(bare.encode(list(words), num_threads=1))
+            return list(self._bare.encode(list(words), num_threads=1))
 
     def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
         """Control pieces decode to nothing, as in the library."""

@@ -9,7 +9,7 @@ from tok.model import limits
 from tok.model.declared import SideFile, SideKind
 from tok.model.errors import TokError
 from tok.model.labels import visible
-from tok.model.token import MARKER, ROLES, AddedToken, Role
+from tok.model.token import FLAGS, MARKER, ROLES, AddedToken, Role
 from tok.model.words import shorten
 
 _ROLE_KEYS: dict[str, Role] = {f"{role}_token": role for role in ROLES}
@@ -34,9 +34,7 @@ def read_added_token(entry: object, token_id: object, file: str, *, special: boo
     content = fields.get("content")
     if not isinstance(content, str):
         raise TokError(f"The added token {shorten(str(entry))} has no text under content. Correct it in the file.")
-    flags: dict[str, Any] = {
-        key: fields[key] for key in ("special", "normalized", "lstrip", "rstrip", "single_word") if key in fields
-    }
+    flags: dict[str, Any] = {key: fields[key] for key in FLAGS if key in fields}
     for key, value in flags.items():
         if not isinstance(value, bool):
             raise TokError(f"The {key} flag of {shorten(visible(content))} must be true or false. Correct it.")

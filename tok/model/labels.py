@@ -83,6 +83,15 @@ def visible(text: str) -> str:
     return label(text.encode("utf-8", "backslashreplace"))
 
 
+def from_symbols(typed: str) -> str:
+    r"""Undo the symbols of a label, for a box in which a line feed or a tab cannot be typed.
+
+    >>> from_symbols("␣a↵")
+    ' a\n'
+    """
+    return typed.translate({ord(symbol): character for character, symbol in _SYMBOLS.items()})
+
+
 def printable(text: str) -> str:
     r"""Prose with stand-ins for control characters, so that it cannot steer a terminal or reorder a line.
 

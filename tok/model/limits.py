@@ -45,9 +45,9 @@ def check_id(value: object, owner: str) -> int:
     return value
 
 
-def check_editor_text(text: str) -> None:
+def check_editor_text(text: str, command: str = "encode") -> None:
     if len(text) > EDITOR_CHARACTERS:
         raise TokError(
             f"The text is longer than {EDITOR_CHARACTERS:,} characters, which is the limit here. "
-            "Shorten it, or use `tok encode --file`, which has no limit."
+            f"Shorten it, or use `tok {command} --file`, which has no limit."
         )

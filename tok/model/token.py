@@ -13,6 +13,7 @@ Kind = Literal["normal", "byte", "added", "special", "unknown"]
 Role = Literal["bos", "eos", "pad", "unk", "mask", "cls", "sep"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 ROLES: tuple[Role, ...] = get_args(Role)
+FLAGS = ("special", "normalized", "lstrip", "rstrip", "single_word")
 
 
 @dataclass(frozen=True)

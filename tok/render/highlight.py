@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from tok.model.encoding import Encoding, character_start
+from tok.model.words import count
 from tok.render.markup import Html, id_attribute, id_text, label_html, tag
 from tok.render.running import CLUSTER, RIGHT_TO_LEFT, Piece, running_view, text_html
 from tok.tokenizer import Tokenizer
@@ -84,6 +85,26 @@ def highlight(
     window = data[start:end]
     running = running_view(window.decode(), pieces)
     return Highlight(running, _words_view(window, pieces), _ids_view(pieces), _legend(running, pieces))
+
+
+def strip(tokenizer: Tokenizer, text: str, encoding: Encoding) -> Html:
+    """The running view alone, small and with nothing to click."""
+    return tag("div", highlight(tokenizer, text, encoding).running, class_="running small whitespace")
+
+
+def token_strip(tokenizer: Tokenizer, text: str, encoding: Encoding) -> Html:
+    """The running view over its ids, with a count and a legend."""
+    drawn = highlight(tokenizer, text, encoding)
+    size = count(len(encoding), "token") + f", of which the first {PAGE_TOKENS:,} are drawn" * (
+        page_count(encoding) > 1
+    )
+    return tag(
+        "div",
+        tag("div", drawn.running, class_="running small whitespace"),
+        tag("div", tag("b", size), drawn.legend, class_="legend"),
+        tag("div", drawn.ids, class_="ids"),
+        class_="strip",
+    )
 
 
 def _words(data: bytes, pieces: Sequence[Piece]) -> Iterator[list[Piece]]:

@@ -4,16 +4,21 @@ import json
 import math
 from collections.abc import Sequence
 
+from tok.analysis.differences import text_changes
 from tok.analysis.specials import IdRun, Pairing, id_map, settings, sort_of
+from tok.checks.report import Finding
 from tok.model.encoding import Slot
 from tok.model.labels import visible
 from tok.model.token import AddedToken, Role
 from tok.model.words import count, shorten
+from tok.render.cards import round_trip
+from tok.render.findings import badges
+from tok.render.highlight import token_strip
 from tok.render.markup import Html, chip, facts, join, label_html, table, tag
 from tok.render.running import text_html
 from tok.tokenizer import Tokenizer
 
-FLAGS = {
+FLAG_MEANINGS = {
     "special": "Decoding can skip it",
     "normalized": "Matched after normalizing",
     "lstrip": "Takes the spaces before it",
@@ -49,22 +54,22 @@ def _flag(value: bool) -> Html:
     return tag("b", "yes", class_="yes") if value else tag("span", "no", class_="quiet")
 
 
-def added_table(tokens: Sequence[AddedToken]) -> Html:
+def added_table(tokens: Sequence[AddedToken], findings: Sequence[Finding]) -> Html:
     headings = [
         "Id",
         "Content",
         "Type",
         "Roles",
-        *(join([words, tag("code", flag)]) for flag, words in FLAGS.items()),
+        *(join([words, tag("code", flag)]) for flag, words in FLAG_MEANINGS.items()),
         "File",
     ]
     rows = [
         [
             token.id,
-            _content(token),
+            join([_content(token), badges(findings, token.id)]),
             tag("span", sort_of(token), class_="together"),
             _roles(token),
-            *(_flag(getattr(token, f)) for f in FLAGS),
+            *(_flag(getattr(token, f)) for f in FLAG_MEANINGS),
             tag("small", token.file),
         ]
         for token in tokens
@@ -150,7 +155,7 @@ def side_by_side_table(left: Tokenizer, right: Tokenizer, pairings: Sequence[Pai
         if token is None:
             return tag("span", "not added", class_="quiet")
         said = {"id": f"id {token.id}", "roles": " and ".join(token.roles) or "no role"}
-        said |= {flag: flag if getattr(token, flag) else f"not {flag}" for flag in FLAGS}
+        said |= {flag: flag if getattr(token, flag) else f"not {flag}" for flag in FLAG_MEANINGS}
         parts = (
             tag("mark", words) if name in differing else words
             for name, words in said.items()
@@ -167,3 +172,33 @@ def side_by_side_table(left: Tokenizer, right: Tokenizer, pairings: Sequence[Pai
         for pairing in pairings
     ]
     return table(["Content", left.name, right.name], rows)
+
+
+def before_and_after(source: Tokenizer, trial: Tokenizer | None, tokens: Sequence[AddedToken], text: str) -> Html:
+    """A text under a tokenizer and under its copy with `tokens` added, once there is one."""
+
+    def column(title: str, tokenizer: Tokenizer) -> Html:
+        encoding = tokenizer.encode(text, parse_special=True)
+        changes = [] if tokenizer.declared.base.has_no_ids else text_changes(text, tokenizer.decode(encoding.ids))
+        return tag("section", tag("h4", title), token_strip(tokenizer, text, encoding), round_trip(changes))
+
+    if trial is None:
+        waiting = tag(
+            "section", tag("h4", "After"), tag("p", "Type a token above to see what it does.", class_="quiet")
+        )
+        return tag("div", column("Before", source), waiting, class_="pair")
+    new = (
+        join(
+            [
+                chip(t.id, t.content.encode(), classes="special" if t.special else "added"),
+                "(its old id)" * source.has(t.id),
+            ]
+        )
+        for t in tokens
+    )
+    return join(
+        [
+            tag("div", column("Before", source), column("After", trial), class_="pair"),
+            tag("p", tag("span", "Added:", *new, class_="chips")),
+        ]
+    )

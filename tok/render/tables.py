@@ -6,19 +6,21 @@ import pandas as pd
 
 from tok.analysis.merge_list import MergeRow
 from tok.analysis.scores import first_of_each_script, scores, summary
+from tok.checks.report import Finding
 from tok.model.words import count, listed
 from tok.render.cards import ALGORITHM_NAMES, bytes_html
+from tok.render.findings import badges
 from tok.render.markup import Html, chip, join, label_html, number, table, tag
 from tok.tokenizer import Tokenizer
 
 
-def entries_table(frame: pd.DataFrame, *, has_ranks: bool) -> Html:
+def entries_table(frame: pd.DataFrame, findings: Sequence[Finding], *, has_ranks: bool) -> Html:
     """Rows of `analysis.entries`."""
     names = ("id", "bytes", "score", "rank", "kind", "script", "length")
     rows = [
         [
             token_id,
-            tag("span", label_html(data), class_="inline", data_token_id=token_id),
+            join([tag("span", label_html(data), class_="inline", data_token_id=token_id), badges(findings, token_id)]),
             bytes_html(data),
             number(score),
             *[number(rank)] * has_ranks,

@@ -1,7 +1,6 @@
 """Tokenizers on the Hugging Face Hub. Only tokenizer and config files are fetched, never weights or code."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,12 +8,12 @@ from tok.model import limits
 from tok.model.declared import Part
 from tok.model.errors import TokError
 from tok.model.labels import printable
+from tok.model.progress import Progress
 from tok.model.words import listed, shorten
 from tok.sources.folder import SIDE_FILES, USUAL_BASES, base_candidates, read_folder, side_files
 from tok.sources.paths import read_one
 
 PREFIX = "hf:"
-Progress = Callable[[float, str], None]
 """Told the share done, from 0 to 1, and what is happening."""
 
 _SOURCE = re.compile(r"hf:((?:\w[\w.-]*/)?\w[\w.-]*)(?:@(\w[\w./-]*))?", re.ASCII)

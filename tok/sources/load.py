@@ -12,6 +12,7 @@ from tok.model.assumptions import Assumptions
 from tok.model.declared import Half, Part
 from tok.model.errors import TokError
 from tok.model.labels import printable
+from tok.model.progress import Progress, silent
 from tok.model.words import shorten
 from tok.sources import archive, hub
 from tok.sources.builtin import BUILT_INS, built_in_file
@@ -98,7 +99,7 @@ def source_name(source: Source) -> str:
     return printable(Path(os.path.abspath(source)).name)  # noqa: PTH100 (resolve() would follow the Hub cache's links)
 
 
-def read_source(source: Source, progress: hub.Progress = lambda share, doing: None) -> list[Part]:
+def read_source(source: Source, progress: Progress = silent) -> list[Part]:
     if not isinstance(source, str | os.PathLike):
         raise TokError(f"A source is a name or a path, not {type(source).__name__}. Give each as its own argument.")
     if isinstance(source, str) and source in BUILT_INS:

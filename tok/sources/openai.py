@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tok.formats.file import File
 from tok.model.errors import TokError
-from tok.sources.hub import Progress
+from tok.model.progress import Progress
 
 # Each name, with the SHA-256 that tiktoken publishes for its file.
 ENCODINGS = {

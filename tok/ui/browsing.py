@@ -1,5 +1,6 @@
 """The vocabulary table: search, filters and export."""
 
+from functools import partial
 from typing import get_args
 
 import pandas as pd
@@ -11,7 +12,7 @@ from tok.model.token import KINDS
 from tok.render.export import entries_csv, entries_json
 from tok.render.tables import entries_table
 from tok.tokenizer import Tokenizer
-from tok.ui import components, controls, messages
+from tok.ui import checking, components, controls, messages
 from tok.ui.workspace import workspace
 
 _EXAMPLES = {"text": "नेप", "regex": r"^ \p{Lu}.*ing$", "id": "270, or 256-300", "hex": "E0 A4"}
@@ -42,9 +43,8 @@ def rows_with_export(
                 disabled=rows.empty,
             )
     if len(rows):
-        components.show(
-            entries_table(rows.iloc[window], has_ranks=bool(tokenizer.ranks)), f"{key}-table", reveal=reveal
-        )
+        html = entries_table(rows.iloc[window], checking.token_findings(tokenizer), has_ranks=bool(tokenizer.ranks))
+        components.show(html, f"{key}-table", partial(checking.badge_clicked, tokenizer), reveal=reveal)
 
 
 @st.fragment
@@ -56,6 +56,7 @@ def token_table(tokenizer: Tokenizer) -> None:
             f"{tokenizer.name} has merges but no vocabulary. The Merge trees page lists its merges.", "skyer-vocab"
         )
         return
+    findings = checking.token_findings(tokenizer)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         by: SearchBy = st.segmented_control(
             "Search by", get_args(SearchBy), default="text", required=True, key="search-by", persist_state="session"
@@ -72,6 +73,8 @@ def token_table(tokenizer: Tokenizer) -> None:
             key="scripts",
             persist_state="session",
         )
+        flagged = {finding.code: finding.ids for finding in findings}
+        code = st.selectbox("Finding", list(flagged), index=None, placeholder="Any or none", disabled=not flagged)
         shortest = st.number_input(
             "Length from",
             key="shortest",
@@ -92,6 +95,8 @@ def token_table(tokenizer: Tokenizer) -> None:
             rows = rows[rows["kind"].isin(kinds)]
         if scripts:
             rows = rows[rows["script"].isin(scripts)]
+        if code:
+            rows = rows[rows["id"].isin(flagged[code])]
         if shortest is not None:
             rows = rows[rows["length"] >= shortest]
         if longest is not None:
@@ -99,7 +104,7 @@ def token_table(tokenizer: Tokenizer) -> None:
         column, ascending = _ORDERS[order]
         return rows if column == "id" else rows.sort_values(column, ascending=ascending, kind="stable")
 
-    wanted = (tokenizer.name, query, by, kinds, scripts, shortest, longest, order)
+    wanted = (tokenizer.name, query, by, kinds, scripts, code, shortest, longest, order)
     with messages.shown_errors():
         rows = workspace().remember("table", (tokenizer, wanted), matching)
         rows_with_export(tokenizer, rows, "vocabulary", wanted, size=50)

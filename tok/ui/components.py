@@ -6,13 +6,22 @@ from typing import Any
 
 import streamlit as st
 
-from tok.home import asset
+from tok.home import app_folder, asset
 from tok.model import limits
 from tok.render.markup import Html
-from tok.ui.workspace import Draft
+from tok.ui.workspace import Draft, workspace
 
 Event = dict[str, Any]
-_STYLES = ("page.css", "tokens.css", "tables.css", "editor.css", "highlight.css", "tree.css")
+_STYLES = (
+    "page.css",
+    "tokens.css",
+    "running.css",
+    "tables.css",
+    "editor.css",
+    "highlight.css",
+    "tree.css",
+    "findings.css",
+)
 
 
 @cache
@@ -40,21 +49,43 @@ def mount(name: str, key: str, data: dict[str, Any], on_event: Callable[[Event],
             on_event(event)
 
     _component(name)(key=key, data=data, on_event_change=changed)
+    follow_through()
 
 
-def show(html: Html, key: str, on_event: Callable[[Event], None] | None = None, *, reveal: bool = False) -> None:
-    """Static HTML. A click on a `data-open` button is sent as `{"open": id}`. `reveal` scrolls it into view."""
+def follow_through() -> None:
+    """Go to the page that a click has asked for."""
+    space = workspace()
+    page, space.going_to = space.going_to, None
+    if page:
+        st.switch_page(app_folder() / "pages" / f"{page}.py")
+
+
+def show(
+    html: Html, key: str, on_event: Callable[[Event], None] | None = None, *, reveal: bool | str | None = None
+) -> None:
+    """Static HTML. A click on a `data-open` button is sent as `{"open": id}`, and one on `data-send` likewise.
+
+    `reveal` scrolls it into view, or the part of it that a selector picks.
+    """
     mount("view", key, {"html": html, "reveal": reveal}, on_event)
 
 
-def editor(draft: Draft, key: str, label: str, *, rows: int = 2, on_typed: Callable[[], None] | None = None) -> None:
+def editor(
+    draft: Draft,
+    key: str,
+    label: str,
+    *,
+    rows: int = 2,
+    placeholder: str = "",
+    on_typed: Callable[[], None] | None = None,
+) -> None:
     """A text box that reports every keystroke. Streamlit's own stays silent until it loses the focus."""
 
     def typed() -> None:
         value = st.session_state[key].get("draft")
         # What was typed over an older revision must not undo the app's replacement.
         if isinstance(value, dict) and value.get("revision") == draft.revision and isinstance(value.get("text"), str):
-            draft.text, draft.just_typed = value["text"], True
+            draft.text, draft.just_typed, draft.is_typed = value["text"], True, True
             draft.caret = value["caret"] if isinstance(value.get("caret"), int) else None
             if on_typed:
                 on_typed()
@@ -62,6 +93,7 @@ def editor(draft: Draft, key: str, label: str, *, rows: int = 2, on_typed: Calla
     data = {
         "label": label,
         "rows": rows,
+        "placeholder": placeholder,
         "limit": limits.EDITOR_CHARACTERS,
         "revision": draft.revision,
         # The browser needs the text only when it draws the box afresh.

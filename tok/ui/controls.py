@@ -7,11 +7,14 @@ from urllib.parse import quote, urlencode
 
 import streamlit as st
 
+from tok.formats.text import read_plain_text
+from tok.model import limits
+from tok.model.errors import TokError
 from tok.model.words import count
 from tok.render.markup import tag
 from tok.tokenizer import Tokenizer
 from tok.ui import library, messages
-from tok.ui.workspace import workspace
+from tok.ui.workspace import Draft, workspace
 
 # Servers refuse a much longer address.
 LINK_CHARACTERS = 32_000
@@ -63,6 +66,59 @@ def share(tokenizer: Tokenizer, text: str, *, with_mode: bool = True, token_id: 
             st.caption(f"This text would make a link of over {LINK_CHARACTERS:,} characters, so it is left out.")
             link = address + urlencode(query, quote_via=quote, safe=":/,")
         st.code(link, language=None, wrap_lines=True, height=160 if len(link) > 600 else "content")
+
+
+def give_back(draft: Draft, key: str) -> None:
+    """While an editor shows an example or a file in place of what was typed, offer that back."""
+    with st.container(key=f"{key}-back-remark"):
+        if draft.kept is not None:
+            st.button("Bring back what I typed", icon=":material/undo:", type="tertiary", on_click=draft.give_back)
+
+
+def open_in_tokenize(tokenizer: Tokenizer, text: str, *, add_special: bool = False) -> None:
+    """For a callback. Specials in the text are matched."""
+    space = workspace()
+    space.text.lend(text)
+    st.session_state["add-special"] = add_special
+    st.session_state[f"parse-special-{tokenizer.matches_specials}"] = True
+    space.going_to = "tokenizing"
+
+
+def text_upload(draft: Draft, key: str, command: str = "check") -> None:
+    """A text file, which goes into an editor. `upload_error` says why it did not."""
+    turn = st.session_state.get(f"{key}-turn", 0)
+
+    def take() -> None:
+        file = st.session_state[f"{key}-{turn}"]
+        st.session_state[f"{key}-turn"] = turn + 1
+        try:
+            text = read_plain_text(file.getvalue())
+            limits.check_editor_text(text, command)
+        except TokError as failure:
+            st.session_state[f"{key}-error"] = f"Cannot use {file.name}. {failure}"
+        else:
+            draft.lend(text)
+
+    st.file_uploader("A text file", key=f"{key}-{turn}", on_change=take, max_upload_size=5)
+
+
+def upload_error(key: str) -> None:
+    with st.container(key=f"{key}-remark"):
+        if failure := st.session_state.pop(f"{key}-error", None):
+            messages.error(failure)
+
+
+def remove_button(rows: list[Any], row: object, key: str, title: str) -> None:
+    """The last row stays."""
+    st.button(
+        ":material/close:",
+        key=key,
+        help=title,
+        type="tertiary",
+        on_click=rows.remove,
+        args=(row,),
+        disabled=not rows[1:],
+    )
 
 
 def file_name(tokenizer: Tokenizer, what: str) -> str:

@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 
 from tok.model.errors import TokError
 from tok.model.labels import printable
+from tok.model.progress import Progress
 from tok.model.words import shorten
 from tok.sources import hub
 from tok.sources.builtin import BUILT_INS
@@ -58,7 +59,7 @@ def is_public(name: str) -> bool:
     )
 
 
-def fetch(name: str, progress: hub.Progress) -> Tokenizer:
+def fetch(name: str, progress: Progress) -> Tokenizer:
     with _guard:
         lock = _loading.setdefault(name, threading.Semaphore())
     with lock:  # A class that opens one link together loads it once.
@@ -73,7 +74,7 @@ def fetch(name: str, progress: hub.Progress) -> Tokenizer:
     return tokenizer
 
 
-def _load(name: str, progress: hub.Progress) -> Tokenizer:
+def _load(name: str, progress: Progress) -> Tokenizer:
     if not is_public(name):
         raise TokError(
             f"There is no tokenizer called “{shorten(printable(name), 80)}” here. Pick one from the list, write "

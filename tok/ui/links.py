@@ -12,7 +12,7 @@ from tok.ui.workspace import MOST_COMPARED, workspace
 _SWITCHES: dict[str, Any] = {"true": True, "false": False}
 
 
-def follow_link(*, to_trees: bool) -> None:
+def follow_link(page: str) -> None:
     """Once for each link, so that it never undoes what the visitor does afterwards."""
     space, query = workspace(), st.query_params
     link = {name: query.get_all(name) for name in ("tokenizer", "mode", "text", "token", *TITLES) if name in query}
@@ -21,7 +21,7 @@ def follow_link(*, to_trees: bool) -> None:
         return
     names, mode, text = link.get("tokenizer", [])[:MOST_COMPARED], query.get("mode"), query.get("text")
     if text is not None:
-        (space.tree_text if to_trees else space.text).replace(text)
+        {"merges": space.tree_text, "check": space.check_text}.get(page, space.text).replace(text)
 
     opened = []
     for name in dict.fromkeys(filter(None, names)):
@@ -40,7 +40,7 @@ def follow_link(*, to_trees: bool) -> None:
             space.mode = space.get(space.active).in_mode(mode).algorithm
         except TokError as failure:
             messages.warning(str(failure))
-    if to_trees and (token := query.get("token")):
+    if page == "merges" and (token := query.get("token")):
         if token.isdecimal() and len(token) < 12:
             space.tree_token = int(token)
         else:

@@ -1,25 +1,19 @@
 """Messages that may quote a user's text or a file's, which Markdown would otherwise act on."""
 
-import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import streamlit as st
 
 from tok.model.errors import TokError
-from tok.model.labels import printable
-from tok.sources.hub import Progress
+from tok.model.progress import Progress
+from tok.render.markdown import code_span
 
 
 def literal(text: str) -> str:
-    """A code span, because backslashes do not stop Streamlit's emoji, links and mathematics.
-
-    >>> literal("**a** `b`")
-    '`` **a** `b` ``'
-    """
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    # Streamlit rewrites ":material/" even inside a code span. A word joiner hides it, and prints as nothing.
-    return f"{fence} {printable(text).replace(':material/', ':material' + chr(0x2060) + '/')} {fence}"
+    """Streamlit rewrites ":material/" even inside a code span. A word joiner hides it, and prints as nothing."""
+    return code_span(text.replace(":material/", ":material\u2060/"))
 
 
 def error(text: str) -> None:
@@ -48,12 +42,13 @@ def shown_errors() -> Iterator[None]:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A bar that appears when there is progress to report, and is gone afterwards."""
-    place = st.empty()
+def progress_bar(after: float = 0) -> Iterator[Progress]:
+    """A bar that appears when there is progress to report and `after` seconds have passed, and is gone afterwards."""
+    place, start = st.empty(), time.monotonic()
 
     def report(share: float, doing: str) -> None:
-        place.progress(share, literal(doing + "…"))
+        if time.monotonic() - start >= after:
+            place.progress(share, literal(doing + "…"))
 
     try:
         yield report

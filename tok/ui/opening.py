@@ -10,6 +10,7 @@ from tok.formats.file import File
 from tok.formats.halves import MissingCompanion
 from tok.model.declared import NO_BASE
 from tok.model.errors import TokError
+from tok.model.progress import Progress
 from tok.sources import archive, hub
 from tok.sources.folder import SIDE_FILES, base_candidates
 from tok.sources.load import is_other_half, lay_over, load_files
@@ -38,7 +39,7 @@ def hub_name(typed: str) -> str:
     return hub.PREFIX + name
 
 
-def _open(status: DeltaGenerator, make: Callable[[hub.Progress], Tokenizer]) -> None:
+def _open(status: DeltaGenerator, make: Callable[[Progress], Tokenizer]) -> None:
     """Progress and errors go in `status`."""
     with status, messages.shown_errors():
         with messages.progress_bar() as progress:
@@ -134,7 +135,7 @@ def attach_base(config: Tokenizer) -> None:
         )
         pressed = st.button("Attach", type="primary")
 
-    def attached(progress: hub.Progress) -> Tokenizer:
+    def attached(progress: Progress) -> Tokenizer:
         if not choice:
             raise TokError("No base is chosen. Pick one from the list.")
         base = choice if choice in space.names() else hub_name(choice)

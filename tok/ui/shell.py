@@ -13,6 +13,7 @@ _PAGES = {
     "merges": ("Merge trees", "account_tree"),
     "vocabulary": ("Vocabulary", "bar_chart"),
     "special": ("Special tokens", "label"),
+    "check": ("Check", "troubleshoot"),
 }
 
 
@@ -26,7 +27,7 @@ def main() -> None:
     components.add_styles()
     # A container holds the place of a link's messages, so that their going does not redraw the editor.
     with st.container(key="link-remark"):
-        follow_link(to_trees=page.url_path == "merges")
+        follow_link(page.url_path)
     with st.sidebar:
         sidebar()
     with messages.shown_errors():

@@ -1,21 +1,46 @@
-"""The parts of the Special tokens page."""
+"""The first tab of the Special tokens page."""
 
 from collections import Counter
+from functools import partial
 from typing import get_args
 
 import streamlit as st
 
-from tok.analysis.specials import Sort, side_by_side, sort_of
+from tok.analysis.specials import Sort, settings, side_by_side, sort_of
 from tok.render import specials
 from tok.tokenizer import Tokenizer
-from tok.ui import components, controls, library
+from tok.ui import checking, components, controls, library, messages
 from tok.ui.workspace import workspace
 
 _PARTNERS = ("xlmr-language-tags", "speecht5-nepali")
 
 
+def overview(tokenizer: Tokenizer) -> None:
+    if tokenizer.added_tokens:
+        _added_tokens(tokenizer)
+    else:
+        controls.offer(
+            f"{tokenizer.name} has no special or added tokens: its files give an id to none. speecht5-nepali has many.",
+            "speecht5-nepali",
+        )
+
+    st.subheader("The id space", anchor=False)
+    components.show(specials.id_space(tokenizer), "id-space")
+
+    st.subheader("How a text is wrapped", anchor=False)
+    with messages.shown_errors():
+        components.show(specials.wrapping(tokenizer), "wrapping")
+
+    st.subheader("Side by side", anchor=False)
+    _beside_another(tokenizer)
+
+    if settings(tokenizer):
+        st.subheader("Other settings", anchor=False)
+        components.show(specials.settings_table(tokenizer), "settings")
+
+
 @st.fragment
-def added_tokens(tokenizer: Tokenizer) -> None:
+def _added_tokens(tokenizer: Tokenizer) -> None:
     tokens = tokenizer.added_tokens
     tally = Counter(map(sort_of, tokens))
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -36,7 +61,8 @@ def added_tokens(tokenizer: Tokenizer) -> None:
     window = controls.pager(len(shown), "added-page", "token", size=12, of=(tokenizer.name, sort, query))
     if shown:
         with table:
-            components.show(specials.added_table(shown[window]), "added")
+            html = specials.added_table(shown[window], checking.token_findings(tokenizer, added_only=True))
+            components.show(html, "added", partial(checking.badge_clicked, tokenizer))
     st.caption(
         "A **special** token is a signal to the model. A **marker** looks like one but is not flagged special, so it "
         "stays in decoded text. **Ordinary text** was added to extend the vocabulary."
@@ -44,7 +70,7 @@ def added_tokens(tokenizer: Tokenizer) -> None:
 
 
 @st.fragment
-def beside_another(tokenizer: Tokenizer) -> None:
+def _beside_another(tokenizer: Tokenizer) -> None:
     space = workspace()
 
     def changed() -> None:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import streamlit as st
 
 from tok.analysis.differences import Disagreement, disagreements, parse_ids, text_changes
-from tok.home import app_folder
 from tok.model import limits
 from tok.model.declared import MODES
 from tok.model.encoding import Encoding
@@ -27,7 +26,6 @@ _MOST_COPIED = 20_000
 class _View:
     page: int = 0
     picked: int = 0
-    tree_wanted: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ class Switches:
 def sample_picker() -> None:
     def chosen() -> None:
         if name := st.session_state["sample"]:
-            workspace().text.replace(samples()[name])
+            workspace().text.lend(samples()[name])
             st.session_state["highlight-view"] = _View()
 
     st.session_state["sample"] = next((name for name, text in samples().items() if text == workspace().text.text), None)
@@ -150,9 +148,6 @@ def _highlight(
 ) -> None:
     space = workspace()
     view: _View = st.session_state.setdefault("highlight-view", _View())
-    if view.tree_wanted:
-        view.tree_wanted = False
-        st.switch_page(app_folder() / "pages" / "merges.py")
     if space.text.caret is not None:  # In a long text, the page that is drawn follows the typing.
         typed = text.encode("utf-16-le")[: 2 * space.text.caret].decode("utf-16-le", "ignore")
         position = bisect_left(encoding.spans, len(typed.encode()), key=lambda span: span[1])
@@ -168,7 +163,7 @@ def _highlight(
         if isinstance(event.get("page"), int):
             view.page = event["page"]
         if isinstance(event.get("open"), int):
-            space.tree_token, view.tree_wanted = event["open"], True
+            space.tree_token, space.going_to = event["open"], "merges"
 
     data = highlight(tokenizer, text, encoding, view.page, differing)._asdict() | {
         "card": cards.token_card(tokenizer, text, encoding, view.picked) if shown else "",

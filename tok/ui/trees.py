@@ -50,6 +50,7 @@ def inputs(tokenizer: Tokenizer) -> None:
             width=200,
         )
         controls.share(tokenizer, space.tree_text.text, with_mode=False, token_id=space.tree_token)
+    controls.give_back(space.tree_text, "tree")
 
 
 def _against_longest_match(tokenizer: Tokenizer, text: str) -> str:

@@ -9,6 +9,7 @@ import streamlit as st
 from tok.formats.file import File
 from tok.model.assumptions import Assumptions
 from tok.model.errors import TokError
+from tok.model.progress import Progress, silent
 from tok.sources import hub
 from tok.sources.launch import free_name, launch_sources
 from tok.sources.load import reassume
@@ -31,9 +32,23 @@ class Draft:
     just_typed: bool = False
     caret: int | None = None
     """In UTF-16 units, as the browser counts."""
+    kept: str | None = None
+    """What the visitor had typed, while the editor shows something else."""
+    is_typed: bool = False
 
     def replace(self, text: str) -> None:
         self.text, self.revision, self.just_typed, self.caret = text, self.revision + 1, False, None
+        self.is_typed = False
+
+    def lend(self, text: str) -> None:
+        """Show another text, and keep what was typed so that it can be brought back."""
+        if self.is_typed and self.text.strip() and self.text != text:
+            self.kept = self.text
+        self.replace(text)
+
+    def give_back(self) -> None:
+        self.replace(self.kept or "")
+        self.kept, self.is_typed = None, True
 
 
 @dataclass
@@ -47,8 +62,11 @@ class Workspace:
     """The second tokenizer on the special tokens page."""
     text: Draft = field(default_factory=lambda: Draft(samples()["Nepali"]))
     tree_text: Draft = field(default_factory=lambda: Draft("नेपाल"))
+    check_text: Draft = field(default_factory=lambda: Draft(""))
     tree_token: int | None = None
     """The token whose tree is shown, in place of the text's."""
+    going_to: str | None = None
+    """The page that a click has asked for. A callback cannot switch pages itself."""
     link: object = None
     """The query parameters that were last followed."""
     waiting: list[File] = field(default_factory=list)
@@ -59,10 +77,10 @@ class Workspace:
     def names(self) -> list[str]:
         return list(dict.fromkeys([*library.listed_names(), *self.opened]))
 
-    def as_read(self, name: str, progress: hub.Progress = lambda share, doing: None) -> Tokenizer:
+    def as_read(self, name: str, progress: Progress = silent) -> Tokenizer:
         return self.opened[name] if name in self.opened else library.fetch(name, progress)
 
-    def get(self, name: str, progress: hub.Progress = lambda share, doing: None) -> Tokenizer:
+    def get(self, name: str, progress: Progress = silent) -> Tokenizer:
         return self._reassumed[name] if name in self._reassumed else self.as_read(name, progress)
 
     def assume(self, name: str, changes: Assumptions) -> None:

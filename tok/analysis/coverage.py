@@ -1,0 +1,197 @@
+"""How well a tokenizer covers a text: what is unknown, what is dropped, and what is cut finest."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import NamedTuple
+
+import regex
+
+from tok.analysis.round_trips import RoundTrips, round_trips
+from tok.engines.offsets import character_starts
+from tok.explain.stages import Stage, normalized, word_text
+from tok.model.encoding import Encoding, character_start
+from tok.model.progress import Progress, silent
+from tok.tokenizer import Tokenizer
+
+# A longer run of letters is a clause in a script that has no spaces.
+WORD = regex.compile(r"(?<!\w)\w{1,32}(?!\w)")
+_BLOCK = 50_000
+_MOST_FRAGMENTED = 20
+_MOST_WORDS = 200_000
+
+
+class Loss(NamedTuple):
+    """A character that never reaches the model, or a word if no one character is to blame."""
+
+    text: str
+    times: int
+    example: str
+    """The first word that has it."""
+    stage: Stage
+
+
+class Fragmented(NamedTuple):
+    word: str
+    times: int
+    tokens: list[tuple[int | None, bytes]]
+    """Where it first occurs."""
+
+
+@dataclass(frozen=True)
+class Coverage:
+    characters: int
+    tokens: int
+    unknown: list[Loss]
+    dropped: list[Loss]
+    """Whitespace counts only where the model drops it. Pre-tokenizers do so by design, and decoders put it back."""
+    fragmented: list[Fragmented]
+    round_trips: RoundTrips
+
+
+def _blocks(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = start + _BLOCK
+        if end < len(text):
+            end = text.rfind("\n", start, end) + 1 or end
+        yield text[start:end]
+        start = end
+
+
+def _is_unknown_alone(tokenizer: Tokenizer, character: str) -> bool:
+    return not {None, tokenizer.declared.unk_id}.isdisjoint(tokenizer.encode(character).ids)
+
+
+def _dropped_by(tokenizer: Tokenizer, character: str) -> Stage | None:
+    """The stage that drops this character when it stands alone."""
+    if character == tokenizer.declared.base.vocabulary.spelling.space:  # It becomes a space, which is no drop.
+        return None
+    if not character.isspace() and not normalized(tokenizer, character).strip():
+        return "normalizer"
+    given = "".join(word_text(tokenizer, word) for word in tokenizer.words(character))
+    if not character.isspace() and not given.strip():
+        return "pre-tokenizer"
+    encoding = tokenizer.encode(character)
+    if tokenizer.declared.unk_id in {*encoding.ids} - {None}:
+        return None
+    kept = b"".join(tokenizer.bytes_at(encoding, at) for at in range(len(encoding)))
+    wanted = given.encode()
+    if character != " ":
+        kept, wanted = kept.strip(b" "), wanted.strip(b" ")
+    return "model" if len(kept) < len(wanted) else None
+
+
+class _Losses:
+    """Counts losses over the blocks of a text."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self._unknown_alone = cache(partial(_is_unknown_alone, tokenizer))
+        self._dropped_by = cache(partial(_dropped_by, tokenizer))
+        self._bytes = cache(tokenizer.bytes_of)
+        self.unknown: dict[str, Loss] = {}
+        self.dropped: dict[str, Loss] = {}
+
+    def add(self, text: str, encoding: Encoding) -> None:
+        tokenizer, data = self._tokenizer, text.encode()
+        unknown_ids = set() if tokenizer.declared.base.has_no_ids else {None, tokenizer.declared.unk_id}
+        covered = 0
+        for at, (token_id, (start, end)) in enumerate(zip(encoding.ids, encoding.spans, strict=True)):
+            own = tokenizer.bytes_at(encoding, at) if token_id is None else self._bytes(token_id)
+            if token_id in unknown_ids and (token_id is None or data[start:end].strip() != own):
+                for item in self._to_blame(data[start:end].decode("utf-8", "ignore")):
+                    _count(self.unknown, item, data, start, "model")
+                self._look_for_drops(data, covered, start)
+            elif data[covered:end] != own:
+                self._look_for_drops(data, covered, end)
+            covered = end
+        self._look_for_drops(data, covered, len(data))
+
+    def _to_blame(self, text: str) -> list[str]:
+        """WordPiece gives up on a whole word for the sake of one character."""
+        algorithm, vocabulary = self._tokenizer.algorithm, self._tokenizer.declared.base.vocabulary
+        found = [] if algorithm == "wordlevel" else list(filter(self._unknown_alone, text))
+        if algorithm == "wordpiece" and not found:
+            prefix = vocabulary.spelling.prefix
+            found = [c for c in normalized(self._tokenizer, text).strip()[1:] if prefix + c not in vocabulary.id_of]
+        return found or ([text.strip() or text] if text else [])
+
+    def _look_for_drops(self, data: bytes, start: int, end: int) -> None:
+        """A character is counted in the stretch that holds its last byte."""
+        start = character_start(data, start)
+        for character in data[start:end].decode("utf-8", "ignore"):
+            if stage := self._dropped_by(character):
+                _count(self.dropped, character, data, start, stage)
+            start += len(character.encode())
+
+
+def _count(losses: dict[str, Loss], item: str, data: bytes, offset: int, stage: Stage) -> None:
+    if item in losses:
+        losses[item] = losses[item]._replace(times=losses[item].times + 1)
+        return
+    nearby = data[max(0, offset - 40) : offset + 400].decode("utf-8", "ignore")
+    word = regex.search(rf"\S{{0,12}}{regex.escape(item)}\S{{0,12}}", nearby)
+    losses[item] = Loss(item, 1, word[0] if word else data[offset : offset + 400].decode("utf-8", "ignore")[:40], stage)
+
+
+def _by_frequency(losses: dict[str, Loss]) -> list[Loss]:
+    return sorted(losses.values(), key=lambda loss: -loss.times)
+
+
+def losses(tokenizer: Tokenizer, text: str) -> tuple[list[Loss], list[Loss]]:
+    """What is unknown and what is dropped, in a short text."""
+    found = _Losses(tokenizer)
+    found.add(text, tokenizer.encode(text))
+    return _by_frequency(found.unknown), _by_frequency(found.dropped)
+
+
+class WordCuts:
+    """Counts words, and keeps those that are cut into the most tokens."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self._times: Counter[str] = Counter()
+        self._finest: dict[str, list[tuple[int | None, bytes]]] = {}
+        self._least = 2
+
+    def add(self, text: str, encoding: Encoding) -> None:
+        offsets = character_starts(text.encode())
+        starts, ends = [span[0] for span in encoding.spans], [span[1] for span in encoding.spans]
+        for match in WORD.finditer(text):
+            word = match[0]
+            if word not in self._times:
+                held = range(bisect_right(ends, offsets[match.start()]), bisect_left(starts, offsets[match.end()]))
+                if len(held) >= self._least:
+                    self._finest[word] = [(encoding.ids[at], self._tokenizer.bytes_at(encoding, at)) for at in held]
+                elif len(self._times) >= _MOST_WORDS:
+                    continue
+            self._times[word] += 1
+        if len(finest := self.finest()) == _MOST_FRAGMENTED:
+            self._least = len(finest[-1].tokens)
+            self._finest = {word: tokens for word, tokens in self._finest.items() if len(tokens) >= self._least}
+
+    def finest(self) -> list[Fragmented]:
+        found = (Fragmented(word, self._times[word], tokens) for word, tokens in self._finest.items())
+        return sorted(found, key=lambda item: (-len(item.tokens), -item.times))[:_MOST_FRAGMENTED]
+
+
+def coverage(tokenizer: Tokenizer, text: str, progress: Progress = silent) -> Coverage:
+    found, cuts = _Losses(tokenizer), WordCuts(tokenizer)
+    done = tokens = 0
+    for block in _blocks(text):
+        progress(done / len(text), "Reading your text")
+        encoding = tokenizer.encode(block)
+        found.add(block, encoding)
+        cuts.add(block, encoding)
+        done, tokens = done + len(block), tokens + len(encoding)
+    return Coverage(
+        len(text),
+        tokens,
+        _by_frequency(found.unknown),
+        _by_frequency(found.dropped),
+        cuts.finest(),
+        round_trips(tokenizer, text),
+    )

@@ -1,0 +1,1 @@
+"""What is wrong with a tokenizer: one file for each family of defects."""

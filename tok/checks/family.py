@@ -1,0 +1,46 @@
+"""How a check is declared."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tok.checks.report import Evidence, Severity, View
+from tok.checks.subject import Subject
+
+
+class Found(NamedTuple):
+    """What a check says of the defect that it found."""
+
+    message: str
+    fix: str
+    evidence: Sequence[Evidence] = ()
+    example: str | None = None
+    view: View = "tokens"
+
+
+Test = Callable[[Subject], Found | None]
+"""Returns None if the tokenizer passes, and raises `NotRun` if it cannot tell."""
+
+
+class Check(NamedTuple):
+    code: str
+    severity: Severity
+    title: str
+    why: str
+    test: Test
+    reads_text: bool
+    """Whether the user's text can change its result."""
+
+
+@dataclass(frozen=True)
+class Family:
+    checks: list[Check] = field(default_factory=list)
+
+    def check(
+        self, code: str, severity: Severity, title: str, why: str, *, reads_text: bool = False
+    ) -> Callable[[Test], Test]:
+        def register(test: Test) -> Test:
+            self.checks.append(Check(code, severity, title, why, test, reads_text))
+            return test
+
+        return register

@@ -1,0 +1,75 @@
+"""What checking a tokenizer gives."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, get_args
+
+from tok.analysis.coverage import Coverage
+from tok.model.words import count, listed
+
+Severity = Literal["error", "warning", "info"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+View = Literal["tokens", "wrapped", "merges"]
+"""Where an example shows the defect: as tokens, as tokens with the specials added, or as a merge tree."""
+
+
+class Evidence(NamedTuple):
+    """A token, or a character or an id that ought to be one."""
+
+    id: int | None
+    bytes: bytes
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """All the cases of one defect. `example` is a text that reproduces it, if a text can."""
+
+    code: str
+    severity: Severity
+    message: str
+    fix: str
+    ids: list[int]
+    example: str | None
+    title: str = field(repr=False)
+    why: str = field(repr=False)
+    evidence: Sequence[Evidence] = field(repr=False)
+    view: View = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Report:
+    """Each code is in one of `findings` (the most severe first), `passed` and `not_run`."""
+
+    findings: list[Finding]
+    passed: list[str]
+    not_run: list[str]
+    reasons: Mapping[str, str] = field(repr=False)
+    """Why each check was not run."""
+    coverage: Coverage | None = field(repr=False)
+    """Of the user's text, if there was one and it could be encoded."""
+
+    @property
+    def worst(self) -> Severity | None:
+        return self.findings[0].severity if self.findings else None
+
+    @property
+    def verdict(self) -> str:
+        tally = Counter(finding.severity for finding in self.findings)
+        nouns = zip(SEVERITIES, ("error", "warning", "note"), strict=True)
+        counts = listed(count(tally[severity], noun) for severity, noun in nouns if tally[severity])
+        if self.worst == "error":
+            return f"Do not use it as it is: {counts}."
+        if self.worst == "warning":
+            return f"No errors, but take care: {counts}."
+        return f"No errors or warnings, and {counts}." if counts else "Nothing wrong was found."
+
+    def ignoring(self, codes: Collection[str]) -> "Report":
+        silenced = [finding.code for finding in self.findings if finding.code in codes]
+        return replace(
+            self,
+            findings=[finding for finding in self.findings if finding.code not in codes],
+            not_run=[*self.not_run, *silenced],
+            reasons={**self.reasons, **dict.fromkeys(silenced, "It was ignored on request.")},
+        )

@@ -1,0 +1,111 @@
+"""Runs the checks, each at most once for a tokenizer."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from weakref import WeakKeyDictionary
+
+from tok.checks import added, byte_tokens, configs, lost_text, pipeline, reach, refusals, templates, vocabulary
+from tok.checks.family import Check
+from tok.checks.report import SEVERITIES, Finding, Report
+from tok.checks.subject import NotRun, Subject
+from tok.engines.chat import default_template
+from tok.model.errors import TokError
+from tok.model.labels import printable
+from tok.model.progress import Progress, silent
+from tok.model.token import AddedToken
+from tok.tokenizer import Tokenizer, utf8
+
+_FAMILIES = (vocabulary, byte_tokens, reach, configs, added, templates, lost_text, pipeline, refusals)
+CHECKS = {check.code: check for module in _FAMILIES for check in module.FAMILY.checks}
+
+Outcome = Finding | str | None
+"""A finding, the reason why the check was not run, or None for a pass."""
+
+
+@dataclass
+class _Known:
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+_known: WeakKeyDictionary[Tokenizer, _Known] = WeakKeyDictionary()
+
+
+def check(tokenizer: Tokenizer, text: str | None = None) -> Report:
+    """Look for every defect that docs/checks.md lists. `text` is tried too, beside the built-in probes.
+
+    >>> import tok
+    >>> [finding.code for finding in check(tok.load("supernova-nepali")).findings]
+    ['label-mismatch', 'partial-character']
+    """
+    if not isinstance(tokenizer, Tokenizer):
+        raise TokError(f"check takes a tokenizer, not {type(tokenizer).__name__}. Pass it what tok.load returns.")
+    return run_checks(tokenizer, "" if text is None else text)
+
+
+def run_checks(
+    tokenizer: Tokenizer, text: str = "", progress: Progress = silent, only: Iterable[Check] = CHECKS.values()
+) -> Report:
+    """What does not depend on the text is kept for as long as the tokenizer is. Nothing of a text is kept."""
+    utf8(text)
+    known = _known.setdefault(tokenizer, _Known())
+    subject = Subject(tokenizer, text, tokenizer.added_tokens, default_template(tokenizer.declared), progress)
+    textless = replace(subject, text="") if text else subject
+    outcomes: dict[str, Outcome] = {}
+    for each in only:
+        if text and each.reads_text:
+            outcomes[each.code] = _outcome(each, subject)
+        else:
+            with known.lock:  # A class that opens one link together checks it once.
+                if each.code not in known.outcomes:
+                    known.outcomes[each.code] = _outcome(each, textless)
+            outcomes[each.code] = known.outcomes[each.code]
+        if isinstance(outcomes[each.code], Finding):
+            subject.found.add(each.code)
+    return _report(outcomes, subject)
+
+
+def check_added(tokenizer: Tokenizer, tokens: Sequence[AddedToken], text: str) -> list[Finding]:
+    """What these added tokens bring on, leaving aside all that was wrong before."""
+    subject = Subject(tokenizer, text, tokens, None)
+    chosen = [*added.FAMILY.checks, CHECKS["id-beyond-model"], CHECKS["engine-refuses"]]
+    outcomes = {each.code: _outcome(each, subject) for each in chosen}
+    ids = {token.id for token in tokens}
+    findings = _report(outcomes, replace(subject, text="")).findings
+    return [finding for finding in findings if not finding.ids or not ids.isdisjoint(finding.ids)]
+
+
+def check_template(tokenizer: Tokenizer, template: str) -> list[Finding]:
+    subject = Subject(tokenizer, "", tokenizer.added_tokens, template)
+    return _report({each.code: _outcome(each, subject) for each in templates.FAMILY.checks}, subject).findings
+
+
+def _outcome(each: Check, subject: Subject) -> Outcome:
+    try:
+        found = each.test(subject)
+    except (NotRun, TokError) as reason:
+        return printable(str(reason))
+    if found is None:
+        return None
+    ids = sorted({token.id for token in found.evidence if token.id is not None})
+    message, fix = printable(found.message), printable(found.fix)
+    return Finding(
+        each.code, each.severity, message, fix, ids, found.example, each.title, each.why, found.evidence, found.view
+    )
+
+
+def _report(outcomes: dict[str, Outcome], subject: Subject) -> Report:
+    findings = [replace(found, ids=list(found.ids)) for found in outcomes.values() if isinstance(found, Finding)]
+    reasons = {code: outcome for code, outcome in outcomes.items() if isinstance(outcome, str)}
+    coverage = None
+    with suppress(TokError):  # engine-refuses, or the check that explains it, says why.
+        coverage = subject.coverage
+    return Report(
+        sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)),
+        [code for code, outcome in outcomes.items() if outcome is None],
+        list(reasons),
+        reasons,
+        coverage,
+    )

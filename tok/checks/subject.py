@@ -1,0 +1,185 @@
+"""What a check is given: the tokenizer, the user's text, and what several checks need of them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from typing import Any, TypeVar
+
+from tok.analysis.cache import per_tokenizer
+from tok.analysis.coverage import Coverage, coverage
+from tok.analysis.scripts import script_of_character
+from tok.checks.report import Evidence
+from tok.model.declared import NO_BASE, Base
+from tok.model.errors import TokError
+from tok.model.labels import label
+from tok.model.progress import Progress, silent
+from tok.model.token import MARKER, AddedToken
+from tok.model.words import count, quoted, shorten
+from tok.sources.samples import probes
+from tok.tokenizer import Tokenizer
+
+Item = TypeVar("Item")
+_SAMPLED = 200_000
+_MOST_WORDS = 20_000
+
+
+class NotRun(Exception):
+    """The check cannot tell. The message is a sentence that says why."""
+
+
+def _main_scripts(text: str) -> list[str]:
+    """Those with a hundredth of the letters or a whole alphabet of them, the commonest first."""
+    letters: Counter[str] = Counter()
+    kinds: Counter[str] = Counter()
+    for character, times in Counter(text).items():
+        if (script := script_of_character(character)) in probes():
+            letters[script] += times
+            kinds[script] += 1
+    return [script for script, n in letters.most_common() if n * 100 >= letters.total() or kinds[script] >= 30]
+
+
+@per_tokenizer
+def vocabulary_text(tokenizer: Tokenizer) -> str:
+    """The whole characters of every entry, each entry on a line."""
+    return b"\n".join(tokenizer.declared.base.vocabulary.data).decode("utf-8", "ignore")
+
+
+@per_tokenizer
+def _scripts_held(tokenizer: Tokenizer) -> list[str]:
+    added = (token.content for token in tokenizer.added_tokens if not token.special)
+    merges = tokenizer.declared.base.merges if tokenizer.declared.base.has_no_ids else None
+    ordinary = "".join([*(text for text in added if not MARKER.fullmatch(text)), *(merges.results if merges else ())])
+    return _main_scripts(vocabulary_text(tokenizer) + ordinary)
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    tokenizer: Tokenizer
+    text: str
+    added: Sequence[AddedToken]
+    """The added tokens to judge: all of them, or those that a user is trying out."""
+    template: str | None
+    progress: Progress = silent
+    found: set[str] = field(default_factory=set)
+    """The codes found so far."""
+    _results: dict[object, Any] = field(default_factory=dict, init=False)
+
+    def once(self, compute: Callable[["Subject"], Item]) -> Item:
+        """Work that several checks share. A failure is shared too, since it may have been a time-out."""
+        if compute not in self._results:
+            try:
+                self._results[compute] = compute(self)
+            except TokError as failure:
+                self._results[compute] = failure
+        if isinstance(self._results[compute], TokError):
+            raise self._results[compute]
+        result: Item = self._results[compute]
+        return result
+
+    @property
+    def base(self) -> Base:
+        return self.tokenizer.declared.base
+
+    @property
+    def has_base(self) -> bool:
+        return self.base is not NO_BASE
+
+    @property
+    def in_force(self) -> str:
+        """A sentence on what a format leaves open, since a finding may come of that and not of the file."""
+        assumed = self.tokenizer.declared.assumed.describe()
+        return f" In force: {assumed}." * bool(assumed)
+
+    def need_base(self) -> None:
+        if not self.has_base:
+            raise NotRun("It needs the base vocabulary, which is absent.")
+
+    def need_vocabulary(self) -> None:
+        self.need_base()
+        if self.base.has_no_ids:
+            raise NotRun("The file has merges, but no vocabulary.")
+
+    def need_whole(self) -> None:
+        self.need_base()
+        if self.base.excerpt:
+            raise NotRun("It needs the whole vocabulary, and this is an excerpt.")
+
+    def need_engine(self) -> None:
+        if self.tokenizer.refusal:
+            raise NotRun("The tokenizer cannot encode.")
+
+    def in_turn(self, items: Sequence[Item], doing: str, size: int = 10_000) -> Iterator[Sequence[Item]]:
+        """Batches of a long job, with progress between them."""
+        for start in range(0, len(items), size):
+            self.progress(start / len(items), doing)
+            yield items[start : start + size]
+
+    @property
+    def scripts_held(self) -> list[str]:
+        return _scripts_held(self.tokenizer)
+
+    @cached_property
+    def scripts(self) -> list[str]:
+        """The scripts that the tokenizer is for, going by the user's text and by the vocabulary."""
+        return list(dict.fromkeys([*_main_scripts(self.text[:_SAMPLED]), *self.scripts_held]))
+
+    @cached_property
+    def probes(self) -> dict[str, str]:
+        """The built-in texts by script, with those that the tokenizer is for first."""
+        return {script: probes()[script] for script in self.scripts} | probes()
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Words to try: the user's, and then those of the probes."""
+        own = islice(dict.fromkeys(self.text[:_SAMPLED].split()), _MOST_WORDS)
+        return list(dict.fromkeys(word[:60] for word in (*own, *" ".join(self.probes.values()).split())))
+
+    @cached_property
+    def plain_word(self) -> str:
+        """A word that the tokenizer knows, to stand beside what is being tried."""
+        letters = [
+            character for character in dict.fromkeys(vocabulary_text(self.tokenizer)[:5000]) if character.isalpha()
+        ]
+        for word in ("hello", *letters[:20]):
+            with suppress(TokError):
+                encoding = self.tokenizer.encode(word)
+                data = b"".join(self.tokenizer.bytes_at(encoding, at) for at in range(len(encoding)))
+                if data.strip() == word.encode():
+                    return word
+        return "hello"
+
+    @property
+    def coverage(self) -> Coverage | None:
+        return self.once(Subject._coverage)
+
+    def _coverage(self) -> Coverage | None:
+        return coverage(self.tokenizer, self.text, self.progress) if self.text else None
+
+    def evidence(self, ids: Iterable[int]) -> list[Evidence]:
+        return [Evidence(token_id, self.tokenizer.bytes_of(token_id)) for token_id in ids]
+
+    def ids_of(self, text: str) -> list[int | None]:
+        """Nothing if the text cannot be encoded, for a check that only wants an example."""
+        try:
+            return self.tokenizer.encode(text, parse_special=True).ids
+        except TokError:
+            return []
+
+    def cut(self, text: str) -> str:
+        """The tokens of a text, for a message: "2 tokens (he | llo)"."""
+        encoding = self.tokenizer.encode(text, parse_special=True)
+        labels = [shorten(label(self.tokenizer.bytes_at(encoding, at)), 20) for at in range(min(len(encoding), 8))]
+        return f"{count(len(encoding), 'token')} ({' | '.join(labels + ['…'] * (len(encoding) > 8))})"
+
+
+def named(tokens: Sequence[Evidence]) -> str:
+    """The subject of a sentence about the first of several tokens."""
+    first = f"{quoted(tokens[0].bytes)}" + f" (id {tokens[0].id})" * (tokens[0].id is not None)
+    return first + f" and {len(tokens) - 1:,} more" * (len(tokens) > 1)
+
+
+def added_evidence(tokens: Iterable[AddedToken]) -> list[Evidence]:
+    return [Evidence(token.id, token.content.encode()) for token in tokens]
