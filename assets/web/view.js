@@ -7,6 +7,8 @@ export default function ({ parentElement, data, setTriggerValue }) {
     if (wanted) setTimeout(() => wanted.scrollIntoView({ behavior: "smooth", block: "nearest" }), 100);
   }
   root.onclick = (event) => {
+    const target = event.target.closest("[data-show]")?.dataset.show;
+    if (target) document.querySelector(target)?.scrollIntoView({ behavior: "smooth" });
     const button = event.target.closest("[data-open], [data-send]");
     if (!button) return;
     if ("send" in button.dataset) return setTriggerValue("event", { send: button.dataset.send });

@@ -45,7 +45,7 @@ def _found(subject: Subject, own: list[Loss], probed: dict[str, list[Loss]], fat
         times = count(sum(loss.times for loss in own), "time")
         sentences.append(f"In your text, {_each(own)} {fate} ({times} in all).")
     if leading:
-        sentences.append(f"In the scripts that it is for, {_each(leading)} {fate}.")
+        sentences.append(f"In probes of the main scripts, {_each(leading)} {fate}.")
     if others:
         sentences.append(f"This {'also' if sentences else 'only'} affects other scripts: {listed(others, 8)}.")
     if not sentences:

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from tok.analysis.coverage import Coverage, Loss
-from tok.analysis.round_trips import RoundTrips
+from tok.analysis.round_trips import Failure, RoundTrips
 from tok.checks.report import Evidence, Finding, Report
 from tok.checks.run import CHECKS
 from tok.model.errors import TokError
@@ -150,6 +150,21 @@ def _round_trips(trips: RoundTrips, characters: int) -> Html:
     return _section(title, "Encoding and decoding gives the text back.", headings, rows, 2)
 
 
+def coverage_line(coverage: Coverage) -> Html:
+    """The gist, with a button that leads down to the tables."""
+    losses: dict[str, Sequence[Loss | Failure]] = {
+        "unknown": coverage.unknown,
+        "dropped": coverage.dropped,
+        "round-trip change": coverage.round_trips.failures,
+    }
+    figures = [count(coverage.characters, "character"), count(coverage.tokens, "token")]
+    for noun, items in losses.items():
+        figures.append(count(sum(item.times for item in items), noun, "" if " " in noun else noun))
+    return tag(
+        "p", "Your text: ", " · ".join(figures), " ", tag("button", "Details", class_="action", data_show=".coverage")
+    )
+
+
 def coverage_tables(coverage: Coverage, *, is_whole: bool) -> Html:
     """`is_whole` is False where the files are only part of a tokenizer."""
     words = [
@@ -164,24 +179,22 @@ def coverage_tables(coverage: Coverage, *, is_whole: bool) -> Html:
         ]
         for word, _, tokens in coverage.fragmented
     ]
-    return join(
-        [
-            tag("p", f"{count(coverage.characters, 'character')} make {count(coverage.tokens, 'token')}."),
-            _section(
-                "Unknown characters" if is_whole else "In no file given; the whole tokenizer may cover them",
-                "Every character is known.",
-                ["Character", "Times", "Name", "First in"],
-                _loss_rows(coverage.unknown, with_stage=False),
-                1,
-            ),
-            _section(
-                "Dropped characters",
-                "Nothing is dropped.",
-                ["Character", "Times", "Name", "Dropped by the", "First in"],
-                _loss_rows(coverage.dropped, with_stage=True),
-                1,
-            ),
-            _round_trips(coverage.round_trips, coverage.characters),
-            _section("Most fragmented words", "Every word is one token.", ["Word", "Tokens", "Cut as"], words, 1),
-        ]
-    )
+    sections = [
+        _section(
+            "Unknown characters" if is_whole else "In no file given; the whole tokenizer may cover them",
+            "Every character is known.",
+            ["Character", "Times", "Name", "First in"],
+            _loss_rows(coverage.unknown, with_stage=False),
+            1,
+        ),
+        _section(
+            "Dropped characters",
+            "Nothing is dropped.",
+            ["Character", "Times", "Name", "Dropped by the", "First in"],
+            _loss_rows(coverage.dropped, with_stage=True),
+            1,
+        ),
+        _round_trips(coverage.round_trips, coverage.characters),
+        _section("Most fragmented words", "Every word is one token.", ["Word", "Tokens", "Cut as"], words, 1),
+    ]
+    return tag("div", tag("h3", "Your text"), *sections, class_="coverage")

@@ -89,6 +89,9 @@ def show_cards(tokenizer: Tokenizer, found: list[Finding], key: str) -> None:
 
 def findings(tokenizer: Tokenizer, report: Report) -> None:
     with st.container():
+        if report.coverage:
+            components.show(pictures.coverage_line(report.coverage), "coverage-line")
+    with st.container():
         if report.findings:
             show_cards(tokenizer, report.findings, "findings")
 
@@ -97,7 +100,6 @@ def coverage(tokenizer: Tokenizer, report: Report) -> None:
     base = tokenizer.declared.base
     with st.container():
         if report.coverage:
-            st.subheader("Your text", anchor=False)
             is_whole = base is not NO_BASE and not base.excerpt
             components.show(pictures.coverage_tables(report.coverage, is_whole=is_whole), "coverage")
         elif workspace().check_text.text and report.worst == "error":
