@@ -1,8 +1,9 @@
-"""Sets up `.venv` if it needs it, and then runs the app or the tests.
+"""Sets up `.venv` if it needs it, and then runs the app, the tests, the linters or the benchmarks.
 
 python3 scripts/run.py app [SOURCE...]
 python3 scripts/run.py test [PYTEST ARGUMENTS]
 python3 scripts/run.py lint
+python3 scripts/run.py bench [NAME...]
 """
 
 import hashlib
@@ -40,13 +41,13 @@ def main() -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 (this script is what an older Python meets first)
         sys.exit("tok needs Python 3.11 or later. Run this script with a newer python3.")
     task, *arguments = sys.argv[1:] or [""]
-    if task not in ("app", "test", "lint"):
+    if task not in ("app", "test", "lint", "bench"):
         sys.exit(__doc__)
     install(for_development=task != "app")
     if task == "lint":
         return max(abs(subprocess.call([str(PROGRAMS / name), *rest], cwd=ROOT)) for name, *rest in LINTERS)
-    if task == "test":
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments], cwd=ROOT)
+    if task != "app":
+        return subprocess.call([PYTHON, "-m", "pytest" if task == "test" else "tests.bench", *arguments], cwd=ROOT)
     command = [PYTHON, "-m", "tok", "app", *arguments]
     if os.name == "posix":
         os.execv(PYTHON, command)

@@ -36,6 +36,10 @@ def test_no_page_fails(name):
         app.switch_page(str(page)).run()
         assert not app.exception
         assert not app.error or name == "refused"
+    for tab in ("Chat template", "Try adding tokens"):
+        app.session_state["special-tab"] = tab
+        app.switch_page(str(ROOT / "pages" / "special.py")).run()
+        assert not app.exception
     app.session_state["vocabulary-tab"] = "Browse tokens"
     app.switch_page(str(ROOT / "pages" / "vocabulary.py")).run()
     assert not app.exception

@@ -29,7 +29,7 @@ def _texts(subject: Subject) -> Iterator[str]:
     yield from subject.probes.values()
     stripping = [token.content for token in subject.added if token.rstrip][:5]
     blank = [token.content for token in subject.added if token.content.isspace()][:5]
-    yield from (first + second for first in stripping for second in blank)
+    yield from (first + second * 2 for first in stripping for second in blank)
 
 
 def _found(failure: object, example: str | None = None) -> Found:

@@ -1,0 +1,42 @@
+"""A benchmark compares two timings from one run, so that the machine's speed cancels out."""
+
+import gc
+import statistics
+import time
+from typing import NamedTuple
+
+
+class Ratio(NamedTuple):
+    name: str
+    work: float
+    baseline: float
+    most: float
+    """The target for work / baseline."""
+    unit: str = "s"
+
+    @property
+    def met(self):
+        return self.work <= self.most * self.baseline
+
+    def __str__(self):
+        ratio = self.work / self.baseline
+        verdict = (
+            f"{ratio:.2f}x, at most {self.most:g}"
+            if self.most >= 1
+            else f"{1 / ratio:.1f}x faster, at least {1 / self.most:g}"
+        )
+        figures = f"{self.work:.3g} {self.unit} against {self.baseline:.3g} {self.unit}"
+        return f"{'ok  ' if self.met else 'MISS'} {self.name}: {verdict} ({figures})"
+
+
+def seconds(work, *arguments):
+    gc.collect()
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+def medians(*timings, rounds=5):
+    """Each timing is a function of the round's number. They take turns, so that a busy moment slows all alike."""
+    results = [[timing(turn) for timing in timings] for turn in range(rounds)]
+    return [statistics.median(column) for column in zip(*results, strict=True)]
