@@ -1,6 +1,6 @@
 import pytest
 
-from tests.checks.planted import BYTE_LEVEL, bytes_bpe, chars, nepali, normalizing, replacing, splitting
+from tests.checks.planted import ALPHABET, BYTE_LEVEL, bytes_bpe, chars, nepali, normalizing, replacing, splitting
 from tests.support import from_content, loaded
 from tok.analysis.coverage import coverage
 
@@ -45,6 +45,21 @@ def test_counts_hold_across_blocks():
 )
 def test_a_round_trip_failure_names_its_stage(document, text, failure):
     assert [found[:3] for found in coverage(from_content(document), text).round_trips.failures] == [failure]
+
+
+def test_neighbouring_changes_keep_their_own_causes():
+    failures = coverage(from_content("[UNK]\na\n'\n"), "a'a\na ß\nA").round_trips.failures
+    assert {found[:3] for found in failures} == {
+        ("", " ", "decoder"),
+        ("\n", " ", "normalizer"),
+        ("ß", "⁇", "model"),
+        ("A", "a", "normalizer"),
+    }
+
+
+def test_a_character_that_loses_one_of_its_bytes_is_dropped_once():
+    tokenizer = from_content(bytes_bpe(alphabet=[c for c in ALPHABET if c != "ñ"]))
+    assert tally(coverage(tokenizer, "a\U00040000b").dropped) == [("\U00040000", 1, "model")]
 
 
 def test_a_lossless_tokenizer_fails_no_passage_of_a_long_text():

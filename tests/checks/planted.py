@@ -99,6 +99,8 @@ WRITES_BOS = config(bos_token="<s>", chat_template="{{ bos_token }}" + CHATML)
 PLAIN = json.dumps(with_vocab({"a": 0, "b": 1, "c": 2}))
 ASCII_LABELS = {str(byte): chr(byte) for byte in range(128)}
 SP_VOCAB = "<unk>\t0\n▁a\t-1.5\nb\t{}\n▁\t-3.5\na\t-4.5\n"
+SP_BYTES = SP_VOCAB.format(-2.5) + "".join(f"{piece}\t0\n" for piece in FALLBACK)
+OLD_SET = [{piece: n for n, piece in enumerate([*ALPHABET, "Ġa"])}, "#version: 0.2\nĠ a\n"]
 CHARS = {"a": 0, "b": 1, "c": 2, "ab": 3}
 PADDING = {"strategy": {"Fixed": 8}, "direction": "Right", "pad_id": 0, "pad_type_id": 0, "pad_token": "a"}
 TRUNCATION = {"max_length": 8, "strategy": "LongestFirst", "stride": 0, "direction": "Right"}
@@ -124,6 +126,12 @@ CASES = [
     Case("duplicate-token", [PLAIN.replace('"c"', '"a"')], [PLAIN], [0, 2], "JSON key “a”"),
     Case("duplicate-token", ['{"a": 0, "b": 1, "ab": 2, "a": 3}', "a b\n"], [CHARS, "a b\n"], [0, 3]),
     Case("duplicate-token", [SP_VOCAB.format(-2.5) + "b\t-5.5\n"], [SP_VOCAB.format(-2.5)], [2, 5]),
+    Case("duplicate-id", ["minbpe v1\n\n1\n<|e|> 256\n97 98\n"], ["minbpe v1\n\n1\n<|e|> 257\n97 98\n"], [256]),
+    Case("duplicate-token", ["minbpe v1\n\n0\n97 98\n97 98\n"], ["minbpe v1\n\n0\n97 98\n98 97\n"], [256, 257]),
+    Case("added-id-mismatch", [json.dumps(ADDS_BOS).replace("[256]", "[257]")], [ADDS_BOS], [257], "post-processor"),
+    Case("added-id-mismatch", ["[UNK]\na\n##a\n", {"<x>": 100}], ["[UNK]\na\n##a\n", {"<x>": 3}], [100], "as 3"),
+    Case("missing-bytes", [SP_BYTES.replace("<0x0A>\t0\n", "")], [SP_BYTES], says=": 0A."),
+    Case("added-token-round-trip", [*OLD_SET, {"Größe": 257}], [*OLD_SET, {"नेपाल": 257}], [257], "U+FFFD"),
     Case("id-gap", [with_vocab({"a": 0, "b": 1, "c": 3})], [PLAIN], [2]),
     Case("id-gap", [with_vocab({"a": 0, "b": 2**32 - 1})], [PLAIN], says="1 to 4294967294"),
     Case("merge-missing-token", [chars("ab", ["a b"])], [chars(["a", "b", "ab"], ["a b"])], says="needs “ab”"),

@@ -60,6 +60,11 @@ def test_a_broken_id_merge_is_refused_at_encoding_and_never_misread():
         from_content({"merges": {"97,98": 256, "256,300": 257}}).encode("ab")
 
 
+def test_a_bare_list_is_read_if_it_is_named_vocab_txt(tmp_path):
+    (tmp_path / "vocab.txt").write_text("a\nb\na\n")
+    assert finding(tok.check(tok.load(tmp_path)), "duplicate-token").ids == [0, 2]
+
+
 def test_a_repeated_setting_is_not_a_repeated_token():
     report = tok.check(from_content(bytes_bpe(), '{"model_max_length": 8, "model_max_length": 9}'))
     assert "duplicate-token" in report.passed

@@ -16,8 +16,8 @@ from tok.model.encoding import Encoding, character_start
 from tok.model.progress import Progress, silent
 from tok.tokenizer import Tokenizer
 
-# A longer run of letters is a clause in a script that has no spaces.
-WORD = regex.compile(r"(?<!\w)\w{1,32}(?!\w)")
+# A longer run of letters, as in a script with no spaces, is taken in parts.
+WORD = regex.compile(r"\w{1,32}\p{M}{0,4}")
 _BLOCK = 50_000
 _MOST_FRAGMENTED = 20
 _MOST_WORDS = 200_000
@@ -92,13 +92,14 @@ class _Losses:
         self._unknown_alone = cache(partial(_is_unknown_alone, tokenizer))
         self._dropped_by = cache(partial(_dropped_by, tokenizer))
         self._bytes = cache(tokenizer.bytes_of)
+        self._looked = 0
         self.unknown: dict[str, Loss] = {}
         self.dropped: dict[str, Loss] = {}
 
     def add(self, text: str, encoding: Encoding) -> None:
         tokenizer, data = self._tokenizer, text.encode()
         unknown_ids = set() if tokenizer.declared.base.has_no_ids else {None, tokenizer.declared.unk_id}
-        covered = 0
+        covered = self._looked = 0
         for at, (token_id, (start, end)) in enumerate(zip(encoding.ids, encoding.spans, strict=True)):
             own = tokenizer.bytes_at(encoding, at) if token_id is None else self._bytes(token_id)
             if token_id in unknown_ids and (token_id is None or data[start:end].strip() != own):
@@ -120,9 +121,12 @@ class _Losses:
         return found or ([text.strip() or text] if text else [])
 
     def _look_for_drops(self, data: bytes, start: int, end: int) -> None:
-        """A character is counted in the stretch that holds its last byte."""
-        start = character_start(data, start)
-        for character in data[start:end].decode("utf-8", "ignore"):
+        """Whole characters, each only once, although several stretches may hold its bytes."""
+        start = max(self._looked, character_start(data, start))
+        while character_start(data, end) != end:
+            end += 1
+        self._looked = max(start, end)
+        for character in data[start:end].decode():
             if stage := self._dropped_by(character):
                 _count(self.dropped, character, data, start, stage)
             start += len(character.encode())

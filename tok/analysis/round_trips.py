@@ -1,10 +1,12 @@
 """What encoding and then decoding changes in a text, and which stage is the cause."""
 
 from collections.abc import Iterator
-from difflib import SequenceMatcher
+from functools import cache, partial
+from itertools import zip_longest
 from typing import NamedTuple
 
 import regex
+from rapidfuzz.distance import Levenshtein
 
 from tok.explain.stages import Stage, stages
 from tok.tokenizer import Tokenizer
@@ -31,14 +33,28 @@ class RoundTrips(NamedTuple):
     """How much of the text was tried. Trying stops after `MOST_FAILING` passages have failed."""
 
 
+def _apart(lost: str, new: str) -> Iterator[tuple[str, str]]:
+    """Neighbouring changes often have different causes, so whitespace is kept apart from the rest.
+
+    >>> list(_apart("{\\n", "⁇ ")), list(_apart("HI", "hi"))
+    ([('{', '⁇'), ('\\n', ' ')], [('H', 'h'), ('I', 'i')])
+    """
+    for runs in (r"(?s).+",) if len(lost) == len(new) else (r"\S+", r"\s+"):
+        for old, changed in zip_longest(regex.findall(runs, lost), regex.findall(runs, new), fillvalue=""):
+            pairs = zip(old, changed, strict=True) if len(old) == len(changed) else [(old, changed)]
+            yield from (pair for pair in pairs if pair[0] != pair[1])
+
+
 def _changes(text: str, back: str) -> Iterator[tuple[str, str, str]]:
     """What was lost, what came in its place, and the words round it."""
-    for tag, start, end, new_start, new_end in SequenceMatcher(None, text, back, autojunk=False).get_opcodes():
-        if tag != "equal":
+    start = new_start = 0
+    for end, new_end, size in Levenshtein.editops(text, back).as_matching_blocks():
+        if (start, new_start) != (end, new_end):
             before = regex.search(r"(?r)\S{0,15}\s*\Z", text[:start])
             after = regex.match(r"\s*\S{0,15}", text[end:])
             around = (before[0] if before else "") + text[start:end] + (after[0] if after else "")
-            yield text[start:end], back[new_start:new_end], around
+            yield from ((*change, around) for change in _apart(text[start:end], back[new_start:new_end]))
+        start, new_start = end + size, new_end + size
 
 
 def survives(tokenizer: Tokenizer, text: str) -> bool:
@@ -49,18 +65,19 @@ def round_trips(tokenizer: Tokenizer, text: str) -> RoundTrips:
     if tokenizer.declared.base.has_no_ids:
         return RoundTrips([], 0)
     found: dict[tuple[str, str, Stage], Failure] = {}
+    account = cache(partial(stages, tokenizer))
     failing = tried = 0
     for match in _PASSAGE.finditer(text):
         passage, tried = match[match.lastindex or 0], match.end()
         if survives(tokenizer, passage):
             continue
-        account = stages(tokenizer, passage)
-        for lost, new, around in _changes(passage, account.after["decoder"]):
-            key = lost, new, account.blame(lost, new)
-            if key in found:
-                found[key] = found[key]._replace(times=found[key].times + 1)
-            else:
-                found[key] = Failure(*key, 1, passage if survives(tokenizer, around) else around)
+        for lost, new, around in _changes(passage, account(passage).after["decoder"]):
+            nearby = account(around)
+            is_enough = (lost, new) in (change[:2] for change in _changes(around, nearby.after["decoder"]))
+            example = around if is_enough else passage
+            key = lost, new, account(example).blame(lost, new)
+            known = found.get(key, Failure(*key, 0, example))
+            found[key] = known._replace(times=known.times + 1)
         failing += 1
         if failing == MOST_FAILING:
             break

@@ -14,12 +14,13 @@ from tok.checks.report import Evidence
 from tok.checks.subject import NotRun, Subject, added_evidence, named, vocabulary_text
 from tok.explain.stages import normalized
 from tok.model.declared import SentencePieceProgram
+from tok.model.spelling import BYTE_PIECE, from_byte_level
 from tok.model.token import AddedToken
 from tok.model.words import count, quoted
 
 FAMILY = Family()
-# Whisper's timestamps are meant to survive decoding.
-_TIMESTAMP = re.compile(r"<\|\d+\.\d+\|>")
+# Whisper's timestamps and byte tokens are meant to survive decoding.
+_KEPT = re.compile(rf"<\|\d+\.\d+\|>|{BYTE_PIECE.pattern}")
 _MOST_HOSTS = 5
 
 
@@ -69,7 +70,7 @@ def marker_not_special(subject: Subject) -> Found | None:
     tokens = [
         token
         for token in subject.added
-        if not token.special and (sort_of(token) == "marker" or token.roles) and not _TIMESTAMP.fullmatch(token.content)
+        if not token.special and (sort_of(token) == "marker" or token.roles) and not _KEPT.fullmatch(token.content)
     ]
     if not tokens:
         return None
@@ -205,6 +206,14 @@ def added_token_splits_words(subject: Subject) -> Found | None:
     )
 
 
+def _decoded(subject: Subject, token: AddedToken) -> str:
+    """Over vocab.json and merges.txt, transformers passes a config's tokens through the byte-level decoder too."""
+    base = subject.base
+    if base.format == "vocab.json + merges.txt" and base.vocabulary.spelling.byte_level and token.file != base.file:
+        return (from_byte_level(token.content) or token.content.encode()).decode("utf-8", "replace")
+    return subject.tokenizer.decode([token.id])
+
+
 @FAMILY.check(
     "added-token-round-trip",
     "warning",
@@ -225,10 +234,10 @@ def added_token_round_trip(subject: Subject) -> Found | None:
     changed = {}
     for batch in subject.in_turn(tokens, "Decoding each added token", 2000):
         for token in batch:
-            back = tokenizer.decode([token.id])
+            back = _decoded(subject, token)
             # A space mark is meant to become a space, and a normalized token to come back normalized.
             if back.strip() not in (token.content.strip(), token.content.replace(space, " ").strip()) and not (
-                token.normalized and back.strip() == normalized(tokenizer, token.content).strip()
+                token.normalized and back.replace(space, " ").strip() == normalized(tokenizer, token.content).strip()
             ):
                 changed[token] = back
     if not changed:

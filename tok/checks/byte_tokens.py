@@ -119,7 +119,7 @@ def missing_bytes(subject: Subject) -> Found | None:
     return Found(
         f"There is no token for {count(len(absent), 'byte')} that UTF-8 uses: {shown}.",
         f"{how} and resize the embeddings. Or else keep such characters out of the input.",
-        [Evidence(None, bytes([byte]), "absent") for byte in absent],
+        [Evidence(None, b"", f"byte {byte:02X}") for byte in absent],
         f"{word}{completed(bytes(absent[:1]))}{word}",
     )
 
@@ -135,7 +135,8 @@ def absent_bytes(subject: Subject) -> list[int]:
     falls_back = (
         program.model.get("byte_fallback") if isinstance(program, TokenizersProgram) else spelling.byte_fallback
     )
-    if not falls_back:
+    # A .vocab does not say, and is read as having byte fallback only if it has every byte.
+    if not falls_back and (isinstance(program, TokenizersProgram) or sum(byte_piece(n) in known for n in needed) < 128):
         raise NotRun("The vocabulary is neither byte-level nor has byte fallback.")
     # An ASCII character that is a token itself needs no fallback.
     direct = {byte for byte in range(128) if chr(byte).replace(" ", spelling.space or " ") in known}

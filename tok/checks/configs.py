@@ -1,12 +1,14 @@
 """Files of one tokenizer that disagree, and settings that do harm."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from tok.checks.family import Family, Found
 from tok.checks.report import Evidence
 from tok.checks.subject import NotRun, Subject, added_evidence, named
 from tok.model.declared import SideFile, TiktokenProgram, TokenizersProgram
+from tok.model.pipeline import inserted_tokens
 from tok.model.token import ROLES, Role
 from tok.model.words import count, listed, quoted
 
@@ -24,6 +26,36 @@ def role_ids(subject: Subject, role: Role) -> dict[str, list[int]]:
     given = {side.file: side.settings.get(f"{role}_token_id") for side in _model_configs(subject)}
     listed_ids = {file: value if isinstance(value, list) else [value] for file, value in given.items()}
     return {file: ids for file, values in listed_ids.items() if (ids := [n for n in values if type(n) is int])}
+
+
+def _inserted(subject: Subject) -> list[tuple[str, int]]:
+    program = subject.base.program
+    return (
+        list(inserted_tokens(program.pipeline.get("post_processor"))) if isinstance(program, TokenizersProgram) else []
+    )
+
+
+def _miswrapped(subject: Subject) -> Iterator[tuple[Evidence, str]]:
+    """A post-processor holds ids of its own, which the library never compares with the vocabulary."""
+    tokenizer = subject.tokenizer
+    ids = {token.content: token.id for token in tokenizer.added_tokens}
+    for content, token_id in _inserted(subject):
+        if ids.get(content, subject.base.vocabulary.id_of.get(content)) != token_id:
+            holder = quoted(tokenizer.bytes_of(token_id)) if tokenizer.has(token_id) else "no token"
+            said = f"The post-processor writes {quoted(content)} as id {token_id}, which belongs to {holder}"
+            yield Evidence(token_id, content.encode(), "in the post-processor"), said
+
+
+def _renumbered_by_transformers(subject: Subject) -> Iterator[tuple[Evidence, str]]:
+    """Over an older base too, it numbers a config's tokens on from the vocabulary, whatever ids they declare."""
+    base = subject.base
+    if not subject.has_base or base.excerpt or base.has_no_ids or isinstance(base.program, TiktokenProgram):
+        return
+    beyond = [token for token in subject.tokenizer.added_tokens if base.vocabulary.row(token.id) is None]
+    for place, token in enumerate(beyond, start=len(base.vocabulary)):
+        if token.id > place and token.file != base.file:
+            said = f"{token.file} gives {quoted(token.content)} the id {token.id}, but transformers loads it as {place}"
+            yield Evidence(token.id, token.content.encode()), said
 
 
 def _id_disagreements(subject: Subject) -> Iterator[tuple[Evidence, str]]:
@@ -61,13 +93,13 @@ def _id_disagreements(subject: Subject) -> Iterator[tuple[Evidence, str]]:
     "Its id depends on which file or library is asked, so the model may be given another token than it was trained on.",
 )
 def added_id_mismatch(subject: Subject) -> Found | None:
-    cases = dict(_id_disagreements(subject))
+    cases = dict(chain(_id_disagreements(subject), _renumbered_by_transformers(subject), _miswrapped(subject)))
     if not cases:
         return None
     return Found(
         f"{next(iter(cases.values()))}." + f" There are {len(cases):,} such tokens." * (len(cases) > 1),
         "Take all the files from one save. Added tokens must follow the vocabulary with no gap, so fill any gap with "
-        "placeholder tokens, and give each token the same id in every file.",
+        "placeholder tokens, and give each token the same id in every file and in the post-processor.",
         list(cases),
         next(iter(cases)).bytes.decode(),
     )
@@ -122,10 +154,13 @@ def id_beyond_model(subject: Subject) -> Found | None:
         raise NotRun("It needs a config.json with vocab_size.")
     size, file = min(sizes)
     beyond = subject.evidence(token_id for token_id in subject.tokenizer.ids if token_id >= size)
+    beyond += [
+        Evidence(n, name.encode()) for name, n in _inserted(subject) if n >= size and not subject.tokenizer.has(n)
+    ]
     if not beyond:
         return None
     texts = (token.bytes.decode("utf-8", "ignore") for token in beyond[:50])
-    needed = subject.tokenizer.ids[-1] + 1
+    needed = max(token.id or 0 for token in beyond) + 1
     return Found(
         f"vocab_size in {file} is {size:,}, which leaves no row for {named(beyond)}.",
         f"Call model.resize_token_embeddings({needed}) and save the model again, or use the tokenizer that it was "

@@ -96,7 +96,7 @@ def drops_text(subject: Subject) -> Found | None:
     "unknown-characters",
     "warning",
     "Some characters are unknown",
-    "They all become one token, so the model can neither read nor write them. WordPiece loses the whole word.",
+    "They all become one token, so the model can neither read nor write them.",
     reads_text=True,
 )
 def unknown_characters(subject: Subject) -> Found | None:

@@ -190,7 +190,11 @@ def missing_decoder(subject: Subject) -> Found | None:
     if not absent and (present or base.algorithm == "wordlevel"):
         return None
     tokenizer, word = subject.tokenizer, subject.plain_word
-    texts = ["नेपाल"] * bool({"ByteLevel", "ByteFallback"} & {*absent}) + [f"{word} {word}{word}", *subject.words]
+    texts = ["नेपाल"] * bool({"ByteLevel", "ByteFallback"} & {*absent}) + [
+        f"{word} {word}" * bool(absent),
+        word * 3,
+        *subject.words,
+    ]
     example = next((text for text in texts if subject.ids_of(text) and not survives(tokenizer, text)), None)
     message = f"The decoder has no {listed(absent)} step." if present else f"{base.file} has no decoder."
     if example:

@@ -32,7 +32,7 @@ def _candidates(subject: Subject) -> list[int]:
     """The rows of ordinary entries. Single characters are the alphabet, and markers are placeholders."""
     base = subject.base
     vocabulary, bare = base.vocabulary, base.vocabulary.spelling.bare
-    skipped = {base.unk_id, *(token.id for token in subject.tokenizer.added_tokens)}
+    skipped = {base.unk_id, *vocabulary.shadowed, *(token.id for token in subject.tokenizer.added_tokens)}
     skipped |= base.program.unused if isinstance(base.program, SentencePieceProgram) else set()
     marked = vocabulary.spelling.prefix or vocabulary.spelling.suffix
     return [
@@ -123,7 +123,6 @@ def unreachable_token(subject: Subject) -> Found | None:
     rows = _candidates(subject)
     in_model = "merges" if tokenizer.algorithm == "bpe" else "score"
     causes = dict.fromkeys(_lost_in_the_model(subject, rows), in_model)
-    causes |= {row: "merges" for row in map(vocabulary.row, vocabulary.shadowed) if row is not None}
     if not tokenizer.refusal:
         for row in _lost_before_the_model(subject, [row for row in rows if row not in causes]):
             text = vocabulary.data[row].decode()

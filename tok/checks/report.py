@@ -10,6 +10,7 @@ from tok.model.words import count, listed
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+LEVEL_NAMES: dict[Severity, str] = {"error": "Error", "warning": "Warning", "info": "Note"}
 View = Literal["tokens", "wrapped", "merges"]
 """Where an example shows the defect: as tokens, as tokens with the specials added, or as a merge tree."""
 
@@ -57,8 +58,7 @@ class Report:
     @property
     def verdict(self) -> str:
         tally = Counter(finding.severity for finding in self.findings)
-        nouns = zip(SEVERITIES, ("error", "warning", "note"), strict=True)
-        counts = listed(count(tally[severity], noun) for severity, noun in nouns if tally[severity])
+        counts = listed(count(tally[level], name.lower()) for level, name in LEVEL_NAMES.items() if tally[level])
         if self.worst == "error":
             return f"Do not use it as it is: {counts}."
         if self.worst == "warning":

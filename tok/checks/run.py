@@ -74,7 +74,8 @@ def check_added(tokenizer: Tokenizer, tokens: Sequence[AddedToken], text: str) -
     outcomes = {each.code: _outcome(each, subject) for each in chosen}
     ids = {token.id for token in tokens}
     findings = _report(outcomes, replace(subject, text="")).findings
-    return [finding for finding in findings if not finding.ids or not ids.isdisjoint(finding.ids)]
+    own = [finding for finding in findings if not finding.ids or not ids.isdisjoint(finding.ids)]
+    return sorted(own, key=lambda finding: finding.code == "id-beyond-model")  # Any new token brings that one.
 
 
 def check_template(tokenizer: Tokenizer, template: str) -> list[Finding]:

@@ -129,7 +129,8 @@ class Subject:
     @cached_property
     def probes(self) -> dict[str, str]:
         """The built-in texts by script, with those that the tokenizer is for first."""
-        return {script: probes()[script] for script in self.scripts} | probes()
+        near = (name for script in self.scripts for name in (script, f"Accented {script}") if name in probes())
+        return {name: probes()[name] for name in near} | probes()
 
     @cached_property
     def words(self) -> list[str]:
@@ -169,10 +170,10 @@ class Subject:
             return []
 
     def cut(self, text: str) -> str:
-        """The tokens of a text, for a message: "2 tokens (he | llo)"."""
+        """The tokens of a text, for a message: "2 tokens (he llo)"."""
         encoding = self.tokenizer.encode(text, parse_special=True)
         labels = [shorten(label(self.tokenizer.bytes_at(encoding, at)), 20) for at in range(min(len(encoding), 8))]
-        return f"{count(len(encoding), 'token')} ({' | '.join(labels + ['…'] * (len(encoding) > 8))})"
+        return f"{count(len(encoding), 'token')} ({' '.join(labels + ['…'] * (len(encoding) > 8))})"
 
 
 def named(tokens: Sequence[Evidence]) -> str:

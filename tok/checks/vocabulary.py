@@ -60,8 +60,12 @@ def duplicate_id(subject: Subject) -> Found | None:
             if (row := vocabulary.row(token.id)) is not None and vocabulary.pieces[row] != token.content:
                 shared.setdefault(token.id, [vocabulary.data[row]]).append(token.content.encode())
     else:
-        for side in declared.sides:
-            tokens = side.added or ()
+        for token in subject.base.added:
+            row = vocabulary.row(token.id)
+            if row is not None and vocabulary.data[row] != token.content.encode() != vocabulary.pieces[row].encode():
+                shared.setdefault(token.id, [vocabulary.data[row]]).append(token.content.encode())
+        for part in declared.parts:
+            tokens = part.added or ()
             shared |= _repeated([token.id for token in tokens], (token.content.encode() for token in tokens))
     flaws = _flaws(subject, "shared id")
     clauses = [f"id {n} is given to {listed(map(quoted, tokens))}" for n, tokens in shared.items()]
@@ -89,9 +93,7 @@ def duplicate_id(subject: Subject) -> Found | None:
 def duplicate_token(subject: Subject) -> Found | None:
     vocabulary = subject.base.vocabulary
     repeated = {
-        vocabulary.spelling.meaning(piece): ids
-        for piece, ids in _repeated(vocabulary.pieces, vocabulary.ids).items()
-        if vocabulary.shadowed.isdisjoint(ids)  # Two merges that build the same bytes make an unreachable token.
+        vocabulary.spelling.meaning(piece): ids for piece, ids in _repeated(vocabulary.pieces, vocabulary.ids).items()
     }
     for part in subject.tokenizer.declared.parts:
         tokens = part.added or ()
@@ -137,7 +139,7 @@ def id_gap(subject: Subject) -> Found | None:
         return None
     runs = listed(f"{gap[0]}" + f" to {gap[-1]}" * (len(gap) > 1) for gap in gaps)
     return Found(
-        f"No token has {count(sum(map(len, gaps)), 'id')} below the largest: {runs}. "
+        f"Absent ids ({sum(map(len, gaps)):,}): {runs}. "
         f"There are {len(tokenizer):,} tokens, but the ids run to {tokenizer.ids[-1]:,}.",
         f"Fill the gaps with placeholder tokens. Until then, size the embeddings as {tokenizer.ids[-1] + 1:,} rows.",
         [Evidence(n, b"", "no token") for n in islice(chain(*gaps), _MOST_ABSENT_IDS)],
@@ -232,7 +234,7 @@ def bad_score(subject: Subject) -> Found | None:
     if not bad:
         return None
     return Found(
-        f"The score is {listed(dict.fromkeys(token.remark for token in bad))} for {named(bad)}.",
+        f"The score is not finite for {named(bad)}: it is {bad[0].remark}.",
         "Train the tokenizer again, or give each such token a finite score just below the lowest of the others.",
         bad,
         _as_text(subject, bad[0].bytes.strip()),

@@ -38,9 +38,18 @@ class Stages(NamedTuple):
         """The stage that lost `lost` in a round trip or, if nothing was lost, the one that put `new` in."""
         if lost.isspace() and lost in self.swallowed:
             return "added tokens"
+        if NO_ID_TEXT in new and NO_ID_TEXT not in lost:
+            return "model"
+
+        def amount(text: str) -> int:
+            """It falls at the stage to blame. A line feed that becomes a space puts no whitespace in."""
+            if lost:
+                return sum(map(text.count, set(lost)))
+            return -sum(map(str.isspace, text)) if new.isspace() else -text.count(new)
+
         before = self.text
         for stage, text in self.after.items():
-            if text.count(lost) < before.count(lost) if lost else text.count(new) > before.count(new):
+            if amount(text) < amount(before):
                 return stage
             before = text
         return "decoder"

@@ -11,7 +11,7 @@ from tok.formats.text import decode_text
 
 @dataclass(frozen=True, eq=False)
 class File:
-    """A name for messages, and content. The name never decides the format."""
+    """A name for messages, and content. The content decides the format."""
 
     name: str
     data: bytes

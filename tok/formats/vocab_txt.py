@@ -101,7 +101,8 @@ def read(file: File) -> Base | None:
         lines = [Line(number, text.replace("\\|", "|")) for number, text in lines]
     lines = _without_ids(lines, removed)
     has_marks = any(text in _ALL_SPECIALS or (text.startswith("##") and text[2:3].isalpha()) for _, text in lines)
-    if len(lines) < 2 or not has_marks or not mostly(lines, _TOKEN):
+    # A bare list of words could be anything, so there, and only there, the name decides.
+    if len(lines) < 2 or not (has_marks or file.name.rpartition("/")[2] == "vocab.txt") or not mostly(lines, _TOKEN):
         return None
 
     if sum(text.startswith(SPACE_MARK) for _, text in lines) * 10 > len(lines):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tok.analysis.coverage import Coverage, Loss
 from tok.analysis.round_trips import Failure, RoundTrips
-from tok.checks.report import Evidence, Finding, Report
+from tok.checks.report import LEVEL_NAMES, Evidence, Finding, Report
 from tok.checks.run import CHECKS
 from tok.model.errors import TokError
 from tok.model.words import count
@@ -16,7 +16,6 @@ from tok.render.running import text_html
 from tok.tokenizer import Tokenizer
 
 _SIGNS = {"error": "✕", "warning": "!", "info": "i", None: "✓"}
-_NAMES = {"error": "Error", "warning": "Warning", "info": "Note"}
 _SHOWN, _FOLDED = 10, 150
 _MOST_ROWS = 10
 
@@ -68,7 +67,7 @@ def cards(tokenizer: Tokenizer, findings: Sequence[Finding], *, opens: bool = Tr
         if finding.example:
             rows.append(("Try", _example(tokenizer, finding, finding.example, opens=opens)))
         rows += [("Why it matters", finding.why), ("Fix", finding.fix)]
-        level = tag("span", _sign(finding.severity), _NAMES[finding.severity], class_="level")
+        level = tag("span", _sign(finding.severity), LEVEL_NAMES[finding.severity], class_="level")
         return tag(
             "article",
             tag("header", level, tag("h3", finding.title), tag("code", finding.code)),

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tok.analysis.coverage import Coverage, Loss
-from tok.checks.report import Evidence, Finding, Report
+from tok.checks.report import LEVEL_NAMES, Evidence, Finding, Report
 from tok.model.labels import label, printable, visible
 from tok.model.words import count, listed, shorten
 from tok.render.markdown import code_span, prose
@@ -48,7 +48,7 @@ def _token(token: Evidence) -> str:
     ('7 ␣a', '2')
     """
     shown = shorten(label(token.bytes[:200])) if token.bytes else ""
-    return shown if token.id is None else f"{token.id} {shown}".rstrip()
+    return (shown or token.remark) if token.id is None else f"{token.id} {shown}".rstrip()
 
 
 def _as_literal(text: str) -> str:
@@ -94,7 +94,7 @@ def report_markdown(tokenizer: Tokenizer, report: Report) -> str:
     lines += [f"{count(len(tokenizer), 'token')}, {tokenizer.algorithm}, from {files}."]
     for finding in report.findings:
         tokens, more = _details(finding)
-        lines += ["", f"## {finding.severity.capitalize()}: {finding.title} (`{finding.code}`)", ""]
+        lines += ["", f"## {LEVEL_NAMES[finding.severity]}: {finding.title} (`{finding.code}`)", ""]
         lines.append(f"- **Found:** {prose(finding.message)}")
         lines += [f"- **Tokens:** {', '.join(map(code_span, tokens))}{more}"] * bool(tokens)
         lines += [f"- **To reproduce:** {code_span(_as_literal(finding.example))}"] if finding.example else []

@@ -196,9 +196,10 @@ def before_and_after(source: Tokenizer, trial: Tokenizer | None, tokens: Sequenc
         )
         for t in tokens
     )
+    unused = {token.id for token in tokens}.isdisjoint(trial.encode(text, parse_special=True).ids)
     return join(
         [
             tag("div", column("Before", source), column("After", trial), class_="pair"),
-            tag("p", tag("span", "Added:", *new, class_="chips")),
+            tag("p", tag("span", "Added:", *new, "No new token is matched in this text." * unused, class_="chips")),
         ]
     )

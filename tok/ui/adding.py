@@ -14,7 +14,7 @@ from tok.render import findings, specials
 from tok.sources.samples import probes, samples
 from tok.sources.trial import Trial, changed_by_saving, with_added, zipped
 from tok.tokenizer import Tokenizer
-from tok.ui import components, controls, messages
+from tok.ui import components, controls, library, messages
 from tok.ui.workspace import workspace
 
 _MOST_ROWS = 30
@@ -54,6 +54,7 @@ def _row(rows: list[_Row], row: _Row, place: int) -> None:
             key=flags,
             on_change=changed,
             label_visibility="collapsed",
+            wrap=True,
         )
         controls.remove_button(rows, row, f"drop-token-{row.key}", f"Remove token {place}")
 
@@ -81,8 +82,11 @@ def _wanted() -> tuple[AddedToken, ...]:
 
 def _keep(trial: Trial) -> None:
     space = workspace()
+    name = space.free_name(f"Copy of {library.title(trial.tokenizer.name)}")
     with messages.shown_errors():
-        space.add(Tokenizer(space.free_name(f"{trial.tokenizer.name} + new tokens"), trial.tokenizer.declared))
+        space.add(Tokenizer(name, trial.tokenizer.declared))
+        st.session_state["new-tokens"] = [_Row()]
+        st.toast("The copy with your tokens is now open on every page. The source is still in the sidebar's list.")
         st.rerun()
 
 
