@@ -1,31 +1,39 @@
-"""Merge trees: how BPE builds each token."""
+"""Merge trees: how each token comes about."""
 
 import streamlit as st
 
-from tok.model.declared import MODES
-from tok.render.cards import ALGORITHM_NAMES
 from tok.tokenizer import Tokenizer
-from tok.ui import controls, messages, trees
+from tok.ui import choosing, controls, explaining, messages, trees
 from tok.ui.workspace import workspace
+
+_SENTENCES = {
+    "bpe": "BPE joins two neighbours at a time, in a fixed order, until no rule is left.",
+    "unigram": "Unigram has no merges. It weighs every way to cut a word, and takes the likeliest.",
+    "wordpiece": "WordPiece has no merges. It takes the longest token that fits, again and again.",
+    "longest-match": "Longest match uses no merges. It takes the longest token that fits, again and again.",
+}
 
 
 @st.fragment
 def live(tokenizer: Tokenizer) -> None:
     """A keystroke reruns only this."""
+    has_merges = tokenizer.algorithm == "bpe"
     trees.inputs(tokenizer)
     with st.container(), messages.shown_errors():
         if controls.can_encode(tokenizer):
-            trees.tree(tokenizer)
-    trees.all_merges(tokenizer)
+            (trees.tree if has_merges else choosing.scene)(tokenizer)
+    if has_merges:
+        size = st.expander("This text with a smaller vocabulary", key="tree-sizes", on_change="rerun")
+        if size.open and not tokenizer.refusal:
+            with size, messages.shown_errors():
+                explaining.sizes(tokenizer, workspace().tree_text.text[: explaining.MOST_CHARACTERS])
+        trees.all_merges(tokenizer)
 
 
-controls.heading("Merge trees", "BPE joins two neighbours at a time, in a fixed order, until no rule is left.")
 active = workspace().get(workspace().active)
-if active.algorithm in MODES:
-    live(active)
-else:
-    controls.offer(
-        f"{active.name} has no merges to draw. Only BPE builds tokens by merging, and this tokenizer uses "
-        f"{ALGORITHM_NAMES[active.algorithm]}.",
-        "supernova-nepali",
-    )
+if active.declared.base.modes:
+    active = active.in_mode(workspace().tree_mode)
+controls.heading(
+    "Merge trees", _SENTENCES.get(active.algorithm, "This tokenizer has no merges. It looks each token up.")
+)
+live(active)

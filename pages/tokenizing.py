@@ -2,8 +2,15 @@
 
 import streamlit as st
 
-from tok.ui import components, controls, messages, tokenizing
+from tok.model import limits
+from tok.ui import components, controls, explaining, messages, tokenizing
 from tok.ui.workspace import workspace
+
+_EXPLANATIONS = {
+    "Pipeline": explaining.stages,
+    "Why not one token?": explaining.why,
+    "Vocabulary size": explaining.sizes,
+}
 
 
 @st.fragment
@@ -19,9 +26,17 @@ def live() -> None:
     components.editor(space.text, "editor", "Text to tokenize", rows=1)
     controls.give_back(space.text, "tokenize")
     switches = tokenizing.switches(tokenizer)
-    if controls.can_encode(tokenizer):
-        with messages.shown_errors():
+    if not controls.can_encode(tokenizer):
+        return
+    tokens, *others = controls.lasting_tabs(["Tokens", *_EXPLANATIONS], "tokenize-tab")
+    if tokens.open:
+        with tokens, messages.shown_errors():
             tokenizing.result(tokenizer, switches)
+    for tab, explain in zip(others, _EXPLANATIONS.values(), strict=True):
+        if tab.open:
+            with tab, messages.shown_errors():
+                limits.check_editor_text(space.text.text)
+                explain(tokenizer, space.text.text, switches.parse_special)
 
 
 controls.heading("Tokenize", "A model reads text as numbered pieces. Each colour is one piece: a token.")

@@ -91,9 +91,9 @@ def as_bytes(content):
     return content.encode() if isinstance(content, str) else content
 
 
-def from_content(*contents, name="made"):
+def from_content(*contents, name="made", mode=None):
     """A tokenizer from files given as bytes, text or JSON values."""
-    return load_files(name, [File(f"file{n}", as_bytes(content)) for n, content in enumerate(contents)])
+    return load_files(name, [File(f"file{n}", as_bytes(content)) for n, content in enumerate(contents)]).in_mode(mode)
 
 
 def added(token_id, content, **flags):

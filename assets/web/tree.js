@@ -1,7 +1,6 @@
 // Replays a merge tree. Python sends the finished picture and the whole story, so a step needs no server.
 // Nodes are numbered leaves first, so merge n (from 1) makes node `leaves + n - 1`.
 
-const STEP_MILLISECONDS = 1600;
 const SMALLEST_READABLE = 0.85;
 const LARGEST_AUTOMATIC = 1.3;
 const LARGEST_CANVAS = 16000;
@@ -17,8 +16,7 @@ class Player {
     this.root = root;
     this.find = (selector) => root.querySelector(selector);
     this.stage = this.find(".stage");
-    this.slider = this.find("input");
-    this.slider.oninput = () => this.go(Number(this.slider.value));
+    this.stepper = new Stepper(root, (step, moved) => this.draw(step, moved));
     root.onclick = (event) => this.clicked(event);
     this.stage.onkeydown = (event) => this.pressed(event);
     this.stage.onpointerover = (event) => this.trace(event.target.closest("[data-node]")?.dataset.node);
@@ -47,11 +45,10 @@ class Player {
       this.parents = new Map(data.merges.flatMap((pair, n) => pair.map((child) => [child, data.leaves + n])));
       this.overview.setAttribute("viewBox", this.svg.getAttribute("viewBox"));
       this.find(".overview path").setAttribute("d", this.edges.map((edge) => edge.getAttribute("d")).join(""));
-      this.slider.max = data.merges.length;
       this.find(".summary").textContent = data.summary;
       this.zoomed = false;
       this.cursor = this.nodes.indexOf(this.find(".root"));
-      this.go(data.merges.length, { follow: false });
+      this.stepper.reset(data.merges.length, data.merges.length);
       this.autoZoom();
     }
     this.showCard();
@@ -59,10 +56,9 @@ class Player {
 
   // Steps
 
-  go(step, { follow = true, playing = false } = {}) {
+  draw(step, follow) {
     const { leaves, merges, sentences } = this.data;
-    if (!playing) this.stop();
-    this.step = step = Math.max(0, Math.min(merges.length, step));
+    this.step = step;
     const made = step ? leaves + step - 1 : null;
     const parts = follow && step ? merges[step - 1] : [];
     this.nodes.forEach((node, n) => {
@@ -74,12 +70,8 @@ class Player {
       edge.classList.toggle("later", n >= step);
       edge.classList.toggle("now", follow && n === step - 1);
     });
-    this.slider.value = step;
     this.find(".progress").textContent = step || !merges.length ? `Merge ${step} of ${merges.length}` : "Start";
     this.find(".sentence").innerHTML = sentences[step];
-    for (const name of ["start", "back"]) this.find(`[data-do=${name}]`).ariaDisabled = step === 0;
-    this.find("[data-do=forward]").ariaDisabled = step === merges.length;
-    this.find("[data-do=play]").ariaDisabled = !merges.length;
     this.drawRow(follow ? made : null);
     if (follow) this.reveal(this.nodes[made ?? 0]);
   }
@@ -104,24 +96,6 @@ class Player {
       .join("");
     const now = holder.querySelector(".now");
     holder.scrollLeft = now ? now.offsetLeft - holder.clientWidth / 2 : 0;
-  }
-
-  play() {
-    if (this.timer) return this.stop();
-    if (!this.data.merges.length) return;
-    this.go(this.step === this.data.merges.length ? 0 : this.step + 1);
-    if (this.step === this.data.merges.length) return;
-    this.find("[data-do=play]").textContent = "Pause";
-    this.timer = setInterval(() => {
-      const goesOn = this.root.isConnected && this.step + 1 < this.data.merges.length;
-      this.go(this.step + 1, { playing: goesOn });
-    }, STEP_MILLISECONDS);
-  }
-
-  stop() {
-    clearInterval(this.timer);
-    this.timer = null;
-    this.find("[data-do=play]").textContent = "Play";
   }
 
   // Size and place
@@ -233,10 +207,6 @@ class Player {
       this.zoom(scale);
     };
     const actions = {
-      start: () => this.go(0),
-      back: () => this.go(this.step - 1),
-      forward: () => this.go(this.step + 1),
-      play: () => this.play(),
       smaller: () => rescale(this.scale / 1.25),
       larger: () => rescale(this.scale * 1.25),
       fit: () => rescale(Math.min(LARGEST_AUTOMATIC, (this.root.clientWidth - 4) / this.size.width)),
@@ -245,7 +215,7 @@ class Player {
       svg: () => save(this.file(), `${this.data.file}.svg`),
       png: async () => save(await toPng(this.file(), this.size), `${this.data.file}.png`),
     };
-    actions[target.dataset.do]();
+    actions[target.dataset.do]?.();
   }
 
   file() {
@@ -262,10 +232,4 @@ async function toPng(svg, { width, height }) {
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
   URL.revokeObjectURL(image.src);
   return new Promise((resolve) => canvas.toBlob(resolve, "image/png"));
-}
-
-function save(blob, name) {
-  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 10000);
 }

@@ -2,7 +2,11 @@
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".tok-view");
   if (root.shown !== data.html) {
+    const focused = root.contains(document.activeElement) && document.activeElement.dataset.send;
+    const scrolled = root.firstElementChild?.scrollTop;
     root.innerHTML = root.shown = data.html;
+    if (scrolled && root.firstElementChild) root.firstElementChild.scrollTop = scrolled;
+    if (focused) root.querySelector(`[data-send="${CSS.escape(focused)}"]`)?.focus();
     const wanted = data.reveal === true ? root : data.reveal && root.querySelector(data.reveal);
     if (wanted) setTimeout(() => wanted.scrollIntoView({ behavior: "smooth", block: "nearest" }), 100);
   }

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-NAMES = ["checking"]
+NAMES = ["checking", "training"]
 
 
 def main(names):

@@ -60,13 +60,31 @@ def test_tree_is_in_merge_order_and_can_be_saved(tok_command, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("arguments", "line"),
+    [
+        (["demo-unigram", "walking"], "(taken)"),
+        (["demo-wordpiece", "tokened"], "  ✕ tokene\n  ✓ token  id"),
+        (["demo-wordpiece", "aß"], "no token fits here, so the whole word is unknown"),
+        (["supernova-nepali", "भाषाको", "--mode", "longest-match"], "✓ भाषा  id 298"),
+        (["speecht5-nepali", "हो।"], "।  no id"),
+    ],
+)
+def test_tree_serves_every_algorithm(tok_command, tmp_path, arguments, line):
+    status, out, _ = tok_command("tree", *arguments, "--svg", tmp_path / "tree.svg")
+    ids = json.loads(tok_command("encode", *arguments, "--json")[1])["ids"]
+    assert (status, line in out) == (0, True)
+    assert json.loads(tok_command("tree", *arguments, "--json")[1])["ids"] == ids
+    roots = [node for node in ElementTree.parse(tmp_path / "tree.svg").iter() if " root" in node.get("class", "")]
+    assert sorted(node.get("data-token-id") for node in roots) == sorted("" if n is None else str(n) for n in ids)
+
+
+@pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         (["inspect", "nowhere"], "no file, folder or built-in"),
         (["encode", "demo-unigram"], "Give the text once"),
         (["encode", "demo-unigram", "a", "--file", "b"], "Give the text once"),
         (["encode", "demo-unigram", "--file", "nowhere"], "Cannot open nowhere"),
-        (["tree", "demo-unigram", "a"], "has no merges"),
         (["tree", "skyer-vocab", "a", "--svg", "no/such/folder.svg"], "Cannot write"),
         (["app", "nowhere"], "no file, folder or built-in"),
     ],

@@ -170,7 +170,7 @@ def test_a_choice_lists_the_candidates_that_lost():
 
 
 def test_a_trace_that_ends_elsewhere_is_never_returned(monkeypatch):
-    monkeypatch.setattr(trace_module, "trace_merges", lambda tokenizer, text: MergeTrace())
+    monkeypatch.setattr(trace_module, "trace_merges", lambda *arguments: MergeTrace())
     with pytest.raises(tok.TokError, match="do not end in the ids"):
         tok.trace(loaded("skyer-vocab"), "the")
 

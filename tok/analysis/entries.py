@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import regex
 
-from tok.analysis.cache import per_tokenizer
 from tok.analysis.scripts import MARKUP, script_of
+from tok.explain.cache import per_tokenizer
 from tok.model.errors import TokError
 from tok.model.labels import from_symbols, printable
 from tok.model.patterns import compile_pattern

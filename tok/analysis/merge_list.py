@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from tok.analysis.cache import per_tokenizer
 from tok.explain.bpe import replay
+from tok.explain.cache import per_tokenizer
 from tok.explain.merges import require_rules
 from tok.tokenizer import Tokenizer
 

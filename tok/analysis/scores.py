@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tok.analysis.cache import per_tokenizer
 from tok.analysis.entries import entries
 from tok.analysis.scripts import NOT_SCRIPTS
+from tok.explain.cache import per_tokenizer
 from tok.tokenizer import Tokenizer
 
 

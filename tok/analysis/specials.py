@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
-from tok.analysis.cache import per_tokenizer
+from tok.explain.cache import per_tokenizer
 from tok.model.token import FLAGS, MARKER, AddedToken
 from tok.tokenizer import Tokenizer
 

@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, TypeVar
 
-from tok.analysis.cache import per_tokenizer
 from tok.analysis.coverage import Coverage, coverage
 from tok.analysis.scripts import script_of_character
 from tok.checks.report import Evidence
+from tok.explain.cache import per_tokenizer
 from tok.model.declared import NO_BASE, Base
 from tok.model.errors import TokError
 from tok.model.labels import label

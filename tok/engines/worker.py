@@ -6,8 +6,11 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+Heard = Callable[[dict[str, Any]], None]
 
 
 class Worker:
@@ -26,8 +29,11 @@ class Worker:
             process.kill()
             process.communicate()
 
-    def ask(self, arguments: list[Any], seconds: float) -> dict[str, Any] | None:
-        """The `result`, or a `fault` and its `kind`. None if the worker ran out of time or memory."""
+    def ask(self, arguments: list[Any], seconds: float, heard: Heard | None = None) -> dict[str, Any] | None:
+        """The `result`, or a `fault` and its `kind`. None if the worker ran out of time or memory.
+
+        `heard` is given each report of a stage that comes before the answer.
+        """
         job = json.dumps(arguments).encode() + b"\n"
         with self._lock:
             if self._process is None or self._process.poll() is not None:
@@ -39,7 +45,7 @@ class Worker:
                     env=os.environ | {"TOKENIZERS_PARALLELISM": "false", "RUST_BACKTRACE": "0"},
                 )
                 _exchange(self._process, b"", 60)
-            line = _exchange(self._process, job, seconds)
+            line = _exchange(self._process, job, seconds, heard)
             answer: dict[str, Any] | None = json.loads(line) if line.endswith(b"\n") else None
             if answer is None or answer.get("kind") == "MemoryError":
                 self.stop()
@@ -47,7 +53,7 @@ class Worker:
             return answer
 
 
-def _exchange(process: subprocess.Popen[bytes], line: bytes, seconds: float) -> bytes:
+def _exchange(process: subprocess.Popen[bytes], line: bytes, seconds: float, heard: Heard | None = None) -> bytes:
     if process.stdin is None or process.stdout is None:
         return b""
     timer = threading.Timer(seconds, process.kill)
@@ -55,7 +61,10 @@ def _exchange(process: subprocess.Popen[bytes], line: bytes, seconds: float) -> 
     try:
         process.stdin.write(line)
         process.stdin.flush()
-        return process.stdout.readline()
+        while (line := process.stdout.readline()) and not line.startswith((b'{"result"', b'{"fault"', b"{}")):
+            if heard and line.startswith(b'{"stage"') and line.endswith(b"}\n"):
+                heard(json.loads(line))
+        return line
     except OSError:
         return b""
     finally:

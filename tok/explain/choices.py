@@ -1,19 +1,16 @@
 """The algorithms that choose one token at a time: longest match, WordPiece, Unigram and plain look-up."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
+from tok.explain.greedy import Greedy, greedy
+from tok.explain.lattice import placed_tokens
+from tok.explain.matching import Matcher, Option
 from tok.model.declared import TokenizersProgram
 from tok.model.encoding import Word
 from tok.tokenizer import Tokenizer
 
-
-class Option(NamedTuple):
-    """A token that fits at some place."""
-
-    id: int | None
-    bytes: bytes
+GREEDY = ("longest-match", "wordpiece")
 
 
 @dataclass(frozen=True)
@@ -22,77 +19,50 @@ class Choice:
 
     chosen: Option
     lost: tuple[Option, ...] = ()
+    word: int = field(default=0, repr=False)
+    """Which of the trace's `words` it belongs to."""
 
 
 @dataclass(frozen=True)
 class ChoiceTrace:
     steps: list[Choice]
+    words: list[Word] = field(repr=False)
 
     @property
     def ids(self) -> list[int | None]:
         return [step.chosen.id for step in self.steps]
 
 
-class _Matcher:
-    """Finds the entries that fit at a place in a word."""
-
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        vocabulary = tokenizer.declared.base.vocabulary
-        self._id_of, self._spelling = vocabulary.id_of, vocabulary.spelling
-        self._longest = vocabulary.longest_piece
-
-    def fits(self, word: str, start: int) -> list[tuple[int, Option]]:
-        """Each entry that fits and where it ends, longest first."""
-        found = []
-        for end in range(min(len(word), start + self._longest), start, -1):
-            piece = self._spelling.placed(word[start:end], first=start == 0, last=False)
-            if piece in self._id_of:
-                found.append((end, Option(self._id_of[piece], self._spelling.meaning(piece))))
-        return found
+def longest_word(tokenizer: Tokenizer) -> int | None:
+    """WordPiece gives up at once on a longer one."""
+    program = tokenizer.declared.base.program
+    return program.model.get("max_input_chars_per_word") if isinstance(program, TokenizersProgram) else None
 
 
-def _greedy(matcher: _Matcher, word: str) -> list[Choice] | None:
-    """Take the longest entry that fits, again and again. None if there is a place where nothing fits."""
-    choices = []
-    position = 0
-    while position < len(word):
-        fits = matcher.fits(word, position)
-        if not fits:
-            return None
-        position, chosen = fits[0]
-        choices.append(Choice(chosen, tuple(option for _, option in fits[1:])))
-    return choices
+def search(tokenizer: Tokenizer, word: str) -> Greedy:
+    return greedy(Matcher(tokenizer), word, longest_word(tokenizer))
 
 
-def _along_path(tokenizer: Tokenizer, matcher: _Matcher, word: Word) -> Iterator[Choice]:
-    """Follow the engine's own path, because Unigram's ties fall differently in each library."""
-    spelling = tokenizer.declared.base.vocabulary.spelling
-    data = word.text.encode()
-    offset = position = 0
-    for token_id, length in word.path:
-        surface = data[offset : offset + length]
-        fits = [] if surface[0] & 0xC0 == 0x80 else matcher.fits(word.text, position)
-        text = surface.decode("utf-8", "ignore")
-        chosen = Option(token_id, spelling.meaning(text) if text else surface)
-        yield Choice(chosen, tuple(option for _, option in fits if option.id != token_id))
-        offset += length
-        position += sum(byte & 0xC0 != 0x80 for byte in surface)
+def _choices(tokenizer: Tokenizer, word: Word) -> Iterator[tuple[Option, tuple[Option, ...]]]:
+    base, matcher = tokenizer.declared.base, Matcher(tokenizer)
+    data = matcher.spelling.text_of(word.text)
+    if word.added_id is not None:
+        yield Option(word.added_id, tokenizer.bytes_of(word.added_id)), ()
+    elif word.path:  # The engine's own, because Unigram's ties fall differently in each library.
+        for start, end, token in placed_tokens(matcher, word):
+            fits = matcher.fits(word.text, start) if end > start else []
+            yield token, tuple(fit.token for fit in fits if fit.token.id != token.id)
+    elif tokenizer.algorithm in GREEDY:
+        found = search(tokenizer, word.text)
+        if found.failure:
+            yield Option(base.unk_id, data), ()
+        else:
+            yield from ((turn.fits[0].token, tuple(fit.token for fit in turn.fits[1:])) for turn in found.turns)
+    elif word.text in matcher.id_of or base.unk_id is not None or base.program is None:
+        yield Option(matcher.id_of.get(word.text, base.unk_id), data), ()
 
 
 def trace_choices(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> ChoiceTrace:
-    base = tokenizer.declared.base
-    options = base.program.model if isinstance(base.program, TokenizersProgram) else {}
-    matcher = _Matcher(tokenizer)
-    steps: list[Choice] = []
-    for word in tokenizer.words(text, parse_special):
-        data = base.vocabulary.spelling.meaning(word.text)
-        if word.added_id is not None:
-            steps.append(Choice(Option(word.added_id, tokenizer.bytes_of(word.added_id))))
-        elif word.path:
-            steps += _along_path(tokenizer, matcher, word)
-        elif tokenizer.algorithm in ("longest-match", "wordpiece"):
-            too_long = len(word.text) > options.get("max_input_chars_per_word", len(word.text))
-            steps += (None if too_long else _greedy(matcher, word.text)) or [Choice(Option(base.unk_id, data))]
-        elif word.text in base.vocabulary.id_of or base.unk_id is not None or base.program is None:
-            steps.append(Choice(Option(base.vocabulary.id_of.get(word.text, base.unk_id), data)))
-    return ChoiceTrace(steps)
+    words = tokenizer.words(text, parse_special)
+    steps = [Choice(*choice, index) for index, word in enumerate(words) for choice in _choices(tokenizer, word)]
+    return ChoiceTrace(steps, words)

@@ -80,7 +80,7 @@ def trace_merges(tokenizer: Tokenizer, text: str, parse_special: bool | None = N
         if word.added_id is not None:
             _add_leaf(trace, Leaf(word.text, word.added_id, tokenizer.bytes_of(word.added_id)), index, is_root=True)
         else:
-            _add_word(trace, tokenizer, rules, rules.leaves(word.text), index, rules.whole_word(word.text))
+            add_word(trace, tokenizer, rules, rules.leaves(word.text), index, rules.whole_word(word.text))
     return trace
 
 
@@ -93,7 +93,7 @@ def trace_token(tokenizer: Tokenizer, token_id: int) -> MergeTrace:
     trace = MergeTrace()
     if token.kind == "normal" and row is not None:
         piece = vocabulary.pieces[row]
-        _add_word(trace, tokenizer, rules, rules.leaves_of_piece(piece), 0, rules.whole_word(piece))
+        add_word(trace, tokenizer, rules, rules.leaves_of_piece(piece), 0, rules.whole_word(piece))
     else:
         _add_leaf(trace, Leaf(token.piece, token_id, token.bytes), 0, is_root=True)
     return trace
@@ -107,7 +107,7 @@ def _add_leaf(trace: MergeTrace, leaf: Leaf, word: int, *, is_root: bool = False
     return node
 
 
-def _add_word(
+def add_word(
     trace: MergeTrace, tokenizer: Tokenizer, rules: Rules, leaves: list[Leaf], word: int, whole: Leaf | None
 ) -> None:
     id_of = tokenizer.declared.base.vocabulary.id_of

@@ -1,34 +1,61 @@
 """The trace of any tokenizer."""
 
-from typing import TypeVar
+from typing import NamedTuple
 
 from tok.explain.choices import ChoiceTrace, trace_choices
 from tok.explain.merges import MergeTrace, trace_merges
 from tok.model.errors import TokError
 from tok.tokenizer import Tokenizer
 
-Trace = TypeVar("Trace", MergeTrace, ChoiceTrace)
+
+class Made(NamedTuple):
+    """A token of a trace."""
+
+    id: int | None
+    bytes: bytes
+    """The normalized text that it stands for, also where it is unknown."""
+    word: int
 
 
 def trace(tokenizer: Tokenizer, text: str) -> MergeTrace | ChoiceTrace:
     """Each decision that leads from `text` to its ids: a merge for BPE, and a chosen token for the others."""
+    return trace_as(tokenizer, text, None)
+
+
+def trace_as(tokenizer: Tokenizer, text: str, parse_special: bool | None) -> MergeTrace | ChoiceTrace:
     if tokenizer.algorithm == "bpe":
-        return merge_trace(tokenizer, text)
-    return _verified(trace_choices(tokenizer, text), tokenizer, text)
+        return merge_trace(tokenizer, text, parse_special)
+    return choice_trace(tokenizer, text, parse_special)
 
 
-def merge_trace(tokenizer: Tokenizer, text: str) -> MergeTrace:
+def choice_trace(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> ChoiceTrace:
+    found = trace_choices(tokenizer, text, parse_special)
+    verify(found.ids, tokenizer, text, parse_special)
+    return found
+
+
+def in_merge_order(tokenizer: Tokenizer) -> Tokenizer:
+    return tokenizer.in_mode("bpe") if "bpe" in tokenizer.declared.base.modes else tokenizer
+
+
+def merge_trace(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> MergeTrace:
     """The trace in merge order, whichever mode the tokenizer is in."""
-    if "bpe" in tokenizer.declared.base.modes:
-        tokenizer = tokenizer.in_mode("bpe")
-    return _verified(trace_merges(tokenizer, text), tokenizer, text)
+    tokenizer = in_merge_order(tokenizer)
+    found = trace_merges(tokenizer, text, parse_special)
+    verify(found.ids, tokenizer, text, parse_special)
+    return found
 
 
-def _verified(found: Trace, tokenizer: Tokenizer, text: str) -> Trace:
+def made(found: MergeTrace | ChoiceTrace) -> list[Made]:
+    if isinstance(found, MergeTrace):
+        return [Made(root.id, root.bytes, root.word) for root in found.roots]
+    return [Made(*step.chosen, step.word) for step in found.steps]
+
+
+def verify(ids: list[int | None], tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> None:
     """An explanation that ends anywhere but in the engine's ids is never shown."""
-    if found.ids != tokenizer.encode(text).ids:
+    if ids != tokenizer.encode(text, parse_special=parse_special).ids:
         raise TokError(
             f"The steps that tok worked out do not end in the ids that {tokenizer.name} really gives for this text, "
             "so they are not shown. Its ids are still right. Check the file for repeated ids or tokens."
         )
-    return found

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from tok.formats.sentencepiece_model import ModelProto
-from tok.formats.writer import BYTE_LEVEL
+from tok.formats.writer import BYTE_LEVEL, cutting
 from tok.model.declared import Algorithm, Base, Declared, SentencePieceProgram, TiktokenProgram, TokenizersProgram
 from tok.model.errors import TokError
 from tok.model.patterns import NAMED, NO_SPLIT
@@ -60,7 +60,7 @@ def _from_longest_match(base: Base, pattern: str | None) -> Document:
             f"Longest match can be saved with at most {_MOST_ALTERNATIVES:,} merged tokens. Switch to merge order."
         )
     escaped = ("".join(c if c.isalnum() or not c.isascii() else f"\\{c}" for c in piece) for piece in longer)
-    cut = {"type": "Split", "pattern": {"Regex": "|".join([*escaped, "."])}, "behavior": "Isolated", "invert": False}
+    cut = cutting("|".join([*escaped, "."]))
     return {
         "pre_tokenizer": _sequence([*_keeping_matches(pattern), BYTE_LEVEL, cut]),
         "decoder": BYTE_LEVEL,

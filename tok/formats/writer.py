@@ -14,13 +14,14 @@ from tok.model.vocabulary import Merges, Vocabulary
 BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
 
 
+def cutting(pattern: str) -> dict[str, Any]:
+    """A pre-tokenizer that cuts at a pattern, and keeps all the text."""
+    return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated", "invert": False}
+
+
 def splitting(*patterns: str) -> dict[str, Any]:
-    """A pre-tokenizer that cuts at each pattern in turn, keeps all the text, and then spells it as bytes."""
-    cuts = [
-        {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated", "invert": False}
-        for pattern in patterns
-    ]
-    return {"type": "Sequence", "pretokenizers": [*cuts, BYTE_LEVEL]}
+    """Cuts at each pattern in turn, and then spells the text as bytes."""
+    return {"type": "Sequence", "pretokenizers": [*map(cutting, patterns), BYTE_LEVEL]}
 
 
 def wordpiece_program(vocabulary: Vocabulary, unknown: str, assumed: Assumptions) -> TokenizersProgram:

@@ -16,6 +16,10 @@ UNIGRAM_BYTES = 10_000_000
 UNIGRAM_PIECE_CHARACTERS = 1000
 WORDPIECE_WORD_CHARACTERS = 500
 TEMPLATE_SECONDS = 3
+# Stepped training runs in the server itself, and full-size training in a process of its own.
+STEPPED_CHARACTERS, STEPPED_MERGES = 100_000, 1000
+SMALLEST_TRAINED, LARGEST_TRAINED = 300, 50_000
+TRAINING_SECONDS = 60
 # The libraries hold an id in 32 bits.
 LARGEST_ID = 2**32 - 1
 
@@ -45,9 +49,9 @@ def check_id(value: object, owner: str) -> int:
     return value
 
 
-def check_editor_text(text: str, command: str = "encode") -> None:
+def check_editor_text(text: str, command: str | None = "encode") -> None:
     if len(text) > EDITOR_CHARACTERS:
         raise TokError(
             f"The text is longer than {EDITOR_CHARACTERS:,} characters, which is the limit here. "
-            f"Shorten it, or use `tok {command} --file`, which has no limit."
+            + (f"Shorten it, or use `tok {command} --file`, which has no limit." if command else "Shorten it.")
         )

@@ -18,11 +18,12 @@ _SYMBOLS = r" ?[^\s\p{L}\p{N}]+"
 _SPACES = r"\s*[\r\n]+|\s+(?!\S)|\s+"
 
 NO_SPLIT = "none"
-# Each is the pattern that its models were published with, and so cannot be written another way.
+# A model's pattern is as it was published, and so cannot be written another way. gpt2-marks keeps marks with letters.
 NAMED = {
     NO_SPLIT: r"[\s\S]+",
     "whitespace": r"\s?\S+|\s+(?!\S)|\s",
     "gpt2": r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+",
+    "gpt2-marks": r"'s|'t|'re|'ve|'m|'ll|'d| ?[\p{L}\p{M}]+| ?\p{N}+| ?[^\s\p{L}\p{M}\p{N}]+|\s+(?!\S)|\s+",
     "cl100k": r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+|\s++$|"
     r"\s*[\r\n]|\s+(?!\S)|\s",
     "o200k": "|".join(

@@ -11,7 +11,7 @@ from tok.checks.run import CHECKS
 from tok.model.errors import TokError
 from tok.model.words import count
 from tok.render.highlight import strip
-from tok.render.markup import COLOURS, Html, chip, facts, id_attribute, join, label_html, table, tag
+from tok.render.markup import COLOURS, Html, chip, facts, id_attribute, inline, join, label_html, table, tag
 from tok.render.running import text_html
 from tok.tokenizer import Tokenizer
 
@@ -111,7 +111,7 @@ def others(report: Report) -> Html:
 
 
 def _inline(text: str) -> Html:
-    return tag("span", label_html(text.encode()), class_="inline") if text else tag("span", "nothing", class_="quiet")
+    return inline(text.encode()) if text else tag("span", "nothing", class_="quiet")
 
 
 def _section(title: str, none: str, headings: Sequence[str], rows: Sequence[Sequence[object]], numeric: int) -> Html:

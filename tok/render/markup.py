@@ -65,6 +65,11 @@ def parts_html(parts: Iterable[Part]) -> Html:
     return tag("bdi", *runs, class_="label")
 
 
+def inline(data: bytes) -> Html:
+    """A token or a short text, boxed within a sentence."""
+    return tag("span", label_html(data), class_="inline")
+
+
 def id_text(token_id: int | None) -> str:
     return "no id" if token_id is None else str(token_id)
 

@@ -29,7 +29,7 @@ def colours(trace: MergeTrace) -> dict[Node, str]:
     return {node: of_leaf[node.start] for node in numbered(trace)}
 
 
-def _text(parts: list[Part], x: float, y: float, classes: str) -> Html:
+def svg_text(parts: list[Part], x: float, y: float, classes: str) -> Html:
     spans = (
         tag(
             "tspan",
@@ -65,16 +65,18 @@ def _edge(child: Box, parent: Box) -> str:
 def _node(node: Node, index: int, box: Box, classes: str) -> Html:
     if node.left is None:
         body = [
-            _text([Part("hex", plan.leaf_caption(node))], box.x, box.y + 15, "middle"),
-            _text([Part("text", id_text(node.id))], box.x, box.y + 27, "small middle"),
+            svg_text([Part("hex", plan.leaf_caption(node))], box.x, box.y + 15, "middle"),
+            svg_text([Part("text", id_text(node.id))], box.x, box.y + 27, "small middle"),
         ]
     else:
         figures_left = box.x + box.width / 2 - plan.figures_width(node) - 6
         first, second = plan.figures(node)
         body = [
-            _text(plan.node_parts(node.bytes), (box.x - box.width / 2 + figures_left) / 2, box.y + 22, "token middle"),
-            _text([Part("text", first)], figures_left, box.y + 14, "small strong"),
-            _text([Part("text", second)], figures_left, box.y + 26, "small"),
+            svg_text(
+                plan.node_parts(node.bytes), (box.x - box.width / 2 + figures_left) / 2, box.y + 22, "token middle"
+            ),
+            svg_text([Part("text", first)], figures_left, box.y + 14, "small strong"),
+            svg_text([Part("text", second)], figures_left, box.y + 26, "small"),
         ]
     about = f"{label(node.bytes[:200])}, " + ("no id" if node.id is None else f"id {node.id}")
     about += "" if node.rank is None else f", rank {node.rank}"
@@ -103,7 +105,7 @@ def tree_svg(trace: MergeTrace) -> Html:
         tag(
             "g",
             _rect(box, CHARACTER_HEIGHT + NODE_HEIGHT + 4, "holder"),
-            _text(plan.character_parts(character), box.x, box.y + 30, "letter middle"),
+            svg_text(plan.character_parts(character), box.x, box.y + 30, "letter middle"),
             class_="character",
         )
         for character, box in layout.characters
@@ -121,19 +123,23 @@ def tree_svg(trace: MergeTrace) -> Html:
         _node(node, number, boxes[node], f"node {_shape(node)} {colour[node]}" + " root" * (node in roots))
         for node, number in index.items()
     ]
-    width, height = round(layout.width), round(layout.height)
+    return picture(join(characters + edges + nodes), layout.width, layout.height, f"Merge tree: {summary(trace)}")
+
+
+def picture(body: Html, width: float, height: float, title: str) -> Html:
+    width, height = round(width), round(height)
     return tag(
         "svg",
         tag("style", _style()),
         tag("rect", width=width, height=height, class_="paper"),
-        join(characters + edges + nodes),
+        body,
         xmlns="http://www.w3.org/2000/svg",
         viewBox=f"0 0 {width} {height}",
         width=width,
         height=height,
         class_="tok-tree",
         role="group",
-        aria_label=f"Merge tree: {summary(trace)}",
+        aria_label=title,
     )
 
 

@@ -5,6 +5,8 @@ from functools import cache
 
 from tok.home import asset
 
+TEXTBOOK = "aaabdaaabac"
+
 
 @cache
 def samples() -> dict[str, str]:
@@ -16,3 +18,10 @@ def probes() -> dict[str, str]:
     """A short text in each of many scripts, by the script's name, for the checks to try."""
     texts: dict[str, str] = json.loads(asset("texts", "probes.json").read_text(encoding="utf-8"))
     return texts
+
+
+@cache
+def corpus(script: str = "") -> str:
+    """A few pages to train on: those in "Latin" or in "Devanagari", or all."""
+    lines = asset("texts", "demo-corpus.txt").read_text(encoding="utf-8").splitlines(keepends=True)
+    return "".join(line for line in lines if script in ("", "Latin" if line.isascii() else "Devanagari"))

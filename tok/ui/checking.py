@@ -79,7 +79,7 @@ def show_cards(tokenizer: Tokenizer, found: list[Finding], key: str) -> None:
             return
         if finding.view == "merges":
             space.tree_text.lend(finding.example)
-            space.tree_token, space.going_to = None, "merges"
+            space.tree_token, space.tree_mode, space.going_to = None, "bpe", "merges"
         else:
             controls.open_in_tokenize(tokenizer, finding.example, add_special=finding.view == "wrapped")
 

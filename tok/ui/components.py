@@ -12,6 +12,7 @@ from tok.render.markup import Html
 from tok.ui.workspace import Draft, workspace
 
 Event = dict[str, Any]
+_STEPPER = "<!-- stepper -->"
 _STYLES = (
     "page.css",
     "tokens.css",
@@ -19,8 +20,11 @@ _STYLES = (
     "tables.css",
     "editor.css",
     "highlight.css",
+    "stepper.css",
     "tree.css",
     "findings.css",
+    "explain.css",
+    "lessons.css",
 )
 
 
@@ -35,9 +39,10 @@ def add_styles() -> None:
 
 
 def _component(name: str) -> Any:
-    return st.components.v2.component(
-        f"tok_{name.replace('-', '_')}", html=_web(f"{name}.html"), js=_web(f"{name}.js"), isolate_styles=False
-    )
+    html, js = _web(f"{name}.html"), _web(f"{name}.js")
+    if _STEPPER in html:
+        html, js = html.replace(_STEPPER, _web("stepper.html")), _web("stepper.js") + js
+    return st.components.v2.component(f"tok_{name.replace('-', '_')}", html=html, js=js, isolate_styles=False)
 
 
 def mount(name: str, key: str, data: dict[str, Any], on_event: Callable[[Event], None] | None = None) -> None:

@@ -1,7 +1,7 @@
 """Controls that several pages share."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -32,6 +32,11 @@ def lasting_tabs(titles: list[str], key: str) -> Sequence[Any]:
     return st.tabs(titles, key=key, on_change="rerun")
 
 
+def open_tab(title: str, key: str) -> None:
+    """For a callback, or before the tabs are drawn."""
+    st.session_state[key] = st.session_state[f"{key}-kept"] = title
+
+
 def offer(reason: str, name: str) -> None:
     """Say why a page does not apply, and offer the built-in `name`, which suits it."""
     messages.info(reason)
@@ -48,23 +53,29 @@ def can_encode(tokenizer: Tokenizer) -> bool:
     return tokenizer.refusal is None
 
 
-def share(tokenizer: Tokenizer, text: str, *, with_mode: bool = True, token_id: int | None = None) -> None:
+def share(tokenizer: Tokenizer, text: str, *, token_id: int | None = None) -> None:
+    query = {"tokenizer": tokenizer.name} if library.is_public(tokenizer.name) else {}
+    if query and tokenizer.declared.base.modes:
+        query["mode"] = tokenizer.algorithm
+    if query:
+        changes = tokenizer.declared.changes.given()
+        query |= {name: value if isinstance(value, str) else str(value).lower() for name, value in changes.items()}
+    remark = (
+        "" if query else "A link cannot carry a tokenizer that you uploaded or made here. Send its files along with it."
+    )
+    share_link(query | ({} if token_id is None else {"token": str(token_id)}), text, remark)
+
+
+def share_link(query: Mapping[str, object], text: str | None, remark: str = "") -> None:
     with st.popover("Share", icon=":material/link:"):
-        query = {"tokenizer": tokenizer.name} if library.is_public(tokenizer.name) else {}
-        if not query:
-            st.caption("A link cannot carry a tokenizer that you uploaded or pasted. Send its files along with it.")
-        elif with_mode and tokenizer.declared.base.modes:
-            query["mode"] = tokenizer.algorithm
-        if query:
-            changes = tokenizer.declared.changes.given()
-            query |= {name: value if isinstance(value, str) else str(value).lower() for name, value in changes.items()}
-        if token_id is not None:
-            query["token"] = str(token_id)
+        if remark:
+            st.caption(remark)
         address = f"{st.context.url or ''}?"
-        link = address + urlencode(query | {"text": text[:LINK_CHARACTERS]}, quote_via=quote, safe=":/,")
+        with_text = query if text is None else {**query, "text": text[:LINK_CHARACTERS]}
+        link = address + urlencode(with_text, doseq=True, quote_via=quote, safe=":/,")
         if len(link) > LINK_CHARACTERS:
             st.caption(f"This text would make a link of over {LINK_CHARACTERS:,} characters, so it is left out.")
-            link = address + urlencode(query, quote_via=quote, safe=":/,")
+            link = address + urlencode(query, doseq=True, quote_via=quote, safe=":/,")
         st.code(link, language=None, wrap_lines=True, height=160 if len(link) > 600 else "content")
 
 
@@ -82,9 +93,10 @@ def open_in_tokenize(tokenizer: Tokenizer, text: str, *, add_special: bool = Fal
     st.session_state["add-special"] = add_special
     st.session_state[f"parse-special-{tokenizer.matches_specials}"] = True
     space.going_to = "tokenizing"
+    open_tab("Tokens", "tokenize-tab")
 
 
-def text_upload(draft: Draft, key: str, command: str = "check") -> None:
+def text_upload(draft: Draft, key: str, command: str | None = "check") -> None:
     """A text file, which goes into an editor. `upload_error` says why it did not."""
     turn = st.session_state.get(f"{key}-turn", 0)
 
@@ -126,7 +138,7 @@ def file_name(tokenizer: Tokenizer, what: str) -> str:
     return re.sub(r"[^\w-]+", "-", f"{tokenizer.name.rsplit('/', 1)[-1][:60]}-{what}").strip("-")
 
 
-def pager(total: int, key: str, noun: str, *, size: int = 25, of: object = None) -> slice:
+def pager(total: int, key: str, noun: str, *, size: int = 25, of: object = None, plural: str = "") -> slice:
     """Which rows to draw. It goes back to the first page when `of`, the thing being paged, changes."""
     pages = max(1, -(-total // size))
     if st.session_state.get(f"{key}-of") != (of, total):
@@ -138,5 +150,5 @@ def pager(total: int, key: str, noun: str, *, size: int = 25, of: object = None)
             page = st.number_input("Page", 1, pages, key=key, width=150, label_visibility="collapsed")
         first = (page - 1) * size
         shown = f"Page {page:,} of {pages:,}: {first + 1:,} to {min(total, first + size):,} of " * (pages > 1)
-        st.caption(shown + count(total, noun), width="content")
+        st.caption(shown + count(total, noun, plural), width="content")
     return slice(first, first + size)

@@ -4,23 +4,43 @@ from typing import Any
 
 import streamlit as st
 
+from tok.lessons.course import LESSONS
 from tok.model.assumptions import TITLES, Assumptions
 from tok.model.errors import TokError
-from tok.ui import messages
+from tok.ui import controls, learning, messages
 from tok.ui.workspace import MOST_COMPARED, workspace
 
 _SWITCHES: dict[str, Any] = {"true": True, "false": False}
 
 
+def _follow_to_learn(lesson: str | None, text: str | None) -> None:
+    """A text is for the lesson's figure, or with no lesson, for the stepped trainer."""
+    space = workspace()
+    if lesson in [str(number) for number in range(1, len(LESSONS) + 1)]:
+        space.lesson = int(str(lesson))
+        controls.open_tab("Lessons", "learn-tab")
+        if text is not None:
+            learning.draft(space.lesson).replace(text)
+    elif lesson is not None:
+        messages.warning(f"The link names a lesson that does not exist. Pick one from 1 to {len(LESSONS)}.")
+    elif text is not None:
+        space.stepped_text.replace(text)
+        controls.open_tab("Train step by step", "learn-tab")
+
+
 def follow_link(page: str) -> None:
     """Once for each link, so that it never undoes what the visitor does afterwards."""
     space, query = workspace(), st.query_params
-    link = {name: query.get_all(name) for name in ("tokenizer", "mode", "text", "token", *TITLES) if name in query}
+    link = {
+        name: query.get_all(name) for name in ("tokenizer", "mode", "text", "token", "lesson", *TITLES) if name in query
+    }
     # A page switch empties the query and the Back button restores it, which is not a new link.
     if not link or link == space.link:
         return
     names, mode, text = link.get("tokenizer", [])[:MOST_COMPARED], query.get("mode"), query.get("text")
-    if text is not None:
+    if page == "learn":
+        _follow_to_learn(query.get("lesson"), text)
+    elif text is not None:
         {"merges": space.tree_text, "check": space.check_text}.get(page, space.text).replace(text)
 
     opened = []
@@ -38,6 +58,7 @@ def follow_link(page: str) -> None:
     if mode:
         try:
             space.mode = space.get(space.active).in_mode(mode).algorithm
+            space.tree_mode = mode if page == "merges" else space.tree_mode
         except TokError as failure:
             messages.warning(str(failure))
     if page == "merges" and (token := query.get("token")):

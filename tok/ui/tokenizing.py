@@ -163,7 +163,7 @@ def _highlight(
         if isinstance(event.get("page"), int):
             view.page = event["page"]
         if isinstance(event.get("open"), int):
-            space.tree_token, space.going_to = event["open"], "merges"
+            space.tree_token, space.tree_mode, space.going_to = event["open"], "bpe", "merges"
 
     data = highlight(tokenizer, text, encoding, view.page, differing)._asdict() | {
         "card": cards.token_card(tokenizer, text, encoding, view.picked) if shown else "",

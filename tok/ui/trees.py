@@ -6,9 +6,11 @@ from tok.analysis.differences import disagreements
 from tok.analysis.merge_list import merge_list, search_merges
 from tok.explain.merges import MergeTrace, trace_token
 from tok.explain.trace import merge_trace
+from tok.model.declared import MODES
 from tok.model.errors import TokError
 from tok.model.labels import label
 from tok.model.words import count, shorten
+from tok.render.cards import MODE_NAMES
 from tok.render.tables import merges_table
 from tok.render.tree_story import node_card, story
 from tok.render.tree_svg import numbered, tree_svg
@@ -25,6 +27,20 @@ def _open_token(event: components.Event) -> None:
         workspace().tree_token = event["open"]
 
 
+def _mode_switch(tokenizer: Tokenizer) -> None:
+    mode = st.segmented_control(
+        "Mode",
+        MODES[::-1],
+        default=tokenizer.algorithm,
+        format_func=MODE_NAMES.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+    )
+    if mode != tokenizer.algorithm:
+        workspace().tree_mode = mode
+        st.rerun()
+
+
 def inputs(tokenizer: Tokenizer) -> None:
     """A text or a token's id. Whichever was changed last is drawn."""
     space = workspace()
@@ -35,7 +51,7 @@ def inputs(tokenizer: Tokenizer) -> None:
     def numbered_token() -> None:
         space.tree_token = st.session_state["tree-token"]
 
-    with st.container(horizontal=True, vertical_alignment="top"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch", key="tree-text-box"):
             components.editor(space.tree_text, "tree-editor", "Text to draw", rows=1, on_typed=typed)
         st.session_state["tree-token"] = space.tree_token
@@ -47,9 +63,11 @@ def inputs(tokenizer: Tokenizer) -> None:
             placeholder="or a token id",
             on_change=numbered_token,
             label_visibility="collapsed",
-            width=200,
+            width=165,
         )
-        controls.share(tokenizer, space.tree_text.text, with_mode=False, token_id=space.tree_token)
+        if tokenizer.declared.base.modes:
+            _mode_switch(tokenizer)
+        controls.share(tokenizer, space.tree_text.text, token_id=space.tree_token)
     controls.give_back(space.tree_text, "tree")
 
 
@@ -113,14 +131,22 @@ def tree(tokenizer: Tokenizer) -> None:
         elif not trace.steps and not trace.looked_up and (showpiece := _showpiece(tokenizer)) is not None:
             messages.info(f"{tokenizer.name} has no merge that applies to this text.")
             st.button("Draw one of its own tokens", on_click=_open_token, args=({"open": showpiece},))
-    if not trace.leaves:
-        return
+    if trace.leaves:
+        player(tokenizer, trace, subject, "tree")
+
+
+def player(tokenizer: Tokenizer, trace: MergeTrace, subject: object, key: str) -> None:
+    """`subject` changes whenever the trace does."""
+    space = workspace()
     picked: list[int] = space.remember("picked node", subject, list)
     nodes = list(numbered(trace))
 
     def heard(event: components.Event) -> None:
         if "pick" in event:
             picked[:] = [event["pick"]] if event["pick"] in range(len(nodes)) else []
+        if key != "tree" and "open" in event:  # From a lesson, a token's own tree is on another page.
+            space.activate(tokenizer.name)
+            space.tree_mode, space.going_to = "bpe", "merges"
         _open_token(event)
 
     data = space.remember("tree", subject, lambda: {"svg": tree_svg(trace), **story(tokenizer, trace)})
@@ -129,7 +155,7 @@ def tree(tokenizer: Tokenizer) -> None:
         if picked
         else {"picked": None, "card": ""}
     )
-    components.mount("tree", "tree", data | card | {"file": controls.file_name(tokenizer, "tree")}, heard)
+    components.mount("tree", key, data | card | {"file": controls.file_name(tokenizer, "tree")}, heard)
 
 
 def all_merges(tokenizer: Tokenizer) -> None:

@@ -14,7 +14,7 @@ from tok.sources import hub
 from tok.sources.launch import free_name, launch_sources
 from tok.sources.load import reassume
 from tok.sources.openai import ENCODINGS
-from tok.sources.samples import samples
+from tok.sources.samples import TEXTBOOK, corpus, samples
 from tok.tokenizer import Tokenizer
 from tok.ui import library
 
@@ -63,6 +63,11 @@ class Workspace:
     text: Draft = field(default_factory=lambda: Draft(samples()["Nepali"]))
     tree_text: Draft = field(default_factory=lambda: Draft("नेपाल"))
     check_text: Draft = field(default_factory=lambda: Draft(""))
+    stepped_text: Draft = field(default_factory=lambda: Draft(TEXTBOOK))
+    full_text: Draft = field(default_factory=lambda: Draft(corpus()))
+    lesson: int = 1
+    tree_mode: str = "bpe"
+    """Merge trees start in merge order, whichever mode the other pages are in."""
     tree_token: int | None = None
     """The token whose tree is shown, in place of the text's."""
     going_to: str | None = None

@@ -1,0 +1,43 @@
+// Steps through a lattice or a greedy search. Each element lists its own states, as in "0:later 3:now 4:".
+
+const LARGEST_SCALE = 1.35;
+const SMALLEST_SCALE = 0.85;
+
+export default function ({ parentElement, data, setTriggerValue }) {
+  const root = parentElement.querySelector(".tok-scene");
+  const stage = root.querySelector(".stage");
+  const isNew = stage.shown !== data.svg;
+  const hadFocus = root.querySelector(".scenes")?.contains(document.activeElement);
+  for (const part of root.querySelectorAll("[data-part]")) {
+    if (part.shown !== data[part.dataset.part]) part.innerHTML = part.shown = data[part.dataset.part];
+  }
+  if (hadFocus) root.querySelector("[aria-pressed=true]")?.focus();
+  root.data = data;
+  root.stepper ??= new Stepper(root, (step, moved) => draw(root, step, moved));
+  if (isNew) {
+    const svg = stage.querySelector("svg");
+    const { width, height } = svg.viewBox.baseVal;
+    const scale = Math.min(LARGEST_SCALE, Math.max(1, 330 / height));
+    Object.assign(svg.style, { width: "100%", height: "auto", maxWidth: `${width * scale}px`, minWidth: `${width * SMALLEST_SCALE}px` });
+    root.stepper.reset(data.sentences.length - 1, data.resting);
+  }
+  root.querySelector("[data-do=svg]").onclick = () => save(new Blob([data.svg], { type: "image/svg+xml" }), `${data.file}.svg`);
+  root.querySelector("[data-part=picker]").onclick = (event) => {
+    const place = event.target.closest("[data-send]")?.dataset.send;
+    if (place) setTriggerValue("event", { pick: Number(place) });
+  };
+}
+
+function draw(root, step, moved) {
+  const { sentences } = root.data;
+  for (const element of root.querySelectorAll("[data-states]")) {
+    const changes = element.dataset.states.split(" ").map((change) => change.split(":"));
+    element.dataset.state = changes.findLast(([from]) => Number(from) <= step)[1];
+  }
+  root.querySelector(".progress").textContent = step ? `Step ${step} of ${sentences.length - 1}` : "Start";
+  root.querySelector(".sentence").innerHTML = sentences[step];
+  const stage = root.querySelector(".stage");
+  const now = moved && stage.querySelector("[data-state=now]")?.getBoundingClientRect();
+  const view = stage.getBoundingClientRect();
+  if (now && (now.right > view.right || now.right < view.left + 60)) stage.scrollBy(now.right - view.right + 80, 0);
+}

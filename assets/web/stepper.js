@@ -1,0 +1,80 @@
+// The row of controls that every replay has: start, back, play, forward and a slider.
+// It is put in front of each script that uses it, since components cannot import from one another.
+
+const STEP_MILLISECONDS = 1600;
+
+class Stepper {
+  // `draw(step, moved)` shows a step. `moved` is false when the app, and not the visitor, has chosen it.
+  constructor(root, draw) {
+    Object.assign(this, { root, draw, last: 0, stops: null, step: 0 });
+    this.button = (name) => root.querySelector(`[data-do=${name}]`);
+    this.slider = root.querySelector(".bar input[type=range]");
+    this.slider.oninput = () => this.go(this.fromSlider(Number(this.slider.value)));
+    this.slider.onkeydown = (event) => {
+      const way = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 }[event.key];
+      if (!way) return;
+      event.preventDefault();
+      this.go(this.next(way));
+    };
+    this.button("start").onclick = () => this.go(0);
+    this.button("back").onclick = () => this.go(this.next(-1));
+    this.button("forward").onclick = () => this.go(this.next(1));
+    this.button("play").onclick = () => this.play();
+  }
+
+  // `stops` lists the steps at which something happens, if not all do.
+  reset(last, step, { stops = null, logarithmic = false } = {}) {
+    Object.assign(this, { last, stops, logarithmic });
+    this.slider.max = logarithmic ? 1000 : last;
+    this.go(step, { moved: false });
+  }
+
+  // How far along the slider a step is, from 0 to 1.
+  share(step) {
+    return this.logarithmic ? Math.log1p(step) / Math.log1p(this.last) : step / (this.last || 1);
+  }
+
+  fromSlider(value) {
+    return this.logarithmic ? Math.round(Math.expm1((value / 1000) * Math.log1p(this.last))) : value;
+  }
+
+  next(way) {
+    if (!this.stops) return this.step + way;
+    return (way > 0 ? this.stops.find((n) => n > this.step) : this.stops.findLast((n) => n < this.step)) ?? this.step;
+  }
+
+  go(step, { moved = true, playing = false } = {}) {
+    if (!playing) this.stop();
+    this.step = step = Math.max(0, Math.min(this.last, step));
+    this.slider.value = Math.round(this.share(step) * this.slider.max);
+    this.slider.ariaValueText = `${step} of ${this.last}`;
+    for (const name of ["start", "back"]) this.button(name).ariaDisabled = step === 0;
+    this.button("forward").ariaDisabled = step === this.last;
+    this.button("play").ariaDisabled = !this.last;
+    this.draw(step, moved);
+  }
+
+  play() {
+    if (this.timer) return this.stop();
+    if (!this.last) return;
+    this.go(this.step === this.last ? 0 : this.next(1));
+    if (this.step === this.last) return;
+    this.button("play").textContent = "Pause";
+    this.timer = setInterval(() => {
+      const step = this.next(1);
+      this.go(step, { playing: this.root.isConnected && step < this.last });
+    }, STEP_MILLISECONDS);
+  }
+
+  stop() {
+    clearInterval(this.timer);
+    this.timer = null;
+    this.button("play").textContent = "Play";
+  }
+}
+
+function save(blob, name) {
+  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 10000);
+}

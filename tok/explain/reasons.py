@@ -1,0 +1,219 @@
+"""Why some part of a text is not one token."""
+
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import Literal
+
+from tok.explain.choices import GREEDY
+from tok.explain.lattice import TOLERANCE, lattices
+from tok.explain.matching import Option
+from tok.explain.merges import Merge, MergeTrace, Node, trace_token
+from tok.explain.stages import normalized
+from tok.explain.trace import Made, made, trace_as
+from tok.explain.viterbi import Path
+from tok.model.encoding import Span, Word
+from tok.model.spelling import to_byte_level
+from tok.tokenizer import Tokenizer
+
+Cause = Literal[
+    "is one token",
+    "dropped",
+    "added token",
+    "added token unmatched",
+    "normalizer",
+    "pre-tokenizer",
+    "no such token",
+    "unknown",
+    "inside a longer token",
+    "earlier merge",
+    "no merge",
+    "longer match",
+    "higher score",
+    "tie",
+]
+
+
+@dataclass(frozen=True)
+class Reason:
+    cause: Cause
+    typed: bytes
+    """The part that was asked about."""
+    wanted: Option
+    """That part as the model meets it, with its id if the vocabulary has such a token."""
+    tokens: list[Made]
+    """The tokens that it lies in."""
+    culprit: Option | None = None
+    """The added token, the longer token, or for "no such token" a near miss."""
+    merge: Merge | None = None
+    """The merge that took one of its parts."""
+    cuts: tuple[bytes, ...] = ()
+    """Its share of each pre-token."""
+    paths: tuple[Path, Path] | None = None
+    """The path that was taken, and the best one that has the wanted token."""
+    changed: bytes | None = None
+    """What the normalizer made of it, if it changed it."""
+
+
+def _id_of(tokenizer: Tokenizer, data: bytes, *, first: bool = True, last: bool = True) -> int | None:
+    """The model's token for these bytes at that place in a word."""
+    vocabulary = tokenizer.declared.base.vocabulary
+    spelling = vocabulary.spelling
+    text = to_byte_level(data) if spelling.byte_level else data.decode("utf-8", "surrogateescape")
+    text = text.replace(" ", spelling.space or " ") + spelling.end_mark * last
+    return vocabulary.id_of.get(spelling.placed(text, first=first, last=last))
+
+
+class Explainer:
+    """Answers for one text, from its trace."""
+
+    def __init__(self, tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> None:
+        self.tokenizer, self.data = tokenizer, text.encode()
+        self.encoding = tokenizer.encode(text, parse_special=parse_special)
+        self._trace = trace_as(tokenizer, text, parse_special)
+        self._words: list[Word] = tokenizer.words(text, parse_special)
+        self.tokens = made(self._trace)
+        # Offsets into the text as the model meets it, which is the tokens' bytes laid end to end.
+        self._starts = list(accumulate((len(token.bytes) for token in self.tokens), initial=0))
+        self._met = b"".join(token.bytes for token in self.tokens)
+
+    def of_tokens(self, first: int, last: int) -> Reason:
+        """Why the tokens from `first` to `last` are not one."""
+        spans = self.encoding.spans
+        typed = self.data[spans[first][0] : spans[last][1]]
+        return self._reason(range(first, last + 1), (self._starts[first], self._starts[last + 1]), typed)
+
+    def of_span(self, start: int, end: int) -> Reason:
+        """Why these bytes of the text are not one token. A token may take the space before a word with it."""
+        spans, typed = self.encoding.spans, self.data[start:end]
+        held = [at for at, (a, b) in enumerate(spans) if (a < end and start < b) or (start <= a == b < end)]
+        if not any(spans[at][0] < spans[at][1] for at in held):
+            return Reason("dropped", typed, Option(None, typed), [])
+        first, last = held[0], held[-1]
+        places = range(first, last + 1)
+        lead, trail = self.data[spans[first][0] : start], self.data[end : spans[last][1]]
+        low, high = self._starts[first], self._starts[last + 1]
+        if lead.strip() or trail:
+            inner_low = self._offset_in(first, len(lead)) if lead.strip() else low
+            high = self._offset_in(last, end - spans[last][0]) if trail else high
+            low = inner_low if inner_low < high else low
+        whole = self._reason(places, (low, high), typed)
+        if whole.cause == "no such token" and self._met[low : low + 1] == b" " != typed[:1] and low + 1 < high:
+            bare = self._reason(range(first + (self._starts[first + 1] == low + 1), last + 1), (low + 1, high), typed)
+            return bare if bare.wanted.id is not None else whole
+        return whole
+
+    def _offset_in(self, at: int, length: int) -> int:
+        """Where the first `length` bytes of a token's span end, in the text as the model meets it."""
+        (start, end), own = self.encoding.spans[at], self.tokens[at].bytes
+        rest = self.data[start + length : end]
+        if not own.endswith(rest):
+            rest = normalized(self.tokenizer, rest.decode("utf-8", "ignore")).lstrip(" ").encode()
+        return self._starts[at] + max(1, len(own) - len(rest))
+
+    def _reason(self, places: range, span: Span, typed: bytes) -> Reason:
+        tokenizer, tokens = self.tokenizer, self.tokens[places.start : places.stop]
+        word = [at for at, token in enumerate(self.tokens) if tokens[0].word <= token.word <= tokens[-1].word]
+        edges = self._starts[word[0]], self._starts[word[-1] + 1]
+        data = self._met[span[0] : span[1]]
+        ends_word = span[1] == edges[1] and places[-1] == word[-1]
+        wanted = Option(_id_of(tokenizer, data, first=span[0] == edges[0], last=ends_word), data)
+        text = typed.decode("utf-8", "ignore")
+        after = normalized(tokenizer, text).strip().encode()
+        changed = after if text.encode() == typed and after != typed.strip() and typed.strip() else None
+
+        def reason(cause: Cause, **evidence: object) -> Reason:
+            return Reason(cause, typed, wanted, tokens, changed=changed, **evidence)  # type: ignore[arg-type]
+
+        is_whole = span == (self._starts[places.start], self._starts[places.stop])
+        unknown = [token for token in tokens if token.id is not None and token.id == tokenizer.declared.unk_id]
+        added = [token for token in tokens if self._words[token.word].added_id is not None]
+        if len(tokens) == 1 and is_whole:
+            return reason("unknown" if unknown and not added else "is one token")
+        if added:
+            return reason("added token", culprit=Option(*added[0][:2]))
+        other = next((token for token in tokenizer.added_tokens if token.content.encode() == typed.strip()), None)
+        if other and len(tokens) > 1:
+            return reason("added token unmatched", culprit=Option(other.id, typed.strip()))
+        if changed is not None and self._normalizer_is_to_blame(text.strip(), changed.decode(), wanted):
+            return reason("normalizer")
+        if tokens[0].word != tokens[-1].word:
+            bounds = [
+                span[0],
+                *(self._starts[at] for at in places[1:] if self.tokens[at].word != self.tokens[at - 1].word),
+                span[1],
+            ]
+            return reason("pre-tokenizer", cuts=tuple(self._met[a:b] for a, b in pairwise(bounds)))
+        if wanted.id is None:
+            return reason("no such token", culprit=self._near_miss(data))
+        if unknown and tokenizer.algorithm in GREEDY:
+            return reason("unknown")
+        if len(tokens) == 1:
+            return reason("inside a longer token", culprit=Option(*tokens[0][:2]))
+        if isinstance(self._trace, MergeTrace):
+            merge = _first_thief(tokenizer, self._trace, span[0], wanted.id)
+            return reason("earlier merge", merge=merge) if merge else reason("no merge")
+        if tokenizer.algorithm == "unigram":
+            if paths := self._paths(tokens[0].word, span[0] - edges[0], wanted.id):
+                return reason("tie" if paths[0].total - paths[1].total <= TOLERANCE else "higher score", paths=paths)
+            return reason("no such token")
+        return reason("longer match", culprit=Option(*tokens[0][:2]))
+
+    def _normalizer_is_to_blame(self, typed: str, changed: str, wanted: Option) -> bool:
+        """It cut the part with a space, made several characters of one, or turned a token into what is none."""
+        if len(changed.split()) > len(typed.split()) or (len(typed) == 1 < len(changed)):
+            return True
+        lead = wanted.bytes[: len(wanted.bytes) - len(wanted.bytes.lstrip(b" "))]
+        return wanted.id is None and _id_of(self.tokenizer, lead + typed.encode()) is not None
+
+    def _near_miss(self, data: bytes) -> Option | None:
+        """The same letters as a token for another place in a word."""
+        spaced = data[1:] if data.startswith(b" ") else b" " + data
+        for other, first in ((spaced, True), (data, True), (data, False)):
+            if other.strip() and (token_id := _id_of(self.tokenizer, other, first=first)) is not None:
+                return Option(token_id, other)
+        return None
+
+    def _paths(self, word: int, offset: int, token_id: int) -> tuple[Path, Path] | None:
+        spelling = self.tokenizer.declared.base.vocabulary.spelling
+        for lattice in lattices(self.tokenizer, self._words[word]):
+            starts = list(accumulate((len(spelling.text_of(character)) for character in lattice.text), initial=0))
+            for edge in lattice.edges:
+                if edge.token.id == token_id and edge.is_known and starts[edge.start] == offset:
+                    return lattice.taken, lattice.best_through(edge)
+            offset -= starts[-1]
+        return None
+
+
+def _byte_spans(trace: MergeTrace, origin: int = 0) -> dict[Node, Span]:
+    starts = list(accumulate((len(leaf.bytes) for leaf in trace.leaves), initial=origin))
+    return {node: (starts[node.start], starts[node.end]) for node in (step.result for step in trace.steps)}
+
+
+def _needed_spans(tokenizer: Tokenizer, token_id: int, origin: int) -> list[Span]:
+    """The token and the parts that it is built from: as merge order builds it, or else as the list of merges says."""
+    own = trace_token(tokenizer, token_id)
+    base = tokenizer.declared.base
+    if own.ids == [token_id] and own.steps:
+        return list(_byte_spans(own, origin).values())
+    merges, meaning = base.merges, base.vocabulary.spelling.meaning
+    spans, pending = [], [(origin, token_id)]
+    while merges is not None and pending:
+        start, part = pending.pop()
+        if (rank := tokenizer.ranks.get(part)) is not None:
+            left, right = merges.lefts[rank], merges.rights[rank]
+            spans.append((start, start + len(meaning(merges.results[rank]))))
+            pending += [
+                (start, base.vocabulary.id_of[left]),
+                (start + len(meaning(left)), base.vocabulary.id_of[right]),
+            ]
+    return spans
+
+
+def _first_thief(tokenizer: Tokenizer, trace: MergeTrace, origin: int, token_id: int) -> Merge | None:
+    """The first merge that joins some of what the token needs to something else."""
+    needed, spans = _needed_spans(tokenizer, token_id, origin), _byte_spans(trace)
+    for step in trace.steps:
+        start, end = spans[step.result]
+        if any(start < a < end < b or a < start < b < end for a, b in needed):
+            return step
+    return None

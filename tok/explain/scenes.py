@@ -1,0 +1,108 @@
+"""A text that is not BPE, in parts that can each be drawn alone: a lattice, a greedy search or a look-up."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from tok.explain.cache import per_tokenizer
+from tok.explain.choices import GREEDY, search, trace_choices
+from tok.explain.greedy import Turn
+from tok.explain.lattice import Lattice, lattices
+from tok.explain.matching import Matcher, Option
+from tok.explain.trace import verify
+from tok.model.encoding import Word
+from tok.tokenizer import Tokenizer
+
+_MOST_TURNS = 10
+
+
+class Attempt(NamedTuple):
+    """A candidate that was tried. Its `token` is None if the vocabulary lacks it."""
+
+    start: int
+    end: int
+    token: Option | None
+
+
+@dataclass(frozen=True)
+class Search:
+    """Some turns of a greedy search of the pre-token `text`."""
+
+    text: str
+    turns: list[Turn]
+    attempts: list[list[Attempt]]
+    """For each turn, from the longest down to the one that is taken."""
+    tokens: list[Option]
+    failure: str | None
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """A token that takes its text whole."""
+
+    tokens: list[Option]
+    is_added: bool
+
+
+Scene = Lattice | Search | Lookup
+
+
+@per_tokenizer
+def _sorted_pieces(tokenizer: Tokenizer) -> list[str]:
+    return sorted(tokenizer.declared.base.vocabulary.id_of)
+
+
+def _longest_tried(tokenizer: Tokenizer, word: str, start: int) -> int:
+    """WordPiece starts from all the rest of the word. Longest match reads on only while some token starts that way."""
+    if tokenizer.algorithm == "wordpiece":
+        return len(word)
+    pieces = _sorted_pieces(tokenizer)
+    for end in range(start + 1, len(word)):
+        at = bisect_left(pieces, word[start:end])
+        if at == len(pieces) or not pieces[at].startswith(word[start:end]):
+            return end
+    return len(word)
+
+
+def _attempts(tokenizer: Tokenizer, word: str, turn: Turn) -> list[Attempt]:
+    taken = turn.fits[:1]
+    failed = range(_longest_tried(tokenizer, word, turn.start), taken[0].end if taken else turn.start, -1)
+    return [*(Attempt(turn.start, end, None) for end in failed), *(Attempt(*fit) for fit in taken)]
+
+
+def _searches(tokenizer: Tokenizer, word: str) -> Iterator[Search]:
+    """Longest match may take a whole text as one word, so that is shown in parts."""
+    found = search(tokenizer, word)
+    parts: list[list[Turn]] = [[]]
+    for turn in found.turns:
+        if tokenizer.algorithm == "longest-match" and parts[-1]:
+            data, has_text = turn.fits[0].token.bytes, any(t.fits[0].token.bytes.strip() for t in parts[-1])
+            if (data[:1].isspace() and has_text) or (len(parts[-1]) >= _MOST_TURNS and data[0] & 0xC0 != 0x80):
+                parts.append([])
+        parts[-1].append(turn)
+    unknown = Option(tokenizer.declared.unk_id, Matcher(tokenizer).spelling.text_of(word))
+    for turns in parts:
+        tokens = [unknown] if found.failure else [turn.fits[0].token for turn in turns]
+        yield Search(word, turns, [_attempts(tokenizer, word, turn) for turn in turns], tokens, found.failure)
+
+
+def _scenes_of(tokenizer: Tokenizer, word: Word, tokens: list[Option]) -> Iterator[Scene]:
+    if word.added_id is None and tokenizer.algorithm == "unigram":
+        yield from lattices(tokenizer, word)
+    elif word.added_id is None and tokenizer.algorithm in GREEDY:
+        yield from _searches(tokenizer, word.text)
+    else:
+        yield from (Lookup([token], word.added_id is not None) for token in tokens)
+
+
+def scenes(tokenizer: Tokenizer, text: str) -> list[Scene]:
+    trace = trace_choices(tokenizer, text)
+    found = [
+        scene
+        for index, steps in groupby(trace.steps, key=lambda step: step.word)
+        for scene in _scenes_of(tokenizer, trace.words[index], [step.chosen for step in steps])
+    ]
+    verify([token.id for scene in found for token in scene.tokens], tokenizer, text)
+    return found

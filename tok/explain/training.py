@@ -1,0 +1,104 @@
+"""Training BPE, one merge at a time: count the pairs of neighbours, join the commonest, and repeat.
+
+A merge changes only the pairs beside the places where it fires, so only those counts are updated.
+"""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+Pair = tuple[str, str]
+_LEADERS = 8
+_EDGE = ""
+
+
+class Standing(NamedTuple):
+    """The text between two merges."""
+
+    tokens: int
+    leaders: list[tuple[Pair, int]]
+    """The commonest pairs with their counts. The first is merged next, unless it occurs only once."""
+
+
+class _Text:
+    """Each different word once, in one linked list, with an edge between words. A place weighs as its word does."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self.symbols, self.weights = [_EDGE], [0]
+        for word, times in Counter(words).items():
+            self.symbols += [*word, _EDGE]
+            self.weights += [*[times] * len(word), 0]
+        self.tokens = sum(self.weights)
+        self.before, self.after = list(range(-1, len(self.symbols) - 1)), list(range(1, len(self.symbols) + 1))
+        self.counts: dict[Pair, int] = {}
+        self.places: dict[Pair, set[int]] = {}
+        self.new: list[Pair] = []
+        self.queue: list[tuple[int, int, Pair]] = []
+        for place in range(len(self.symbols) - 1):
+            self._enter(place, (self.symbols[place], self.symbols[place + 1]))
+
+    def _enter(self, place: int, pair: Pair) -> None:
+        if pair in self.counts:
+            self.counts[pair] += self.weights[place]
+            self.places[pair].add(place)
+        elif _EDGE not in pair:
+            self.counts[pair], self.places[pair] = self.weights[place], {place}
+            self.new.append(pair)
+
+    def _leave(self, place: int, pair: Pair) -> None:
+        if pair in self.counts:
+            self.counts[pair] -= self.weights[place]
+            self.places[pair].remove(place)
+            if not self.counts[pair]:
+                del self.counts[pair], self.places[pair]
+
+    def merge(self, pair: Pair) -> None:
+        symbols, (left, right), joined = self.symbols, pair, "".join(pair)
+        places = self.places[pair]
+        for place in sorted(places):
+            if place not in places:  # In "aaa", the first merge takes half of the second pair.
+                continue
+            second = self.after[place]
+            previous, following = self.before[place], self.after[second]
+            self._leave(previous, (symbols[previous], left))
+            self._leave(place, pair)
+            self._leave(second, (right, symbols[following]))
+            symbols[place], self.after[place], self.before[following] = joined, following, place
+            self._enter(previous, (symbols[previous], joined))
+            self._enter(place, (joined, symbols[following]))
+            self.tokens -= self.weights[place]
+
+    def _key(self, pair: Pair) -> tuple[int, int, Pair]:
+        """Of pairs with equal counts, the one that comes first in the text leads."""
+        return -self.counts[pair], min(self.places[pair]), pair
+
+    def standing(self) -> Standing:
+        """An old pair's count can only fall, so its place in the queue is put right when it comes to the front."""
+        for pair in self.counts.keys() & self.new:
+            heapq.heappush(self.queue, self._key(pair))
+        self.new.clear()
+        leading: list[tuple[int, int, Pair]] = []
+        while self.queue and len(leading) < _LEADERS:
+            key = heapq.heappop(self.queue)
+            if self.counts.get(key[2]) == -key[0]:
+                leading.append(key)
+            elif key[2] in self.counts:
+                heapq.heappush(self.queue, self._key(key[2]))
+        for key in leading:
+            heapq.heappush(self.queue, key)
+        return Standing(self.tokens, [(pair, -negated) for negated, _, pair in leading])
+
+
+def train(words: Iterable[str], merges: int) -> Iterator[Standing]:
+    """The text before the first merge and after each. Training ends early when no pair occurs twice.
+
+    >>> [(standing.tokens, standing.leaders[0]) for standing in train(["aaabdaaabac"], 10)]
+    [(11, (('a', 'a'), 4)), (9, (('aa', 'a'), 2)), (7, (('aaa', 'b'), 2)), (5, (('aaab', 'd'), 1))]
+    """
+    text = _Text(words)
+    for done in range(merges + 1):
+        yield (standing := text.standing())
+        if done == merges or not standing.leaders or standing.leaders[0][1] < 2:
+            return
+        text.merge(standing.leaders[0][0])

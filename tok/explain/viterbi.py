@@ -1,0 +1,44 @@
+"""Unigram's search: of all the ways to cut a word, find those whose scores add up to the most."""
+
+import heapq
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tok.explain.matching import Option
+
+
+class Edge(NamedTuple):
+    """A token over the characters from `start` up to `end`, with its log-probability."""
+
+    start: int
+    end: int
+    token: Option
+    score: float
+    is_known: bool = True
+    """False for a character that no token covers alone."""
+
+
+class Path(NamedTuple):
+    total: float
+    edges: tuple[Edge, ...]
+
+
+def best_paths(edges: Iterable[Edge], start: int, end: int, most: int = 1) -> dict[int, list[Path]]:
+    """For each place from `start` to `end`, the best paths that lead to it from `start`.
+
+    The best way to a place is the best way to some earlier place, and then one more token.
+
+    >>> edges = [Edge(0, 1, Option(1, b"a"), -2), Edge(1, 2, Option(2, b"b"), -2), Edge(0, 2, Option(3, b"ab"), -3)]
+    >>> [(path.total, len(path.edges)) for path in best_paths(edges, 0, 2, most=2)[2]]
+    [(-3.0, 1), (-4.0, 2)]
+    """
+    arriving: dict[int, list[Edge]] = {place: [] for place in range(start + 1, end + 1)}
+    for edge in edges:
+        if start <= edge.start and edge.end <= end:
+            arriving[edge.end].append(edge)
+    paths = {start: [Path(0.0, ())]}
+    for place, last_edges in arriving.items():
+        ways = [(path.total + edge.score, path, edge) for edge in last_edges for path in paths[edge.start]]
+        best = heapq.nlargest(most, ways, key=lambda way: way[0])
+        paths[place] = [Path(total, (*path.edges, edge)) for total, path, edge in best]
+    return paths

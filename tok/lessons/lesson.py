@@ -1,0 +1,42 @@
+"""What a lesson is made of."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tok.explain.merges import MergeTrace
+from tok.render.markup import Html
+from tok.tokenizer import Tokenizer
+
+
+class Tree(NamedTuple):
+    """A figure that is the merge tree's player."""
+
+    tokenizer: Tokenizer
+    trace: MergeTrace
+
+
+class Question(NamedTuple):
+    prompt: str
+    options: list[str]
+    answer: str
+    proof: Html
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str
+    """A word or two, for the row of lessons."""
+    title: str
+    sentences: str
+    text: str
+    """What the figure starts with."""
+    figure: Callable[[str, Collection[str]], Html | Tree]
+    """Of a text, and of the switches that are on."""
+    question: Callable[[], Question]
+    switches: tuple[str, ...] = ()
+
+
+def numbers(prompt: str, answer: int, guesses: Iterable[int], proof: Html) -> Question:
+    """In order of size, so that an option's place gives nothing away."""
+    return Question(prompt, [str(n) for n in sorted({answer, *guesses})], str(answer), proof)

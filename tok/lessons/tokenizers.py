@@ -1,0 +1,36 @@
+"""The tokenizers that lessons use: built-in ones, and small ones that are trained on first use."""
+
+from collections.abc import Collection
+from functools import cache
+
+from tok.model.token import FLAGS, AddedToken
+from tok.sources.load import load
+from tok.sources.samples import corpus
+from tok.sources.trained import Trained, train_in_steps
+from tok.sources.trial import with_added
+from tok.tokenizer import Tokenizer
+
+NEPALI_MERGES = 250
+built_in = cache(load)
+
+
+@cache
+def nepali(pattern: str) -> Trained:
+    return train_in_steps(corpus("Devanagari"), NEPALI_MERGES, pattern, over_bytes=True)
+
+
+@cache
+def english(*, lowercase: bool = False) -> Tokenizer:
+    """As in real text, years and round numbers are commoner than other numbers."""
+    numbers = "".join(f" {n}" for n in [*range(1990, 2025), *range(2018, 2021), *[10, 100, 1000] * 3])
+    return train_in_steps(corpus("Latin") + numbers, 600, "gpt2", over_bytes=True, lowercase=lowercase).tokenizer
+
+
+def with_mask(flags: Collection[str]) -> Tokenizer:
+    return _with_mask(*(flag in flags for flag in FLAGS))
+
+
+@cache
+def _with_mask(special: bool, normalized: bool, lstrip: bool, rstrip: bool, single_word: bool) -> Tokenizer:
+    mask = AddedToken(0, "<mask>", special, normalized, lstrip, rstrip, single_word)
+    return with_added(english(lowercase=True), [mask]).tokenizer

@@ -1,0 +1,107 @@
+"""The tabs of the Tokenize page that explain a text: its pipeline, its cuts, and its tokens under fewer merges."""
+
+import streamlit as st
+
+from tok.explain.growth import growth
+from tok.explain.pipeline import pipeline
+from tok.explain.reasons import Explainer, Reason
+from tok.explain.trace import in_merge_order
+from tok.render.cards import ALGORITHM_NAMES
+from tok.render.growth import size_story
+from tok.render.pipeline import pipeline_table
+from tok.render.reasons import picker, reason_card, word_spans
+from tok.tokenizer import Tokenizer
+from tok.ui import components, controls, messages
+from tok.ui.workspace import workspace
+
+MOST_CHARACTERS = 400
+
+
+def excerpt(text: str) -> str:
+    """A text that is too long to explain is taken a part at a time. A part ends before a space, if it can."""
+    if len(text) <= MOST_CHARACTERS:
+        return text
+    cuts = [0]
+    while len(text) - cuts[-1] > MOST_CHARACTERS:
+        end = cuts[-1] + MOST_CHARACTERS
+        space = max(text.rfind(blank, end - MOST_CHARACTERS // 2, end) for blank in " \n")
+        cuts.append(space if space > 0 else end)
+    part = controls.pager(
+        len(cuts),
+        "excerpt",
+        f"part of at most {MOST_CHARACTERS} characters",
+        size=1,
+        plural="parts, each tokenized alone",
+    )
+    return text[cuts[part.start] : [*cuts, len(text)][part.start + 1]]
+
+
+def stages(tokenizer: Tokenizer, text: str, parse_special: bool) -> None:
+    if text := excerpt(text):
+        components.show(pipeline_table(tokenizer, pipeline(tokenizer, text, parse_special)), "pipeline")
+    else:
+        messages.info("Type a text to follow it through each stage.")
+
+
+def _first_question(explainer: Explainer) -> str:
+    """The first word that is not one token, or else the first cut."""
+    for start, end in word_spans(explainer.data.decode()):
+        if explainer.of_span(start, end).cause != "is one token":
+            return f"span {start} {end}"
+    return "cut 1" if len(explainer.tokens) > 1 else f"span 0 {len(explainer.data)}"
+
+
+def _answer(explainer: Explainer, question: str) -> Reason | None:
+    """None for a question that was asked of another text."""
+    match question.split():
+        case ["cut", at] if at.isdecimal() and 0 < int(at) < len(explainer.tokens):
+            return explainer.of_tokens(int(at) - 1, int(at))
+        case ["span", start, end] if (start + end).isdecimal() and int(start) < int(end) <= len(explainer.data):
+            return explainer.of_span(int(start), int(end))
+    return None
+
+
+def why(tokenizer: Tokenizer, text: str, parse_special: bool) -> None:
+    if not (text := excerpt(text)):
+        messages.info("Type a text, and then pick one of its words.")
+        return
+    space, subject = workspace(), (tokenizer, text, parse_special)
+    explainer = space.remember("explainer", subject, lambda: Explainer(*subject))
+    asked = space.remember("question", subject, lambda: [_first_question(explainer)])
+
+    def heard(event: components.Event) -> None:
+        asked[0], st.session_state["why-part"] = str(event.get("send")), ""
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Pick a word, or a ✂ between two tokens.", width="stretch")
+        part = st.text_input(
+            "Any part of the text",
+            key="why-part",
+            placeholder="or type any part of the text",
+            live=True,
+            label_visibility="collapsed",
+            width=260,
+        ).encode("utf-8", "replace")
+    start = explainer.data.find(part)
+    question = f"span {start} {start + len(part)}" if part else asked[0]
+    components.show(picker(explainer, question), "why-picker", heard)
+    with st.container():
+        if reason := _answer(explainer, question):
+            components.show(reason_card(tokenizer, reason), "why-answer")
+        elif part:
+            messages.info("The text does not have that part. Type it exactly as it stands there.")
+
+
+def sizes(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> None:
+    if in_merge_order(tokenizer).algorithm != "bpe":
+        controls.offer(
+            f"Only BPE grows one merge at a time, and {tokenizer.name} uses {ALGORITHM_NAMES[tokenizer.algorithm]}.",
+            "supernova-nepali",
+        )
+        return
+    subject = tokenizer, excerpt(text), parse_special
+    components.mount("growth", "sizes", workspace().remember("sizes", subject, lambda: size_story(growth(*subject))))
+    st.caption(
+        "Each merge adds one token to the vocabulary. Drag the slider to stop training early. Back and Forward jump to "
+        "the next merge that changes this text." + " This is merge order." * (tokenizer.algorithm != "bpe")
+    )
