@@ -125,7 +125,9 @@ class Player {
   autoZoom() {
     this.zoom(SMALLEST_READABLE);
     const scrolled = document.fullscreenElement ? 0 : (this.root.closest("[data-testid=stMain]")?.scrollTop ?? 0);
-    const room = window.innerHeight - (this.stage.getBoundingClientRect().top + scrolled) - 12;
+    // In a lesson, the player is scrolled up to just under the header.
+    const above = this.root.closest("[role=tabpanel]") ? this.root.getBoundingClientRect().top - 64 : -scrolled;
+    const room = window.innerHeight - (this.stage.getBoundingClientRect().top - above) - 12;
     const fitting = Math.min((this.root.clientWidth - 4) / this.size.width, room / this.size.height);
     this.zoom(Math.max(SMALLEST_READABLE, Math.min(document.fullscreenElement ? 3 : LARGEST_AUTOMATIC, fitting)));
     this.stage.style.maxHeight = `${Math.max(room + 4, 300)}px`;

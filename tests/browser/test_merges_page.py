@@ -36,8 +36,8 @@ def test_the_steps_replay_the_merges_in_order(visit):
     expect(user.button("Play")).to_be_visible()
 
 
-def test_it_stays_in_merge_order_and_says_where_longest_match_differs(visit):
-    user = visit("merges", text="भाषाको", mode="longest-match")
+def test_it_starts_in_merge_order_and_says_where_longest_match_differs(visit):
+    user = visit("merges", text="भाषाको")
     expect(user.main.locator(".row .chip small")).to_have_text(["297", "262", "149", "273"])
     expect(user.main).to_contain_text("Longest match cuts भाषाक as 298 266, not 297 262 149")
 

@@ -67,7 +67,7 @@ LESSONS = [
         "What a model cannot see",
         "A model gets only ids. They do not show which letters a word has, or which digit is the thousands. And with a "
         "space before it, a word is another token altogether.",
-        " teacher\n 2020 2021 2120\nthe the",
+        " mountains\n 2020 2021\nthe the",
         figures.unseen,
         questions.letters_seen,
     ),

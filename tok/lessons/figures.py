@@ -30,8 +30,8 @@ def chips(tokenizer: Tokenizer, text: str) -> Html:
     return tag("span", *tokens, class_="chips")
 
 
-def cut(tokenizer: Tokenizer, text: str) -> Html:
-    return join([chips(tokenizer, text), " ", tag("b", count(len(tokenizer.encode(text)), "token"), class_="together")])
+def cut(name: str, tokenizer: Tokenizer, text: str) -> tuple[Html, Html]:
+    return join([name, tag("b", count(len(tokenizer.encode(text)), "token"))]), chips(tokenizer, text)
 
 
 def _byte(byte: int) -> Html:
@@ -88,7 +88,7 @@ def tree(text: str, _: Switches = ()) -> Tree:
 def two_answers(text: str, _: Switches = ()) -> Html:
     merged, longest = (built_in("supernova-nepali", mode=mode) for mode in ("bpe", "longest-match"))
     same = merged.encode(text).ids == longest.encode(text).ids
-    rows = facts([("Merge order", cut(merged, text)), ("Longest match", cut(longest, text))])
+    rows = facts([cut("Merge order", merged, text), cut("Longest match", longest, text)])
     return join([rows, tag("p", "Here the two agree." if same else "The same vocabulary, and different ids.")])
 
 
@@ -107,10 +107,17 @@ def _path_scores(text: str) -> Html:
     lattice = next((scene for scene in scenes(built_in("demo-unigram"), text) if isinstance(scene, Lattice)), None)
     rows = [
         [
-            join((join([inline(e.token.bytes), tag("small", score_text(e.score))], " ") for e in path.edges), " + "),
+            tag(
+                "span",
+                *(
+                    tag("span", inline(e.token.bytes), tag("small", score_text(e.score)), class_="stack")
+                    for e in path.edges
+                ),
+                class_="chips",
+            ),
             tag("b", score_text(path.total)),
         ]
-        for path in ([lattice.taken, *lattice.runners_up] if lattice else [])
+        for path in ([lattice.taken, *lattice.runners_up[:2]] if lattice else [])
     ]
     return table(["A way to cut the first word", "Sum"], rows, numeric=(1,))
 
@@ -126,7 +133,7 @@ def flags(text: str, switches: Switches) -> Html:
     tokenizer = with_mask(switches)
     decoded = tokenizer.decode(tokenizer.encode(text).ids, skip_special=True)
     on = " ".join(f"{flag}: {FLAG_MEANINGS[flag].lower()}." for flag in FLAG_MEANINGS if flag in switches)
-    rows = [("Tokens", cut(tokenizer, text)), ("Decoded, skipping specials", label_html(decoded.encode()))]
+    rows = [cut("It is cut into", tokenizer, text), ("Decoded, skipping specials", label_html(decoded.encode()))]
     return join([facts(rows), tag("p", on or "No flag is on.", class_="quiet")])
 
 
@@ -137,8 +144,8 @@ def two_patterns(text: str, _: Switches = ()) -> Html:
     ends = " and ".join(f"{curve[-1][1]:,}" for _, curve in curves)
     return join(
         [
-            facts((name, cut(one.tokenizer, text)) for name, one in trained.items()),
-            tag("h4", f"The training text itself ends at {ends} tokens"),
+            facts(cut(name, one.tokenizer, text) for name, one in trained.items()),
+            tag("h4", f"Training brings the Nepali text down to {ends} tokens"),
             curve_chart(curves, merges),
         ]
     )

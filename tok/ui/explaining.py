@@ -46,7 +46,7 @@ def stages(tokenizer: Tokenizer, text: str, parse_special: bool) -> None:
 def _first_question(explainer: Explainer) -> str:
     """The first word that is not one token, or else the first cut."""
     for start, end in word_spans(explainer.data.decode()):
-        if explainer.of_span(start, end).cause != "is one token":
+        if explainer.of_span(start, end).tokens[1:]:
             return f"span {start} {end}"
     return "cut 1" if len(explainer.tokens) > 1 else f"span 0 {len(explainer.data)}"
 
