@@ -39,7 +39,7 @@ function draw(root, step) {
 
   const [most, tokens] = [curve[0][1], curve.findLast(([merges]) => merges <= step)[1]];
   const shorter = tokens < most ? `, down from ${most.toLocaleString("en")}` : "";
-  root.querySelector(".tally").textContent = `The whole text: ${counted(tokens, "token")}${shorter}`;
+  root.querySelector(".tally").textContent = `${leaders ? "The whole text: " : ""}${counted(tokens, "token")}${shorter}`;
   root.querySelector(".sentence").innerHTML =
     sentences?.[step] ?? `With the first ${counted(step, "merge")}, this text is <b>${counted(tokens, "token")}</b>.`;
   const marker = root.querySelector(".marker");

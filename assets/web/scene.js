@@ -11,6 +11,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   for (const part of root.querySelectorAll("[data-part]")) {
     if (part.shown !== data[part.dataset.part]) part.innerHTML = part.shown = data[part.dataset.part];
   }
+  arrowKeys(root.querySelector(".scenes"));
   if (hadFocus) root.querySelector("[aria-pressed=true]")?.focus();
   root.data = data;
   root.stepper ??= new Stepper(root, (step, moved) => draw(root, step, moved));

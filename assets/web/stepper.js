@@ -57,6 +57,7 @@ class Stepper {
   play() {
     if (this.timer) return this.stop();
     if (!this.last) return;
+    if (this.root.closest("[role=tabpanel]")) this.root.scrollIntoView({ behavior: "smooth", block: "nearest" });
     this.go(this.step === this.last ? 0 : this.next(1));
     if (this.step === this.last) return;
     this.button("play").textContent = "Pause";

@@ -5,6 +5,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
     const focused = root.contains(document.activeElement) && document.activeElement.dataset.send;
     const scrolled = root.firstElementChild?.scrollTop;
     root.innerHTML = root.shown = data.html;
+    arrowKeys(root.querySelector("[role=toolbar]"));
     if (scrolled && root.firstElementChild) root.firstElementChild.scrollTop = scrolled;
     if (focused) root.querySelector(`[data-send="${CSS.escape(focused)}"]`)?.focus();
     const wanted = data.reveal === true ? root : data.reveal && root.querySelector(data.reveal);

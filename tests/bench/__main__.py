@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-NAMES = ["checking", "training"]
+NAMES = ["checking", "training", "corpus", "diff"]
 
 
 def main(names):

@@ -2,6 +2,8 @@
 
 import gc
 import statistics
+import subprocess
+import sys
 import time
 from typing import NamedTuple
 
@@ -40,3 +42,21 @@ def medians(*timings, rounds=5):
     """Each timing is a function of the round's number. They take turns, so that a busy moment slows all alike."""
     results = [[timing(turn) for timing in timings] for turn in range(rounds)]
     return [statistics.median(column) for column in zip(*results, strict=True)]
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def in_a_process(*arguments):
+    """Python with these arguments. On Linux a child starts with its parent's peak, so a small one stands between."""
+    script = (
+        "import resource, subprocess, sys, time; start = time.perf_counter(); subprocess.run(sys.argv[1:], "
+        "check=True); "
+        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"
+    )
+    command = [sys.executable, "-c", script, sys.executable, *map(str, arguments)]
+    *output, figures = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
+    return Run(*map(float, figures.split()), "\n".join(output))

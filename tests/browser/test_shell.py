@@ -108,7 +108,6 @@ def test_a_config_offers_to_attach_its_base(visit, online_server):
 @pytest.mark.parametrize(
     ("path", "tokenizer", "why", "offered"),
     [
-        ("merges", "demo-unigram", "has no merges", "supernova-nepali"),
         ("special", "supernova-nepali", "has no special or added tokens", "speecht5-nepali"),
     ],
 )

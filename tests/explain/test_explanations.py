@@ -134,6 +134,10 @@ def test_stages_stand_under_the_word_that_they_came_from():
     assert (found.before, found.after) == ([0], [2])
 
 
+def test_a_character_that_becomes_several_words_keeps_them_in_its_column():
+    assert [column.normalized.count(" ") for column in pipeline(loaded(T5), "½ ﷺ ok").columns] == [0, 4, 1]
+
+
 def check_growth(tokenizer, text):
     found = growth(tokenizer, text)
     assert [life.id for life in found.at(found.merges)] == tokenizer.in_mode("bpe").encode(text).ids

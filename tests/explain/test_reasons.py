@@ -74,6 +74,23 @@ def test_the_margin_is_the_difference_of_real_scores():
     assert reason.paths[0].total - reason.paths[1].total == pytest.approx(taken - t5.token(6385).score)
 
 
+@pytest.mark.parametrize(
+    ("source", "text", "part", "cause", "says"),
+    [
+        (T5, "We got a dog", "a", "no such token", "although it does have"),
+        (T5, "你好", None, "unknown", "cannot spell"),
+        (T5, "…", None, "no such token", "first made it"),
+        (MBERT, "a" * 101, None, "unknown", "more than 100 characters"),
+        (MBERT, "playing", "ing", "inside a longer token", "##ing"),
+        ("hf:google-bert/bert-base-uncased", "한", None, "normalizer", "U+1112"),
+    ],
+)
+def test_real_cases_that_invite_a_wrong_reason(source, text, part, cause, says):
+    reason = why(loaded(source), text, part)
+    assert reason.cause == cause
+    assert says in reason_card(loaded(source), reason)
+
+
 def test_a_special_that_is_not_matched_says_so():
     assert why(loaded(GPT2), "<|endoftext|>", parse_special=False).cause == "added token unmatched"
 

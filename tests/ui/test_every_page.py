@@ -40,6 +40,15 @@ def test_no_page_fails(name):
         app.session_state["special-tab"] = tab
         app.switch_page(str(ROOT / "pages" / "special.py")).run()
         assert not app.exception
+    space.compared = [name, "demo-unigram"]
+    for page, tabs in {
+        "compare": ["Vocabularies", "Corpus figures", "Language cost"],
+        "tokenizing": ["Pipeline", "Why not one token?", "Vocabulary size"],
+    }.items():
+        for tab in tabs:
+            app.session_state[f"{page.replace('ing', 'e')}-tab"] = tab
+            app.switch_page(str(ROOT / "pages" / f"{page}.py")).run()
+            assert not app.exception
     app.session_state["vocabulary-tab"] = "Browse tokens"
     app.switch_page(str(ROOT / "pages" / "vocabulary.py")).run()
     assert not app.exception

@@ -1,26 +1,23 @@
 """How well a tokenizer covers a text: what is unknown, what is dropped, and what is cut finest."""
 
-from bisect import bisect_left, bisect_right
-from collections import Counter
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
 
+import numpy as np
 import regex
 
 from tok.analysis.round_trips import RoundTrips, round_trips
+from tok.analysis.word_cuts import Fragmented, WordCuts
 from tok.engines.offsets import character_starts
 from tok.explain.stages import Stage, normalized, word_text
 from tok.model.encoding import Encoding, character_start
 from tok.model.progress import Progress, silent
 from tok.tokenizer import Tokenizer
 
-# A longer run of letters, as in a script with no spaces, is taken in parts.
-WORD = regex.compile(r"\w{1,32}\p{M}{0,4}")
 _BLOCK = 50_000
-_MOST_FRAGMENTED = 20
-_MOST_WORDS = 200_000
 
 
 class Loss(NamedTuple):
@@ -31,13 +28,6 @@ class Loss(NamedTuple):
     example: str
     """The first word that has it."""
     stage: Stage
-
-
-class Fragmented(NamedTuple):
-    word: str
-    times: int
-    tokens: list[tuple[int | None, bytes]]
-    """Where it first occurs."""
 
 
 @dataclass(frozen=True)
@@ -152,44 +142,27 @@ def losses(tokenizer: Tokenizer, text: str) -> tuple[list[Loss], list[Loss]]:
     return _by_frequency(found.unknown), _by_frequency(found.dropped)
 
 
-class WordCuts:
-    """Counts words, and keeps those that are cut into the most tokens."""
+def is_lost(tokenizer: Tokenizer, character: str) -> bool:
+    """Whether it is unknown or dropped. Removing a control character, as normalizers do, loses nothing."""
+    stage = _dropped_by(tokenizer, character)
+    is_tidied = stage == "normalizer" and unicodedata.category(character)[0] == "C"
+    return (stage is not None and not is_tidied) or _is_unknown_alone(tokenizer, character)
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = tokenizer
-        self._times: Counter[str] = Counter()
-        self._finest: dict[str, list[tuple[int | None, bytes]]] = {}
-        self._least = 2
 
-    def add(self, text: str, encoding: Encoding) -> None:
-        offsets = character_starts(text.encode())
-        starts, ends = [span[0] for span in encoding.spans], [span[1] for span in encoding.spans]
-        for match in WORD.finditer(text):
-            word = match[0]
-            if word not in self._times:
-                held = range(bisect_right(ends, offsets[match.start()]), bisect_left(starts, offsets[match.end()]))
-                if len(held) >= self._least:
-                    self._finest[word] = [(encoding.ids[at], self._tokenizer.bytes_at(encoding, at)) for at in held]
-                elif len(self._times) >= _MOST_WORDS:
-                    continue
-            self._times[word] += 1
-        if len(finest := self.finest()) == _MOST_FRAGMENTED:
-            self._least = len(finest[-1].tokens)
-            self._finest = {word: tokens for word, tokens in self._finest.items() if len(tokens) >= self._least}
-
-    def finest(self) -> list[Fragmented]:
-        found = (Fragmented(word, self._times[word], tokens) for word, tokens in self._finest.items())
-        return sorted(found, key=lambda item: (-len(item.tokens), -item.times))[:_MOST_FRAGMENTED]
+def _add_cuts(cuts: WordCuts, tokenizer: Tokenizer, text: str, encoding: Encoding) -> None:
+    starts, ends = np.array(encoding.spans, dtype=np.int64).reshape(-1, 2).T
+    offsets = character_starts(text.encode())
+    cuts.add(text, offsets, starts, ends, lambda at: (encoding.ids[at], tokenizer.bytes_at(encoding, at)))
 
 
 def coverage(tokenizer: Tokenizer, text: str, progress: Progress = silent) -> Coverage:
-    found, cuts = _Losses(tokenizer), WordCuts(tokenizer)
+    found, cuts = _Losses(tokenizer), WordCuts()
     done = tokens = 0
     for block in _blocks(text):
         progress(done / len(text), "Reading your text")
         encoding = tokenizer.encode(block)
         found.add(block, encoding)
-        cuts.add(block, encoding)
+        _add_cuts(cuts, tokenizer, block, encoding)
         done, tokens = done + len(block), tokens + len(encoding)
     return Coverage(
         len(text),

@@ -1,44 +1,15 @@
 """Score distributions, in a form that can be compared between tokenizers."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from tok.analysis.entries import entries
+from tok.analysis.measures import SENTINEL_AT, Measure, measure_of
 from tok.analysis.scripts import NOT_SCRIPTS
 from tok.explain.cache import per_tokenizer
 from tok.tokenizer import Tokenizer
-
-
-class Measure(NamedTuple):
-    """One kind of score. Two kinds never share a raw axis."""
-
-    name: str
-    meaning: str
-    higher_is_first: bool
-
-
-LOG_PROBABILITY = Measure(
-    "log-probability",
-    "How likely the token is, as a natural logarithm: -3 is about 1 in 20, and -10 about 1 in 22,000. "
-    "Unigram picks the cut whose scores add up highest.",
-    higher_is_first=True,
-)
-MERGE_PRIORITY = Measure(
-    "merge priority",
-    "A place in a queue, not a probability: the pair whose result scores highest merges first. "
-    "Single characters are queued last.",
-    higher_is_first=True,
-)
-MERGE_RANK = Measure(
-    "merge rank",
-    "The place of the token's merge in the list, from 0. It was learned that early, and a lower rank merges first.",
-    higher_is_first=False,
-)
-# A score at or below this pushes a piece to the back, and measures nothing. Llama 2 uses -1e9.
-_SENTINEL_AT = {LOG_PROBABILITY: -1000.0, MERGE_PRIORITY: -1e7}
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,13 +26,13 @@ class Scores:
 @per_tokenizer
 def scores(tokenizer: Tokenizer) -> Scores:
     base = tokenizer.declared.base
-    table = entries(tokenizer)
+    table, measure = entries(tokenizer), measure_of(tokenizer)
     if base.vocabulary.scores is None:
-        measure, values = MERGE_RANK, table["rank"]
+        values = table["rank"]
         sentinel = pd.Series(False, index=table.index)
     else:
-        measure, values = MERGE_PRIORITY if base.algorithm == "bpe" else LOG_PROBABILITY, table["score"]
-        sentinel = (values <= _SENTINEL_AT[measure]) | np.isinf(values)
+        values = table["score"]
+        sentinel = (values <= SENTINEL_AT[measure]) | np.isinf(values)
     frame = table.assign(value=values)[values.notna() & ~sentinel]
     frame = frame.sort_values("value", ascending=not measure.higher_is_first, kind="stable").reset_index(drop=True)
     frame["percentile"] = np.arange(len(frame)) * 100 / max(1, len(frame))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+import regex
 from ahocorasick_rs import AhoCorasick, Implementation
 
-from tok.analysis.coverage import WORD
 from tok.analysis.round_trips import survives
 from tok.analysis.specials import sort_of
 from tok.checks.family import Family, Found
@@ -21,6 +21,7 @@ from tok.model.words import count, quoted
 FAMILY = Family()
 # Whisper's timestamps and byte tokens are meant to survive decoding.
 _KEPT = re.compile(rf"<\|\d+\.\d+\|>|{BYTE_PIECE.pattern}")
+_WORD = regex.compile(r"\w+")
 _MOST_HOSTS = 5
 
 
@@ -149,7 +150,7 @@ def _hosts(subject: Subject, tokens: list[AddedToken]) -> dict[AddedToken, list[
     """For each token, longer words that hold it: from the user's text, the probes and the vocabulary."""
     matcher = AhoCorasick([token.content for token in tokens], implementation=Implementation.ContiguousNFA)
     hosts: dict[AddedToken, list[str]] = {}
-    for word in dict.fromkeys(WORD.findall(" ".join([*subject.words, vocabulary_text(subject.tokenizer)]))):
+    for word in dict.fromkeys(_WORD.findall(" ".join([*subject.words, vocabulary_text(subject.tokenizer)]))):
         for index, start, end in matcher.find_matches_as_indexes(word, overlapping=True):
             if end - start < len(word) and len(known := hosts.setdefault(tokens[index], [])) < _MOST_HOSTS:
                 known.append(word)
@@ -176,7 +177,7 @@ def _harmed(subject: Subject, token: AddedToken, words: list[str]) -> Iterator[s
     reads_text=True,
 )
 def added_token_splits_words(subject: Subject) -> Found | None:
-    tokens = [token for token in _added_later(subject) if not token.single_word and WORD.fullmatch(token.content)]
+    tokens = [token for token in _added_later(subject) if not token.single_word and _WORD.fullmatch(token.content)]
     if not tokens:
         return None
     subject.need_base()

@@ -16,6 +16,7 @@ from tok.model.errors import TokError
 from tok.model.labels import printable
 from tok.model.patterns import NAMED
 from tok.model.progress import Progress
+from tok.model.words import distinct_names
 from tok.sources.load import load, split_sources
 from tok.tokenizer import Tokenizer
 
@@ -37,6 +38,19 @@ def add_source(parser: argparse.ArgumentParser) -> None:
 def add_text(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", metavar="TEXT", nargs="?", help="put -- before a text that starts with a dash")
     parser.add_argument("--file", metavar="F", help="read the text from a file; - is standard input")
+
+
+def add_outputs(parser: argparse.ArgumentParser, csv_help: str) -> None:
+    group = parser.add_mutually_exclusive_group()
+    group.add_argument("--json", action="store_true", help="print JSON")
+    group.add_argument("--csv", action="store_true", help=csv_help)
+
+
+def tokenizers_from(sources: Sequence[str]) -> list[Tokenizer]:
+    """Two files of one name go by their paths."""
+    loaded = [load(*split_sources(source)) for source in sources]
+    names = distinct_names([tokenizer.name for tokenizer in loaded], list(map(printable, sources)))
+    return [Tokenizer(name, tokenizer.declared) for name, tokenizer in zip(names, loaded, strict=True)]
 
 
 def tokenizer_from(options: argparse.Namespace) -> Tokenizer:

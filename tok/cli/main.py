@@ -7,12 +7,20 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from tok.cli import check, encode, inspect, serve, tree
+from tok.cli import check, corpus, diff, encode, inspect, serve, tree
 from tok.model.errors import TokError
 from tok.model.labels import printable
 from tok.sources.builtin import BUILT_INS
 
-_COMMANDS = {"app": serve, "inspect": inspect, "encode": encode, "tree": tree, "check": check}
+_COMMANDS = {
+    "app": serve,
+    "inspect": inspect,
+    "encode": encode,
+    "tree": tree,
+    "check": check,
+    "diff": diff,
+    "corpus": corpus,
+}
 
 
 class _CommandParser(argparse.ArgumentParser):

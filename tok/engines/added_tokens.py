@@ -32,12 +32,28 @@ class AddedTokensEngine(Engine):
     def __init__(self, base: Engine, added: Sequence[AddedToken], decoded_by_base: int | None = None) -> None:
         self._base, self._added = base, added
         self._by_id = {token.id: token for token in added if token.id != decoded_by_base}
+        self._by_start: dict[str, list[AddedToken]] = {}
+        for token in added:
+            self._by_start.setdefault(token.content[:2], []).append(token)
         self._rehearsal = Rehearsal(added[0].file if added else "", {}, added)
         self._splitter = cache(lambda parse_special: Splitter(added, parse_special))
 
+    def _may_match(self, text: str, parse_special: bool) -> bool:
+        return any(
+            start in text and any(token.content in text for token in tokens if parse_special or not token.special)
+            for start, tokens in self._by_start.items()
+        )
+
+    def batch_ids(self, texts: list[str], parse_special: bool) -> list[list[int | None]]:
+        found = self._base.batch_ids(texts, False)
+        if not self._may_match("\n".join(texts), parse_special):
+            return found
+        pairs = zip(texts, found, strict=True)
+        return [self.encode(t, parse_special).ids if self._may_match(t, parse_special) else ids for t, ids in pairs]
+
     def _stretches(self, text: str, parse_special: bool) -> Iterator[tuple[str, int | None]]:
         """Parts that add up to the text, each with its id if it is an added token."""
-        if not any(token.content in text for token in self._added if parse_special or not token.special):
+        if not self._may_match(text, parse_special):
             yield text, None
             return
         self._rehearsal.run(text, parse_special)

@@ -20,6 +20,10 @@ class Engine(Protocol):
 
     def decode(self, ids: Sequence[int | None], skip_special: bool) -> str: ...
 
+    def batch_ids(self, texts: list[str], parse_special: bool) -> list[list[int | None]]:
+        """The ids of many texts, on every core if the library can do that."""
+        return [self.encode(text, parse_special).ids for text in texts]
+
     def normalize(self, text: str) -> str:
         """What the normalizer alone makes of the text."""
         return text

@@ -95,6 +95,15 @@ class TokenizersEngine(Engine):
                     spans = [span for span, stretch in zip(found, stretches, strict=True) if stretch.kept]
         return Encoding(list(ids), spans)
 
+    def batch_ids(self, texts: list[str], parse_special: bool) -> list[list[int | None]]:
+        self._rehearsal.run_all(texts, parse_special)
+        for text in texts:
+            self._check_word_lengths(text, parse_special)
+        with self._failure():
+            tokenizer = self._tokenizer if parse_special else self._literal
+            encodings: list[Any] = tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+            return [encoding.ids for encoding in encodings]
+
     def _check_word_lengths(self, text: str, parse_special: bool) -> None:
         """WordPiece's time grows with the cube of a word's length. A file normally bounds that itself, at 100."""
         longest, own = limits.WORDPIECE_WORD_CHARACTERS, self._program.model.get("max_input_chars_per_word")

@@ -11,13 +11,13 @@ LARGEST_GROWTH = 40
 load = lru_cache(maxsize=8)(Tokenizer.from_str)
 
 
-def work(document: str, text: str, pieces: list[str], parse_special: bool) -> str | None:
+def work(document: str, texts: list[str], pieces: list[str], parse_special: bool) -> str | None:
     """What went wrong, if anything did."""
     tokenizer = load(document)
     tokenizer.encode_special_tokens = not parse_special
-    made = sum(map(len, tokenizer.encode(text, add_special_tokens=False).tokens))
+    made = sum(len(token) for text in texts for token in tokenizer.encode(text, add_special_tokens=False).tokens)
     if pieces and tokenizer.decoder is not None:
         made += len(tokenizer.decoder.decode(pieces))
-    if made > LARGEST_GROWTH * (len(text) + sum(map(len, pieces)) + 25):
+    if made > LARGEST_GROWTH * (sum(map(len, [*texts, *pieces])) + 25 * len(texts)):
         return f"it makes the text more than {LARGEST_GROWTH} times as long"
     return None

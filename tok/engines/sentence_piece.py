@@ -82,6 +82,12 @@ class SentencePieceEngine(Engine):
         no_id = {i: pieces[i].replace(_MARK, b" ") for i, token_id in enumerate(ids) if token_id is None}
         return Encoding(ids, spans, no_id)
 
+    def batch_ids(self, texts: list[str], parse_special: bool) -> list[list[int | None]]:
+        if self._scaffolding:
+            return super().batch_ids(texts, parse_special)
+        with self._failure():
+            return list(self._processor.encode(texts, num_threads=-1))
+
     def _without_dropped_text(self, data: bytes, pieces: list[bytes], spans: list[Span]) -> list[Span]:
         """The library counts deleted characters and collapsed spaces into a neighbour. Leave them in a gap."""
         normalize = cache(self._normalizer.normalize)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 
 from tok.engines.engine import Engine
 from tok.engines.offsets import character_starts
@@ -23,6 +24,12 @@ class SplittingEngine(Engine):
         return concatenate(
             [(offsets[start], encode_word(text[start:end])) for start, end in patterns.matches(self._pattern, text)]
         )
+
+    def batch_ids(self, texts: list[str], parse_special: bool) -> list[list[int | None]]:
+        cut = [[text[start:end] for start, end in patterns.matches(self._pattern, text)] for text in texts]
+        words = list(dict.fromkeys(chain.from_iterable(cut)))
+        ids = dict(zip(words, self._inner.batch_ids(words, parse_special), strict=True))
+        return [list(chain.from_iterable(map(ids.__getitem__, row))) for row in cut]
 
     def words(self, text: str, parse_special: bool) -> list[Word]:
         found = patterns.matches(self._pattern, text)

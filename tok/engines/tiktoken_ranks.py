@@ -1,8 +1,10 @@
 """The adapter for the `tiktoken` library."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
+from typing import Any
 
 from tok.engines.engine import Engine, decode_bytes, library_errors
 from tok.model import patterns
@@ -29,10 +31,18 @@ class TiktokenEngine(Engine):
                 "", pat_str=patterns.NAMED[pattern], mergeable_ranks=ranks, special_tokens={}
             )
 
-    def encode(self, text: str, parse_special: bool) -> Encoding:
-        with library_errors(
+    def _failure(self) -> Any:
+        return library_errors(
             f"The tiktoken library cannot run {self._file} on this text", "Shorten its longest run of spaces."
-        ):
+        )
+
+    def batch_ids(self, texts: list[str], parse_special: bool) -> list[list[int | None]]:
+        with self._failure():
+            found: list[Any] = self._encoding.encode_ordinary_batch(texts, num_threads=os.cpu_count() or 1)
+        return found
+
+    def encode(self, text: str, parse_special: bool) -> Encoding:
+        with self._failure():
             ids = self._encoding.encode_ordinary(text)
         return Encoding(list(ids), list(pairwise(accumulate(map(self._lengths.__getitem__, ids), initial=0))))
 

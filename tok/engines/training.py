@@ -42,7 +42,5 @@ def train_with_library(trainer: Trainer, text: str, size: int, pattern: str, pro
             "Use a shorter text, or one with spaces between its words."
         )
     if "result" not in answer:
-        raise TokError(
-            f"The trainer failed: {printable(answer['fault']).rstrip('.')}. Try a larger vocabulary or more text."
-        )
+        raise TokError(f"The trainer failed: {printable(answer['fault']).rstrip('.')}. Try a larger vocabulary.")
     return str(answer["result"]).encode()

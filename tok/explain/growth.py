@@ -25,6 +25,8 @@ class Life(NamedTuple):
     bytes: bytes
     born: int
     dies: int
+    opens: bool = True
+    """Whether a pre-token starts with it."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def _word_lives(tokenizer: Tokenizer, word: Word, needed: Callable[[int | None],
         born[step.result] = dies[step.left] = dies[step.right] = turn
     for node in sorted(born, key=lambda node: node.start):
         if born[node] < (last := min(end, dies.get(node, never))):
-            yield Life(node.id, node.bytes, born[node], last)
+            yield Life(node.id, node.bytes, born[node], last, node.start == 0)
 
 
 def growth(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> Growth:

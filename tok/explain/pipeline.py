@@ -120,6 +120,22 @@ def _sliced(texts: Sequence[str], start: int, end: int) -> Iterator[tuple[int, s
         yield index, part, start <= starts[index], starts[index + 1] <= end
 
 
+def _within(stretches: list[Stretch], start: int, end: int) -> list[Stretch]:
+    shares = _sliced([stretch.text for stretch in stretches], start, end)
+    return [Stretch(text, stretches[at].added_id) for at, text, _, _ in shares]
+
+
+def _normalized_cuts(
+    tokenizer: Tokenizer, stretches: list[Stretch], cuts: Sequence[int], changed: str
+) -> Iterator[int]:
+    """Normalizing the text up to a cut shows where it falls, unless the normalizer treats an end in its own way."""
+    guesses = _carried(cuts, "".join(stretch.text for stretch in stretches), changed)
+    for cut, guess in zip(cuts[:-1], guesses, strict=False):
+        head = _normalized(tokenizer, _within(stretches, 0, cut))
+        yield len(head) if changed.startswith(head) else guess
+    yield len(changed)
+
+
 def _parts(tokenizer: Tokenizer, words: list[Word], cuts: list[int], changed: str) -> Iterator[list[Part]]:
     texts = [word_text(tokenizer, word) for word in words]
     for start, end in pairwise(_carried(cuts, changed, "".join(texts))):
@@ -135,16 +151,13 @@ def pipeline(tokenizer: Tokenizer, text: str, parse_special: bool | None = None)
     firsts, cuts = zip((0, 0), *_column_starts(text, encoding, added), (len(tokens), len(text)), strict=True)
     stretches = _stretches(text, encoding, added)
     changed = _normalized(tokenizer, stretches)
-    changed_cuts = _carried(cuts, text, changed)
+    changed_cuts = list(accumulate(_normalized_cuts(tokenizer, stretches, cuts, changed), max))
     back = None if tokenizer.declared.base.has_no_ids else tokenizer.decode(encoding.ids)
     back_cuts = [min(len(back), len(tokenizer.decode(encoding.ids[:first]))) if back else 0 for first in firsts]
     back_cuts = list(accumulate(back_cuts, max))
     columns = [
         Column(
-            [
-                Stretch(part, stretches[at].added_id)
-                for at, part, *_ in _sliced([s.text for s in stretches], *cuts[n : n + 2])
-            ],
+            _within(stretches, *cuts[n : n + 2]),
             changed[changed_cuts[n] : changed_cuts[n + 1]],
             parts,
             range(*firsts[n : n + 2]),

@@ -52,6 +52,8 @@ class Reason:
     """The path that was taken, and the best one that has the wanted token."""
     changed: bytes | None = None
     """What the normalizer made of it, if it changed it."""
+    continues: bool = False
+    """Whether it starts inside a pre-token, where WordPiece spells a token with ##."""
 
 
 def _id_of(tokenizer: Tokenizer, data: bytes, *, first: bool = True, last: bool = True) -> int | None:
@@ -88,7 +90,7 @@ class Explainer:
         held = [at for at, (a, b) in enumerate(spans) if (a < end and start < b) or (start <= a == b < end)]
         if not any(spans[at][0] < spans[at][1] for at in held):
             return Reason("dropped", typed, Option(None, typed), [])
-        first, last = held[0], held[-1]
+        first, last = held[0] - self._follows_its_space(held[0], start), held[-1]
         places = range(first, last + 1)
         lead, trail = self.data[spans[first][0] : start], self.data[end : spans[last][1]]
         low, high = self._starts[first], self._starts[last + 1]
@@ -99,8 +101,16 @@ class Explainer:
         whole = self._reason(places, (low, high), typed)
         if whole.cause == "no such token" and self._met[low : low + 1] == b" " != typed[:1] and low + 1 < high:
             bare = self._reason(range(first + (self._starts[first + 1] == low + 1), last + 1), (low + 1, high), typed)
-            return bare if bare.wanted.id is not None else whole
+            return bare if bare.wanted.id is not None and bare.cause != "is one token" else whole
         return whole
+
+    def _follows_its_space(self, at: int, start: int) -> bool:
+        """Whether the token before is a lone space that this tokenizer would rather have joined to the word."""
+        tokens = self.tokens
+        if not at or tokens[at - 1][1:] != (b" ", tokens[at].word) or self.encoding.spans[at][0] != start:
+            return False
+        marks_spaces = bool(self.tokenizer.declared.base.vocabulary.spelling.space)
+        return marks_spaces or (at > 1 and tokens[at - 2].word != tokens[at].word)
 
     def _offset_in(self, at: int, length: int) -> int:
         """Where the first `length` bytes of a token's span end, in the text as the model meets it."""
@@ -116,13 +126,15 @@ class Explainer:
         edges = self._starts[word[0]], self._starts[word[-1] + 1]
         data = self._met[span[0] : span[1]]
         ends_word = span[1] == edges[1] and places[-1] == word[-1]
-        wanted = Option(_id_of(tokenizer, data, first=span[0] == edges[0], last=ends_word), data)
         text = typed.decode("utf-8", "ignore")
+        lost_a_space = len(data.split()) < len(typed.split()) > 1
+        token_id = None if lost_a_space else _id_of(tokenizer, data, first=span[0] == edges[0], last=ends_word)
+        wanted = Option(token_id, data)
         after = normalized(tokenizer, text).strip().encode()
         changed = after if text.encode() == typed and after != typed.strip() and typed.strip() else None
 
         def reason(cause: Cause, **evidence: object) -> Reason:
-            return Reason(cause, typed, wanted, tokens, changed=changed, **evidence)  # type: ignore[arg-type]
+            return Reason(cause, typed, wanted, tokens, changed=changed, continues=span[0] != edges[0], **evidence)  # type: ignore[arg-type]
 
         is_whole = span == (self._starts[places.start], self._starts[places.stop])
         unknown = [token for token in tokens if token.id is not None and token.id == tokenizer.declared.unk_id]
@@ -143,10 +155,10 @@ class Explainer:
                 span[1],
             ]
             return reason("pre-tokenizer", cuts=tuple(self._met[a:b] for a, b in pairwise(bounds)))
+        if unknown and (wanted.id is None or tokenizer.algorithm in GREEDY):
+            return reason("unknown")
         if wanted.id is None:
             return reason("no such token", culprit=self._near_miss(data))
-        if unknown and tokenizer.algorithm in GREEDY:
-            return reason("unknown")
         if len(tokens) == 1:
             return reason("inside a longer token", culprit=Option(*tokens[0][:2]))
         if isinstance(self._trace, MergeTrace):
@@ -160,7 +172,9 @@ class Explainer:
 
     def _normalizer_is_to_blame(self, typed: str, changed: str, wanted: Option) -> bool:
         """It cut the part with a space, made several characters of one, or turned a token into what is none."""
-        if len(changed.split()) > len(typed.split()) or (len(typed) == 1 < len(changed)):
+        if len(changed.split()) > len(typed.split()) or (
+            len(typed) == 1 < len(changed) and _id_of(self.tokenizer, changed.encode()) is None
+        ):
             return True
         lead = wanted.bytes[: len(wanted.bytes) - len(wanted.bytes.lstrip(b" "))]
         return wanted.id is None and _id_of(self.tokenizer, lead + typed.encode()) is not None

@@ -14,7 +14,8 @@ _MARKS = (
 )
 
 
-def _encoding(data: bytes) -> tuple[str, str]:
+def encoding_of(data: bytes) -> tuple[str, str]:
+    """The codec and its name, going by how the data starts."""
     for mark, codec, name in _MARKS:
         if data.startswith(mark):
             return codec, name
@@ -32,7 +33,7 @@ def decode_text(data: bytes) -> tuple[str, str]:
     >>> decode_text("नेपाल".encode("utf-16"))
     ('नेपाल', 'UTF-16')
     """
-    codec, name = _encoding(data)
+    codec, name = encoding_of(data)
     try:
         return data.decode(codec), name
     except UnicodeDecodeError as error:

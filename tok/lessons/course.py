@@ -19,7 +19,7 @@ LESSONS = [
         "Merges",
         "How merges build नेपाल",
         "BPE starts from bytes, and has a list of rules that each join two neighbours. It always applies the earliest "
-        "rule that fits, until none does. Press Play to watch.",
+        "rule that fits, until none does. A rule's rank is its place in the list, from 0. Press Play to watch.",
         "नेपाल",
         figures.tree,
         questions.merges_of_a_word,
@@ -46,7 +46,8 @@ LESSONS = [
     Lesson(
         "Specials",
         "Special tokens and their flags",
-        "Some tokens are signals, like <mask> for a hidden word. They are cut out whole before anything else, and five "
+        "Some tokens are signals, like <mask> for a hidden word. They are cut out whole before the model runs, and "
+        "five "
         "flags say how. This tokenizer makes text lower case. Turn each flag on, and see what changes.",
         "the <mask> sat, un<mask>ed <MASK>",
         figures.flags,

@@ -89,7 +89,16 @@ def two_answers(text: str, _: Switches = ()) -> Html:
     merged, longest = (built_in("supernova-nepali", mode=mode) for mode in ("bpe", "longest-match"))
     same = merged.encode(text).ids == longest.encode(text).ids
     rows = facts([cut("Merge order", merged, text), cut("Longest match", longest, text)])
-    return join([rows, tag("p", "Here the two agree." if same else "The same vocabulary, and different ids.")])
+    return join(
+        [
+            rows,
+            tag(
+                "p",
+                "Here the two agree." if same else "The same vocabulary, and different ids.",
+                tag("span", " Small numbers are ids, and E0 A4 are loose bytes.", class_="quiet"),
+            ),
+        ]
+    )
 
 
 def _merge_scores(text: str) -> Html:

@@ -15,6 +15,8 @@ ADDED_BYTES = 5_000_000
 UNIGRAM_BYTES = 10_000_000
 UNIGRAM_PIECE_CHARACTERS = 1000
 WORDPIECE_WORD_CHARACTERS = 500
+# What one visitor may have measured in the app, as uploaded and as unpacked. The command line has no limit.
+CORPUS_FILES, CORPUS_BYTES, CORPUS_CHARACTERS = 24, 50_000_000, 20_000_000
 TEMPLATE_SECONDS = 3
 # Stepped training runs in the server itself, and full-size training in a process of its own.
 STEPPED_CHARACTERS, STEPPED_MERGES = 100_000, 1000

@@ -1,6 +1,6 @@
 """Small helpers for the sentences in notes and errors."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from tok.model.labels import label
 
@@ -40,3 +40,12 @@ def quoted(token: str | bytes, most: int = 40) -> str:
     """
     data = token if isinstance(token, bytes) else token[: most + 1].encode("utf-8", "backslashreplace")
     return f"“{shorten(label(data[: 4 * most + 4]), most)}”"
+
+
+def distinct_names(short: Sequence[str], long: Sequence[str]) -> list[str]:
+    """Each short name, or the long one where two short ones are the same.
+
+    >>> distinct_names(["a", "a", "b"], ["1/a", "2/a", "1/b"])
+    ['1/a', '2/a', 'b']
+    """
+    return [name if short.count(name) == 1 else other for name, other in zip(short, long, strict=True)]

@@ -12,7 +12,8 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from tok.analysis.entries import entries
-from tok.analysis.scores import Measure, Scores, Selection, scores
+from tok.analysis.measures import Measure
+from tok.analysis.scores import Scores, Selection, scores
 from tok.analysis.scripts import MARKUP, PARTIAL
 from tok.model.labels import printable
 from tok.model.words import shorten

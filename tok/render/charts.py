@@ -9,7 +9,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from tok.analysis.entries import entries
-from tok.analysis.scores import LOG_PROBABILITY, Measure, Scores, Selection, first_of_each_script
+from tok.analysis.measures import LOG_PROBABILITY, Measure
+from tok.analysis.scores import Scores, Selection, first_of_each_script
 from tok.model.labels import label
 from tok.model.words import shorten
 from tok.render.chart_parts import (

@@ -10,8 +10,9 @@ from tok.checks.report import LEVEL_NAMES, Evidence, Finding, Report
 from tok.checks.run import CHECKS
 from tok.model.errors import TokError
 from tok.model.words import count
+from tok.render.comparisons import fragmented_table
 from tok.render.highlight import strip
-from tok.render.markup import COLOURS, Html, chip, facts, id_attribute, inline, join, label_html, table, tag
+from tok.render.markup import Html, facts, id_attribute, inline, join, label_html, table, tag
 from tok.render.running import text_html
 from tok.tokenizer import Tokenizer
 
@@ -166,18 +167,6 @@ def coverage_line(coverage: Coverage) -> Html:
 
 def coverage_tables(coverage: Coverage, *, is_whole: bool) -> Html:
     """`is_whole` is False where the files are only part of a tokenizer."""
-    words = [
-        [
-            text_html(word),
-            len(tokens),
-            tag(
-                "span",
-                *(chip(*token, classes=f"c{n % COLOURS}") for n, token in enumerate(tokens[:40])),
-                class_="chips",
-            ),
-        ]
-        for word, _, tokens in coverage.fragmented
-    ]
     sections = [
         _section(
             "Unknown characters" if is_whole else "In no file given; the whole tokenizer may cover them",
@@ -194,6 +183,6 @@ def coverage_tables(coverage: Coverage, *, is_whole: bool) -> Html:
             1,
         ),
         _round_trips(coverage.round_trips, coverage.characters),
-        _section("Most fragmented words", "Every word is one token.", ["Word", "Tokens", "Cut as"], words, 1),
+        tag("section", tag("h4", "Most fragmented words"), fragmented_table(coverage.fragmented)),
     ]
     return tag("div", tag("h3", "Your text"), *sections, class_="coverage")

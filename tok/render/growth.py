@@ -25,6 +25,7 @@ def _lives(found: Growth) -> Html:
             data_token_id=id_attribute(life.id),
             data_born=life.born,
             data_dies=life.dies,
+            data_opens="" if life.opens else None,
         )
         for life in found.lives
     )

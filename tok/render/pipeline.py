@@ -6,7 +6,7 @@ from rapidfuzz.distance import Indel
 
 from tok.explain.pipeline import Column, Pipeline
 from tok.render.markup import COLOURS, Html, chip, join, label_html, tag
-from tok.render.running import CLUSTER
+from tok.render.running import CLUSTER, RIGHT_TO_LEFT
 from tok.tokenizer import Tokenizer
 
 _JOBS = {
@@ -79,6 +79,7 @@ def _ids(found: Pipeline, column: Column) -> Html:
 
 def pipeline_table(tokenizer: Tokenizer, found: Pipeline) -> Html:
     columns = found.columns
+    directions = ["rtl" if RIGHT_TO_LEFT.search(column.text) else "ltr" for column in columns]
     edges = [ids for ids in (found.before, found.after) if ids]
 
     def inserted(ids: Sequence[int | None]) -> Html:
@@ -87,7 +88,8 @@ def pipeline_table(tokenizer: Tokenizer, found: Pipeline) -> Html:
     def row(name: str, cells: Iterable[Html], *, changed: bool = True, wraps: bool = False) -> Html:
         before, after = ([inserted(ids) if wraps else ""] * bool(ids) for ids in (found.before, found.after))
         job = tag("small", _JOBS[name] if changed else "no change")
-        body = (tag("td", cell) for cell in (*before, *cells, *after))
+        own = (tag("div", cell, dir=way) for cell, way in zip(cells, directions, strict=True))
+        body = (tag("td", cell) for cell in (*before, *own, *after))
         return tag("tr", tag("th", name, job, scope="row"), *body, class_=None if changed else "idle", data_stage=name)
 
     parts = [part for column in columns for part in column.parts if not part.is_added]
@@ -111,7 +113,9 @@ def pipeline_table(tokenizer: Tokenizer, found: Pipeline) -> Html:
         "div",
         tag("span", tag("ins", "ab"), " new or changed"),
         tag("span", tag("del", "ab"), " removed"),
-        tag("span", "The decoder's row is marked against your text, and leaves the added signals out."),
+        tag(
+            "span", "Signals are always added here. The decoder's row leaves them out, and is marked against your text."
+        ),
         class_="legend",
     )
     return join(

@@ -1,10 +1,12 @@
 """“Why is this not one token?”: the text to pick from, and the answer in words."""
 
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 
 import regex
 
+from tok.explain.choices import longest_word
 from tok.explain.matching import Option
 from tok.explain.reasons import Cause, Explainer, Reason
 from tok.explain.viterbi import Path
@@ -75,11 +77,40 @@ def picker(explainer: Explainer, picked: str) -> Html:
         )
         row = (join([cut(at) if at else "", token(at)]) for at in tokens)
         out.append(tag("div", tag("div", *heads, class_="asks"), tag("div", *row, class_="chips"), class_="group"))
-    return tag("div", *out, class_="picker", dir="rtl" if RIGHT_TO_LEFT.match(data.decode().lstrip()) else "ltr")
+    return tag(
+        "div",
+        *out,
+        class_="picker",
+        role="toolbar",
+        aria_label="Words and cuts",
+        dir="rtl" if RIGHT_TO_LEFT.match(data.decode().lstrip()) else "ltr",
+    )
 
 
-def _token(token: Option) -> Html:
-    return chip(token.id, token.bytes)
+def _token(tokenizer: Tokenizer, token: Option) -> Html:
+    """With its ##, since without it this would be another token."""
+    prefix = tokenizer.declared.base.vocabulary.spelling.prefix
+    continues = token.id is not None and tokenizer.token(token.id).piece.startswith(prefix)
+    return chip(token.id, prefix.encode() * bool(continues) + token.bytes)
+
+
+def _change(typed: bytes, changed: bytes) -> Html:
+    """Two texts that look the same are told apart by their code points."""
+    old, new = (data.decode("utf-8", "ignore").strip() for data in (typed, changed))
+    alike = unicodedata.normalize("NFC", old) == unicodedata.normalize("NFC", new)
+    points = " ".join(f"U+{ord(character):04X}" for character in new[:12])
+    return join(
+        [inline(changed), tag("small", f" which is {count(len(new), 'code point')}: {points}") if alike else ""]
+    )
+
+
+def _unknown(tokenizer: Tokenizer, reason: Reason) -> list[object]:
+    data = next(token.bytes for token in reason.tokens if token.id == tokenizer.declared.unk_id)
+    if len(data.decode("utf-8", "ignore")) > (longest := longest_word(tokenizer) or len(data)):
+        return [
+            f"WordPiece does not try a word of more than {longest:,} characters, so the unknown token stands for it."
+        ]
+    return ["The vocabulary cannot spell", inline(data), "so the unknown token stands for all of that, and it is lost."]
 
 
 def _path(path: Path) -> Html:
@@ -88,7 +119,7 @@ def _path(path: Path) -> Html:
 
 
 def _pre_tokenizer(tokenizer: Tokenizer, reason: Reason) -> list[object]:
-    exists = ["That is why", _token(reason.wanted), "is not used."] if reason.wanted.id is not None else []
+    exists = ["That is why", _token(tokenizer, reason.wanted), "is not used."] if reason.wanted.id is not None else []
     return [
         f"Before the model runs, the text is cut into pre-tokens. This part falls in {len(reason.cuts)}:",
         *map(inline, reason.cuts[:20]),
@@ -100,27 +131,24 @@ def _pre_tokenizer(tokenizer: Tokenizer, reason: Reason) -> list[object]:
 def _no_such_token(tokenizer: Tokenizer, reason: Reason) -> list[object]:
     base = tokenizer.declared.base
     where = "These files have" if base.excerpt or base.program is None else "The vocabulary has"
-    said: list[object] = [
-        "No merge builds" if base.has_no_ids else f"{where} no token for",
-        inline(reason.wanted.bytes),
-    ]
+    spelled = base.vocabulary.spelling.prefix.encode() * reason.continues + reason.wanted.bytes
+    said: list[object] = ["No merge builds" if base.has_no_ids else f"{where} no token for", inline(spelled)]
     if reason.culprit:
-        near = (
-            tokenizer.token(reason.culprit.id or 0).piece.encode()
-            if base.vocabulary.spelling.prefix
-            else reason.culprit.bytes
-        )
-        return [*said, "at this place in a word. It does have", chip(reason.culprit.id, near)]
+        return [*said, "although it does have", _token(tokenizer, reason.culprit)]
     return [*said, "so it is spelled in parts." if len(reason.tokens) > 1 else "as it stands."]
 
 
 def _earlier_merge(tokenizer: Tokenizer, reason: Reason) -> list[object]:
     merge = reason.merge
     own = None if reason.wanted.id is None else tokenizer.ranks.get(reason.wanted.id)
-    parts = [] if merge is None else [_token(Option(n.id, n.bytes)) for n in (merge.left, merge.right, merge.result)]
+    parts = (
+        []
+        if merge is None
+        else [_token(tokenizer, Option(n.id, n.bytes)) for n in (merge.left, merge.right, merge.result)]
+    )
     return [
         "The token",
-        _token(reason.wanted),
+        _token(tokenizer, reason.wanted),
         "exists" + ("." if own is None else f", with rank {own:,}."),
         f"But the merge with rank {merge.rank if merge else 0:,} came first:",
         tag("span", parts[0], "+", parts[1], "→", parts[2], class_="chips"),
@@ -136,7 +164,7 @@ def _scores(tokenizer: Tokenizer, reason: Reason) -> list[object]:
         else f"scores {number(taken.total - other.total)} lower than the best one."
     )
     rows = facts([("Taken", _path(taken)), ("With it", _path(other))])
-    return ["The token", _token(reason.wanted), f"exists, but the best path that has it {verdict}", rows]
+    return ["The token", _token(tokenizer, reason.wanted), f"exists, but the best path that has it {verdict}", rows]
 
 
 def _unmatched(tokenizer: Tokenizer, reason: Reason) -> list[object]:
@@ -150,35 +178,48 @@ def _unmatched(tokenizer: Tokenizer, reason: Reason) -> list[object]:
     ]
 
 
-def _culprit(reason: Reason) -> Html:
-    return _token(reason.culprit or reason.wanted)
+def _culprit(tokenizer: Tokenizer, reason: Reason) -> Html:
+    return _token(tokenizer, reason.culprit or reason.wanted)
 
 
 _SENTENCES: dict[Cause, Callable[[Tokenizer, Reason], list[object]]] = {
-    "is one token": lambda _, r: ["Nothing cuts it. Pick a word that has a ✂ inside it, or pick a ✂."],
-    "dropped": lambda _, r: [
+    "is one token": lambda t, r: ["Nothing cuts it. Pick a word that has a ✂ inside it, or pick a ✂."],
+    "dropped": lambda t, r: [
         "No token holds",
         inline(r.typed),
         "at all. The Pipeline tab shows which stage removes it.",
     ],
-    "added token": lambda _, r: [_culprit(r), "is cut out whole before the model runs, so it never joins a neighbour."],
+    "added token": lambda t, r: [
+        _culprit(t, r),
+        "is cut out whole before the model runs, so it never joins a neighbour.",
+    ],
     "added token unmatched": _unmatched,
-    "normalizer": lambda _, r: ["The model never sees", inline(r.typed.strip()), "but only", inline(r.changed or b"")],
+    "normalizer": lambda t, r: [
+        "The model never sees",
+        inline(r.typed.strip()),
+        "but only",
+        _change(r.typed, r.changed or b""),
+    ],
     "pre-tokenizer": _pre_tokenizer,
     "no such token": _no_such_token,
-    "unknown": lambda _, r: [
-        "The vocabulary cannot spell",
-        inline(r.tokens[0].bytes),
-        "so the unknown token stands for all of it.",
+    "unknown": _unknown,
+    "inside a longer token": lambda t, r: [
+        "It could be",
+        _token(t, r.wanted),
+        "but here it ends up inside",
+        _culprit(t, r),
     ],
-    "inside a longer token": lambda _, r: ["It could be", _token(r.wanted), "but here it ends up inside", _culprit(r)],
     "earlier merge": _earlier_merge,
-    "no merge": lambda _, r: ["The token", _token(r.wanted), "exists, but no rule joins the parts that it falls into."],
-    "longer match": lambda _, r: [
+    "no merge": lambda t, r: [
         "The token",
-        _token(r.wanted),
+        _token(t, r.wanted),
+        "exists, but no rule joins the parts that it falls into.",
+    ],
+    "longer match": lambda t, r: [
+        "The token",
+        _token(t, r.wanted),
         "exists. But the search runs from the left, and had already taken",
-        _culprit(r),
+        _culprit(t, r),
     ],
     "higher score": _scores,
     "tie": _scores,
@@ -200,7 +241,9 @@ def reason_card(tokenizer: Tokenizer, reason: Reason) -> Html:
             tag("span", *tokens, class_="chips"),
             class_="asked",
         ),
-        tag("p", "The normalizer first made it ", inline(reason.changed or b""), class_="quiet") if aside else "",
+        tag("p", "The normalizer first made it ", _change(reason.typed, reason.changed or b""), class_="quiet")
+        if aside
+        else "",
         class_="card reason",
         data_cause=reason.cause,
         aria_live="polite",

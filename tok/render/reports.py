@@ -35,10 +35,7 @@ def _coverage_json(coverage: Coverage) -> dict[str, Any]:
         "dropped": [loss._asdict() for loss in coverage.dropped],
         "round_trip": [failure._asdict() for failure in coverage.round_trips.failures],
         "round_trip_characters": coverage.round_trips.characters,
-        "fragmented": [
-            {"word": word, "times": times, "ids": [token_id for token_id, _ in tokens]}
-            for word, times, tokens in coverage.fragmented
-        ],
+        "fragmented": [word.as_json() for word in coverage.fragmented],
     }
 
 

@@ -59,7 +59,12 @@ def paths_table(lattice: Lattice) -> Html:
     rows = [["Taken", chips(lattice.taken), tag("b", score_text(lattice.taken.total)), ""]]
     for place, path in enumerate(lattice.runners_up, start=1):
         rows.append([f"Runner-up {place}", chips(path), score_text(path.total), behind(lattice.taken, path)])
-    return table(["Path", "Tokens and their log-probabilities", "Sum", ""], rows, numeric=(2,))
+    unknown = (
+        f"A character with no token is given a score {UNKNOWN_PENALTY:.0f} below the lowest. Afterwards, a run of them "
+        "becomes one unknown token, or bytes where the model has byte fallback."
+    )
+    note = "" if all(edge.is_known for edge in lattice.taken.edges) else tag("p", unknown)
+    return join([note, table(["Path", "Tokens and their log-probabilities", "Sum", ""], rows, numeric=(2,))])
 
 
 def _search_sentences(tokenizer: Tokenizer, search: Search) -> Iterator[Html]:
@@ -138,4 +143,6 @@ def scene_picker(tokenizer: Tokenizer, scenes: Sequence[Scene], picked: int) -> 
         )
         return tag("button", *chips, class_="chips", data_send=place, aria_pressed=str(place == picked).lower())
 
-    return tag("div", *(button(*item) for item in enumerate(scenes)), class_="scenes", aria_label="Pick a word")
+    return tag(
+        "div", *(button(*item) for item in enumerate(scenes)), class_="scenes", role="toolbar", aria_label="Pick a word"
+    )

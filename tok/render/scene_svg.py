@@ -68,8 +68,8 @@ class _Grid:
             "g",
             tag("title", title),
             self.rect(*span, y, "box"),
-            svg_text(parts, middle, y + 19, "middle"),
-            _note(under, middle, y + 34, "note middle"),
+            svg_text(parts, middle, y + 18, "middle"),
+            _note(under, middle, y + 35, "note middle"),
             **attributes,
         )
 

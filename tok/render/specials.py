@@ -150,18 +150,21 @@ def settings_table(tokenizer: Tokenizer) -> Html:
     return table(["Setting", "Value", "File"], rows)
 
 
+def added_words(token: AddedToken | None, differing: Sequence[str]) -> dict[str, str]:
+    """What to say of each field that is set, or that differs from the other side's."""
+    if token is None:
+        return {}
+    said = {"id": f"id {token.id}", "roles": " and ".join(token.roles) or "no role"}
+    said |= {flag: flag if getattr(token, flag) else f"not {flag}" for flag in FLAG_MEANINGS}
+    return {name: words for name, words in said.items() if name == "id" or name in differing or getattr(token, name)}
+
+
 def side_by_side_table(left: Tokenizer, right: Tokenizer, pairings: Sequence[Pairing]) -> Html:
     def account(token: AddedToken | None, differing: list[str]) -> Html:
-        if token is None:
-            return tag("span", "not added", class_="quiet")
-        said = {"id": f"id {token.id}", "roles": " and ".join(token.roles) or "no role"}
-        said |= {flag: flag if getattr(token, flag) else f"not {flag}" for flag in FLAG_MEANINGS}
-        parts = (
-            tag("mark", words) if name in differing else words
-            for name, words in said.items()
-            if name == "id" or name in differing or getattr(token, name)
-        )
-        return join(parts, ", ")
+        parts = [
+            tag("mark", words) if name in differing else words for name, words in added_words(token, differing).items()
+        ]
+        return join(parts, ", ") if parts else tag("span", "not added", class_="quiet")
 
     rows = [
         (

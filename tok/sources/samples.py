@@ -25,3 +25,10 @@ def corpus(script: str = "") -> str:
     """A few pages to train on: those in "Latin" or in "Devanagari", or all."""
     lines = asset("texts", "demo-corpus.txt").read_text(encoding="utf-8").splitlines(keepends=True)
     return "".join(line for line in lines if script in ("", "Latin" if line.isascii() else "Devanagari"))
+
+
+@cache
+def parallel() -> dict[str, list[str]]:
+    """The same few sentences in several languages."""
+    texts: dict[str, list[str]] = json.loads(asset("texts", "parallel.json").read_text(encoding="utf-8"))
+    return texts

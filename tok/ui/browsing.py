@@ -32,16 +32,8 @@ def rows_with_export(
     """A page of the rows. The downloads hold all of them, and are made only when asked for."""
     with st.container(horizontal=True, vertical_alignment="center"):
         window = controls.pager(len(rows), f"{key}-page", "token", size=size, of=of)
-        for ending, write in (("csv", entries_csv), ("json", entries_json)):
-            st.download_button(
-                ending.upper(),
-                lambda write=write: write(rows),  # type: ignore[misc]
-                f"{controls.file_name(tokenizer, 'tokens')}.{ending}",
-                key=f"{key}-{ending}",
-                icon=":material/download:",
-                on_click="ignore",
-                disabled=rows.empty,
-            )
+        name = controls.file_name(tokenizer, "tokens")
+        controls.exports(name, key, partial(entries_csv, rows), partial(entries_json, rows), disabled=rows.empty)
     if len(rows):
         html = entries_table(rows.iloc[window], checking.token_findings(tokenizer), has_ranks=bool(tokenizer.ranks))
         components.show(html, f"{key}-table", partial(checking.badge_clicked, tokenizer), reveal=reveal)

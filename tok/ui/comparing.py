@@ -9,36 +9,12 @@ from tok.analysis.scores import Selection, scores, selected
 from tok.render import charts, tables
 from tok.render.chart_parts import Chart
 from tok.tokenizer import Tokenizer
-from tok.ui import components, controls, library, messages
+from tok.ui import components, controls, messages
 from tok.ui.browsing import rows_with_export
-from tok.ui.workspace import MOST_COMPARED, workspace
+from tok.ui.workspace import workspace
 
-_PLOTLY = {"displaylogo": False, "modeBarButtonsToRemove": ["lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d", "pan2d"]}
+PLOTLY = {"displaylogo": False, "modeBarButtonsToRemove": ["lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d", "pan2d"]}
 _AXES = {True: "By percentile", False: "Raw, in separate panels"}
-
-
-def chosen_tokenizers() -> list[Tokenizer]:
-    space = workspace()
-
-    def changed() -> None:
-        space.compared = st.session_state["compared"]
-
-    st.session_state["compared"] = space.compared
-    st.multiselect(
-        "Tokenizers to compare",
-        space.names(),
-        key="compared",
-        format_func=library.title,
-        max_selections=MOST_COMPARED,
-        on_change=changed,
-        label_visibility="collapsed",
-        placeholder="Pick the tokenizers to compare",
-    )
-    tokenizers = [space.get(name) for name in space.compared]
-    with st.spinner("Sorting the scores…"):
-        for tokenizer in tokenizers:
-            scores(tokenizer)
-    return tokenizers
 
 
 @st.fragment
@@ -64,7 +40,7 @@ def _chart(
     identity = hash((*(tokenizer.name for tokenizer in tokenizers), by_percentile, cleared))
     with st.container(key=f"chart-{key}"):
         event = st.plotly_chart(
-            chart.figure, key=f"{key}-{identity}", on_select="rerun", selection_mode=("points", "box"), config=_PLOTLY
+            chart.figure, key=f"{key}-{identity}", on_select="rerun", selection_mode=("points", "box"), config=PLOTLY
         )
     picked: list[Selection] = [chart.selections[p["curve_number"]][p["point_index"]] for p in event.selection["points"]]
     for place, tokenizer in enumerate(tokenizers):
@@ -86,6 +62,9 @@ def comparison(tokenizers: list[Tokenizer]) -> None:
     if not tokenizers:
         messages.info("Pick two or more tokenizers above. More can be opened in the sidebar.")
         return
+    with st.spinner("Sorting the scores…"):
+        for tokenizer in tokenizers:
+            scores(tokenizer)
     for tokenizer in tokenizers:
         if scores(tokenizer).measure is None:
             messages.info(f"{tokenizer.name} has no scores, so it appears only in the share by script and the summary.")

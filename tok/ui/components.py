@@ -25,6 +25,7 @@ _STYLES = (
     "findings.css",
     "explain.css",
     "lessons.css",
+    "compare.css",
 )
 
 
@@ -42,6 +43,7 @@ def _component(name: str) -> Any:
     html, js = _web(f"{name}.html"), _web(f"{name}.js")
     if _STEPPER in html:
         html, js = html.replace(_STEPPER, _web("stepper.html")), _web("stepper.js") + js
+    js = _web("keys.js") * ("arrowKeys(" in js) + js
     return st.components.v2.component(f"tok_{name.replace('-', '_')}", html=html, js=js, isolate_styles=False)
 
 

@@ -1,7 +1,7 @@
 """Controls that several pages share."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -14,7 +14,7 @@ from tok.model.words import count
 from tok.render.markup import tag
 from tok.tokenizer import Tokenizer
 from tok.ui import library, messages
-from tok.ui.workspace import Draft, workspace
+from tok.ui.workspace import MOST_COMPARED, Draft, workspace
 
 # Servers refuse a much longer address.
 LINK_CHARACTERS = 32_000
@@ -35,6 +35,26 @@ def lasting_tabs(titles: list[str], key: str) -> Sequence[Any]:
 def open_tab(title: str, key: str) -> None:
     """For a callback, or before the tabs are drawn."""
     st.session_state[key] = st.session_state[f"{key}-kept"] = title
+
+
+def chosen_tokenizers() -> list[Tokenizer]:
+    space = workspace()
+
+    def changed() -> None:
+        space.compared = st.session_state["compared"]
+
+    st.session_state["compared"] = space.compared
+    st.multiselect(
+        "Tokenizers to compare",
+        space.names(),
+        key="compared",
+        format_func=library.title,
+        max_selections=MOST_COMPARED,
+        on_change=changed,
+        label_visibility="collapsed",
+        placeholder="Pick the tokenizers to compare",
+    )
+    return [space.in_chosen_mode(space.get(name)) for name in space.compared]
 
 
 def offer(reason: str, name: str) -> None:
@@ -133,13 +153,30 @@ def remove_button(rows: list[Any], row: object, key: str, title: str) -> None:
     )
 
 
+def exports(
+    name: str, key: str, as_csv: Callable[[], bytes], as_json: Callable[[], bytes], *, disabled: bool = False
+) -> None:
+    """Two downloads, each made only when it is asked for."""
+    for ending, write in (("csv", as_csv), ("json", as_json)):
+        st.download_button(
+            ending.upper(),
+            write,
+            f"{name}.{ending}",
+            key=f"{key}-{ending}",
+            icon=":material/download:",
+            on_click="ignore",
+            disabled=disabled,
+        )
+
+
 def file_name(tokenizer: Tokenizer, what: str) -> str:
     """A download's name, without its ending."""
     return re.sub(r"[^\w-]+", "-", f"{tokenizer.name.rsplit('/', 1)[-1][:60]}-{what}").strip("-")
 
 
-def pager(total: int, key: str, noun: str, *, size: int = 25, of: object = None, plural: str = "") -> slice:
-    """Which rows to draw. It goes back to the first page when `of`, the thing being paged, changes."""
+def pager(total: int, key: str, noun: str, *, size: int = 25, of: object = None) -> slice:
+    """Which rows to draw; with a `size` of 1, `noun` starts the caption. It goes back to the first page when "
+    "`of`, the thing being paged, changes."""
     pages = max(1, -(-total // size))
     if st.session_state.get(f"{key}-of") != (of, total):
         st.session_state[f"{key}-of"] = (of, total)
@@ -150,5 +187,5 @@ def pager(total: int, key: str, noun: str, *, size: int = 25, of: object = None,
             page = st.number_input("Page", 1, pages, key=key, width=150, label_visibility="collapsed")
         first = (page - 1) * size
         shown = f"Page {page:,} of {pages:,}: {first + 1:,} to {min(total, first + size):,} of " * (pages > 1)
-        st.caption(shown + count(total, noun, plural), width="content")
+        st.caption(f"{noun} {page:,} of {pages:,}" if size == 1 else shown + count(total, noun), width="content")
     return slice(first, first + size)

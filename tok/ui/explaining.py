@@ -17,23 +17,20 @@ from tok.ui.workspace import workspace
 MOST_CHARACTERS = 400
 
 
-def excerpt(text: str) -> str:
-    """A text that is too long to explain is taken a part at a time. A part ends before a space, if it can."""
-    if len(text) <= MOST_CHARACTERS:
-        return text
+def part_of(text: str, caption: str) -> slice:
+    """A text that is too long to draw is taken a part at a time. A part ends before a space, if it can."""
     cuts = [0]
     while len(text) - cuts[-1] > MOST_CHARACTERS:
         end = cuts[-1] + MOST_CHARACTERS
         space = max(text.rfind(blank, end - MOST_CHARACTERS // 2, end) for blank in " \n")
         cuts.append(space if space > 0 else end)
-    part = controls.pager(
-        len(cuts),
-        "excerpt",
-        f"part of at most {MOST_CHARACTERS} characters",
-        size=1,
-        plural="parts, each tokenized alone",
-    )
-    return text[cuts[part.start] : [*cuts, len(text)][part.start + 1]]
+    with st.container():
+        part = controls.pager(len(cuts), "excerpt", caption, size=1).start if cuts[1:] else 0
+    return slice(cuts[part], [*cuts, len(text)][part + 1])
+
+
+def excerpt(text: str) -> str:
+    return text[part_of(text, "A long text is explained in parts, each tokenized alone. This is part")]
 
 
 def stages(tokenizer: Tokenizer, text: str, parse_special: bool) -> None:
@@ -87,7 +84,7 @@ def why(tokenizer: Tokenizer, text: str, parse_special: bool) -> None:
     components.show(picker(explainer, question), "why-picker", heard)
     with st.container():
         if reason := _answer(explainer, question):
-            components.show(reason_card(tokenizer, reason), "why-answer")
+            components.show(reason_card(tokenizer, reason), "why-answer", reveal=True)
         elif part:
             messages.info("The text does not have that part. Type it exactly as it stands there.")
 

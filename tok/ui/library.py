@@ -5,6 +5,7 @@ A name is never taken as a path. Only the sources that the server was started wi
 
 import threading
 from collections import OrderedDict
+from collections.abc import Sequence
 from weakref import WeakValueDictionary
 
 from tok.model.errors import TokError
@@ -45,6 +46,10 @@ def title(name: str) -> str:
     """
     titles = {source: short for short, source in FAMOUS.items()}
     return printable(" + ".join(titles.get(part, part) for part in name.split(",")))
+
+
+def titles(tokenizers: Sequence[Tokenizer]) -> dict[str, str]:
+    return {tokenizer.name: title(tokenizer.name) for tokenizer in tokenizers}
 
 
 def listed_names() -> list[str]:

@@ -14,6 +14,7 @@ _PAGES = {
     "vocabulary": ("Vocabulary", "bar_chart"),
     "special": ("Special tokens", "label"),
     "check": ("Check", "troubleshoot"),
+    "compare": ("Compare", "compare_arrows"),
     "learn": ("Learn", "school"),
 }
 

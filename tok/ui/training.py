@@ -8,6 +8,7 @@ import streamlit as st
 from tok.engines.training import Trainer
 from tok.explain.growth import growth
 from tok.model import limits
+from tok.model.patterns import NO_SPLIT
 from tok.model.words import count
 from tok.render.cards import ALGORITHM_NAMES
 from tok.render.growth import training_story
@@ -79,7 +80,7 @@ def in_steps() -> None:
         unit = st.segmented_control(
             "Start from", ["Bytes", "Characters"], default="Bytes", required=True, key="unit", persist_state="session"
         )
-        pattern = _pattern("stepped-pattern", "whitespace")
+        pattern = _pattern("stepped-pattern", NO_SPLIT)
         merges = st.number_input(
             "Merges, at most", 1, limits.STEPPED_MERGES, 256, key="merges-wanted", persist_state="session", width=140
         )
@@ -99,7 +100,7 @@ def in_steps() -> None:
         )
         st.caption(
             "The commonest pair of neighbours is merged. In a tie, the pair that comes first in the text wins. "
-            f"Overlapping pairs all count, so aaa has a + a twice.{shown}"
+            f"Overlapping pairs all count, so aaa has a + a twice. A wider gap is a cut of the split pattern.{shown}"
         )
         _keep(trained, "stepped")
 
@@ -129,6 +130,7 @@ def full_size() -> None:
     )
     with st.container(key="training-remark"), messages.shown_errors(), messages.progress_bar() as progress:
         if pressed:
+            st.session_state.pop("trained", None)
             st.session_state["trained"] = (
                 train_full_size(draft.text, trainer, size, pattern, progress),
                 size,

@@ -65,6 +65,8 @@ class Workspace:
     check_text: Draft = field(default_factory=lambda: Draft(""))
     stepped_text: Draft = field(default_factory=lambda: Draft(TEXTBOOK))
     full_text: Draft = field(default_factory=lambda: Draft(corpus()))
+    corpora: dict[str, bytes] = field(default_factory=dict)
+    """Uploaded text files, by name."""
     lesson: int = 1
     tree_mode: str = "bpe"
     """Merge trees start in merge order, whichever mode the other pages are in."""
@@ -96,8 +98,9 @@ class Workspace:
             self._reassumed.pop(name, None)
 
     def current(self) -> Tokenizer:
-        """The active tokenizer, in the chosen mode where it has one."""
-        tokenizer = self.get(self.active)
+        return self.in_chosen_mode(self.get(self.active))
+
+    def in_chosen_mode(self, tokenizer: Tokenizer) -> Tokenizer:
         return tokenizer.in_mode(self.mode) if self.mode in tokenizer.declared.base.modes else tokenizer
 
     def free_name(self, wanted: str) -> str:

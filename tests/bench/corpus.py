@@ -1,0 +1,57 @@
+"""`tok corpus` against each library's own batch encode, and how it grows from 10 MB to 100 MB."""
+
+import io
+import os
+import tempfile
+from pathlib import Path
+
+import sentencepiece
+import tiktoken
+import tokenizers
+
+from tests.bench.measuring import Ratio, in_a_process, medians, seconds
+from tests.support import GPT2, SKYER, XLMR, data, flores, hub_file, loaded
+from tok.analysis.corpus import measure
+from tok.formats.corpus import Corpus
+from tok.model.patterns import NAMED
+
+CL100K = "tokenizers/tiktoken-cl100k"
+
+
+def libraries():
+    for name, source in (("GPT-2", GPT2), ("XLM-R", XLMR)):
+        library = tokenizers.Tokenizer.from_file(hub_file(source, "tokenizer.json"))
+        yield name, source, lambda lines, library=library: library.encode_batch(lines, add_special_tokens=False)
+    yield "Skyer", SKYER, sentencepiece.SentencePieceProcessor(model_file=str(data(SKYER))).encode
+    ranks = {loaded(CL100K).token(n).bytes: n for n in range(100256)}
+    cl100k = tiktoken.Encoding("", pat_str=NAMED["cl100k"], mergeable_ranks=ranks, special_tokens={})
+    yield "cl100k", CL100K, lambda lines: cl100k.encode_ordinary_batch(lines, num_threads=os.cpu_count())
+
+
+def against_the_library(name, source, encode):
+    lines, tokenizer = flores() * 2, loaded(source)
+    content = "\n".join(lines).encode()
+    tokenizer.encode("")
+
+    def ours(counts_only):
+        documents = Corpus("lines.txt", io.BytesIO(content)).documents()
+        return seconds(lambda: measure([tokenizer], "", documents, counts_only=counts_only))
+
+    counting, full, library = medians(
+        lambda _: ours(True), lambda _: ours(False), lambda _: seconds(encode, lines), rounds=3
+    )
+    yield Ratio(f"corpus, counts only, {name}", counting, library, 1.5)
+    yield Ratio(f"corpus, every figure, {name}", full, library, 4)
+
+
+def ratios():
+    for library in libraries():
+        yield from against_the_library(*library)
+    content, runs = ("\n".join(flores()) + "\n").encode(), []
+    with tempfile.TemporaryDirectory() as folder:
+        for size in (10**7, 10**8):
+            path = Path(folder, "lines.txt")
+            path.write_bytes((content * (size // len(content) + 1))[:size].rpartition(b"\n")[0])
+            runs.append(in_a_process("-m", "tok", "corpus", hub_file(GPT2, "tokenizer.json"), "--file", path))
+    yield Ratio("corpus, time for 100 MB against 10 MB", runs[1].seconds, runs[0].seconds, 11)
+    yield Ratio("corpus, peak memory for 100 MB against 10 MB", runs[1].megabytes, runs[0].megabytes, 1.2, "MB")

@@ -1,0 +1,16 @@
+"""A diff of two 250,000-token vocabularies, against loading them."""
+
+import tok
+from tests.bench.measuring import Ratio, medians, seconds
+from tests.support import XLMR, hub_file
+from tok.analysis.diff import diff
+
+
+def ratios():
+    path, fresh = hub_file(XLMR, "tokenizer.json"), []
+
+    def load():
+        fresh[:] = tok.load(path), tok.load(path, "xlmr-language-tags")
+
+    loading, diffing = medians(lambda _: seconds(load), lambda _: seconds(diff, *fresh))
+    yield Ratio("diff of XLM-R and XLM-R with tags", diffing, loading, 1)

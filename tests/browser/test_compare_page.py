@@ -1,0 +1,63 @@
+import csv
+import gzip
+import io
+import json
+
+from playwright.sync_api import expect
+
+PAIR = ["supernova-nepali", "demo-wordpiece"]
+
+
+def tab(user, name):
+    user.main.get_by_role("tab", name=name).click()
+
+
+def test_one_text_is_aligned_as_it_is_typed(visit):
+    user = visit("compare", tokenizer=PAIR, text="a")
+    user.editor.fill("नेपाल the ሰ<img>")
+    expect(user.main.locator(".block .source").first).to_have_text("नेपाल")
+    expect(user.main.locator(".tallies .card").nth(1)).to_contain_text("loses")
+    first, second = (user.main.locator(".block").nth(n).locator(".piece") for n in (0, 1))
+    assert [piece.get_attribute("class").endswith("shared") for piece in first.all()] == [True, True]
+    boxes = [piece.bounding_box() for piece in second.all()]
+    assert abs(boxes[1]["x"] - boxes[-1]["x"]) < 1, "t and the start at one place"
+    assert abs(user.main.locator(".names span").nth(2).bounding_box()["y"] - boxes[-1]["y"]) < 4
+    expect(user.main.locator("img")).to_have_count(0)
+
+
+def test_a_diff_ends_with_a_verdict(visit):
+    user = visit("compare", tokenizer=["skyer-vocab", "demo-unigram"])
+    tab(user, "Vocabularies")
+    expect(user.main.locator(".banner")).to_contain_text("Incompatible")
+    expect(user.main.get_by_test_id("stPlotlyChart")).to_be_visible()
+    rows = csv.DictReader(io.StringIO(user.download(user.main.get_by_role("button", name="CSV")).decode("utf-8-sig")))
+    assert ("␣the", "11") in [(row["label"], row["left_id"]) for row in rows if row["status"] == "moved"]
+
+
+def test_the_cost_of_the_samples_languages_flags_lost_text(visit):
+    user = visit("compare", tokenizer=PAIR)
+    tab(user, "Language cost")
+    amharic = user.main.get_by_role("row", name="Amharic").locator("td")
+    expect(amharic.first).to_contain_text("fewest")
+    expect(amharic.last).to_contain_text("loses")
+    user.choose("Relative to", "Nepali")
+    expect(user.main.get_by_role("row", name="Nepali").locator("b").first).to_have_text("1.00×")
+
+
+def test_own_files_with_a_column_and_a_bad_line(visit):
+    user = visit("compare", tokenizer=PAIR)
+    tab(user, "Corpus figures")
+    user.press("My files")
+    files = {"**a**.csv.gz": gzip.compress("n,body\n1,नेपाल\n2,ab\n".encode()), "bad.txt": b"a\n\xff\n"}
+    payloads = [{"name": name, "mimeType": "text/plain", "buffer": content} for name, content in files.items()]
+    user.main.locator("input[type=file]").set_input_files(payloads)
+    expect(user.main.get_by_test_id("stAlert")).to_contain_text("Cannot read bad.txt. Line 2")
+    user.choose("The column that holds the text", "body")
+    expect(user.main.locator(".table td.num").first).to_have_text("3")
+    expect(user.main.locator(".defined").first).to_have_attribute(
+        "title", "All the documents' tokens, with no special token added."
+    )
+    rows = json.loads(user.download(user.main.get_by_role("button", name="JSON").first))["rows"]
+    assert (rows[0]["corpus"], rows[0]["tokens"]) == ("**a**.csv.gz", 3)
+    user.press("The tokens that never occur (345)")
+    expect(user.main).to_contain_text("of 345 tokens")

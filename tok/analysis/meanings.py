@@ -1,0 +1,32 @@
+"""What each token means as a stretch of running text, whatever its spelling."""
+
+from tok.explain.cache import per_tokenizer
+from tok.tokenizer import Tokenizer
+
+
+def _of_the_base(tokenizer: Tokenizer) -> list[bytes]:
+    vocabulary = tokenizer.declared.base.vocabulary
+    spelling, pairs = vocabulary.spelling, zip(vocabulary.pieces, vocabulary.data, strict=True)
+    if end := spelling.suffix or spelling.end_mark:
+        return [data + b" " * piece.endswith(end) for piece, data in pairs]
+    if spelling.prefix and not spelling.byte_level and not spelling.space:
+        return [b" " * (spelling.bare(piece) == piece) + data for piece, data in pairs]
+    return vocabulary.data
+
+
+@per_tokenizer
+def meanings(tokenizer: Tokenizer) -> list[bytes]:
+    """For each of `tokenizer.ids`. `▁the` and `Ġthe` are both " the".
+
+    WordPiece marks the other tokens: its `the` starts a word, and so is " the", while `##ing` is "ing". A token that
+    ends a word, such as `ing</w>`, is "ing ". An added token is its content.
+    """
+    vocabulary, own = tokenizer.declared.base.vocabulary, _of_the_base(tokenizer)
+    added = {token.id: tokenizer.bytes_of(token.id) for token in tokenizer.added_tokens}
+    if not isinstance(tokenizer.ids, range) or not isinstance(vocabulary.ids, range):
+        by_id = dict(zip(vocabulary.ids, own, strict=True)) | added
+        return [by_id[token_id] for token_id in tokenizer.ids]
+    found = own + [b""] * (len(tokenizer) - len(own))
+    for token_id, data in added.items():
+        found[token_id] = data
+    return found

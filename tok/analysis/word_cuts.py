@@ -1,0 +1,85 @@
+"""The words that are cut into the most tokens."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+Tokens = list[tuple[int | None, bytes]]
+Numbers = NDArray[np.int64]
+_LONGEST_WORD = 32
+_MOST = 20
+_WORD_CHARACTER = regex.compile(r"\w")
+
+
+class Fragmented(NamedTuple):
+    word: str
+    times: int
+    tokens: Tokens
+
+    def as_json(self) -> dict[str, object]:
+        return {"word": self.word, "times": self.times, "ids": [token_id for token_id, _ in self.tokens]}
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32)
+
+
+class WordCuts:
+    """A word is a run of letters, marks and digits. Of a longer one, as in Chinese, the first 32 are taken."""
+
+    def __init__(self) -> None:
+        self._times: Counter[str] = Counter()
+        self._finest: dict[str, Tokens] = {}
+        self._least = 2
+        self._in_a_word = np.full(0x110000, -1, dtype=np.int8)
+
+    def _words(self, text: str) -> tuple[Numbers, Numbers]:
+        points = code_points(text)
+        for point in np.unique(points[self._in_a_word[points] < 0]).tolist():
+            self._in_a_word[point] = bool(_WORD_CHARACTER.match(chr(point)))
+        edges = np.flatnonzero(np.diff(self._in_a_word[points], prepend=0, append=0))
+        return edges[::2], np.minimum(edges[1::2], edges[::2] + _LONGEST_WORD)
+
+    def add(
+        self,
+        text: str,
+        offsets: Numbers,
+        starts: Numbers,
+        ends: Numbers,
+        token: Callable[[int], tuple[int | None, bytes]],
+    ) -> None:
+        """`offsets` holds the byte at which each character starts, and `starts` and `ends` those of the tokens."""
+        word_starts, word_ends = self._words(text)
+        firsts = np.searchsorted(ends, offsets[word_starts], side="right")
+        lasts = np.searchsorted(starts, offsets[word_ends], side="left")
+        sizes = lasts - firsts
+        finest = np.flatnonzero(sizes >= self._least)
+        for at in finest[np.argsort(-sizes[finest], kind="stable")].tolist():
+            if sizes[at] < self._least:
+                break
+            word = text[word_starts[at] : word_ends[at]]
+            self._times[word] += 1
+            if word not in self._finest:
+                self._finest[word] = list(map(token, range(firsts[at], lasts[at])))
+                if len(self._finest) == _MOST or len(self._finest) % 1000 == 0:
+                    self._raise_the_bar()
+        self._raise_the_bar()
+
+    def _raise_the_bar(self) -> None:
+        """Only words that can still make the list are kept, so memory does not grow with the text."""
+        ranked = self._ranked()
+        if len(ranked) >= _MOST:
+            self._least = len(ranked[_MOST - 1].tokens)
+            self._finest = {one.word: one.tokens for one in ranked[:900] if len(one.tokens) >= self._least}
+            self._times = Counter({word: self._times[word] for word in self._finest})
+
+    def _ranked(self) -> list[Fragmented]:
+        found = (Fragmented(word, self._times[word], tokens) for word, tokens in self._finest.items())
+        return sorted(found, key=lambda one: (-len(one.tokens), -one.times))
+
+    def finest(self) -> list[Fragmented]:
+        return self._ranked()[:_MOST]

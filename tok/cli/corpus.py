@@ -1,0 +1,109 @@
+"""Measure tokenizers on files of text: how many tokens they need, and what they lose."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import BinaryIO
+
+from tok.analysis.corpus import Row, measure, relative_costs
+from tok.cli.common import add_outputs, print_json, print_table, terminal_progress, tokenizers_from
+from tok.formats.corpus import LAYOUTS, Corpus
+from tok.model.errors import TokError
+from tok.model.labels import printable, visible
+from tok.model.progress import Progress
+from tok.model.words import distinct_names, listed
+from tok.render.figures import FIGURES, LOSSY, corpus_json, records, shown
+from tok.render.records import csv_text
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("sources", metavar="SOURCE", nargs="+", help="each is one tokenizer")
+    parser.add_argument(
+        "--file",
+        metavar="F",
+        action="append",
+        required=True,
+        help="a document on each line, JSON Lines or CSV, gzipped or not; - is standard input; repeatable",
+    )
+    parser.add_argument("--column", help="the column or key that holds the text; by default text, or the only one")
+    parser.add_argument("--format", choices=LAYOUTS, help="by default, from each file's ending or first line")
+    parser.add_argument(
+        "--relative-to", metavar="F", help="for parallel texts: also give tokens relative to this file's"
+    )
+    parser.add_argument("--counts-only", action="store_true", help="only count, which is faster")
+    parser.add_argument("--unused", action="store_true", help="with --json, list the ids that never occur")
+    add_outputs(parser, "print the table as CSV")
+
+
+def _opened(path: str, stack: ExitStack) -> BinaryIO:
+    try:
+        return sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
+    except OSError as error:
+        raise TokError(f"Cannot open {path}: {error.strerror}. Check the path.") from None
+
+
+def _watched(corpus: Corpus, stream: BinaryIO, progress: Progress) -> Iterator[str]:
+    """A pipe has no size, so there only the count of documents shows."""
+    size = os.fstat(stream.fileno()).st_size if stream.seekable() else 0
+    for number, document in enumerate(corpus.documents()):
+        if number % 500 == 0:
+            progress(stream.tell() / size if size else 0.0, f"{corpus.name}: {number:,} documents")
+        yield document
+
+
+def run(options: argparse.Namespace) -> int:
+    paths = options.file
+    if len(set(paths)) < len(paths):
+        raise TokError("A file is given twice. Give each once.")
+    names = distinct_names([Path(path).name for path in paths], paths)
+    reference = options.relative_to and (dict(zip(paths, names, strict=True)) | {name: name for name in names}).get(
+        options.relative_to
+    )
+    if options.relative_to and not reference:
+        raise TokError(f"--relative-to names none of the files. Give one of: {listed(names, 12)}.")
+    if options.unused and (options.counts_only or not options.json):
+        raise TokError("--unused needs --json, and cannot go with --counts-only. Change the options.")
+    rows: list[Row] = []
+    with ExitStack() as stack:
+        streams = [_opened(path, stack) for path in paths]
+        tokenizers = tokenizers_from(options.sources)
+        progress = stack.enter_context(terminal_progress())
+        for name, stream in zip(names, streams, strict=True):
+            corpus = Corpus(name, stream, options.format, options.column)
+            rows += measure(tokenizers, name, _watched(corpus, stream, progress), counts_only=options.counts_only)
+    rows = [row for place in range(len(tokenizers)) for row in rows[place :: len(tokenizers)]]
+    if reference and len({row.documents for row in rows}) > 1:
+        print("tok: the files have different numbers of documents, so they may not be parallel.", file=sys.stderr)
+    if options.json:
+        print_json(corpus_json(rows, reference, with_unused=options.unused))
+    elif options.csv:
+        table = records(rows, reference)
+        print(csv_text(list(table[0]), table, "\n"), end="")
+    else:
+        _print(rows, reference)
+    return 0
+
+
+def _print(rows: Sequence[Row], reference: str | None) -> None:
+    """A table for each file, with a column for each tokenizer."""
+    costs = dict(zip(map(id, rows), relative_costs(rows, reference or ""), strict=True))
+    for corpus in dict.fromkeys(row.corpus for row in rows):
+        own = [row for row in rows if row.corpus == corpus]
+        print(f"{printable(corpus)}: {own[0].documents:,} documents, {own[0].bytes:,} bytes")
+        names = [name for name in FIGURES if own[0].words is not None or getattr(own[0], name) is not None]
+        table = [
+            [*(shown(row, name) + "!" * bool(name == "tokens" and row.lossy) for row in own), FIGURES[name].title]
+            for name in names
+        ]
+        if reference:
+            table.insert(1, [*(f"{costs[id(row)] or 0:.2f}" for row in own), f"Relative to {reference}"])
+        print_table([*(printable(row.tokenizer) for row in own), ""], table)
+        for row in own:
+            if words := [f"{visible(word)} ({len(tokens)})" for word, _, tokens in row.fragmented[:3]]:
+                print(f"Most fragmented by {printable(row.tokenizer)}: {', '.join(words)}")
+        print()
+    if any(row.lossy for row in rows):
+        print(f"! {LOSSY}")

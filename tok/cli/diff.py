@@ -1,0 +1,67 @@
+"""Say what differs between two tokenizers, and whether one can stand in for the other."""
+
+import argparse
+
+from tok.analysis.diff import Diff, diff
+from tok.cli.common import add_outputs, print_json, print_table, tokenizers_from
+from tok.model.labels import printable, visible
+from tok.render.diff_reports import TOKEN_COLUMNS, correlation_words, diff_json, token_records, verdict_words
+from tok.render.records import csv_text
+from tok.render.specials import added_words
+from tok.sources.samples import probes, samples
+
+_MOST_ROWS = 12
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("sources", metavar="SOURCE", nargs=2, help="the left one, and then the right one")
+    add_outputs(parser, "print each token that moved or that only one has, as CSV")
+
+
+def run(options: argparse.Namespace) -> int:
+    left, right = tokenizers_from(options.sources)
+    found = diff(left, right, [*probes().values(), *samples().values()])
+    if options.json:
+        print_json(diff_json(found))
+    elif options.csv:
+        print(csv_text(TOKEN_COLUMNS, token_records(found), "\n"), end="")
+    else:
+        _print(found)
+    return 0
+
+
+def _more(total: int) -> None:
+    if total > _MOST_ROWS:
+        print(f"and {total - _MOST_ROWS:,} more, which --json lists")
+
+
+def _print(found: Diff) -> None:
+    for title, side in (("Left ", found.left), ("Right", found.right)):
+        print(f"{title}  {printable(side.name)}, {len(side):,} tokens")
+    totals = len(found.shared), len(found.only_left), len(found.only_right)
+    rows = [(*counts[1:], counts.script) for counts in found.scripts[:_MOST_ROWS]]
+    print()
+    print_table(
+        ["shared", "only left", "only right", "script"],
+        ([*map("{:,}".format, row[:3]), row[3]] for row in [(*totals, "all"), *rows]),
+    )
+    _more(len(found.scripts))
+    if len(found.moved):
+        print(f"\nShared tokens whose id moved: {len(found.moved):,}")
+        moved = token_records(found, ["moved"], slice(_MOST_ROWS))
+        print_table(["left", "right", "token"], ([r["left_id"], r["right_id"], r["label"]] for r in moved))
+        _more(len(found.moved))
+    if found.specials:
+        print("\nSpecial and added tokens that differ")
+        for pair in found.specials[:_MOST_ROWS]:
+            sides = (
+                ", ".join(added_words(token, pair.differing).values()) or "not added"
+                for token in (pair.left, pair.right)
+            )
+            print(f"  {visible(pair.content)}: {' → '.join(sides)}")
+        _more(len(found.specials))
+    if found.pipeline:
+        print("\nRules that differ")
+        for name, ours, theirs in found.pipeline:
+            print(f"  {name}\n    left   {printable(ours)}\n    right  {printable(theirs)}")
+    print(f"\n{correlation_words(found)}\n\n{printable('. '.join(verdict_words(found)))}")

@@ -1,0 +1,35 @@
+"""The Compare page's tab for one text."""
+
+import streamlit as st
+
+from tok.model import limits
+from tok.render import aligned
+from tok.tokenizer import Tokenizer
+from tok.ui import components, controls, explaining, library, messages, tokenizing
+from tok.ui.workspace import workspace
+
+
+@st.fragment
+def one_text(tokenizers: list[Tokenizer]) -> None:
+    space = workspace()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(width="stretch", key="compare-text-box"):
+            components.editor(space.text, "compare-editor", "Text to compare on", rows=1)
+        tokenizing.sample_picker()
+        public = [tokenizer.name for tokenizer in tokenizers if library.is_public(tokenizer.name)]
+        query: dict[str, object] = {"tokenizer": public}
+        if public and space.mode in tokenizers[0].declared.base.modes:
+            query["mode"] = space.mode
+        remark = "A link cannot carry the tokenizers that you uploaded or made here." * (len(public) < len(tokenizers))
+        controls.share_link(query, space.text.text, remark)
+    controls.give_back(space.text, "compare")
+    text, titles, encodings = space.text.text, library.titles(tokenizers), []
+    with st.container(key="compare-remark"), messages.shown_errors():
+        limits.check_editor_text(text, "corpus")
+        for tokenizer in tokenizers:
+            with messages.shown_errors():
+                encodings.append((tokenizer, tokenizer.encode(text)))
+    if encodings:
+        components.show(aligned.counts(encodings, titles, text), "compare-counts")
+        part = explaining.part_of(text, "The whole text is counted. This is part")
+        components.show(aligned.aligned(encodings, titles, text, part), "compare-blocks")
