@@ -40,7 +40,8 @@ class Stepper {
 
   next(way) {
     if (!this.stops) return this.step + way;
-    return (way > 0 ? this.stops.find((n) => n > this.step) : this.stops.findLast((n) => n < this.step)) ?? this.step;
+    const now = this.stops.findLastIndex((n) => n <= this.step);
+    return this.stops[now + way] ?? (way > 0 ? this.last : 0);
   }
 
   go(step, { moved = true, playing = false } = {}) {

@@ -55,7 +55,7 @@ def test_the_most_fragmented_words_hold_across_batches():
     words = Counter(word for document in documents for word in regex.findall(r"(?<= )[A-Za-z]+\b", document))
     most = max(len(gpt2.encode(f" {word}")) for word in words)
     first = row(gpt2, documents).fragmented[0]
-    assert (len(first.tokens), first.times) == (most, words[first.word])
+    assert (len(first.tokens), first.times) == (most, "\n".join(documents).count(first.word))
 
 
 @pytest.mark.parametrize("name", FORMATS)

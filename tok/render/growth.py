@@ -75,7 +75,7 @@ def size_story(found: Growth) -> dict[str, Any]:
         "merges": found.merges,
         "logarithmic": found.merges > _LINEAR_UP_TO,
         "curve": found.curve or [(0, 0)],
-        "stops": sorted({0, found.merges, *(life.born for life in found.lives)}),
+        "stops": sorted({0, *(life.born for life in found.lives)}),
         "chart": curve_chart([("Tokens", found.curve)], found.merges),
         "colours": COLOURS,
     }
