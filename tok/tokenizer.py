@@ -58,7 +58,7 @@ class Tokenizer:
         """
         length = len(utf8(text))
         encoding = self.engine.encode(text, self.matches_specials if parse_special is None else parse_special)
-        return self.wrapping.around(encoding, length) if add_special else encoding
+        return (self.wrapping.around(encoding, length) if add_special else encoding).made_by(self, text)
 
     def decode(self, ids: Iterable[int | None], *, skip_special: bool = False) -> str:
         """The text of `ids`, by the format's own decoder. None decodes as "⁇"."""

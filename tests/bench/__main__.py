@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-NAMES = ["checking", "training", "corpus", "diff"]
+NAMES = ["encoding", "loading", "growth", "keystrokes", "pages", "classroom", "checking", "training", "corpus", "diff"]
 
 
 def main(names):

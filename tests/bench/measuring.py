@@ -1,11 +1,15 @@
 """A benchmark compares two timings from one run, so that the machine's speed cancels out."""
 
 import gc
+import random
 import statistics
 import subprocess
 import sys
 import time
+from functools import cache
 from typing import NamedTuple
+
+from tests.support import data
 
 
 class Ratio(NamedTuple):
@@ -29,6 +33,19 @@ class Ratio(NamedTuple):
         )
         figures = f"{self.work:.3g} {self.unit} against {self.baseline:.3g} {self.unit}"
         return f"{'ok  ' if self.met else 'MISS'} {self.name}: {verdict} ({figures})"
+
+
+def fresh_text(language, size, turn):
+    """FLORES sentences in an order of this turn's own, so that no cache has seen the text whole."""
+    files = (data(f"flores/{language}.{split}") for split in ("dev", "devtest"))
+    lines = [line for file in files for line in _lines(file)]
+    random.Random(turn).shuffle(lines)
+    return " ".join(lines)[:size]
+
+
+@cache
+def _lines(path):
+    return path.read_text(encoding="utf-8").splitlines()
 
 
 def seconds(work, *arguments):

@@ -1,18 +1,16 @@
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.driving import Visit, chromium_path, serve
+from tests.browser.driving import Visit, chromium_path, launch, serve
 from tests.support import require, require_hub
 
 
 @pytest.fixture(scope="session")
 def browser():
     require(chromium_path(), "needs Chromium: put it on PATH, or set TOK_TEST_CHROMIUM")
-    from playwright.sync_api import expect, sync_playwright
-
     expect.set_options(timeout=30_000)
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium_path(), args=quiet)
+        yield launch(playwright)
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-from tests.support import ROOT, as_bytes
+from tests.support import ROOT, as_bytes, require
 
 
 def chromium_path():
@@ -19,8 +19,14 @@ def chromium_path():
     return os.environ.get("TOK_TEST_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
 
 
+def launch(playwright):
+    require(chromium_path(), "needs Chromium: put it on PATH, or set TOK_TEST_CHROMIUM")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    return playwright.chromium.launch(executable_path=chromium_path(), args=quiet)
+
+
 @contextmanager
-def serve(*sources, **environment):
+def serve(*sources, script="app.py", python=sys.executable, folder=ROOT, **environment):
     """`streamlit run app.py`, or `tok app` where there are sources."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -31,8 +37,8 @@ def serve(*sources, **environment):
         "STREAMLIT_SERVER_HEADLESS": "true",
         "STREAMLIT_BROWSER_GATHER_USAGE_STATS": "false",
     }
-    command = ["tok", "app", *map(str, sources)] if sources else ["streamlit", "run", "app.py"]
-    server = subprocess.Popen([sys.executable, "-m", *command], cwd=ROOT, env=os.environ | settings | environment)
+    command = ["tok", "app", *map(str, sources)] if sources else ["streamlit", "run", script]
+    server = subprocess.Popen([python, "-m", *command], cwd=folder, env=os.environ | settings | environment)
     try:
         deadline = time.monotonic() + 60
         while True:
@@ -94,15 +100,17 @@ class Visit:
         payloads = [{"name": name, "mimeType": "text/plain", "buffer": as_bytes(data)} for name, data in files.items()]
         self.sidebar.locator("input[type=file]").set_input_files(payloads)
 
-    def paste(self, text):
-        self.sidebar.get_by_role("tab", name="Paste").click()
-        # Through the clipboard, because Chromium takes a filled-in text one line at a time, which is slow.
-        box = self.sidebar.get_by_label("The text of a tokenizer file")
+    def put(self, box, text):
+        """Through the clipboard, because Chromium takes a filled-in text one line at a time, which is slow."""
         box.click()
         self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
         box.press("ControlOrMeta+a")
         box.press("ControlOrMeta+v")
         expect(box).to_have_value(text)
+
+    def paste(self, text):
+        self.sidebar.get_by_role("tab", name="Paste").click()
+        self.put(self.sidebar.get_by_label("The text of a tokenizer file"), text)
         self.button("Read it").click()
 
     def download(self, button):

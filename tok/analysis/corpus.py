@@ -21,6 +21,8 @@ _BATCH_CHARACTERS = 150_000
 _BATCH_DOCUMENTS = 4000
 _CURVE_POINTS = 60
 _CLUSTER = regex.compile(r"\X")
+# Without one of these, each code point is a cluster.
+_JOINING = regex.compile(r"[^\p{GCB=Other}\p{GCB=Control}\p{GCB=LF}\p{GCB=CR}\p{GCB=LV}\p{GCB=LVT}]")
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,8 @@ class _Details:
         self._spelled[self.unknown] = NO_ID_TEXT.encode()
         self._lengths = np.fromiter(map(len, self._spelled), dtype=np.int64)
         self.counts = np.zeros(len(self._spelled), dtype=np.int64)
-        self.characters = np.zeros(0x110000, dtype=np.int64)
+        # How often each code point is in the text, and in what the tokens spell.
+        self.characters, self._kept = np.zeros((2, 0x110000), dtype=np.int64)
         self.words = self.inside_character = self.inside_cluster = 0
         self.cuts = WordCuts()
 
@@ -112,9 +115,12 @@ class _Details:
             offsets = character_starts(text.encode())
         own_ends = ends[places != self._end]
         self.inside_character += _not_among(own_ends, offsets, len(data))
-        if not text.isascii():
-            clusters = np.cumsum(np.fromiter(map(len, _CLUSTER.findall(text)), dtype=np.int64))
-            self.inside_cluster += _not_among(own_ends, offsets[clusters], len(data))
+        seen = np.bincount(code_points(text))
+        self._kept[: len(seen)] += seen
+        edges = offsets
+        if _JOINING.search("".join(map(chr, np.flatnonzero(seen).tolist()))):
+            edges = offsets[np.cumsum(np.fromiter(map(len, _CLUSTER.findall(text)), dtype=np.int64))]
+        self.inside_cluster += _not_among(own_ends, edges, len(data))
 
         def token(at: int) -> tuple[int | None, bytes]:
             token_id = int(self.ids[places[at]]) if places[at] < self._no_id else None
@@ -123,9 +129,10 @@ class _Details:
         self.cuts.add(text, offsets, ends - self._lengths[places], ends, token)
 
     def lost_rate(self) -> float | None:
-        """Each different character is tried once."""
+        """Each character that the tokens spell less often than the text has it is tried alone, once."""
         points = [point for point in np.flatnonzero(self.characters).tolist() if not chr(point).isspace()]
-        lost = [point for point in points if is_lost(self._tokenizer, chr(point))]
+        fewer = [point for point in points if self._kept[point] < self.characters[point]]
+        lost = [point for point in fewer if is_lost(self._tokenizer, chr(point))]
         return _share(int(self.characters[lost].sum()), int(self.characters[points].sum()))
 
 

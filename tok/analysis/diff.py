@@ -1,8 +1,10 @@
 """What differs between two tokenizers. Tokens are matched by what they mean, and not by how they are spelled."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 
 from tok.analysis.meanings import meanings
 from tok.analysis.measures import SENTINEL_AT, Measure, measure_of
-from tok.analysis.scripts import MARKUP, script_of
+from tok.analysis.scripts import MARKUP, scripts_of
 from tok.analysis.settings import Change, differing_merges, pipeline_changes
 from tok.analysis.specials import Pairing, side_by_side
 from tok.analysis.word_cuts import Numbers
@@ -119,7 +121,7 @@ def _partners(left: Tokenizer, right: Tokenizer) -> Numbers:
     theirs = meanings(right)
     place_of = dict(zip(theirs, range(len(theirs)), strict=True))
     ours = meanings(left)
-    partners = np.fromiter((place_of.get(data, -1) for data in ours), dtype=np.int64, count=len(ours))
+    partners = np.fromiter(map(place_of.get, ours, repeat(-1)), dtype=np.int64, count=len(ours))
     if len(place_of) < len(theirs):  # With byte fallback, <0x41> and A mean the same.
         repeated: dict[bytes, list[int]] = {data: [] for data, times in Counter(theirs).items() if times > 1}
         for place, data in enumerate(theirs):
@@ -134,10 +136,22 @@ def _partners(left: Tokenizer, right: Tokenizer) -> Numbers:
     return partners
 
 
+def _unmatched(right: Tokenizer, taken: Numbers) -> Numbers:
+    """The places of the tokens that mean what no token of the left does."""
+    is_free = np.ones(len(right), dtype=bool)
+    is_free[taken] = False
+    free, data = np.flatnonzero(is_free).tolist(), meanings(right)
+    twins = set(map(data.__getitem__, free)).intersection(map(data.__getitem__, taken.tolist()))
+    return np.array([place for place in free if data[place] not in twins], dtype=np.int64)
+
+
 def scripts_at(tokenizer: Tokenizer, places: Numbers) -> list[str]:
     """The script of the tokens at these places in `tokenizer.ids`."""
-    data, ids, added = meanings(tokenizer), tokenizer.ids, {token.id for token in tokenizer.added_tokens}
-    return [MARKUP if ids[place] in added else script_of(data[place]) for place in places.tolist()]
+    found = scripts_of(list(map(meanings(tokenizer).__getitem__, places.tolist())))
+    added = [bisect_left(tokenizer.ids, token.id) for token in tokenizer.added_tokens]
+    for at in np.flatnonzero(np.isin(places, added)).tolist():
+        found[at] = MARKUP
+    return found
 
 
 def _counterexample(small: Tokenizer, large: Tokenizer, texts: Iterable[str]) -> str | None:
@@ -167,8 +181,7 @@ def diff(left: Tokenizer, right: Tokenizer, probes: Iterable[str] = ()) -> Diff:
             raise TokError(f"{tokenizer.name} has merges but no vocabulary to compare. Compare it on a text instead.")
     left_ids, right_ids, partners = _array(left.ids), _array(right.ids), _partners(left, right)
     matched, unmatched = np.flatnonzero(partners >= 0), np.flatnonzero(partners < 0)
-    held = set(meanings(left))
-    new = np.flatnonzero(np.fromiter((data not in held for data in meanings(right)), dtype=bool, count=len(right)))
+    new = _unmatched(right, partners[matched])
     shared = np.column_stack([left_ids[matched], right_ids[partners[matched]]])
 
     tallies = [Counter(scripts_at(*side)) for side in ((left, matched), (left, unmatched), (right, new))]

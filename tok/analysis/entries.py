@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import regex
 
-from tok.analysis.scripts import MARKUP, script_of
+from tok.analysis.scripts import MARKUP, scripts_of
 from tok.explain.cache import per_tokenizer
 from tok.model.errors import TokError
 from tok.model.labels import from_symbols, printable
@@ -40,7 +40,7 @@ def entries(tokenizer: Tokenizer) -> pd.DataFrame:
     raw = vocabulary.scores
     scores = np.array([np.nan if row is None or raw is None else raw[row] for row in rows], dtype=float)
     kinds = list(map(tokenizer.kind, ids))
-    scripts = list(map(script_of, data))
+    scripts = scripts_of(data)
 
     placeholder = scores == 0
     for place in np.flatnonzero(placeholder).tolist():

@@ -1,8 +1,10 @@
 """Which writing system a token belongs to."""
 
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 
+import numpy as np
 from fontTools import unicodedata as unicode_scripts
 
 PARTIAL = "Partial character"
@@ -33,3 +35,30 @@ def script_of(data: bytes) -> str:
         return PARTIAL
     found = set(map(script_of_character, text))
     return next((name for name in _NO_LETTERS if name in found), _NO_LETTERS[2])
+
+
+def scripts_of(tokens: Sequence[bytes]) -> list[str]:
+    r"""As `script_of`, for a whole vocabulary at once.
+
+    >>> scripts_of([b" the", b"\xe0\xa4", b"\xa8", "1ने".encode(), b""])
+    ['Latin', 'Partial character', 'Partial character', 'Devanagari', 'Whitespace']
+    """
+    # FF is never part of a character, so no character forms across two tokens.
+    text = b"\xff".join(tokens).decode("utf-8", "surrogateescape")
+    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+    sizes = np.array([1, 2, 3, 1, 3, 4], dtype=np.int8)[
+        np.searchsorted([0x80, 0x800, 0xD800, 0xE000, 0x10000], points, "right")
+    ]
+    names = np.full(0x110000, None, dtype=object)
+    has_script = np.zeros(0x110000, dtype=bool)
+    for point in np.flatnonzero(np.bincount(points)).tolist():
+        names[point] = script_of_character(chr(point))
+        has_script[point] = names[point] not in _NO_LETTERS
+    letters = np.flatnonzero(has_script[points])
+    letter_ends = np.append(np.cumsum(sizes, dtype=np.int64)[letters], len(text) * 4 + 2)
+    ends = np.cumsum(np.fromiter(map(len, tokens), dtype=np.int64, count=len(tokens)) + 1)
+    first = np.searchsorted(letter_ends, np.append(0, ends[:-1])[: len(ends)], "right")
+    found: list[str] = names[np.append(points[letters], 0)[first]].tolist()
+    for place in np.flatnonzero(letter_ends[first] >= ends).tolist():
+        found[place] = script_of(tokens[place])
+    return found

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 from tok.home import app_folder
+from tok.sources import downloads
 from tok.sources.launch import VARIABLE, encode_launch_sources
 from tok.sources.load import load, split_sources
 
@@ -13,6 +14,10 @@ from tok.sources.load import load, split_sources
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sources", metavar="SOURCE", nargs="*", help="tokenizers to put in the app's list")
     parser.add_argument("--port", type=int, help="default: 8501, or the next free one")
+    parser.add_argument(
+        "--address", help="the address to listen on; default: 127.0.0.1, which only this machine reaches"
+    )
+    parser.add_argument("--hub", metavar="on|off|LIST", help="what visitors may download; a list is ORG/NAME,ORG/NAME")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -22,7 +27,11 @@ def run(options: argparse.Namespace) -> int:
     command = [sys.executable, "-m", "streamlit", "run", str(app_folder() / "app.py")]
     if options.port is not None:
         command += ["--server.port", str(options.port)]
+    if options.address is not None:
+        command += ["--server.address", options.address]
     environment = os.environ | {VARIABLE: encode_launch_sources(groups)}
+    if options.hub is not None:
+        environment[downloads.VARIABLE] = options.hub
     if os.name == "posix":  # Become the server, so that a signal sent to this process stops it.
         os.execve(sys.executable, command, environment)
     return subprocess.call(command, env=environment)

@@ -7,6 +7,7 @@ from tok.explain.greedy import Greedy, greedy
 from tok.explain.lattice import placed_tokens
 from tok.explain.matching import Matcher, Option
 from tok.model.declared import TokenizersProgram
+from tok.model.display import Drawable
 from tok.model.encoding import Word
 from tok.tokenizer import Tokenizer
 
@@ -24,7 +25,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class ChoiceTrace:
+class ChoiceTrace(Drawable):
     steps: list[Choice]
     words: list[Word] = field(repr=False)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tok.explain.bpe import Pair, Replay, replay
 from tok.explain.rules import Leaf, Rules, rules_of
+from tok.model.display import Drawable
 from tok.model.errors import TokError
 from tok.tokenizer import Tokenizer
 
@@ -47,7 +48,7 @@ class Merge:
 
 
 @dataclass(frozen=True)
-class MergeTrace:
+class MergeTrace(Drawable):
     steps: list[Merge] = field(default_factory=list)
     """In the order in which they fire."""
     leaves: list[Node] = field(default_factory=list)

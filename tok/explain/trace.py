@@ -19,7 +19,7 @@ class Made(NamedTuple):
 
 def trace(tokenizer: Tokenizer, text: str) -> MergeTrace | ChoiceTrace:
     """Each decision that leads from `text` to its ids: a merge for BPE, and a chosen token for the others."""
-    return trace_as(tokenizer, text, None)
+    return trace_as(tokenizer, text, None).made_by(tokenizer, text)
 
 
 def trace_as(tokenizer: Tokenizer, text: str, parse_special: bool | None) -> MergeTrace | ChoiceTrace:

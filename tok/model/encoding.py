@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from tok.model.display import Drawable
+
 Span = tuple[int, int]
 NO_ID_TEXT = "⁇"
 
 
 @dataclass(frozen=True)
-class Encoding:
+class Encoding(Drawable):
     """Token ids, and where each sits in the text as half-open UTF-8 byte offsets.
 
     Spans never overlap or go backwards. Inserted tokens have empty spans, and dropped text lies in a gap.

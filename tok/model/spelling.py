@@ -1,6 +1,7 @@
 """How a file spells bytes as text: `Ġthe`, `▁the`, `##ing`, `<0x0A>`."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 _PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
@@ -63,6 +64,20 @@ class Spelling:
         '##ing'
         """
         return ("" if first else self.prefix) + text + (self.suffix if last else "")
+
+    def meanings(self, pieces: Sequence[str]) -> list[bytes]:
+        """As `meaning`, but where the spelling allows, by one pass over all the pieces joined."""
+        if self.byte_level or self.prefix or self.suffix or self.end_mark or self.space == "\0":
+            return list(map(self.meaning, pieces))
+        joined = "\0".join(pieces)
+        found = joined.replace(self.space or " ", " ").encode("utf-8", "surrogatepass").split(b"\0")
+        if len(found) != len(pieces):
+            return list(map(self.meaning, pieces))
+        if self.byte_fallback:
+            return [
+                self.meaning(piece) if piece[:3] == "<0x" else data for piece, data in zip(pieces, found, strict=True)
+            ]
+        return found
 
     def text_of(self, word: str) -> bytes:
         """The bytes of a pre-token. Unlike a piece, it has no marks of its place in a word and no byte names."""

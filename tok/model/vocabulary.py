@@ -29,7 +29,7 @@ class Vocabulary:
     @cached_property
     def data(self) -> list[bytes]:
         """The bytes of each row."""
-        return list(map(self.spelling.meaning, self.pieces))
+        return self.spelling.meanings(self.pieces)
 
     @cached_property
     def id_of(self) -> dict[str, int]:

@@ -14,7 +14,6 @@ from tok.sources.folder import SIDE_FILES, USUAL_BASES, base_candidates, read_fo
 from tok.sources.paths import read_one
 
 PREFIX = "hf:"
-"""Told the share done, from 0 to 1, and what is happening."""
 
 _SOURCE = re.compile(r"hf:((?:\w[\w.-]*/)?\w[\w.-]*)(?:@(\w[\w./-]*))?", re.ASCII)
 _TIMEOUT_SECONDS = 15

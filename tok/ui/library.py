@@ -15,6 +15,7 @@ from tok.model.words import shorten
 from tok.sources import hub
 from tok.sources.builtin import BUILT_INS
 from tok.sources.combine import combine
+from tok.sources.downloads import allowed_downloads, check_download
 from tok.sources.launch import launch_sources
 from tok.sources.load import lay_over, load_files, read_source
 from tok.sources.openai import ENCODINGS, fetch_encoding
@@ -52,6 +53,12 @@ def titles(tokenizers: Sequence[Tokenizer]) -> dict[str, str]:
     return {tokenizer.name: title(tokenizer.name) for tokenizer in tokenizers}
 
 
+def offered() -> dict[str, str]:
+    """The downloads that get a button, by title."""
+    allowed = allowed_downloads()
+    return FAMOUS if allowed is None else {title(name).removeprefix(hub.PREFIX): name for name in allowed}
+
+
 def listed_names() -> list[str]:
     return list(dict.fromkeys([*launch_sources(), *BUILT_INS]))
 
@@ -87,6 +94,8 @@ def _load(name: str, progress: Progress) -> Tokenizer:
         )
     if "," in name and name not in launch_sources():
         return lay_over(fetch(part, progress) for part in name.split(","))
+    if name not in listed_names():
+        check_download(name)
     if name in ENCODINGS and name not in launch_sources():  # By name only: `read_source` would prefer such a path.
         return load_files(name, [fetch_encoding(name, progress)])
     sources = launch_sources().get(name, [name])

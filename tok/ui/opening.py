@@ -12,6 +12,7 @@ from tok.model.declared import NO_BASE
 from tok.model.errors import TokError
 from tok.model.progress import Progress
 from tok.sources import archive, hub
+from tok.sources.downloads import allowed_downloads
 from tok.sources.folder import SIDE_FILES, base_candidates
 from tok.sources.load import is_other_half, lay_over, load_files
 from tok.sources.openai import ENCODINGS
@@ -73,21 +74,29 @@ def _with_companion(name: str, files: list[File]) -> Tokenizer:
 def from_hub(status: DeltaGenerator) -> None:
     wanted = None
     with st.container(horizontal=True, gap="xsmall"):
-        for title, name in library.FAMOUS.items():
+        for title, name in library.offered().items():
             if st.button(title, help=messages.literal(name), size="small"):
                 wanted = name
-    with (
-        st.form("hub", border=False),
-        st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False),
-    ):
-        typed = st.text_input("Hub name", placeholder="ORG/NAME", label_visibility="collapsed")
-        if st.form_submit_button("Load"):
-            wanted = hub_name(typed)
+    if allowed_downloads() is not None:
+        st.caption(
+            "This server allows only these downloads." if library.offered() else "This server has downloads turned off."
+        )
+    else:
+        wanted = _typed_name() or wanted
     if wanted == hub.PREFIX:
         with status:
             messages.error("The name is empty. Type it as ORG/NAME, for example openai-community/gpt2.")
     elif wanted:
         _open(status, lambda progress: workspace().get(wanted, progress))
+
+
+def _typed_name() -> str | None:
+    with (
+        st.form("hub", border=False),
+        st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False),
+    ):
+        typed = st.text_input("Hub name", placeholder="ORG/NAME", label_visibility="collapsed")
+        return hub_name(typed) if st.form_submit_button("Load") else None
 
 
 def from_upload(status: DeltaGenerator) -> None:
@@ -127,7 +136,7 @@ def attach_base(config: Tokenizer) -> None:
     with st.container(border=True):
         choice = st.selectbox(
             "This config has no base. Attach one:",
-            list(dict.fromkeys([*usual, *own, *library.FAMOUS.values(), *listed])),
+            list(dict.fromkeys([*usual, *own, *library.offered().values(), *listed])),
             format_func=library.title,
             accept_new_options=True,
             key=f"base-{config.name}",

@@ -1,5 +1,6 @@
 """All that belongs to one visitor. Widgets forget their values on a page switch, so it is kept here."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -112,6 +113,9 @@ class Workspace:
             if len(self.opened) >= MOST_OPENED:
                 raise TokError(f"You have {MOST_OPENED} tokenizers open, which is the limit. Close one first.")
             self.opened[tokenizer.name] = tokenizer
+            # The collector cannot see what the libraries hold, so it would let departed visitors' uploads pile up.
+            if not library.is_public(tokenizer.name):
+                gc.collect()
         self.activate(tokenizer.name)
 
     def activate(self, name: str) -> None:

@@ -1,0 +1,42 @@
+"""From a keystroke to the painted highlight in Chromium, against a bare component that echoes the text."""
+
+import statistics
+
+from playwright.sync_api import sync_playwright
+
+from tests.bench.measuring import Ratio, fresh_text
+from tests.browser.driving import Visit, launch, serve
+from tests.support import GPT2, require_hub
+
+# A timer that is set in an animation frame runs just after that frame has been painted.
+WATCH = """() => {
+  window.painted = new Promise((resolve) => addEventListener("keydown", (event) => {
+    const observer = new MutationObserver(() => {
+      observer.disconnect();
+      requestAnimationFrame(() => setTimeout(() => resolve((performance.now() - event.timeStamp) / 1000)));
+    });
+    observer.observe(document.querySelector(".running"), { childList: true, characterData: true, subtree: true });
+  }, { once: true, capture: true }));
+}"""
+
+
+def keystroke(visit, key):
+    visit.page.bring_to_front()
+    visit.page.evaluate(WATCH)
+    visit.page.keyboard.press(key)
+    seconds = visit.page.evaluate("window.painted")
+    visit.page.wait_for_timeout(350)
+    return seconds
+
+
+def ratios():
+    require_hub()
+    with sync_playwright() as playwright, serve() as ours, serve(script="tests/bench/echo_app.py") as bare:
+        browser = launch(playwright)
+        visits = Visit(browser, ours, "", {"tokenizer": GPT2}), Visit(browser, bare, "", {})
+        for size, most in ((1000, 2), (100_000, 4)):
+            for visit in visits:
+                visit.put(visit.editor, fresh_text("eng_Latn", size, 0))
+                visit.page.wait_for_timeout(2000)
+            turns = [[keystroke(visit, key) for visit in visits] for key in "thequickbrownfoxjumps"]
+            yield Ratio(f"keystroke at {size:,} characters", *map(statistics.median, zip(*turns, strict=True)), most)

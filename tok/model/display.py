@@ -1,0 +1,20 @@
+"""Lets a result draw itself in a notebook. This is the one place where a lower layer calls on `tok.render`."""
+
+from typing import Any, Self
+
+
+class Drawable:
+    """Remembers the tokenizer and text that it came from. They are no part of its value, and are not pickled."""
+
+    def made_by(self, tokenizer: object, text: str) -> Self:
+        vars(self)["_origin"] = tokenizer, text
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_origin"}
+
+    def _repr_html_(self) -> str | None:
+        from tok.render.notebook import notebook_html
+
+        origin = vars(self).get("_origin")
+        return notebook_html(self, *origin) if origin else None
