@@ -17,20 +17,52 @@ export default function ({ parentElement, data, setStateValue }) {
     fit(box);
   }
 
-  const send = () => {
+  const rerun = () => {
     clearTimeout(box.timer);
     box.timer = null;
-    // Past twice the limit in UTF-16 units the text is surely too long, and Python needs no more to say so.
-    const text = box.value.slice(0, 2 * data.limit + 2).toWellFormed();
-    setStateValue("draft", { text, revision: box.revision, caret: box.selectionEnd });
+    setStateValue("draft", draft(box, data.limit));
+  };
+  box.report = () => {
+    const highlight = document.querySelector(".tok-highlight");
+    if (highlight?.line) return post(box, highlight, data.limit, rerun);
+    const wait = Math.floor(box.value.length / CHARACTERS_PER_MILLISECOND_OF_WAIT);
+    if (wait < 5) rerun();
+    else box.timer ??= setTimeout(rerun, wait);
   };
   box.oninput = () => {
     fit(box);
-    const wait = Math.floor(box.value.length / CHARACTERS_PER_MILLISECOND_OF_WAIT);
-    if (wait < 5) send();
-    else box.timer ??= setTimeout(send, wait);
+    box.report();
   };
-  box.onblur = () => box.timer && send();
+  // Whatever is clicked next must see all that was typed.
+  box.onblur = () => (box.timer || box.posting) && rerun();
+}
+
+// Two drafts may overtake each other on their two ways to the server, so each has a stamp that only grows.
+function draft(box, limit) {
+  window.tokStamp = (window.tokStamp ?? Date.now()) + 1;
+  // Past twice the limit in UTF-16 units the text is surely too long, and Python needs no more to say so.
+  const text = box.value.slice(0, 2 * limit + 2).toWellFormed();
+  return { text, revision: box.revision, caret: box.selectionEnd, stamp: window.tokStamp };
+}
+
+// The short cut of tok/ui/live.py. One request is on its way at a time, and what is typed meanwhile goes next.
+async function post(box, highlight, limit, rerun) {
+  box.behind = Boolean(box.posting);
+  if (box.posting) return;
+  box.posting = true;
+  try {
+    const { path, key } = highlight.line;
+    const body = JSON.stringify(draft(box, limit));
+    const response = await fetch(path, { method: "POST", headers: { "x-tok-key": key }, body });
+    const answer = await response.json();
+    if (answer.revision === box.revision) highlight.draw(answer);
+    if (answer.rerun) rerun();
+  } catch {
+    highlight.line = null;
+    rerun();
+  }
+  box.posting = false;
+  if (box.behind) box.report();
 }
 
 // Grow with the text, in a browser whose style sheet cannot do that.

@@ -5,20 +5,40 @@ const SHORT_TEXT = 64;
 
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".tok-highlight");
-  const send = (event) => setTriggerValue("event", event);
+  root.line = data.line;
+  root.draw = (data) => draw(root, data, (event) => setTriggerValue("event", event));
+  // A rerun may have started before the last keystroke, which was answered by the short cut. Then ask again.
+  if (data.revision === root.data?.revision && data.stamp < root.data.stamp) {
+    document.querySelector(".tok-editor textarea")?.report();
+  } else root.draw(data);
+}
 
+// Replace only the children that differ, since laying out a thousand tokens again takes far longer than comparing them.
+function patch(part, html) {
+  const template = Object.assign(document.createElement("template"), { innerHTML: html });
+  const [old, fresh] = [[...part.childNodes], [...template.content.childNodes]];
+  fresh.forEach((node, place) => {
+    if (!old[place]) part.append(node);
+    else if (!old[place].isEqualNode(node)) old[place].replaceWith(node);
+  });
+  old.slice(fresh.length).forEach((node) => node.remove());
+}
+
+function draw(root, data, send) {
+  root.data = data;
   let redrawn = false;
   for (const part of root.querySelectorAll("[data-part]")) {
     const html = data[part.dataset.part];
     if (part.shown === html) continue;
-    part.innerHTML = part.shown = html;
+    patch(part, (part.shown = html));
     redrawn ||= part.dataset.part === "words";
   }
   root.classList.toggle("show-whitespace", data.whitespace);
   root.classList.toggle("no-tokens", !data.words);
   const running = root.querySelector(".running");
   const rightToLeft = running.matches(":dir(rtl)");
-  root.querySelector(".words").dir = rightToLeft ? "rtl" : "ltr";
+  const [words, direction] = [root.querySelector(".words"), rightToLeft ? "rtl" : "ltr"];
+  if (words.dir !== direction) words.dir = direction;
   root.classList.toggle("short", running.textContent.length <= SHORT_TEXT);
   root.querySelector(".paging").hidden = data.pages === 1;
   root.querySelector('[data-turn="-1"]').disabled = data.page === 0;
@@ -80,7 +100,7 @@ function reveal(element) {
 
 function mark(root, name, position) {
   const old = root.querySelectorAll(`.${name}`);
-  if (root[name] === position && old.length) return;
+  if (name === "linked" && root[name] === position && old.length) return;
   root[name] = position;
   old.forEach((element) => element.classList.remove(name));
   root.querySelectorAll(`[data-at~="${position}"]`).forEach((element) => element.classList.add(name));

@@ -27,8 +27,9 @@ def edit(client, number, seconds):
     for turn in range(seconds):
         time.sleep(max(0, start + turn + hash((number, turn)) % 1000 / 1000 - time.monotonic()))
         text = f"{number} {turn} {fresh_text('eng_Latn', CHARACTERS, number)}"
-        timings.append(client.edit(text))
-        assert f"<b>{len(text)}</b> characters" in client.shown("highlight")["counts"]
+        taken, answer = client.edit(text)
+        timings.append(taken)
+        assert f"<b>{len(text)}</b> characters" in answer["counts"]
     assert not client.faults
     return timings
 

@@ -1,5 +1,6 @@
 """A visitor with no browser. It speaks Streamlit's own protocol, so that many fit beside the server on two cores."""
 
+import http.client
 import json
 import time
 import urllib.request
@@ -15,10 +16,12 @@ class Client:
         self.server, self.page, self.query = server, page, urlencode(query)
         self.socket = connect(f"{server.replace('http', 'ws')}/_stcore/stream", max_size=None, proxy=None)
         self.widgets, self.faults, self.sent = {}, [], 0
+        self.line = http.client.HTTPConnection(server.removeprefix("http://"), timeout=60)
         self.run()
 
     def close(self):
         self.socket.close()
+        self.line.close()
 
     def _receive(self):
         data = self.socket.recv(timeout=120)
@@ -50,12 +53,13 @@ class Client:
             self.widgets[widget.split("-", 2)[2]] = widget, delta.fragment_id, getattr(element, kind)
 
     def edit(self, text):
-        def prepare(rerun):
-            widget, rerun.fragment_id, editor = self.widgets["editor"]
-            draft = {"text": text, "revision": json.loads(editor.json)["revision"], "caret": len(text)}
-            rerun.widget_states.widgets.add(id=widget, json_value=json.dumps({"draft": draft}))
-
-        return self.run(prepare)
+        """Seconds until the highlight's new content has arrived, and that content. It goes as editor.js sends it."""
+        shown = self.shown("highlight")
+        draft = {"text": text, "revision": shown["revision"], "caret": len(text), "stamp": time.time_ns()}
+        start = time.perf_counter()
+        self.line.request("POST", f"/{shown['line']['path']}", json.dumps(draft), {"x-tok-key": shown["line"]["key"]})
+        answer = json.load(self.line.getresponse())
+        return time.perf_counter() - start, answer
 
     def shown(self, key):
         return json.loads(self.widgets[key][2].json)

@@ -45,4 +45,6 @@ def ratios():
         yield Ratio(f"highlight, GPT-2, {language}", *against(draw, library_encode(GPT2), language, 100_000), 3)
     visualizer = EncodingVisualizer(tokenizers.Tokenizer.from_file(hub_file(GPT2, "tokenizer.json")), False)
     # On Nepali, the visualizer takes minutes even at this size.
-    yield Ratio("highlight against EncodingVisualizer, English", *against(draw, visualizer, "English", 10_000, 5), 1 / 50)
+    yield Ratio(
+        "highlight against EncodingVisualizer, English", *against(draw, visualizer, "English", 10_000, 5), 1 / 50
+    )

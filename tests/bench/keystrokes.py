@@ -31,7 +31,11 @@ def keystroke(visit, key):
 
 def ratios():
     require_hub()
-    with sync_playwright() as playwright, serve() as ours, serve(script="tests/bench/echo_app.py") as bare:
+    with (
+        sync_playwright() as playwright,
+        serve() as ours,
+        serve(script="tests/bench/echo_app.py", STREAMLIT_RUNNER_POST_SCRIPT_GC="false") as bare,
+    ):
         browser = launch(playwright)
         visits = Visit(browser, ours, "", {"tokenizer": GPT2}), Visit(browser, bare, "", {})
         for size, most in ((1000, 2), (100_000, 4)):

@@ -5,11 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-import regex
-
+from tok.model.clusters import CLUSTER
 from tok.model.encoding import Encoding
 
-_CLUSTER = regex.compile(r"\X")
 _MOST_COLUMNS = 9
 
 
@@ -57,7 +55,7 @@ def _cuts(data: bytes, encodings: Sequence[Encoding], first: int, last: int) -> 
     crossed = {offset for start, end in spans for offset in range(max(start, first) + 1, min(end, last))}
     start = first
     for offset in accumulate(
-        (len(cluster.encode()) for cluster in _CLUSTER.findall(data[first:last].decode())), initial=first
+        (len(cluster.encode()) for cluster in CLUSTER.findall(data[first:last].decode())), initial=first
     ):
         columns = bisect_left(edges, offset) - bisect_left(edges, start)
         at_space = data[offset - 1 : offset].isspace() or data[offset : offset + 1].isspace()

@@ -12,6 +12,7 @@ from tok.analysis.coverage import is_lost
 from tok.analysis.meanings import meanings
 from tok.analysis.word_cuts import Fragmented, Numbers, WordCuts, code_points
 from tok.engines.offsets import character_starts
+from tok.model.clusters import CLUSTER, has_joins
 from tok.model.encoding import NO_ID_TEXT
 from tok.tokenizer import Tokenizer
 
@@ -20,9 +21,6 @@ LOSSY_FROM = 0.01
 _BATCH_CHARACTERS = 150_000
 _BATCH_DOCUMENTS = 4000
 _CURVE_POINTS = 60
-_CLUSTER = regex.compile(r"\X")
-# Without one of these, each code point is a cluster.
-_JOINING = regex.compile(r"[^\p{GCB=Other}\p{GCB=Control}\p{GCB=LF}\p{GCB=CR}\p{GCB=LV}\p{GCB=LVT}]")
 
 
 @dataclass(frozen=True)
@@ -118,8 +116,8 @@ class _Details:
         seen = np.bincount(code_points(text))
         self._kept[: len(seen)] += seen
         edges = offsets
-        if _JOINING.search("".join(map(chr, np.flatnonzero(seen).tolist()))):
-            edges = offsets[np.cumsum(np.fromiter(map(len, _CLUSTER.findall(text)), dtype=np.int64))]
+        if has_joins("".join(map(chr, np.flatnonzero(seen).tolist()))):
+            edges = offsets[np.cumsum(np.fromiter(map(len, CLUSTER.findall(text)), dtype=np.int64))]
         self.inside_cluster += _not_among(own_ends, edges, len(data))
 
         def token(at: int) -> tuple[int | None, bytes]:

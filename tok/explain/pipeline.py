@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
-import regex
 from rapidfuzz.distance import Levenshtein
 
 from tok.engines.huggingface import TokenizersEngine
 from tok.explain.stages import normalized, word_text
 from tok.explain.trace import Made, made, trace_as
+from tok.model.clusters import CLUSTER
 from tok.model.encoding import Encoding, Word
 from tok.tokenizer import Tokenizer
 
-_CLUSTER = regex.compile(r"\X")
 _MOST_TOKENS = 12
 
 
@@ -76,7 +75,7 @@ def _carried(cuts: Sequence[int], old: str, new: str) -> list[int]:
 
 def _column_starts(text: str, encoding: Encoding, added: set[int]) -> Iterator[tuple[int, int]]:
     """Each later column's first token and first character. A column is a word, and never ends inside a cluster."""
-    clusters = _CLUSTER.findall(text)
+    clusters = CLUSTER.findall(text)
     offsets = accumulate((len(cluster.encode()) for cluster in clusters), initial=0)
     edges = dict(zip(offsets, accumulate(map(len, clusters), initial=0), strict=True))
     first = start = 0

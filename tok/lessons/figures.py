@@ -8,10 +8,11 @@ from tok.explain.scenes import scenes
 from tok.explain.trace import merge_trace
 from tok.lessons.lesson import Tree
 from tok.lessons.tokenizers import built_in, english, nepali, with_mask
+from tok.model.clusters import CLUSTER
 from tok.model.words import count
 from tok.render.growth import curve_chart
 from tok.render.markup import COLOURS, Html, chip, facts, inline, join, label_html, number, table, tag
-from tok.render.running import CLUSTER, text_html
+from tok.render.running import text_html
 from tok.render.scene_svg import score_text
 from tok.render.specials import FLAG_MEANINGS
 from tok.sources.trained import PATTERNS

@@ -6,9 +6,9 @@ from tok.explain.stages import word_text
 from tok.lessons import figures
 from tok.lessons.lesson import Question, numbers
 from tok.lessons.tokenizers import built_in, english, nepali
+from tok.model.clusters import CLUSTER
 from tok.model.labels import label
 from tok.render.markup import inline, join, tag
-from tok.render.running import CLUSTER
 from tok.render.scene_story import paths_table
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Container, Iterator, Sequence
 from functools import cache
-from itertools import accumulate
 from typing import NamedTuple
 
+from tok.model.clusters import cluster_edges
 from tok.model.encoding import Encoding, character_start
 from tok.model.words import count
 from tok.render.markup import Html, id_attribute, id_text, label_html, tag
-from tok.render.running import CLUSTER, RIGHT_TO_LEFT, Piece, running_view, text_html
+from tok.render.running import RIGHT_TO_LEFT, Piece, running_view, text_html
 from tok.tokenizer import Tokenizer
 
 PAGE_TOKENS = 1000
@@ -47,13 +47,9 @@ def _page_start(data: bytes, encoding: Encoding, page: int) -> int:
     offset = encoding.spans[first][0]
     origin = character_start(data, max(0, offset - _LOOK_BACK))
     nearby = data[origin : character_start(data, offset + 8)].decode()
-    edges = {origin + edge for edge in _cluster_edges(nearby)[:-1]}
+    edges = {origin + edge for edge in cluster_edges(nearby)[:-1]}
     candidates = range(first, max(first - _LOOK_BACK, 0), -1)
     return next((index for index in candidates if encoding.spans[index][0] in edges), first)
-
-
-def _cluster_edges(text: str) -> list[int]:
-    return list(accumulate((len(cluster.encode()) for cluster in CLUSTER.findall(text)), initial=0))
 
 
 def page_range(text: str, encoding: Encoding, page: int) -> range:
@@ -108,13 +104,13 @@ def token_strip(tokenizer: Tokenizer, text: str, encoding: Encoding) -> Html:
 
 
 def _words(data: bytes, pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
-    edges = set(_cluster_edges(data.decode()))
+    edges = set(cluster_edges(data.decode()))
     word: list[Piece] = []
     for piece in pieces:
         if word and piece.start in edges:
             last = word[-1]
             has_text = bool(data[word[0].start : last.end].strip(b" "))
-            at_space = any(data[max(0, at) : at + 1].isspace() for at in (piece.start - 1, piece.start))
+            at_space = data[piece.start : piece.start + 1].isspace() or data[piece.start - 1 : piece.start].isspace()
             if (has_text and at_space) or "special" in (piece.kind, last.kind) or len(word) >= _MOST_PIECES:
                 yield word
                 word = []

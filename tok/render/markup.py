@@ -61,8 +61,9 @@ def _label_html(data: bytes) -> Html:
 
 
 def parts_html(parts: Iterable[Part]) -> Html:
-    runs = (part.text if part.kind == "text" else tag("span", part.text, class_=part.kind, dir="ltr") for part in parts)
-    return tag("bdi", *runs, class_="label")
+    """A part holds no control character, so it needs only escaping."""
+    runs = (escape(own) if kind == "text" else f'<span class="{kind}" dir="ltr">{own}</span>' for kind, own in parts)
+    return Html(f'<bdi class="label">{"".join(runs)}</bdi>')
 
 
 def inline(data: bytes) -> Html:

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from rapidfuzz.distance import Indel
 
 from tok.explain.pipeline import Column, Pipeline
+from tok.model.clusters import CLUSTER
 from tok.render.markup import COLOURS, Html, chip, join, label_html, tag
-from tok.render.running import CLUSTER, RIGHT_TO_LEFT
+from tok.render.running import RIGHT_TO_LEFT
 from tok.tokenizer import Tokenizer
 
 _JOBS = {

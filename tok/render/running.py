@@ -6,15 +6,15 @@ several tokens is striped instead, and spans stay inline so that Arabic letters 
 
 from collections.abc import Iterator, Sequence
 from html import escape
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import regex
 
+from tok.model.clusters import CLUSTER, has_joins
 from tok.model.labels import INVISIBLE, stand_in
 from tok.render.markup import COLOURS, Html, id_attribute, label_html
 
-CLUSTER = regex.compile(r"\X")
 RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _LEFT_TO_RIGHT = regex.compile(r"[\p{Bidi_Class=L}\p{Bidi_Class=EN}\p{Bidi_Class=AN}]")
 # Joiners, variation selectors and emoji tags do their work inside a cluster, so there they are left alone.
@@ -23,6 +23,7 @@ _HIDDEN = regex.compile(
 )
 _LONGEST_RUN = 2000
 _DROPPED = -1
+_SPACE = '<span class="ws sp"> </span>'
 
 
 class Piece(NamedTuple):
@@ -46,7 +47,7 @@ class Piece(NamedTuple):
 def _stand_in(match: regex.Match[str]) -> str:
     character = match[0]
     if character == " ":
-        return '<span class="ws sp"> </span>'
+        return _SPACE
     if character == "\t":
         return '<span class="ws tab">\t</span>'
     if character == "\n":
@@ -57,17 +58,28 @@ def _stand_in(match: regex.Match[str]) -> str:
 
 def text_html(text: str) -> Html:
     """Text as it reads, with something to see for each invisible character."""
+    if text.isascii() and len(text) <= _LONGEST_RUN and text.removeprefix(" ").isalnum():  # Most words.
+        return Html(_SPACE + text[1:] if text[0] == " " else text)
     if len(text) > _LONGEST_RUN:
         omitted = f'<span class="name" dir="ltr">{len(text) - _LONGEST_RUN:,} more characters</span>'
         return Html(text_html(text[:_LONGEST_RUN]) + omitted)
     return Html(_HIDDEN.sub(_stand_in, escape(text, quote=False)))
 
 
+def _units(text: str, pieces: Sequence[Piece]) -> list[str]:
+    """The text's clusters. Where each character is one, whole stretches between the tokens' edges will do."""
+    data = text.encode()
+    edges = sorted({0, len(data), *(piece.start for piece in pieces), *(piece.end for piece in pieces)})
+    if has_joins(text) or any(data[edge] & 0xC0 == 0x80 for edge in edges[:-1]):
+        return CLUSTER.findall(text)
+    return [data[start:end].decode() for start, end in pairwise(edges)]
+
+
 def _owners(text: str, pieces: Sequence[Piece]) -> Iterator[tuple[tuple[int, ...], int, str]]:
     """Each cluster, with the pieces that share it (_DROPPED for bytes that none has) and its byte offset."""
     filled = [index for index, piece in enumerate(pieces) if piece.end > piece.start]
     cursor = start = 0
-    for cluster in CLUSTER.findall(text):
+    for cluster in _units(text, pieces):
         end = start + len(cluster.encode())
         owners = []
         covered = start

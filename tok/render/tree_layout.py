@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from tok.explain.merges import MergeTrace, Node
+from tok.model.clusters import CLUSTER
 from tok.model.labels import Part, hex_bytes
 from tok.render.markup import id_text, shown_parts
-from tok.render.running import CLUSTER
 
 CHARACTER_HEIGHT = 40
 NODE_HEIGHT = 32

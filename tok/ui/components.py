@@ -89,11 +89,8 @@ def editor(
     """A text box that reports every keystroke. Streamlit's own stays silent until it loses the focus."""
 
     def typed() -> None:
-        value = st.session_state[key].get("draft")
-        # What was typed over an older revision must not undo the app's replacement.
-        if isinstance(value, dict) and value.get("revision") == draft.revision and isinstance(value.get("text"), str):
-            draft.text, draft.just_typed, draft.is_typed = value["text"], True, True
-            draft.caret = value["caret"] if isinstance(value.get("caret"), int) else None
+        if draft.take(st.session_state[key].get("draft")):
+            draft.just_typed = True
             if on_typed:
                 on_typed()
 

@@ -87,7 +87,11 @@ def share(tokenizer: Tokenizer, text: str, *, token_id: int | None = None) -> No
 
 
 def share_link(query: Mapping[str, object], text: str | None, remark: str = "") -> None:
-    with st.popover("Share", icon=":material/link:"):
+    """The link is made when it is opened, since a keystroke need not rerun the page."""
+    popover = st.popover("Share", icon=":material/link:", key="share", on_change="rerun")
+    if not popover.open:
+        return
+    with popover:
         if remark:
             st.caption(remark)
         address = f"{st.context.url or ''}?"

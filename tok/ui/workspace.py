@@ -11,6 +11,7 @@ from tok.formats.file import File
 from tok.model.assumptions import Assumptions
 from tok.model.errors import TokError
 from tok.model.progress import Progress, silent
+from tok.render.tokens_view import Place
 from tok.sources import hub
 from tok.sources.launch import free_name, launch_sources
 from tok.sources.load import reassume
@@ -18,6 +19,7 @@ from tok.sources.openai import ENCODINGS
 from tok.sources.samples import TEXTBOOK, corpus, samples
 from tok.tokenizer import Tokenizer
 from tok.ui import library
+from tok.ui.live import Line
 
 MOST_OPENED = 20
 MOST_COMPARED = 6
@@ -36,6 +38,17 @@ class Draft:
     kept: str | None = None
     """What the visitor had typed, while the editor shows something else."""
     is_typed: bool = False
+    stamp: int = 0
+    """Of the last draft that was taken."""
+
+    def take(self, draft: object) -> bool:
+        """What the browser sent, unless it was typed over an older revision or has been overtaken by a later draft."""
+        match draft:
+            case {"text": str(text), "revision": self.revision, "stamp": int(stamp), "caret": int(caret)}:
+                if stamp > self.stamp:
+                    self.text, self.stamp, self.caret, self.is_typed = text, stamp, max(0, caret), True
+                return True
+        return False
 
     def replace(self, text: str) -> None:
         self.text, self.revision, self.just_typed, self.caret = text, self.revision + 1, False, None
@@ -75,6 +88,8 @@ class Workspace:
     """The token whose tree is shown, in place of the text's."""
     going_to: str | None = None
     """The page that a click has asked for. A callback cannot switch pages itself."""
+    place: Place = field(default_factory=Place)
+    line: Line = field(default_factory=Line)
     link: object = None
     """The query parameters that were last followed."""
     waiting: list[File] = field(default_factory=list)
@@ -128,14 +143,16 @@ class Workspace:
         del self.opened[name]
         self._reassumed.pop(name, None)
         self._remembered.clear()
+        self.line.answer = None
         self.compared = [other for other in self.compared if other != name]
         self.activate(self.names()[0] if name == self.active else self.active)
 
     def remember(self, slot: str, key: object, compute: Callable[[], Result]) -> Result:
         """Reuse a slot's last result while its key stays the same. One result a slot keeps memory bounded."""
-        if slot not in self._remembered or self._remembered[slot][0] != key:
-            self._remembered[slot] = key, compute()
-        result: Result = self._remembered[slot][1]
+        known = self._remembered.get(slot)
+        if known is None or known[0] != key:
+            known = self._remembered[slot] = key, compute()
+        result: Result = known[1]
         return result
 
 
