@@ -44,7 +44,7 @@ def growth_of(works, is_one_word):
         for work in works
         for size in SIZES
     ]
-    found = medians(*timings)
+    found = medians(*timings, rounds=3)
     return [large / small for small, large in zip(found[::2], found[1::2], strict=True)]
 
 

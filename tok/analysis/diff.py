@@ -200,7 +200,8 @@ def diff(left: Tokenizer, right: Tokenizer, probes: Iterable[str] = ()) -> Diff:
 
     small, large = sorted((left, right), key=len)
     keeps_ids = int(np.count_nonzero(shared[:, 0] == shared[:, 1])) == len(small)
-    example = _counterexample(small, large, _texts(left, right, list(probes))) if keeps_ids and changes else None
+    is_in_doubt = keeps_ids and any(change.may_cut_differently for change in changes)
+    example = _counterexample(small, large, _texts(left, right, list(probes))) if is_in_doubt else None
     specials = [pair for pair in side_by_side(left, right) if pair.differing or not (pair.left and pair.right)]
     return Diff(
         left, right, shared, left_ids[unmatched], right_ids[new], scripts, specials, changes, scores, keeps_ids, example

@@ -24,6 +24,10 @@ class Change(NamedTuple):
     left: str
     right: str
 
+    @property
+    def may_cut_differently(self) -> bool:
+        return self.name in ("algorithm", "normalizer", "pre-tokenizer", "model options", "merges", "scores")
+
 
 def _digest(text: str | bytes) -> str:
     return hashlib.sha256(text.encode() if isinstance(text, str) else text).hexdigest()[:8]

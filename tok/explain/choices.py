@@ -44,8 +44,8 @@ def search(tokenizer: Tokenizer, word: str) -> Greedy:
     return greedy(Matcher(tokenizer), word, longest_word(tokenizer))
 
 
-def _choices(tokenizer: Tokenizer, word: Word) -> Iterator[tuple[Option, tuple[Option, ...]]]:
-    base, matcher = tokenizer.declared.base, Matcher(tokenizer)
+def _choices(tokenizer: Tokenizer, matcher: Matcher, word: Word) -> Iterator[tuple[Option, tuple[Option, ...]]]:
+    base = tokenizer.declared.base
     data = matcher.spelling.text_of(word.text)
     if word.added_id is not None:
         yield Option(word.added_id, tokenizer.bytes_of(word.added_id)), ()
@@ -64,6 +64,8 @@ def _choices(tokenizer: Tokenizer, word: Word) -> Iterator[tuple[Option, tuple[O
 
 
 def trace_choices(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> ChoiceTrace:
-    words = tokenizer.words(text, parse_special)
-    steps = [Choice(*choice, index) for index, word in enumerate(words) for choice in _choices(tokenizer, word)]
+    words, matcher = tokenizer.words(text, parse_special), Matcher(tokenizer)
+    steps = [
+        Choice(*choice, index) for index, word in enumerate(words) for choice in _choices(tokenizer, matcher, word)
+    ]
     return ChoiceTrace(steps, words)

@@ -1,11 +1,16 @@
 """The trace of any tokenizer."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
 from tok.explain.choices import ChoiceTrace, trace_choices
 from tok.explain.merges import MergeTrace, trace_merges
 from tok.model.errors import TokError
-from tok.tokenizer import Tokenizer
+from tok.tokenizer import Tokenizer, utf8
+
+_LONG_TEXT = 5000
 
 
 class Made(NamedTuple):
@@ -19,7 +24,20 @@ class Made(NamedTuple):
 
 def trace(tokenizer: Tokenizer, text: str) -> MergeTrace | ChoiceTrace:
     """Each decision that leads from `text` to its ids: a merge for BPE, and a chosen token for the others."""
-    return trace_as(tokenizer, text, None).made_by(tokenizer, text)
+    with _collector_paused() if len(utf8(text)) > _LONG_TEXT else nullcontext():
+        return trace_as(tokenizer, text, None).made_by(tokenizer, text)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A long trace is millions of small objects with no cycle among them, which it would search again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def trace_as(tokenizer: Tokenizer, text: str, parse_special: bool | None) -> MergeTrace | ChoiceTrace:

@@ -16,13 +16,18 @@ STATUSES = ("moved", "only left", "only right", "same")
 TOKEN_COLUMNS = ("status", "label", "bytes", "script", "left_id", "right_id")
 
 
+def _was_probed(found: Diff) -> bool:
+    is_in_doubt = any(change.may_cut_differently for change in found.pipeline)
+    return is_in_doubt and not (found.left.refusal or found.right.refusal)
+
+
 def verdict_words(found: Diff) -> tuple[str, str]:
     """A headline, and the sentences that back it up."""
     small, large = sorted((found.left, found.right), key=len)
     flags = [pair for pair in found.specials if pair.differing]
     rest = [count(len(flags), "added token")] * bool(flags) + [change.name for change in found.pipeline]
     caveat = f" They still differ in: {listed(rest, 6)}." * bool(rest)
-    caveat += " No probe is cut differently for that." * bool(found.pipeline and not (small.refusal or large.refusal))
+    caveat += " No probe is cut differently for that." * (found.keeps_ids and _was_probed(found))
     if found.verdict == "identical":
         return "Identical vocabularies", f"All {len(small):,} ids mean the same in both.{caveat}"
     if found.verdict == "extension":

@@ -1,0 +1,58 @@
+"""The short cut that keystrokes take, and the rerun that it falls back on."""
+
+import json
+
+from playwright.sync_api import expect
+
+from tests.bench.client import Client
+
+
+def test_typing_needs_no_rerun_and_the_rest_of_the_app_has_the_text(visit):
+    user = visit(text="a")
+    sent = []
+    user.page.on("request", lambda request: sent.append(request.url))
+    user.editor.press("End")
+    user.editor.press_sequentially("bc def")
+    expect(user.running).to_have_text("abc def")
+    assert sent
+    assert all(url.endswith("/tok-live") for url in sent)
+    user.main.get_by_role("button", name="Share").click()
+    expect(user.page.get_by_test_id("stPopoverBody")).to_contain_text("text=abc%20def")
+    user.page.keyboard.press("Escape")
+    user.go("Compare")
+    expect(user.editor).to_have_value("abc def")
+
+
+def test_a_blocked_short_cut_falls_back_on_reruns(visit):
+    user = visit(text="a")
+    user.page.route("**/tok-live", lambda route: route.fulfill(status=502, body="Bad gateway"))
+    user.editor.press("End")
+    user.editor.press_sequentially("bcd")
+    expect(user.running).to_have_text("abcd")
+
+
+def test_what_streamlit_draws_still_follows_the_text(visit):
+    user = visit(tokenizer="speecht5-nepali", text="नेपाल")
+    user.editor.fill("English")
+    expect(user.main.get_by_test_id("stAlert")).to_contain_text("most of this text no id")
+    user.editor.fill("नेपाल")
+    expect(user.main.get_by_test_id("stAlert")).to_have_count(0)
+
+
+def test_a_key_reaches_only_its_own_visitors_text(offline_server):
+    owner, other = Client(offline_server, text="secret"), Client(offline_server, text="plain")
+
+    def post(key, body):
+        other.line.request("POST", "/tok-live", body, {"x-tok-key": key})
+        response = other.line.getresponse()
+        return response.status, response.read().decode()
+
+    own = other.shown("highlight")["line"]["key"]
+    assert own != owner.shown("highlight")["line"]["key"]
+    assert (post("", "{}"), post(own[:-1], "{}"), post(own, "not JSON")[0]) == ((404, ""), (404, ""), 422)
+    assert "<b>5</b> characters" in json.loads(post(own, "{}")[1])["counts"]
+    other.edit("changed!")
+    owner.run()
+    assert "<b>6</b> characters" in owner.shown("highlight")["counts"]
+    owner.close()
+    other.close()
