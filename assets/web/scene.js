@@ -14,6 +14,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   arrowKeys(root.querySelector(".scenes"));
   if (hadFocus) root.querySelector("[aria-pressed=true]")?.focus();
   root.data = data;
+  root.querySelector("div.bar").hidden = data.sentences.length === 1;
   root.stepper ??= new Stepper(root, (step, moved) => draw(root, step, moved));
   if (isNew) {
     const svg = stage.querySelector("svg");
