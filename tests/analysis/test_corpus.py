@@ -101,6 +101,7 @@ JSONL = "".join(json.dumps({"id": 1, "body": text, "url": ""}) + "\n\n" for text
         ("a", "\r".join(DOCUMENTS) + "\r", None),
         ("a.csv.gz", CSV, None),
         ("-", CSV.replace("id,", "id;").replace("1,", "1;").replace("2,", "2;"), "text"),
+        ("a.csv", CSV.replace("id,text", "ID , TEXT ").replace(',"', ', "') + "  \n", None),
         ("a.jsonl", JSONL, "body"),
         ("-", "\n" + JSONL, "body"),
     ],

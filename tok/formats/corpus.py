@@ -91,23 +91,25 @@ class Corpus:
             return "jsonl"
         return "text" if column is None else "csv"
 
-    @property
-    def _delimiter(self) -> str:
-        return "\t" if ".tsv" in self.name.lower() else max(",\t;", key=self._first.count)
+    def _rows(self, lines: Iterable[str]) -> Any:
+        """The heading shows the separator, and whether a space follows it."""
+        delimiter = "\t" if ".tsv" in self.name.lower() else max(",\t;", key=self._first.count)
+        return csv.reader(lines, delimiter=delimiter, skipinitialspace=f"{delimiter} " in self._first, strict=True)
 
     def _columns(self) -> list[str]:
         if self.layout == "csv":
             try:
-                return next(csv.reader([self._first], delimiter=self._delimiter), [])
+                return [name.strip() for name in next(self._rows([self._first]), [])]
             except csv.Error:
                 raise TokError("Line 1 is not a row of column names. Start the file with one.") from None
         first = _parsed(self._first) if self.layout == "jsonl" else None
         return [key for key, value in first.items() if isinstance(value, str)] if isinstance(first, dict) else []
 
     def _chosen(self) -> str:
-        column = self._column
-        if column is None and (len(self.columns) == 1 or _USUAL_COLUMN in self.columns or not self.columns):
-            return self.columns[0] if len(self.columns) == 1 else _USUAL_COLUMN
+        usual = next((name for name in self.columns if name.lower() == _USUAL_COLUMN), None)
+        column = self._column or (
+            self.columns[0] if len(self.columns) == 1 else usual if self.columns else _USUAL_COLUMN
+        )
         if column is None or (self.columns and column not in self.columns):
             lack = "It has several columns" if column is None else f"It has no column of text called {quoted(column)}"
             raise TokError(f"{lack}. Choose one of {listed(map(quoted, self.columns), 10)} (with --column).")
@@ -128,10 +130,11 @@ class Corpus:
 
     def _csv_texts(self, column: str) -> Iterator[str]:
         csv.field_size_limit(_LONGEST_LINE)
-        reader = csv.reader(self._rest, delimiter=self._delimiter, strict=True)
+        reader = self._rows(self._rest)
         start, is_heading = 1, True
         try:
-            for row in reader:
+            for cells in reader:
+                row = cells if cells[1:] or "".join(cells).strip() else []
                 if row and len(row) != len(self.columns):
                     raise csv.Error(f"it has {len(row)} fields, and the heading has {len(self.columns)}")
                 if row and not is_heading:

@@ -117,8 +117,8 @@ def cost_map(rows: Sequence[Row], reference: str, titles: Titles) -> Html:
         lines.append(tag("tr", tag("th", corpus, scope="row"), *(cell(row, fewest) for row in own)))
     head = tag("tr", tag("th"), *(tag("th", titles[name]) for name in dict.fromkeys(row.tokenizer for row in rows)))
     notes = [
-        f"Each cell gives tokens relative to {reference} under the same tokenizer, and then the count. Darker costs "
-        "more.",
+        f"Each cell gives tokens relative to {reference} under the same tokenizer, and then the count. Orange costs "
+        "more, and blue less.",
         f"⚠ {LOSSY}" * any(row.lossy for row in rows),
         f"? This tokenizer loses some of {reference} itself."
         * any(row.tokenizer in unsound and not row.lossy for row in rows),
