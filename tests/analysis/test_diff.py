@@ -56,6 +56,19 @@ def test_the_verdict(right, verdict, changed):
     assert (found.verdict, [change.name for change in found.pipeline]) == (verdict, changed)
 
 
+REPLACE = {"type": "Replace", "pattern": {"String": "qz"}, "content": "f"}
+NESTED = {"type": "Sequence", "normalizers": [{"type": "Sequence", "normalizers": [REPLACE]}]}
+SCORED = [["▁", -1], ["q", -2], ["z", -2]]
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [(AB, AB | {"normalizer": NESTED}), (unigram(*SCORED, ["qz", -1]), unigram(*SCORED, ["qz", -9]))],
+)
+def test_a_change_is_probed_with_the_text_that_it_names(left, right):
+    assert compared(left, right).counterexample == "qz"
+
+
 def test_changed_flags_are_listed():
     [pair] = compared(bytes_bpe(tokens=[("<a>", {})]), bytes_bpe(tokens=[("<a>", {"rstrip": True})])).specials
     assert (pair.content, pair.differing) == ("<a>", ["rstrip"])

@@ -51,7 +51,7 @@ def test_own_files_with_a_column_and_a_bad_line(visit):
     files = {"**a**.csv.gz": gzip.compress("n,body\n1,नेपाल\n2,ab\n".encode()), "bad.txt": b"a\n\xff\n"}
     payloads = [{"name": name, "mimeType": "text/plain", "buffer": content} for name, content in files.items()]
     user.main.locator("input[type=file]").set_input_files(payloads)
-    expect(user.main.get_by_test_id("stAlert")).to_contain_text("Cannot read bad.txt. Line 2")
+    expect(user.main.get_by_test_id("stAlert")).to_contain_text(["several columns", "Cannot read bad.txt. Line 2"])
     user.choose("The column that holds the text", "body")
     expect(user.main.locator(".table td.num").first).to_have_text("3")
     expect(user.main.locator(".defined").first).to_have_attribute(

@@ -1,10 +1,13 @@
 """The short cut that keystrokes take, and the rerun that it falls back on."""
 
 import json
+from string import ascii_uppercase
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.bench.client import Client
+from tok.sources.samples import samples
 
 
 def test_typing_needs_no_rerun_and_the_rest_of_the_app_has_the_text(visit):
@@ -21,6 +24,18 @@ def test_typing_needs_no_rerun_and_the_rest_of_the_app_has_the_text(visit):
     user.page.keyboard.press("Escape")
     user.go("Compare")
     expect(user.editor).to_have_value("abc def")
+
+
+@pytest.mark.parametrize("page", ["", "compare"])
+def test_quick_typing_after_a_sample_is_not_erased(visit, page):
+    user = visit(page, text="mine")
+    user.choose("Sample text", "English")
+    expect(user.editor).to_have_value(samples()["English"])
+    user.editor.press("ControlOrMeta+End")
+    user.editor.press_sequentially(ascii_uppercase, delay=25)
+    expect(user.main.locator(".running, .source").last).to_contain_text("Z")
+    user.settle()
+    expect(user.editor).to_have_value(samples()["English"] + ascii_uppercase)
 
 
 def test_a_blocked_short_cut_falls_back_on_reruns(visit):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tok.analysis.meanings import meanings
 from tok.analysis.measures import SENTINEL_AT, Measure, measure_of
 from tok.analysis.scripts import MARKUP, scripts_of
-from tok.analysis.settings import Change, differing_merges, pipeline_changes
+from tok.analysis.settings import Change, differing_merges, named_in_rules, pipeline_changes
 from tok.analysis.specials import Pairing, side_by_side
 from tok.analysis.word_cuts import Numbers
 from tok.model.errors import TokError
@@ -21,6 +21,7 @@ from tok.tokenizer import Tokenizer
 
 Verdict = Literal["identical", "extension", "incompatible"]
 Scores = NDArray[np.float64]
+_MOST_RESCORED = 200
 
 
 class ScriptCounts(NamedTuple):
@@ -167,11 +168,14 @@ def _counterexample(small: Tokenizer, large: Tokenizer, texts: Iterable[str]) ->
     return None
 
 
-def _texts(left: Tokenizer, right: Tokenizer, probes: Iterable[str]) -> Iterator[str]:
+def _texts(left: Tokenizer, right: Tokenizer, probes: Iterable[str], rescored: Numbers) -> Iterator[str]:
     """Words first, since they make the plainest examples."""
     yield from (word for text in probes for word in text.split())
     yield from probes
-    yield from differing_merges(left, right)
+    yield from (*differing_merges(left, right), *named_in_rules(left), *named_in_rules(right))
+    for token_id in rescored[:_MOST_RESCORED].tolist():
+        text = left.bytes_of(token_id).decode("utf-8", "ignore")
+        yield from (text.strip(), f"a{text}")
 
 
 def diff(left: Tokenizer, right: Tokenizer, probes: Iterable[str] = ()) -> Diff:
@@ -191,17 +195,16 @@ def diff(left: Tokenizer, right: Tokenizer, probes: Iterable[str] = ()) -> Diff:
     values = _values(left, left_ids)[matched], _values(right, right_ids)[partners[matched]]
     scores = _shared_scores(left, right, shared[:, 0], *values)
     changes = pipeline_changes(left, right)
-    if (
-        scores
-        and scores.measures[0] == scores.measures[1]
-        and (changed := int(np.sum(~np.isclose(scores.left, scores.right, rtol=1e-5))))
-    ):
-        changes.append(Change("scores", scores.measures[0].name, f"{changed:,} of the shared tokens have another"))
+    rescored = np.array([], dtype=np.int64)
+    if scores and scores.measures[0] == scores.measures[1]:
+        rescored = scores.ids[~np.isclose(scores.left, scores.right, rtol=1e-5)]
+        others = f"{len(rescored):,} of the shared tokens have another"
+        changes += [Change("scores", scores.measures[0].name, others)] * bool(len(rescored))
 
     small, large = sorted((left, right), key=len)
     keeps_ids = int(np.count_nonzero(shared[:, 0] == shared[:, 1])) == len(small)
     is_in_doubt = keeps_ids and any(change.may_cut_differently for change in changes)
-    example = _counterexample(small, large, _texts(left, right, list(probes))) if is_in_doubt else None
+    example = _counterexample(small, large, _texts(left, right, list(probes), rescored)) if is_in_doubt else None
     specials = [pair for pair in side_by_side(left, right) if pair.differing or not (pair.left and pair.right)]
     return Diff(
         left, right, shared, left_ids[unmatched], right_ids[new], scripts, specials, changes, scores, keeps_ids, example

@@ -7,6 +7,7 @@ from itertools import islice, permutations
 from typing import NamedTuple
 
 from tok.formats.sentencepiece_model import ModelProto
+from tok.model import limits
 from tok.model.declared import SentencePieceProgram, TiktokenProgram, TokenizersProgram
 from tok.model.patterns import name_of
 from tok.model.pipeline import inserted_tokens, steps
@@ -123,6 +124,18 @@ def differing_merges(left: Tokenizer, right: Tokenizer) -> Iterator[str]:
         yield from texts
         # The order of two merges shows only where they overlap.
         yield from (a + b[at:] for a, b in permutations(texts, 2) for at in range(1, len(b)) if a.endswith(b[:at]))
+
+
+def named_in_rules(tokenizer: Tokenizer) -> Iterator[str]:
+    """Texts that its rules single out: what they replace or cut at, and a word just past WordPiece's limit."""
+    program = tokenizer.declared.base.program
+    if not isinstance(program, TokenizersProgram):
+        return
+    for step in (*steps(program.pipeline.get("normalizer")), *steps(program.pipeline.get("pre_tokenizer"))):
+        patterns = step["pattern"].values() if isinstance(step.get("pattern"), dict) else ()
+        yield from (form.format(text) for text in patterns if isinstance(text, str) for form in ("{}", "a{}a"))
+    if type(longest := program.model.get("max_input_chars_per_word")) is int:
+        yield "a" * min(longest + 1, limits.WORDPIECE_WORD_CHARACTERS)
 
 
 def pipeline_changes(left: Tokenizer, right: Tokenizer) -> list[Change]:

@@ -77,6 +77,8 @@ def run(options: argparse.Namespace) -> int:
     rows = [row for place in range(len(tokenizers)) for row in rows[place :: len(tokenizers)]]
     if reference and len({row.documents for row in rows}) > 1:
         print("tok: the files have different numbers of documents, so they may not be parallel.", file=sys.stderr)
+    if reference and options.counts_only:
+        print("tok: with --counts-only, a count that is low because text is lost is not flagged.", file=sys.stderr)
     if options.json:
         print_json(corpus_json(rows, reference, with_unused=options.unused))
     elif options.csv:
@@ -99,7 +101,13 @@ def _print(rows: Sequence[Row], reference: str | None) -> None:
             for name in names
         ]
         if reference:
-            table.insert(1, [*(f"{costs[id(row)] or 0:.2f}" for row in own), f"Relative to {reference}"])
+            table.insert(
+                1,
+                [
+                    *("–" if costs[id(row)] is None else f"{costs[id(row)]:.2f}" for row in own),
+                    f"Relative to {reference}",
+                ],
+            )
         print_table([*(printable(row.tokenizer) for row in own), ""], table)
         for row in own:
             if words := [f"{visible(word)} ({len(tokens)})" for word, _, tokens in row.fragmented[:3]]:

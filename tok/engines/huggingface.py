@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import tokenizers
-from tokenizers import models, normalizers
+from tokenizers import models
 
 from tok.engines import probes
 from tok.engines.engine import Engine, library_errors
@@ -17,6 +17,7 @@ from tok.model import limits
 from tok.model.declared import Base, TokenizersProgram
 from tok.model.encoding import NO_ID_TEXT, Encoding, Slot, Span, Word, Wrapping
 from tok.model.errors import TokError
+from tok.model.pipeline import steps
 from tok.model.spelling import byte_piece, to_byte_level
 from tok.model.token import AddedToken
 
@@ -61,8 +62,9 @@ class TokenizersEngine(Engine):
             # The post-processor is run apart, because some of them trim spaces off the offsets.
             self._post_processor = tokenizer.post_processor
             tokenizer.post_processor = None
-            if tokenizer.normalizer is not None:
-                tokenizer.normalizer = _keep_aligned(tokenizer.normalizer)
+            declared = list(steps(program.pipeline.get("normalizer")))
+            if (aligned := [kept for step in declared for kept in _kept_aligned(step)]) != declared:
+                tokenizer.normalizer = _normalizer(aligned)
             in_file = set(map(_flags, base.added))
             tokenizer.add_tokens(probes.library_tokens(token for token in added if _flags(token) not in in_file))
         self._splitter = cache(lambda parse: probes.Splitter(added, parse, tokenizer))
@@ -241,19 +243,21 @@ def _flags(token: AddedToken) -> tuple[object, ...]:
     return token.content, token.special, token.normalized, token.lstrip, token.rstrip, token.single_word
 
 
-def _keep_aligned(normalizer: Any) -> Any:
-    """The same normalizer, with right offsets.
+def _normalizer(stages: list[dict[str, Any]]) -> Any:
+    model = {"type": "WordLevel", "vocab": {}, "unk_token": ""}
+    document = {"normalizer": {"type": "Sequence", "normalizers": stages}, "model": model}
+    return tokenizers.Tokenizer.from_str(json.dumps(document)).normalizer
+
+
+def _kept_aligned(step: dict[str, Any]) -> list[dict[str, Any]]:
+    """The same step of a normalizer, with right offsets.
 
     When `Precompiled` deletes the very first character, every later offset is one too low. Deleting such
     characters just before it runs gives the same text.
     """
-    if isinstance(normalizer, normalizers.Sequence):
-        size = len(json.loads(normalizer.__getstate__())["normalizers"])
-        return normalizers.Sequence([_keep_aligned(normalizer[index]) for index in range(size)])
-    if not isinstance(normalizer, normalizers.Precompiled):
-        return normalizer
+    if "precompiled_charsmap" not in step:
+        return [step]
+    normalize = _normalizer([step]).normalize_str
     suspects = [*range(0xA0), 0xAD, *range(0x200B, 0x2010), 0xFEFF]
-    deleted = "".join(f"\\x{{{code:x}}}" for code in suspects if not normalizer.normalize_str(chr(code)))
-    if not deleted:
-        return normalizer
-    return normalizers.Sequence([normalizers.Replace(tokenizers.Regex(rf"\A[{deleted}]+"), ""), normalizer])
+    deleted = "".join(f"\\x{{{code:x}}}" for code in suspects if not normalize(chr(code)))
+    return [{"type": "Replace", "pattern": {"Regex": rf"\A[{deleted}]+"}, "content": ""}] * bool(deleted) + [step]

@@ -27,6 +27,7 @@ _ENDINGS: dict[str, Layout] = {
     "tsv": "csv",
 }
 _UNDECODED = re.compile("[\ud800-\udfff]")
+_JSON_ARRAY = re.compile(r'(?s)\s*\[\s*(\{\s*".*|\{\s*)?')
 _LONGEST_LINE = 50_000_000
 _USUAL_COLUMN = "text"
 
@@ -43,6 +44,8 @@ class Corpus:
                 head.append(next(lines, ""))
             self._first, self._rest = head[-1], chain(head, lines)
             self.layout = layout or self._guess(column)
+            if layout != "text" and ".txt" not in name.lower() and _JSON_ARRAY.fullmatch(self._first):
+                raise TokError("It is one JSON array. Save it as JSON Lines, with an object on each line.")
             self.columns = self._columns()
         self._column = column
 
@@ -69,6 +72,8 @@ class Corpus:
             raise TokError(
                 "It is compressed in another way than gzip, or is Parquet. Unpack it, or save it as JSON Lines."
             )
+        if head[257:262] == b"ustar":
+            raise TokError("It is a tar archive. Unpack it, and give the files.")
         codec, name = encoding_of(head)
         newline = "\r" if b"\r" in head[:-3] and b"\n" not in head else "\n"
         text = io.TextIOWrapper(
@@ -93,7 +98,9 @@ class Corpus:
 
     def _rows(self, lines: Iterable[str]) -> Any:
         """The heading shows the separator, and whether a space follows it."""
-        delimiter = "\t" if ".tsv" in self.name.lower() else max(",\t;", key=self._first.count)
+        if ".tsv" in self.name.lower():  # There a quote is an ordinary character.
+            return csv.reader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
+        delimiter = max(",\t;", key=re.sub('"[^"]*"', "", self._first).count)
         return csv.reader(lines, delimiter=delimiter, skipinitialspace=f"{delimiter} " in self._first, strict=True)
 
     def _columns(self) -> list[str]:
@@ -103,7 +110,7 @@ class Corpus:
             except csv.Error:
                 raise TokError("Line 1 is not a row of column names. Start the file with one.") from None
         first = _parsed(self._first) if self.layout == "jsonl" else None
-        return [key for key, value in first.items() if isinstance(value, str)] if isinstance(first, dict) else []
+        return list(first) if isinstance(first, dict) else []
 
     def _chosen(self) -> str:
         usual = next((name for name in self.columns if name.lower() == _USUAL_COLUMN), None)
@@ -111,8 +118,8 @@ class Corpus:
             self.columns[0] if len(self.columns) == 1 else usual if self.columns else _USUAL_COLUMN
         )
         if column is None or (self.columns and column not in self.columns):
-            lack = "It has several columns" if column is None else f"It has no column of text called {quoted(column)}"
-            raise TokError(f"{lack}. Choose one of {listed(map(quoted, self.columns), 10)} (with --column).")
+            lack = "It has several columns" if column is None else f"It has no column called {quoted(column)}"
+            raise TokError(f"{lack}. Choose one of {listed(map(quoted, self.columns), 10)} as the column.")
         return column
 
     def _json_texts(self, column: str) -> Iterator[str]:

@@ -16,9 +16,12 @@ STATUSES = ("moved", "only left", "only right", "same")
 TOKEN_COLUMNS = ("status", "label", "bytes", "script", "left_id", "right_id")
 
 
-def _was_probed(found: Diff) -> bool:
-    is_in_doubt = any(change.may_cut_differently for change in found.pipeline)
-    return is_in_doubt and not (found.left.refusal or found.right.refusal)
+def _on_probes(found: Diff) -> str:
+    if not found.keeps_ids or not any(change.may_cut_differently for change in found.pipeline):
+        return ""
+    if refused := next((side for side in (found.left, found.right) if side.refusal), None):
+        return f" {refused.name} cannot encode, so whether they cut texts alike was not tried."
+    return " No probe is cut differently for that, but another text may be."
 
 
 def verdict_words(found: Diff) -> tuple[str, str]:
@@ -27,7 +30,7 @@ def verdict_words(found: Diff) -> tuple[str, str]:
     flags = [pair for pair in found.specials if pair.differing]
     rest = [count(len(flags), "added token")] * bool(flags) + [change.name for change in found.pipeline]
     caveat = f" They still differ in: {listed(rest, 6)}." * bool(rest)
-    caveat += " No probe is cut differently for that." * (found.keeps_ids and _was_probed(found))
+    caveat += _on_probes(found)
     if found.verdict == "identical":
         return "Identical vocabularies", f"All {len(small):,} ids mean the same in both.{caveat}"
     if found.verdict == "extension":

@@ -50,7 +50,7 @@ def _own_files() -> None:
 
 
 def _column() -> str | None:
-    """One choice serves all the files that have columns."""
+    """One choice serves all the files that have such a column."""
     columns: dict[str, None] = {}
     for name, data in workspace().corpora.items():
         try:
@@ -59,16 +59,23 @@ def _column() -> str | None:
             continue  # Measuring it says why.
     if not columns:
         return None
-    options = sorted(columns, key=lambda column: column != "text")
-    return str(
-        st.selectbox("The column that holds the text", options, key="corpus-column", persist_state="session", width=300)
+    column: str | None = st.selectbox(
+        "The column that holds the text",
+        list(columns),
+        index=None,
+        placeholder="text, or the only one",
+        key="corpus-column",
+        persist_state="session",
+        width=300,
     )
+    return column
 
 
 def _documents(name: str, data: bytes, column: str | None, progress: Progress, doing: str) -> Iterator[str]:
     stream, size = io.BytesIO(data), 0
-    layout = Corpus(name, io.BytesIO(data)).layout
-    for number, document in enumerate(Corpus(name, stream, layout, column).documents()):
+    head = Corpus(name, io.BytesIO(data))
+    corpus = Corpus(name, stream, head.layout, column if column in head.columns else None)
+    for number, document in enumerate(corpus.documents()):
         size += len(document)
         if size > limits.CORPUS_CHARACTERS or len(document) > limits.EDITOR_CHARACTERS:
             raise TokError(
@@ -78,6 +85,8 @@ def _documents(name: str, data: bytes, column: str | None, progress: Progress, d
         if number % 1000 == 0:
             progress(stream.tell() / len(data), doing)
         yield document
+    if not size:
+        raise TokError(f"{name} holds no text. Remove it, or upload it again.")
 
 
 def measured(tokenizers: list[Tokenizer]) -> list[Row]:

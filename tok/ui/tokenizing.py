@@ -30,17 +30,21 @@ def _sample_name(text: str) -> str | None:
 
 
 def sample_picker() -> None:
-    def chosen() -> None:
-        if name := st.session_state["sample"]:
-            workspace().text.lend(samples()[name])
-            workspace().place = Place()
+    """Each state is a widget of its own. Were one set back to None, a late message could pick the sample again."""
+    space = workspace()
+    current = _sample_name(space.text.text)
+    key = f"sample-{space.text.revision}-{current}"
 
-    st.session_state["sample"] = _sample_name(workspace().text.text)
+    def chosen() -> None:
+        if name := st.session_state[key]:
+            space.text.lend(samples()[name])
+            space.place = Place()
+
     st.selectbox(
         "Sample text",
         list(samples()),
-        index=None,
-        key="sample",
+        index=None if current is None else list(samples()).index(current),
+        key=key,
         placeholder="Try a sample text",
         on_change=chosen,
         label_visibility="collapsed",
