@@ -10,7 +10,9 @@ from tok.model.token import FLAGS
 ANSWERS = ["15", "8", "Neither: as many, but other tokens", "␣un + read + ing", "नेपाल<ctc_blank>", "5", "0"]
 
 
-@pytest.mark.parametrize(("lesson", "answer"), zip(LESSONS, ANSWERS, strict=True), ids=[one.name for one in LESSONS])
+@pytest.mark.parametrize(
+    ("lesson", "answer"), list(zip(LESSONS, ANSWERS, strict=True)), ids=[one.name for one in LESSONS]
+)
 def test_the_computed_answer_is_one_of_several_options(lesson, answer):
     question = lesson.question()
     assert question.answer == answer

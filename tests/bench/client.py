@@ -4,6 +4,7 @@ import http.client
 import json
 import time
 import urllib.request
+from contextlib import ExitStack
 from urllib.parse import urlencode
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -14,13 +15,14 @@ from websockets.sync.client import connect
 class Client:
     def __init__(self, server, page="", **query):
         self.server, self.page, self.query = server, page, urlencode(query)
-        self.socket = connect(f"{server.replace('http', 'ws')}/_stcore/stream", max_size=None, proxy=None)
+        self._open, address = ExitStack(), f"{server.replace('http', 'ws')}/_stcore/stream"
+        self.socket = self._open.enter_context(connect(address, max_size=None, proxy=None))
         self.widgets, self.faults, self.sent = {}, [], 0
         self.line = http.client.HTTPConnection(server.removeprefix("http://"), timeout=60)
         self.run()
 
     def close(self):
-        self.socket.close()
+        self._open.close()
         self.line.close()
 
     def _receive(self):

@@ -40,7 +40,7 @@ def test_no_page_fails(name):
         app.session_state["special-tab"] = tab
         app.switch_page(str(ROOT / "pages" / "special.py")).run()
         assert not app.exception
-    space.compared = [name, "demo-unigram"]
+    space.compared = [name, "demo-wordpiece" if name == "demo-unigram" else "demo-unigram"]
     for page, tabs in {
         "compare": ["Vocabularies", "Corpus figures", "Language cost"],
         "tokenizing": ["Pipeline", "Why not one token?", "Vocabulary size"],
