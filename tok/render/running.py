@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import regex
 
-from tok.model.clusters import CLUSTER, has_joins
+from tok.model.clusters import CLUSTER
 from tok.model.labels import INVISIBLE, stand_in
 from tok.render.markup import COLOURS, Html, id_attribute, label_html
 
@@ -66,13 +66,14 @@ def text_html(text: str) -> Html:
     return Html(_HIDDEN.sub(_stand_in, escape(text, quote=False)))
 
 
-def _units(text: str, pieces: Sequence[Piece]) -> list[str]:
-    """The text's clusters. Where each character is one, whole stretches between the tokens' edges will do."""
+def _units(text: str, pieces: Sequence[Piece]) -> Iterator[str]:
+    """The text's clusters, except that ASCII between two tokens' edges, which nothing can share, comes whole."""
     data = text.encode()
-    edges = sorted({0, len(data), *(piece.start for piece in pieces), *(piece.end for piece in pieces)})
-    if has_joins(text) or any(data[edge] & 0xC0 == 0x80 for edge in edges[:-1]):
-        return CLUSTER.findall(text)
-    return [data[start:end].decode() for start, end in pairwise(edges)]
+    edges = {edge for piece in pieces for edge in (piece.start, piece.end) if 0 < edge < len(data)}
+    clean = (edge for edge in edges if (pair := data[edge - 1 : edge + 1]).isascii() and pair != b"\r\n")
+    for start, end in pairwise(sorted({0, len(data), *clean})):
+        stretch = data[start:end].decode()
+        yield from [stretch] if stretch.isascii() and "\r\n" not in stretch else CLUSTER.findall(stretch)
 
 
 def _owners(text: str, pieces: Sequence[Piece]) -> Iterator[tuple[tuple[int, ...], int, str]]:

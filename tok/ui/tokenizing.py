@@ -30,14 +30,16 @@ def _sample_name(text: str) -> str | None:
 
 
 def sample_picker() -> None:
-    """Each state is a widget of its own. Were one set back to None, a late message could pick the sample again."""
+    """The browser may send an old choice again, which must not erase what has been typed since. So each state is a
+    widget of its own, and a choice counts only if it is news to that widget."""
     space = workspace()
-    current = _sample_name(space.text.text)
-    key = f"sample-{space.text.revision}-{current}"
+    current, revision = _sample_name(space.text.text), space.text.revision
+    key = f"sample-{revision}-{current}"
 
     def chosen() -> None:
-        if name := st.session_state[key]:
-            space.text.lend(samples()[name])
+        name = st.session_state.get(key)
+        if name not in (None, current) and revision == space.text.revision:
+            space.text.lend(samples()[str(name)])
             space.place = Place()
 
     st.selectbox(
