@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from tok.model.clusters import CLUSTER
+from tok.model.clusters import cluster_edges
 from tok.model.encoding import Encoding
 
 _MOST_COLUMNS = 9
@@ -41,9 +41,7 @@ def _past_spaces(data: bytes, offset: int) -> int:
 
 def boundaries(data: bytes, encoding: Encoding) -> set[int]:
     """Those inside the text."""
-    ends = {
-        end if data[end : end + 1] != b" " else _past_spaces(data, end) for start, end in encoding.spans if end > start
-    }
+    ends = {_past_spaces(data, end) for start, end in encoding.spans if end > start}
     return ends - {_past_spaces(data, 0), len(data)}
 
 
@@ -54,9 +52,7 @@ def _cuts(data: bytes, encodings: Sequence[Encoding], first: int, last: int) -> 
     edges = sorted({edge for span in spans for edge in span})
     crossed = {offset for start, end in spans for offset in range(max(start, first) + 1, min(end, last))}
     start = first
-    for offset in accumulate(
-        (len(cluster.encode()) for cluster in CLUSTER.findall(data[first:last].decode())), initial=first
-    ):
+    for offset in (first + edge for edge in cluster_edges(data[first:last].decode())):
         columns = bisect_left(edges, offset) - bisect_left(edges, start)
         at_space = data[offset - 1 : offset].isspace() or data[offset : offset + 1].isspace()
         is_natural = offset not in crossed and (

@@ -9,7 +9,7 @@ from tok.analysis.diff import Diff
 from tok.analysis.word_cuts import Fragmented
 from tok.render.diff_reports import verdict_words
 from tok.render.figures import FIGURES, LOSSY, shown
-from tok.render.markup import COLOURS, Html, chip, join, label_html, table, tag
+from tok.render.markup import COLOURS, Html, chip, inline, join, table, tag
 from tok.render.running import text_html
 
 Titles = Mapping[str, str]
@@ -48,7 +48,7 @@ def scripts_table(found: Diff, titles: Titles) -> Html:
 def tokens_table(records: Sequence[Mapping[str, Any]], headings: tuple[str, str]) -> Html:
     rows = [
         [
-            tag("span", label_html(bytes.fromhex(record["bytes"])), class_="inline"),
+            inline(bytes.fromhex(record["bytes"])),
             record["script"],
             *("–" if record[key] is None else record[key] for key in ("left_id", "right_id")),
         ]

@@ -2,10 +2,10 @@
 
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
 
 import regex
 
+from tok.engines.offsets import character_starts
 from tok.explain.choices import longest_word
 from tok.explain.matching import Option
 from tok.explain.reasons import Cause, Explainer, Reason
@@ -37,7 +37,7 @@ _TITLES: dict[Cause, str] = {
 
 
 def word_spans(text: str) -> list[Span]:
-    starts = list(accumulate((len(character.encode()) for character in text), initial=0))
+    starts = character_starts(text.encode()).tolist()
     return [(starts[match.start()], starts[match.end()]) for match in _WORD.finditer(text)]
 
 
