@@ -7,7 +7,7 @@ from tok.analysis.corpus import LOSSY_FROM
 from tok.model.encoding import Encoding
 from tok.model.words import count
 from tok.render.markup import Html, id_attribute, id_text, join, label_html, tag
-from tok.render.running import RIGHT_TO_LEFT, text_html
+from tok.render.running import has_right_to_left, text_html
 from tok.tokenizer import Tokenizer
 
 Encodings = Sequence[tuple[Tokenizer, Encoding]]
@@ -39,7 +39,7 @@ def _block(encodings: Encodings, block: Block) -> Html:
         *cells,
         class_="block" + " closed" * block.ends_shared,
         style=f"grid-template-columns:repeat({block.columns},auto)",
-        dir="rtl" if RIGHT_TO_LEFT.search(block.text) else "ltr",
+        dir="rtl" if has_right_to_left(block.text) else "ltr",
     )
 
 

@@ -1,14 +1,13 @@
 """One page of an encoding, drawn three ways: running text, words over their pieces, and ids."""
 
 from collections.abc import Container, Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from tok.model.clusters import cluster_edges
-from tok.model.encoding import Encoding, character_start
+from tok.model.encoding import Encoding, character_start, no_id_bytes
 from tok.model.words import count
-from tok.render.markup import Html, id_attribute, id_text, label_html, tag
-from tok.render.running import RIGHT_TO_LEFT, Piece, running_view, text_html
+from tok.render.markup import NO_ID, Html, label_html, tag
+from tok.render.running import Look, Piece, has_right_to_left, placed, running_view, text_html
 from tok.tokenizer import Tokenizer
 
 PAGE_TOKENS = 1000
@@ -65,22 +64,29 @@ def highlight(
     shown = page_range(text, encoding, page)
     start = character_start(data, encoding.spans[shown.start][0]) if 0 < shown.start < len(encoding) else 0
     end = character_start(data, encoding.spans[shown.stop][0]) if shown.stop < len(encoding) else len(data)
-    kind = cache(tokenizer.kind)
-    pieces = [
-        Piece(
-            position,
-            token_id := encoding.ids[position],
-            tokenizer.bytes_at(encoding, position),
-            min(encoding.spans[position][0], end) - start,
-            min(encoding.spans[position][1], end) - start,
-            "missing" if token_id is None else kind(token_id),
-            position in differing,
-        )
-        for position in shown
-    ]
     window = data[start:end]
-    running = running_view(window.decode(), pieces)
-    return Highlight(running, _words_view(window, pieces), _ids_view(pieces), _legend(running, pieces))
+    edges = cluster_edges(window.decode())
+    pieces = [
+        placed(position, min(first, end) - start, min(last, end) - start, look, position in differing)
+        for position, (first, last), look in zip(
+            shown, encoding.spans[shown.start : shown.stop], _looks(tokenizer, encoding, shown), strict=True
+        )
+    ]
+    running = running_view(window, edges, pieces)
+    return Highlight(running, _words_view(window, set(edges), pieces), _ids_view(pieces), _legend(running, pieces))
+
+
+def _looks(tokenizer: Tokenizer, encoding: Encoding, shown: range) -> list[Look]:
+    ids = encoding.ids
+    known = {
+        token_id: Look(str(token_id), tokenizer.kind(token_id), label_html(tokenizer.bytes_of(token_id)))
+        for token_id in set(ids[shown.start : shown.stop])
+        if token_id is not None
+    }
+    return [
+        Look("", "missing", label_html(no_id_bytes(encoding, at))) if (token_id := ids[at]) is None else known[token_id]
+        for at in shown
+    ]
 
 
 def strip(tokenizer: Tokenizer, text: str, encoding: Encoding) -> Html:
@@ -103,15 +109,15 @@ def token_strip(tokenizer: Tokenizer, text: str, encoding: Encoding) -> Html:
     )
 
 
-def _words(data: bytes, pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
-    edges = set(cluster_edges(data.decode()))
+def _words(data: bytes, edges: Container[int], pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
     word: list[Piece] = []
     for piece in pieces:
-        if word and piece.start in edges:
+        start = piece.start
+        if word and start in edges:
             last = word[-1]
-            has_text = bool(data[word[0].start : last.end].strip(b" "))
-            at_space = data[piece.start : piece.start + 1].isspace() or data[piece.start - 1 : piece.start].isspace()
-            if (has_text and at_space) or "special" in (piece.kind, last.kind) or len(word) >= _MOST_PIECES:
+            at_space = data[start : start + 1].isspace() or data[start - 1 : start].isspace()
+            ends_text = at_space and data[word[0].start : last.end].strip(b" ")
+            if ends_text or "special" in (piece.look.kind, last.look.kind) or len(word) >= _MOST_PIECES:
                 yield word
                 word = []
         word.append(piece)
@@ -119,31 +125,34 @@ def _words(data: bytes, pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
         yield word
 
 
-def _words_view(data: bytes, pieces: Sequence[Piece]) -> Html:
+def _words_view(data: bytes, edges: Container[int], pieces: Sequence[Piece]) -> Html:
     out = []
-    for word in _words(data, pieces):
+    for word in _words(data, edges, pieces):
         text = data[word[0].start : word[-1].end].decode("utf-8", "ignore").strip(" \t\r\n")
-        direction = "rtl" if RIGHT_TO_LEFT.search(text) else "ltr"
-        buttons = "".join(
-            f'<button class="piece {piece.classes}" data-at="{piece.position}" tabindex="-1" '
-            f'data-token-id="{id_attribute(piece.id)}">{label_html(piece.bytes)}<small>{id_text(piece.id)}</small></button>'
-            for piece in word
-        )
+        direction = "rtl" if has_right_to_left(text) else "ltr"
         out.append(
-            f'<div class="word" dir="{direction}"><div class="whole">{text_html(text)}</div>'
-            f'<div class="pieces">{buttons}</div></div>'
+            f'<div class="word" dir="{direction}"><div class="whole">{text_html(text)}</div><div class="pieces">'
         )
+        for position, _, _, look, _, classes in word:
+            out.append(
+                f'<button class="piece {classes}" data-at="{position}" tabindex="-1" data-token-id="{look.id}">'
+                f"{look.label}<small>{look.id or NO_ID}</small></button>"
+            )
+        out.append("</div></div>")
     return Html("".join(out))
 
 
 def _ids_view(pieces: Sequence[Piece]) -> Html:
-    return Html(" ".join(f'<span class="id {p.classes}" data-at="{p.position}">{p.id}</span>' for p in pieces))
+    """As Python would print the list."""
+    return Html(
+        " ".join(f'<span class="id {p.classes}" data-at="{p.position}">{p.look.id or None}</span>' for p in pieces)
+    )
 
 
 def _legend(running: str, pieces: Sequence[Piece]) -> Html:
     """Only the marks that this page uses."""
-    used = {piece.kind for piece in pieces} | {"differs" for piece in pieces if piece.differs}
-    used |= {"empty" for piece in pieces if piece.start == piece.end and piece.kind != "special"}
+    used = {piece.look.kind for piece in pieces} | {"differs" for piece in pieces if piece.differs}
+    used |= {"empty" for piece in pieces if piece.start == piece.end and piece.look.kind != "special"}
     used |= {"striped"} if '<span class="t striped' in running else set()
     used |= {"dropped"} if '<s class="dropped"' in running or "var(--dropped)" in running else set()
     keys = (

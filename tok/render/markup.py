@@ -9,7 +9,9 @@ import regex
 from tok.model.labels import Part, label_parts, printable
 
 COLOURS = 6
+NO_ID = "no id"
 _LONGEST_LABEL = 240
+_SPACE = '<span class="symbol" dir="ltr">␣</span>'
 _MARK = regex.compile(r"\p{M}")
 
 
@@ -57,6 +59,8 @@ def label_html(data: bytes) -> Html:
 
 @lru_cache(maxsize=8192)
 def _label_html(data: bytes) -> Html:
+    if data.removeprefix(b" ").isalnum() and len(data) <= _LONGEST_LABEL:  # Most English tokens.
+        return Html(f'<bdi class="label">{data.decode().replace(" ", _SPACE)}</bdi>')
     return parts_html(shown_parts(data))
 
 
@@ -72,7 +76,7 @@ def inline(data: bytes) -> Html:
 
 
 def id_text(token_id: int | None) -> str:
-    return "no id" if token_id is None else str(token_id)
+    return NO_ID if token_id is None else str(token_id)
 
 
 def id_attribute(token_id: int | None) -> str:

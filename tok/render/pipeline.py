@@ -7,7 +7,7 @@ from rapidfuzz.distance import Indel
 from tok.explain.pipeline import Column, Pipeline
 from tok.model.clusters import CLUSTER
 from tok.render.markup import COLOURS, Html, chip, join, label_html, tag
-from tok.render.running import RIGHT_TO_LEFT
+from tok.render.running import has_right_to_left
 from tok.tokenizer import Tokenizer
 
 _JOBS = {
@@ -80,7 +80,7 @@ def _ids(found: Pipeline, column: Column) -> Html:
 
 def pipeline_table(tokenizer: Tokenizer, found: Pipeline) -> Html:
     columns = found.columns
-    directions = ["rtl" if RIGHT_TO_LEFT.search(column.text) else "ltr" for column in columns]
+    directions = ["rtl" if has_right_to_left(column.text) else "ltr" for column in columns]
     edges = [ids for ids in (found.before, found.after) if ids]
 
     def inserted(ids: Sequence[int | None]) -> Html:

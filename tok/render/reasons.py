@@ -13,7 +13,7 @@ from tok.explain.viterbi import Path
 from tok.model.encoding import Span
 from tok.model.words import count
 from tok.render.markup import COLOURS, Html, chip, facts, inline, join, number, tag
-from tok.render.running import RIGHT_TO_LEFT, text_html
+from tok.render.running import has_right_to_left, text_html
 from tok.tokenizer import Tokenizer
 
 # Marks and joiners stay with their word, and so does an apostrophe. Any other run of signs is a word of its own.
@@ -83,7 +83,7 @@ def picker(explainer: Explainer, picked: str) -> Html:
         class_="picker",
         role="toolbar",
         aria_label="Words and cuts",
-        dir="rtl" if RIGHT_TO_LEFT.match(data.decode().lstrip()) else "ltr",
+        dir="rtl" if has_right_to_left(data.decode().lstrip()[:1]) else "ltr",
     )
 
 
