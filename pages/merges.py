@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from tok.tokenizer import Tokenizer
 from tok.ui import choosing, controls, explaining, messages, trees
 from tok.ui.workspace import workspace
 
@@ -15,8 +14,15 @@ _SENTENCES = {
 
 
 @st.fragment
-def live(tokenizer: Tokenizer) -> None:
+def live() -> None:
     """A keystroke reruns only this."""
+    space = workspace()
+    tokenizer = space.get(space.active)
+    if tokenizer.declared.base.modes:
+        tokenizer = tokenizer.in_mode(space.tree_mode)
+    controls.heading(
+        "Merge trees", _SENTENCES.get(tokenizer.algorithm, "This tokenizer has no merges. It looks each token up.")
+    )
     has_merges = tokenizer.algorithm == "bpe"
     trees.inputs(tokenizer)
     with st.container(), messages.shown_errors():
@@ -26,14 +32,8 @@ def live(tokenizer: Tokenizer) -> None:
         size = st.expander("This text with a smaller vocabulary", key="tree-sizes", on_change="rerun")
         if size.open and not tokenizer.refusal:
             with size, messages.shown_errors():
-                explaining.sizes(tokenizer, workspace().tree_text.text[: explaining.MOST_CHARACTERS])
+                explaining.sizes(tokenizer, space.tree_text.text[: explaining.MOST_CHARACTERS])
         trees.all_merges(tokenizer)
 
 
-active = workspace().get(workspace().active)
-if active.declared.base.modes:
-    active = active.in_mode(workspace().tree_mode)
-controls.heading(
-    "Merge trees", _SENTENCES.get(active.algorithm, "This tokenizer has no merges. It looks each token up.")
-)
-live(active)
+live()

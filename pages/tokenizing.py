@@ -1,9 +1,11 @@
 """Tokenize: where a text is cut."""
 
+from functools import partial
+
 import streamlit as st
 
 from tok.model import limits
-from tok.ui import components, controls, explaining, messages, tokenizing
+from tok.ui import components, controls, explaining, messages, sharing, texts, tokenizing
 from tok.ui.workspace import workspace
 
 _EXPLANATIONS = {
@@ -19,12 +21,12 @@ def live() -> None:
     space = workspace()
     tokenizer = space.current()
     with st.container(horizontal=True, vertical_alignment="center"):
-        tokenizing.sample_picker()
-        tokenizing.mode_switch(tokenizer)
+        texts.sample_picker()
+        controls.mode_switch(tokenizer, "mode", partial(setattr, space, "mode"))
         st.space("stretch")
-        controls.share(tokenizer, space.text.text)
-    components.editor(space.text, "editor", "Text to tokenize", rows=1)
-    controls.give_back(space.text, "tokenize")
+        sharing.share(tokenizer, space.text.text)
+    components.editor(space.text, "editor", "Text to tokenize")
+    texts.give_back(space.text, "tokenize")
     switches = tokenizing.switches(tokenizer)
     if not controls.can_encode(tokenizer):
         return

@@ -2,7 +2,7 @@ import pytest
 
 from tests.checks.planted import ALPHABET, BYTE_LEVEL, bytes_bpe, chars, nepali, normalizing, replacing, splitting
 from tests.support import from_content, loaded
-from tok.analysis.coverage import coverage
+from tok.analysis.coverage import coverage, lost_share
 
 
 def tally(losses):
@@ -13,6 +13,22 @@ def test_a_drop_inside_a_merged_token_is_counted():
     found = coverage(from_content(chars(["a", "b", "ab"], ["a b"])), "axb yab\nabxx")
     assert tally(found.dropped) == [("x", 3, "model"), (" ", 1, "model"), ("y", 1, "model"), ("\n", 1, "model")]
     assert (found.unknown, found.tokens) == ([], 3)
+
+
+@pytest.mark.parametrize(
+    ("content", "text", "share"),
+    [
+        (chars(["a", "b", "ab"], ["a b"]), "axb", 1 / 3),
+        (chars(["a", "b", "ab"], ["a b"]), "ab xab x", 2 / 6),
+        (chars(["a", "b", "ab"], ["a b"]), "ab ba", 0),
+        ("[UNK]\na\nb\n##a\n", "aaxa aa", 4 / 6),
+        ("[UNK]\na\nb\n##a\n", "Aa\x00", 0),
+        ("[UNK]\na\nb\n##a\n", " ", 0),
+    ],
+)
+def test_the_lost_share_counts_dropped_characters_and_whole_unknown_words(content, text, share):
+    tokenizer = from_content(content)
+    assert lost_share(tokenizer, text, tokenizer.encode(text)) == pytest.approx(share)
 
 
 def test_wordpiece_blames_only_the_characters_that_it_lacks():

@@ -1,5 +1,6 @@
 """How time grows with ten times the text, in each engine, against how the bare library's grows."""
 
+from collections import deque
 from functools import partial
 
 import tiktoken
@@ -11,7 +12,7 @@ from tests.bench.measuring import Ratio, fresh_text, medians, seconds
 from tests.support import GPT2, MBERT, SKYER, XLMR, loaded
 from tok.model.patterns import NAMED
 
-SIZES = (10_000, 100_000)
+SHORT, TIMES = 10_000, 10
 
 
 def engines():
@@ -39,13 +40,14 @@ def text_of(size, turn, is_one_word):
 
 
 def growth_of(works, is_one_word):
-    timings = [
-        lambda turn, work=work, size=size: seconds(work, text_of(size, turn, is_one_word))
-        for work in works
-        for size in SIZES
-    ]
-    found = medians(*timings, rounds=3)
-    return [large / small for small, large in zip(found[::2], found[1::2], strict=True)]
+    """One short text takes too little time to measure, so ten in a row are set against the long one."""
+
+    def growth(work, turn):
+        short = [text_of(SHORT, 100 * turn + n, is_one_word) for n in range(1, TIMES + 1)]
+        taken = seconds(deque, map(work, short), 0)
+        return TIMES * seconds(work, text_of(TIMES * SHORT, 100 * turn, is_one_word)) / taken
+
+    return medians(*(partial(growth, work) for work in works), rounds=5)
 
 
 def ratios():

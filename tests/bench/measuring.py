@@ -50,9 +50,12 @@ def _lines(path):
 
 def seconds(work, *arguments):
     gc.collect()
+    gc.freeze()  # Or the side that allocates more pays for searching all that the benchmark holds.
     start = time.perf_counter()
     work(*arguments)
-    return time.perf_counter() - start
+    taken = time.perf_counter() - start
+    gc.unfreeze()
+    return taken
 
 
 def medians(*timings, rounds=5):
@@ -71,8 +74,7 @@ def in_a_process(*arguments):
     """Python with these arguments. On Linux a child starts with its parent's peak, so a small one stands between."""
     script = (
         "import resource, subprocess, sys, time; start = time.perf_counter(); subprocess.run(sys.argv[1:], "
-        "check=True); "
-        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"
+        "check=True); print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"
     )
     command = [sys.executable, "-c", script, sys.executable, *map(str, arguments)]
     *output, figures = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()

@@ -52,6 +52,20 @@ def test_a_node_shows_its_parts_and_what_is_built_from_it(visit):
     expect(user.card).to_contain_text("id 294, rank 38")
 
 
+def test_quick_typing_does_not_bring_a_tokens_tree_back(visit):
+    user = visit("merges", tokenizer="skyer-vocab", text="")
+    box = user.main.get_by_label("Token id")
+    for delay in (5, 20, 45):
+        user.editor.fill("")
+        user.settle()
+        box.fill("616")
+        box.press("Enter")
+        expect(user.roots).to_have_attribute("data-token-id", "616")
+        user.editor.press_sequentially("the", delay=delay)
+        expect(user.roots).to_have_attribute("data-token-id", "11")
+        expect(box).to_have_value("")
+
+
 def test_any_token_by_id_and_then_text_again(visit):
     user = visit("merges", tokenizer="skyer-vocab")
     box = user.main.get_by_label("Token id")

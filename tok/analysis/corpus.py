@@ -25,8 +25,7 @@ _CURVE_POINTS = 60
 
 @dataclass(frozen=True)
 class Row:
-    """docs/comparing.md defines each figure. One that has nothing to divide by is None, as are all when only "
-    "counting."""
+    """docs/comparing.md defines each figure. One that was not asked for, or has nothing to divide by, is None."""
 
     tokenizer: str
     corpus: str
@@ -68,8 +67,7 @@ def _share(part: int, whole: int) -> float | None:
 
 
 class _Details:
-    """All that goes beyond counting. It needs only ids: the tokens, laid end to end, spell the text as the model "
-    "meets it."""
+    """All beyond counting. Ids are enough: the tokens, laid end to end, spell the text as the model meets it."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer

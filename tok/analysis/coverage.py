@@ -1,6 +1,7 @@
 """How well a tokenizer covers a text: what is unknown, what is dropped, and what is cut finest."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
@@ -147,6 +148,26 @@ def is_lost(tokenizer: Tokenizer, character: str) -> bool:
     stage = _dropped_by(tokenizer, character)
     is_tidied = stage == "normalizer" and unicodedata.category(character)[0] == "C"
     return (stage is not None and not is_tidied) or _is_unknown_alone(tokenizer, character)
+
+
+def lost_share(tokenizer: Tokenizer, text: str, encoding: Encoding) -> float:
+    """The share of the text's characters, whitespace aside, that are dropped or lie within an unknown token."""
+    characters = Counter("".join(text.split()))
+    if not characters or tokenizer.declared.base.has_no_ids:
+        return 0.0
+    data, bytes_of = text.encode(), cache(tokenizer.bytes_of)
+    known, unknown = bytearray(), bytearray()
+    for token_id, (start, end) in zip(encoding.ids, encoding.spans, strict=True):
+        if token_id is None or token_id == tokenizer.declared.unk_id:
+            unknown += data[start:end]
+        else:
+            known += bytes_of(token_id)
+    kept, hidden = (Counter(part.decode("utf-8", "ignore")) for part in (known, unknown))
+    lost = sum(
+        times if kept[character] + hidden[character] < times and is_lost(tokenizer, character) else hidden[character]
+        for character, times in characters.items()
+    )
+    return lost / characters.total()
 
 
 def _add_cuts(cuts: WordCuts, tokenizer: Tokenizer, text: str, encoding: Encoding) -> None:

@@ -117,8 +117,7 @@ def _shared_scores(
 
 
 def _partners(left: Tokenizer, right: Tokenizer) -> Numbers:
-    """For each token of the left, the place of one on the right that means the same, or -1. The same id is "
-    "preferred."""
+    """For each left token, the place of a right one that means the same, or -1. The same id is preferred."""
     theirs = meanings(right)
     place_of = dict(zip(theirs, range(len(theirs)), strict=True))
     ours = meanings(left)

@@ -189,8 +189,7 @@ def _claims(subject: Subject, role: Role) -> dict[str, list[Evidence]]:
     "warning",
     "The files disagree about a role",
     "Each program reads a different file. If they disagree about eos, the model is trained to stop with one token "
-    "while "
-    "the server waits for another.",
+    "while the server waits for another.",
 )
 def role_conflict(subject: Subject) -> Found | None:
     if len(subject.tokenizer.declared.parts) < 2:

@@ -120,8 +120,7 @@ def _given_to_the_model(subject: Subject, text: str) -> list[str]:
     "warning",
     "Zero-width joiners are lost",
     "ZWJ and ZWNJ are part of the spelling in Nepali, Sinhala and Persian, and hold emoji together. Without them a "
-    "word "
-    "changes its shape or falls in two.",
+    "word changes its shape or falls in two.",
     reads_text=True,
 )
 def drops_joiners(subject: Subject) -> Found | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 from tok.explain.greedy import Greedy, greedy
 from tok.explain.lattice import placed_tokens
@@ -54,7 +55,7 @@ def _choices(tokenizer: Tokenizer, matcher: Matcher, word: Word) -> Iterator[tup
             fits = matcher.fits(word.text, start) if end > start else []
             yield token, tuple(fit.token for fit in fits if fit.token.id != token.id)
     elif tokenizer.algorithm in GREEDY:
-        found = search(tokenizer, word.text)
+        found = greedy(matcher, word.text, longest_word(tokenizer))
         if found.failure:
             yield Option(base.unk_id, data), ()
         else:
@@ -65,7 +66,6 @@ def _choices(tokenizer: Tokenizer, matcher: Matcher, word: Word) -> Iterator[tup
 
 def trace_choices(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> ChoiceTrace:
     words, matcher = tokenizer.words(text, parse_special), Matcher(tokenizer)
-    steps = [
-        Choice(*choice, index) for index, word in enumerate(words) for choice in _choices(tokenizer, matcher, word)
-    ]
+    choices = cache(lambda word: list(_choices(tokenizer, matcher, word)))
+    steps = [Choice(*choice, index) for index, word in enumerate(words) for choice in choices(word)]
     return ChoiceTrace(steps, words)

@@ -12,7 +12,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from tok.explain.cache import per_tokenizer
-from tok.explain.merges import MergeTrace, add_word, require_rules
+from tok.explain.merges import MergeTrace, add_word, merge_word, require_rules
 from tok.explain.trace import in_merge_order, verify
 from tok.model.encoding import Word
 from tok.tokenizer import Tokenizer
@@ -57,7 +57,7 @@ def _word_lives(tokenizer: Tokenizer, word: Word, needed: Callable[[int | None],
         yield Life(word.added_id, tokenizer.bytes_of(word.added_id), 0, never)
         return
     rules, trace = require_rules(tokenizer), MergeTrace()
-    add_word(trace, tokenizer, rules, rules.leaves(word.text), 0, None)
+    add_word(trace, tokenizer, rules, merge_word(tokenizer, rules, rules.leaves(word.text)))
     end = never
     if (whole := rules.whole_word(word.text)) and len(trace.leaves) > 1:  # A look-up wins as soon as it is there.
         end = needed(None if whole.id is None else tokenizer.ranks.get(whole.id))

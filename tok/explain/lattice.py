@@ -1,6 +1,7 @@
 """The lattice of a Unigram word: every token that fits anywhere in it, scored as its library scores them."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -105,13 +106,13 @@ def lattices(tokenizer: Tokenizer, word: Word) -> Iterator[Lattice]:
             reach[start] = max(reach[start], end)
     farthest = list(accumulate(reach, max))
     cuts = [at for at in range(1, len(text)) if farthest[at - 1] == at and matcher.spelling.text_of(text[at]).isspace()]
+    starts, ends = [edge.start for edge in edges], [end for _, end, _ in placed]
     for first, last in pairwise([0, *cuts, len(text)]):
         own = {
             (edge.start, edge.end): edge._replace(start=edge.start - first, end=edge.end - first)
-            for edge in edges
-            if first <= edge.start < last
+            for edge in edges[bisect_left(starts, first) : bisect_left(starts, last)]
         }
-        tokens = [(start, end, token) for start, end, token in placed if first < end <= last]
+        tokens = placed[bisect_right(ends, first) : bisect_right(ends, last)]
         taken: list[Edge] = []
         for start, end, token in tokens:
             whole = own.get((start, end))

@@ -1,5 +1,6 @@
 """Which entries of a vocabulary fit at a place in a word."""
 
+from functools import cache
 from typing import NamedTuple
 
 from tok.tokenizer import Tokenizer
@@ -25,18 +26,13 @@ class Matcher:
         vocabulary = tokenizer.declared.base.vocabulary
         self.id_of, self.spelling = vocabulary.id_of, vocabulary.spelling
         self._longest = vocabulary.longest_piece
-
-    def piece(self, word: str, start: int, end: int) -> str:
-        """How the vocabulary would spell this part of the word: WordPiece marks all but the first with ##."""
-        return self.spelling.placed(word[start:end], first=start == 0, last=False)
+        self._option = cache(lambda piece: Option(vocabulary.id_of[piece], vocabulary.spelling.meaning(piece)))
 
     def fits(self, word: str, start: int) -> list[Fit]:
-        """Each entry that starts here, longest first."""
-        pieces = (
-            (end, self.piece(word, start, end)) for end in range(min(len(word), start + self._longest), start, -1)
-        )
+        """Each entry that starts here, longest first. WordPiece spells all but a word's first with ##."""
+        mark = self.spelling.prefix if start else ""
         return [
-            Fit(start, end, Option(self.id_of[piece], self.spelling.meaning(piece)))
-            for end, piece in pieces
-            if piece in self.id_of
+            Fit(start, end, self._option(piece))
+            for end in range(min(len(word), start + self._longest), start, -1)
+            if (piece := mark + word[start:end]) in self.id_of
         ]

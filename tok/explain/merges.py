@@ -1,6 +1,7 @@
 """Merge trees: how BPE builds the tokens of a text, or one token of the vocabulary."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -63,6 +64,19 @@ class MergeTrace(Drawable):
         return [root.id for root in self.roots]
 
 
+class MergedWord(NamedTuple):
+    """One word's merges, before they have a place in a trace."""
+
+    leaves: list[Leaf]
+    done: Replay
+    kept: list[int]
+    """The merges that stand at the end, in order."""
+    used: set[int]
+    """The symbols that those use up."""
+    looked_up: Leaf | None
+    """The token that takes the word whole, if no merges lead to it."""
+
+
 def require_rules(tokenizer: Tokenizer) -> Rules:
     rules = rules_of(tokenizer.declared.base)
     if rules is None:
@@ -77,11 +91,13 @@ def trace_merges(tokenizer: Tokenizer, text: str, parse_special: bool | None = N
     """Each word is merged to the end before the next begins, as in the engine."""
     rules = require_rules(tokenizer)
     trace = MergeTrace()
+    # A word that comes again merges in the same way.
+    merged = cache(lambda word: merge_word(tokenizer, rules, rules.leaves(word), rules.whole_word(word)))
     for index, word in enumerate(tokenizer.words(text, parse_special)):
         if word.added_id is not None:
             _add_leaf(trace, Leaf(word.text, word.added_id, tokenizer.bytes_of(word.added_id)), index, is_root=True)
         else:
-            add_word(trace, tokenizer, rules, rules.leaves(word.text), index, rules.whole_word(word.text))
+            add_word(trace, tokenizer, rules, merged(word.text), index)
     return trace
 
 
@@ -94,7 +110,8 @@ def trace_token(tokenizer: Tokenizer, token_id: int) -> MergeTrace:
     trace = MergeTrace()
     if token.kind == "normal" and row is not None:
         piece = vocabulary.pieces[row]
-        add_word(trace, tokenizer, rules, rules.leaves_of_piece(piece), 0, rules.whole_word(piece))
+        merged = merge_word(tokenizer, rules, rules.leaves_of_piece(piece), rules.whole_word(piece))
+        add_word(trace, tokenizer, rules, merged)
     else:
         _add_leaf(trace, Leaf(token.piece, token_id, token.bytes), 0, is_root=True)
     return trace
@@ -108,16 +125,26 @@ def _add_leaf(trace: MergeTrace, leaf: Leaf, word: int, *, is_root: bool = False
     return node
 
 
-def add_word(
-    trace: MergeTrace, tokenizer: Tokenizer, rules: Rules, leaves: list[Leaf], word: int, whole: Leaf | None
-) -> None:
+def merge_word(tokenizer: Tokenizer, rules: Rules, leaves: list[Leaf], whole: Leaf | None = None) -> MergedWord:
     id_of = tokenizer.declared.base.vocabulary.id_of
     done = replay([leaf.piece for leaf in leaves], rules.merge)
+    kept: list[int] = []
+    used: set[int] = set()
+    for step, pair in reversed(list(enumerate(done.merges))):
+        if len(leaves) + step in used or not rules.is_undone(id_of.get(pair.result)):
+            kept.append(step)
+            used.update((pair.left, pair.right))
     # A look-up wins at once. Where merges lead to the same token, they are drawn, because they explain it.
-    if whole and not (done.symbols[-1:] == [whole.piece] and len(done.merges) == len(leaves) - 1):
-        trace.looked_up.append(_add_leaf(trace, whole, word, is_root=True))
+    is_built = whole is not None and done.symbols[-1:] == [whole.piece] and len(done.merges) == len(leaves) - 1
+    return MergedWord(leaves, done, kept[::-1], used, None if is_built else whole)
+
+
+def add_word(trace: MergeTrace, tokenizer: Tokenizer, rules: Rules, merged: MergedWord, word: int = 0) -> None:
+    id_of = tokenizer.declared.base.vocabulary.id_of
+    leaves, done, kept, used, looked_up = merged
+    if looked_up:
+        trace.looked_up.append(_add_leaf(trace, looked_up, word, is_root=True))
         return
-    kept, used = _lasting_merges(done, len(leaves), rules, id_of)
 
     nodes: dict[int, Node] = {}
     roots = []
@@ -148,15 +175,3 @@ def add_word(
     roots += [node for index, node in nodes.items() if index not in used]
     trace.roots.extend(sorted(roots, key=lambda node: node.start))
     trace.candidates.extend(filter(None, map(candidate, done.seen)))
-
-
-def _lasting_merges(done: Replay, leaves: int, rules: Rules, id_of: dict[str, int]) -> tuple[list[int], set[int]]:
-    """The merges that stand at the end, in order, and the symbols that they use up."""
-    kept: list[int] = []
-    used: set[int] = set()
-    for step in reversed(range(len(done.merges))):
-        pair = done.merges[step]
-        if leaves + step in used or not rules.is_undone(id_of.get(pair.result)):
-            kept.append(step)
-            used.update((pair.left, pair.right))
-    return kept[::-1], used

@@ -111,8 +111,7 @@ def _only_reading(rows: list[Row], entries: Entries | None, reserved: set[int]) 
     if any(other != found[0] for other in found):
         raise TokError(
             f"Its merges, such as {rows[0].shown}, can be read as {' or as '.join(fitting)}, and nothing decides "
-            "which. "
-            "Give the vocabulary with them, or write each token as a list of bytes."
+            "which. Give the vocabulary with them, or write each token as a list of bytes."
         )
     return found[0]
 

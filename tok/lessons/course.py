@@ -47,8 +47,7 @@ LESSONS = [
         "Specials",
         "Special tokens and their flags",
         "Some tokens are signals, like <mask> for a hidden word. They are cut out whole before the model runs, and "
-        "five "
-        "flags say how. This tokenizer makes text lower case. Turn each flag on, and see what changes.",
+        "five flags say how. This tokenizer makes text lower case. Turn each flag on, and see what changes.",
         "the <mask> sat, un<mask>ed <MASK>",
         figures.flags,
         questions.what_decoding_keeps,

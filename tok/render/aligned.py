@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from tok.analysis.alignment import Block, Cell, blocks, boundaries
 from tok.analysis.corpus import LOSSY_FROM
+from tok.analysis.coverage import lost_share
 from tok.model.encoding import Encoding
 from tok.model.words import count
 from tok.render.markup import Html, id_attribute, id_text, join, label_html, tag
@@ -68,18 +69,10 @@ def aligned(encodings: Encodings, titles: Mapping[str, str], text: str, part: sl
     )
 
 
-def _lost(tokenizer: Tokenizer, encoding: Encoding, data: bytes) -> float:
-    """The share of the text's bytes, whitespace aside, that no known token holds."""
-    unknown = () if tokenizer.declared.base.has_no_ids else (None, tokenizer.declared.unk_id)
-    kept = b"".join(data[a:b] for n, (a, b) in zip(encoding.ids, encoding.spans, strict=True) if n not in unknown)
-    total = len(b"".join(data.split()))
-    return 1 - len(b"".join(kept.split())) / total if total else 0.0
-
-
 def counts(encodings: Encodings, titles: Mapping[str, str], text: str) -> Html:
     """One that loses text is never called the shortest."""
     data = text.encode()
-    lost = [_lost(*pair, data) for pair in encodings]
+    lost = [lost_share(tokenizer, text, encoding) for tokenizer, encoding in encodings]
     sizes = [len(encoding) for _, encoding in encodings]
     fewest = min((size for size, share in zip(sizes, lost, strict=True) if share < LOSSY_FROM), default=None)
     items = []

@@ -93,8 +93,7 @@ def read_folder(names: Sequence[str], read: Read, where: str) -> list[Part]:
 
 
 def read_chosen(names: Sequence[str], read: Read) -> list[Part]:
-    """Files that a user picked out. One that is no tokenizer file is passed over only if the others make a "
-    "tokenizer."""
+    """Files that a user picked out. A stray one is passed over only if the others make a tokenizer."""
     if len(names) == 1:
         return [read(names[0])]
     found, failures = _try_each([name for name in names if name not in SIDE_FILES], read)

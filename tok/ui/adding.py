@@ -60,7 +60,9 @@ def _row(rows: list[_Row], row: _Row, place: int) -> None:
 
 
 def _wanted() -> tuple[AddedToken, ...]:
-    rows: list[_Row] = st.session_state.setdefault("new-tokens", [_Row()])
+    rows: list[_Row] = st.session_state.setdefault("new-tokens", [])
+    if not rows:
+        rows.append(_Row())
     with st.container():
         for place, row in enumerate(rows, start=1):
             _row(rows, row, place)
@@ -80,23 +82,12 @@ def _wanted() -> tuple[AddedToken, ...]:
     )
 
 
-def _keep(trial: Trial) -> None:
-    space = workspace()
-    name = space.free_name(f"Copy of {library.title(trial.tokenizer.name)}")
-    with messages.shown_errors():
-        space.add(Tokenizer(name, trial.tokenizer.declared))
-        st.session_state["new-tokens"] = [_Row()]
-        st.toast("The copy with your tokens is now open on every page. The source is still in the sidebar's list.")
-        st.rerun()
-
-
 def _result(source: Tokenizer, trial: Trial, text: str) -> None:
     components.show(specials.before_and_after(source, trial.tokenizer, trial.tokens, text), "before-after")
     if changed := changed_by_saving(source, trial, [text, *samples().values(), *probes().values()]):
         messages.warning(
             f"Converted to a tokenizer.json, {source.name} cuts {quoted(changed)} differently, even where it has no "
-            "new "
-            "token. Compare the two on your own texts before you use the files."
+            "new token. Compare the two on your own texts before you use the files."
         )
     names = [file.name for file in trial.files]
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -112,7 +103,9 @@ def _result(source: Tokenizer, trial: Trial, text: str) -> None:
         alone = " Attach the base to get a tokenizer.json too." * (len(names) == 1)
         st.caption(f"A zip of {listed(names)}. The source stays as it is.{alone}", width="stretch")
     if keep:
-        _keep(trial)
+        name = f"Copy of {library.title(trial.tokenizer.name)}"
+        news = "The copy with your tokens is now open on every page. The source is still in the sidebar's list."
+        controls.use_everywhere(trial.tokenizer, name, news, st.session_state["new-tokens"].clear)
     if found := check_added(trial.tokenizer, trial.tokens, text):
         components.show(findings.cards(trial.tokenizer, found, opens=False), "trial-findings")
     else:
@@ -125,7 +118,7 @@ def trying(source: Tokenizer) -> None:
         return
     space = workspace()
     wanted = _wanted()
-    components.editor(space.text, "trial-editor", "Text to try them on", rows=1)
+    components.editor(space.text, "trial-editor", "Text to try them on")
     with st.container(), messages.shown_errors():
         limits.check_editor_text(space.text.text)
         if not wanted:

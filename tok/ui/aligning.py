@@ -5,7 +5,7 @@ import streamlit as st
 from tok.model import limits
 from tok.render import aligned
 from tok.tokenizer import Tokenizer
-from tok.ui import components, controls, explaining, library, messages, tokenizing
+from tok.ui import components, explaining, library, messages, sharing, texts
 from tok.ui.workspace import workspace
 
 
@@ -14,15 +14,15 @@ def one_text(tokenizers: list[Tokenizer]) -> None:
     space = workspace()
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch", key="compare-text-box"):
-            components.editor(space.text, "compare-editor", "Text to compare on", rows=1)
-        tokenizing.sample_picker()
+            components.editor(space.text, "compare-editor", "Text to compare on")
+        texts.sample_picker()
         public = [tokenizer.name for tokenizer in tokenizers if library.is_public(tokenizer.name)]
         query: dict[str, object] = {"tokenizer": public}
         if public and space.mode in tokenizers[0].declared.base.modes:
             query["mode"] = space.mode
         remark = "A link cannot carry the tokenizers that you uploaded or made here." * (len(public) < len(tokenizers))
-        controls.share_link(query, space.text.text, remark)
-    controls.give_back(space.text, "compare")
+        sharing.share_link(query, space.text.text, remark)
+    texts.give_back(space.text, "compare")
     text, titles, encodings = space.text.text, library.titles(tokenizers), []
     with st.container(key="compare-remark"), messages.shown_errors():
         limits.check_editor_text(text, "corpus")

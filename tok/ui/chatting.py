@@ -55,7 +55,7 @@ def _turn(turn: _Turn, place: int) -> None:
             width=125,
         )
         with st.container(width="stretch", key=f"small-box-{turn.key}"):
-            components.editor(turn.draft, f"turn-{turn.key}", f"Message {place}", rows=1)
+            components.editor(turn.draft, f"turn-{turn.key}", f"Message {place}")
         controls.remove_button(_turns(), turn, f"drop-turn-{turn.key}", f"Remove message {place}")
 
 

@@ -11,7 +11,7 @@ from tok.model.declared import NO_BASE
 from tok.render import findings as pictures
 from tok.render.reports import report_json, report_markdown
 from tok.tokenizer import Tokenizer
-from tok.ui import components, controls, messages
+from tok.ui import components, controls, messages, sharing, texts
 from tok.ui.workspace import workspace
 
 _SLOW = ("unreachable-token", "partial-character")
@@ -35,15 +35,14 @@ def badge_clicked(tokenizer: Tokenizer, event: components.Event) -> None:
 
 def own_text() -> None:
     space = workspace()
-    with st.container(horizontal=True, vertical_alignment="top"):
-        with st.container(width="stretch", key="check-text-box"):
-            hint = "Type or paste your own text, to check it too"
-            components.editor(space.check_text, "check-editor", "Your own text", rows=1, placeholder=hint)
-        with st.popover("Other text", icon=":material/upload_file:"):
-            st.button("Use the text from Tokenize", on_click=lambda: space.check_text.lend(space.text.text))
-            controls.text_upload(space.check_text, "check-file")
-    controls.upload_error("check-file")
-    controls.give_back(space.check_text, "check")
+    texts.editor_with_others(
+        space.check_text,
+        "check",
+        "Your own text",
+        {"Use the text from Tokenize": space.text.text},
+        placeholder="Type or paste your own text, to check it too",
+        command="check",
+    )
 
 
 def verdict(tokenizer: Tokenizer) -> Report:
@@ -65,7 +64,7 @@ def verdict(tokenizer: Tokenizer) -> Report:
         for (title, ending), write in writers.items():
             name = f"{controls.file_name(tokenizer, 'check')}.{ending}"
             st.download_button(title, write, name, icon=":material/download:", on_click="ignore")
-        controls.share(tokenizer, text)
+        sharing.share(tokenizer, text)
     return report
 
 

@@ -13,6 +13,8 @@ from tok.ui.workspace import Draft, workspace
 
 Event = dict[str, Any]
 _STEPPER = "<!-- stepper -->"
+# The scripts that are put in front of a component's own.
+_HELPERS = {"view": ("keys",), "scene": ("keys", "stepper"), "tree": ("stepper",), "growth": ("stepper",)}
 _STYLES = (
     "page.css",
     "tokens.css",
@@ -39,12 +41,14 @@ def add_styles() -> None:
     st.html(f"<style>{''.join(map(_web, _STYLES))}</style>")
 
 
+@cache
+def _source(name: str) -> dict[str, str]:
+    script = "".join(_web(f"{part}.js") for part in (*_HELPERS.get(name, ()), name))
+    return {"html": _web(f"{name}.html").replace(_STEPPER, _web("stepper.html")), "js": script}
+
+
 def _component(name: str) -> Any:
-    html, js = _web(f"{name}.html"), _web(f"{name}.js")
-    if _STEPPER in html:
-        html, js = html.replace(_STEPPER, _web("stepper.html")), _web("stepper.js") + js
-    js = _web("keys.js") * ("arrowKeys(" in js) + js
-    return st.components.v2.component(f"tok_{name.replace('-', '_')}", html=html, js=js, isolate_styles=False)
+    return st.components.v2.component(f"tok_{name.replace('-', '_')}", **_source(name), isolate_styles=False)
 
 
 def mount(name: str, key: str, data: dict[str, Any], on_event: Callable[[Event], None] | None = None) -> None:
@@ -82,7 +86,7 @@ def editor(
     key: str,
     label: str,
     *,
-    rows: int = 2,
+    rows: int = 1,
     placeholder: str = "",
     on_typed: Callable[[], None] | None = None,
 ) -> None:

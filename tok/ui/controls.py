@@ -1,23 +1,18 @@
 """Controls that several pages share."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
-from urllib.parse import quote, urlencode
 
 import streamlit as st
 
-from tok.formats.text import read_plain_text
-from tok.model import limits
-from tok.model.errors import TokError
+from tok.model.declared import MODES
 from tok.model.words import count
+from tok.render.cards import MODE_NAMES
 from tok.render.markup import tag
 from tok.tokenizer import Tokenizer
 from tok.ui import library, messages
-from tok.ui.workspace import MOST_COMPARED, Draft, workspace
-
-# Servers refuse a much longer address.
-LINK_CHARACTERS = 32_000
+from tok.ui.workspace import MOST_COMPARED, workspace
 
 
 def heading(title: str, sentence: str) -> None:
@@ -73,43 +68,6 @@ def can_encode(tokenizer: Tokenizer) -> bool:
     return tokenizer.refusal is None
 
 
-def share(tokenizer: Tokenizer, text: str, *, token_id: int | None = None) -> None:
-    query = {"tokenizer": tokenizer.name} if library.is_public(tokenizer.name) else {}
-    if query and tokenizer.declared.base.modes:
-        query["mode"] = tokenizer.algorithm
-    if query:
-        changes = tokenizer.declared.changes.given()
-        query |= {name: value if isinstance(value, str) else str(value).lower() for name, value in changes.items()}
-    remark = (
-        "" if query else "A link cannot carry a tokenizer that you uploaded or made here. Send its files along with it."
-    )
-    share_link(query | ({} if token_id is None else {"token": str(token_id)}), text, remark)
-
-
-def share_link(query: Mapping[str, object], text: str | None, remark: str = "") -> None:
-    """The link is made when it is opened, since a keystroke need not rerun the page."""
-    popover = st.popover("Share", icon=":material/link:", key="share", on_change="rerun")
-    if not popover.open:
-        return
-    with popover:
-        if remark:
-            st.caption(remark)
-        address = f"{st.context.url or ''}?"
-        with_text = query if text is None else {**query, "text": text[:LINK_CHARACTERS]}
-        link = address + urlencode(with_text, doseq=True, quote_via=quote, safe=":/,")
-        if len(link) > LINK_CHARACTERS:
-            st.caption(f"This text would make a link of over {LINK_CHARACTERS:,} characters, so it is left out.")
-            link = address + urlencode(query, doseq=True, quote_via=quote, safe=":/,")
-        st.code(link, language=None, wrap_lines=True, height=160 if len(link) > 600 else "content")
-
-
-def give_back(draft: Draft, key: str) -> None:
-    """While an editor shows an example or a file in place of what was typed, offer that back."""
-    with st.container(key=f"{key}-back-remark"):
-        if draft.kept is not None:
-            st.button("Bring back what I typed", icon=":material/undo:", type="tertiary", on_click=draft.give_back)
-
-
 def open_in_tokenize(tokenizer: Tokenizer, text: str, *, add_special: bool = False) -> None:
     """For a callback. Specials in the text are matched."""
     space = workspace()
@@ -120,28 +78,29 @@ def open_in_tokenize(tokenizer: Tokenizer, text: str, *, add_special: bool = Fal
     open_tab("Tokens", "tokenize-tab")
 
 
-def text_upload(draft: Draft, key: str, command: str | None = "check") -> None:
-    """A text file, which goes into an editor. `upload_error` says why it did not."""
-    turn = st.session_state.get(f"{key}-turn", 0)
-
-    def take() -> None:
-        file = st.session_state[f"{key}-{turn}"]
-        st.session_state[f"{key}-turn"] = turn + 1
-        try:
-            text = read_plain_text(file.getvalue())
-            limits.check_editor_text(text, command)
-        except TokError as failure:
-            st.session_state[f"{key}-error"] = f"Cannot use {file.name}. {failure}"
-        else:
-            draft.lend(text)
-
-    st.file_uploader("A text file", key=f"{key}-{turn}", on_change=take, max_upload_size=5)
+def mode_switch(tokenizer: Tokenizer, key: str, on_chosen: Callable[[str], None]) -> None:
+    """For a tokenizer that can be run in two ways."""
+    if tokenizer.declared.base.modes:
+        st.session_state[key] = tokenizer.algorithm
+        st.segmented_control(
+            "Mode",
+            MODES,
+            format_func=MODE_NAMES.__getitem__,
+            key=key,
+            required=True,
+            on_change=lambda: on_chosen(st.session_state[key]),
+            label_visibility="collapsed",
+        )
 
 
-def upload_error(key: str) -> None:
-    with st.container(key=f"{key}-remark"):
-        if failure := st.session_state.pop(f"{key}-error", None):
-            messages.error(failure)
+def use_everywhere(tokenizer: Tokenizer, name: str, news: str, then: Callable[[], object] = lambda: None) -> None:
+    """Put a tokenizer that was made here into the sidebar's list, and open it."""
+    space = workspace()
+    with messages.shown_errors():
+        space.add(Tokenizer(space.free_name(name), tokenizer.declared))
+        then()
+        st.toast(news)
+        st.rerun()
 
 
 def remove_button(rows: list[Any], row: object, key: str, title: str) -> None:
@@ -179,8 +138,10 @@ def file_name(tokenizer: Tokenizer, what: str) -> str:
 
 
 def pager(total: int, key: str, noun: str, *, size: int = 25, of: object = None) -> slice:
-    """Which rows to draw; with a `size` of 1, `noun` starts the caption. It goes back to the first page when "
-    "`of`, the thing being paged, changes."""
+    """Which rows to draw. With a `size` of 1, `noun` starts the caption.
+
+    It goes back to the first page when `of`, the thing being paged, changes.
+    """
     pages = max(1, -(-total // size))
     if st.session_state.get(f"{key}-of") != (of, total):
         st.session_state[f"{key}-of"] = (of, total)

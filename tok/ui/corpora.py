@@ -90,8 +90,7 @@ def _documents(name: str, data: bytes, column: str | None, progress: Progress, d
 
 
 def measured(tokenizers: list[Tokenizer]) -> list[Row]:
-    """The controls, and a row for each text and tokenizer. A row is kept while both are chosen, so none is made "
-    "twice."""
+    """The controls, and a row for each text and tokenizer. A row is kept for as long as both are chosen."""
     space = workspace()
     source = st.segmented_control(
         "Texts",

@@ -73,8 +73,7 @@ def vocabularies(tokenizers: list[Tokenizer]) -> None:
         st.caption(
             f"**{verdict_words(found)[0]}**, as set out below. "
             "Tokens are matched by meaning: `▁the` and `Ġthe` are both “ the”. So is WordPiece's `the`, since it "
-            "starts "
-            "a word, while `##ing` is “ing”."
+            "starts a word, while `##ing` is “ing”."
         )
         components.show(comparisons.scripts_table(found, titles), "diff-scripts")
         st.subheader("The tokens", anchor=False)

@@ -5,7 +5,7 @@ import streamlit as st
 from tok.lessons.course import LESSONS
 from tok.lessons.lesson import Lesson, Tree
 from tok.render.markup import tag
-from tok.ui import components, controls, messages, trees
+from tok.ui import components, messages, sharing, trees
 from tok.ui.workspace import Draft, workspace
 
 _MOST_CHARACTERS = 120
@@ -40,8 +40,8 @@ def _figure(number: int, lesson: Lesson) -> None:
     own = draft(number)
     with st.container(horizontal=True, vertical_alignment="top"):
         with st.container(width="stretch", key="lesson-text-box"):
-            components.editor(own, f"lesson-editor-{number}", "The figure's text", rows=1)
-        controls.share_link({"lesson": str(number)}, None if own.text == lesson.text else own.text)
+            components.editor(own, f"lesson-editor-{number}", "The figure's text")
+        sharing.share_link({"lesson": str(number)}, None if own.text == lesson.text else own.text)
     switches: list[str] = []
     if lesson.switches:
         switches = st.pills(

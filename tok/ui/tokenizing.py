@@ -7,14 +7,12 @@ from typing import Any
 import streamlit as st
 
 from tok.analysis.differences import parse_ids
-from tok.model.declared import MODES
 from tok.model.encoding import Encoding
 from tok.model.words import listed
 from tok.render import cards
-from tok.render.tokens_view import Place, TokensView
-from tok.sources.samples import samples
+from tok.render.tokens_view import TokensView
 from tok.tokenizer import Tokenizer
-from tok.ui import components, messages
+from tok.ui import components, messages, texts
 from tok.ui.workspace import Workspace, workspace
 
 
@@ -23,52 +21,6 @@ class Switches:
     whitespace: bool
     add_special: bool
     parse_special: bool
-
-
-def _sample_name(text: str) -> str | None:
-    return next((name for name, sample in samples().items() if sample == text), None)
-
-
-def sample_picker() -> None:
-    """The browser may send an old choice again, which must not erase what has been typed since. So each state is a
-    widget of its own, and a choice counts only if it is news to that widget."""
-    space = workspace()
-    current, revision = _sample_name(space.text.text), space.text.revision
-    key = f"sample-{revision}-{current}"
-
-    def chosen() -> None:
-        name = st.session_state.get(key)
-        if name not in (None, current) and revision == space.text.revision:
-            space.text.lend(samples()[str(name)])
-            space.place = Place()
-
-    st.selectbox(
-        "Sample text",
-        list(samples()),
-        index=None if current is None else list(samples()).index(current),
-        key=key,
-        placeholder="Try a sample text",
-        on_change=chosen,
-        label_visibility="collapsed",
-        width=210,
-    )
-
-
-def mode_switch(tokenizer: Tokenizer) -> None:
-    def chosen() -> None:
-        workspace().mode = st.session_state["mode"]
-
-    if tokenizer.declared.base.modes:
-        st.session_state["mode"] = tokenizer.algorithm
-        st.segmented_control(
-            "Mode",
-            MODES,
-            format_func=cards.MODE_NAMES.__getitem__,
-            key="mode",
-            required=True,
-            on_change=chosen,
-            label_visibility="collapsed",
-        )
 
 
 def switches(tokenizer: Tokenizer) -> Switches:
@@ -108,7 +60,7 @@ def _data(space: Workspace, tokenizer: Tokenizer, chosen: Switches) -> tuple[Tok
 
 def _beside(space: Workspace, view: TokensView) -> tuple[object, ...]:
     """What Streamlit's own elements show of the text. A keystroke needs a rerun only if it changes this."""
-    return view.warning, view.remark, view.is_too_long_to_copy, _sample_name(space.text.text)
+    return view.warning, view.remark, view.is_too_long_to_copy, texts.sample_name(space.text.text)
 
 
 def result(tokenizer: Tokenizer, chosen: Switches) -> None:

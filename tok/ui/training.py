@@ -1,6 +1,5 @@
 """The two trainers of the Learn page."""
 
-from collections.abc import Mapping
 from typing import get_args
 
 import streamlit as st
@@ -15,24 +14,10 @@ from tok.render.growth import training_story
 from tok.render.highlight import token_strip
 from tok.sources.samples import TEXTBOOK, corpus
 from tok.sources.trained import PATTERNS, Trained, train_full_size, train_in_steps
-from tok.tokenizer import Tokenizer
-from tok.ui import components, controls, messages
-from tok.ui.workspace import Draft, workspace
+from tok.ui import components, controls, messages, texts
+from tok.ui.workspace import workspace
 
 _SHOWN_CHARACTERS = 300
-
-
-def _text(draft: Draft, key: str, samples: Mapping[str, str]) -> None:
-    with st.container(horizontal=True, vertical_alignment="top"):
-        with st.container(width="stretch", key=f"{key}-short-text-box"):
-            components.editor(draft, f"{key}-editor", "Text to train on", rows=1)
-        with st.popover("Other text", icon=":material/upload_file:"):
-            with st.container(horizontal=True):
-                for name, text in samples.items():
-                    st.button(name, key=f"{key}-{name}", on_click=draft.lend, args=(text,))
-            controls.text_upload(draft, f"{key}-file", None)
-    controls.upload_error(f"{key}-file")
-    controls.give_back(draft, key)
 
 
 def _pattern(key: str, first: str, *, disabled: bool = False) -> str:
@@ -52,7 +37,7 @@ def _pattern(key: str, first: str, *, disabled: bool = False) -> str:
 
 def _keep(trained: Trained, key: str) -> None:
     """The two ways to take a result away."""
-    space, tokenizer = workspace(), trained.tokenizer
+    tokenizer = trained.tokenizer
     with st.container(horizontal=True, vertical_alignment="center"):
         pressed = st.button("Use it on every page", key=f"{key}-use", type="primary")
         st.download_button(
@@ -65,17 +50,16 @@ def _keep(trained: Trained, key: str) -> None:
         )
         st.caption(f"{ALGORITHM_NAMES[tokenizer.algorithm]}, {count(len(tokenizer), 'token')}.", width="content")
     if pressed:
-        with messages.shown_errors():
-            space.add(Tokenizer(space.free_name(tokenizer.name), tokenizer.declared))
-            st.toast("Your tokenizer is now in the sidebar, and open on every page.")
-            st.rerun()
+        controls.use_everywhere(
+            tokenizer, tokenizer.name, "Your tokenizer is now in the sidebar, and open on every page."
+        )
 
 
 @st.fragment
 def in_steps() -> None:
     space = workspace()
     samples = {"Textbook": TEXTBOOK, "English": corpus("Latin"), "Nepali": corpus("Devanagari")}
-    _text(space.stepped_text, "stepped", samples)
+    texts.editor_with_others(space.stepped_text, "stepped", "Text to train on", samples)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         unit = st.segmented_control(
             "Start from", ["Bytes", "Characters"], default="Bytes", required=True, key="unit", persist_state="session"
@@ -109,7 +93,8 @@ def in_steps() -> None:
 def full_size() -> None:
     space = workspace()
     draft = space.full_text
-    _text(draft, "full", {"English": corpus("Latin"), "Nepali": corpus("Devanagari"), "Both": corpus()})
+    samples = {"English": corpus("Latin"), "Nepali": corpus("Devanagari"), "Both": corpus()}
+    texts.editor_with_others(draft, "full", "Text to train on", samples)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         trainer: Trainer = st.segmented_control(
             "Algorithm",

@@ -1,21 +1,21 @@
 """The parts of the Merge trees page."""
 
+from functools import partial
+
 import streamlit as st
 
 from tok.analysis.differences import disagreements
 from tok.analysis.merge_list import merge_list, search_merges
 from tok.explain.merges import MergeTrace, trace_token
 from tok.explain.trace import merge_trace
-from tok.model.declared import MODES
 from tok.model.errors import TokError
 from tok.model.labels import label
 from tok.model.words import count, shorten
-from tok.render.cards import MODE_NAMES
 from tok.render.tables import merges_table
 from tok.render.tree_story import node_card, story
 from tok.render.tree_svg import numbered, tree_svg
 from tok.tokenizer import Tokenizer
-from tok.ui import components, controls, messages
+from tok.ui import components, controls, messages, sharing, texts
 from tok.ui.workspace import workspace
 
 MOST_CHARACTERS = 500
@@ -25,20 +25,6 @@ _MOST_TOKEN_BYTES = 2000
 def _open_token(event: components.Event) -> None:
     if isinstance(event.get("open"), int):
         workspace().tree_token = event["open"]
-
-
-def _mode_switch(tokenizer: Tokenizer) -> None:
-    mode = st.segmented_control(
-        "Mode",
-        MODES[::-1],
-        default=tokenizer.algorithm,
-        format_func=MODE_NAMES.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-    )
-    if mode != tokenizer.algorithm:
-        workspace().tree_mode = mode
-        st.rerun()
 
 
 def inputs(tokenizer: Tokenizer) -> None:
@@ -53,7 +39,7 @@ def inputs(tokenizer: Tokenizer) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch", key="tree-text-box"):
-            components.editor(space.tree_text, "tree-editor", "Text to draw", rows=1, on_typed=typed)
+            components.editor(space.tree_text, "tree-editor", "Text to draw", on_typed=typed)
         st.session_state["tree-token"] = space.tree_token
         st.number_input(
             "Token id",
@@ -65,10 +51,9 @@ def inputs(tokenizer: Tokenizer) -> None:
             label_visibility="collapsed",
             width=165,
         )
-        if tokenizer.declared.base.modes:
-            _mode_switch(tokenizer)
-        controls.share(tokenizer, space.tree_text.text, token_id=space.tree_token)
-    controls.give_back(space.tree_text, "tree")
+        controls.mode_switch(tokenizer, "tree-mode", partial(setattr, space, "tree_mode"))
+        sharing.share(tokenizer, space.tree_text.text, token_id=space.tree_token)
+    texts.give_back(space.tree_text, "tree")
 
 
 def _against_longest_match(tokenizer: Tokenizer, text: str) -> str:
