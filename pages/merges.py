@@ -34,6 +34,8 @@ def live() -> None:
             with size, messages.shown_errors():
                 explaining.sizes(tokenizer, space.tree_text.text[: explaining.MOST_CHARACTERS])
         trees.all_merges(tokenizer)
+    elif tokenizer.algorithm not in _SENTENCES and not tokenizer.refusal:
+        controls.offer("To see tokens built from their parts, pick a BPE tokenizer.", "supernova-nepali")
 
 
 live()

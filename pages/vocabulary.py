@@ -1,5 +1,6 @@
 """Vocabulary and scores: what tokenizers hold, side by side."""
 
+from tok.sources.titles import title
 from tok.ui import browsing, comparing, controls, messages
 from tok.ui.workspace import workspace
 
@@ -11,5 +12,5 @@ if compare.open:
 if browse.open:
     with browse:
         tokenizer = workspace().get(workspace().active)
-        messages.caption(f"The tokens of {tokenizer.name}. Pick another tokenizer in the sidebar.")
+        messages.caption(f"The tokens of {title(tokenizer.name)}. Pick another tokenizer in the sidebar.")
         browsing.token_table(tokenizer)

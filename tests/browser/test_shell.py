@@ -98,7 +98,7 @@ def test_the_famous_models_are_one_click_and_an_unknown_name_is_explained(cold_o
 
 def test_a_config_offers_to_attach_its_base(visit, online_server):
     user = visit(server=online_server, tokenizer="xlmr-language-tags", text="[amh_Ethi] ሰላም")
-    expect(user.ids).to_have_text("250002 None None None None")
+    expect(user.ids).to_have_text("250002 no id no id no id no id")
     user.button("Attach").click()
     expect(user.about).to_contain_text("250,012 tokens", timeout=120_000)
     user.press("Add special tokens")
@@ -175,9 +175,9 @@ def test_an_assumption_is_changed_for_one_visitor_and_travels_in_a_link(visit):
     user.press("Change what is assumed")
     user.press("Dummy prefix")
     user.button("Apply").click()
-    expect(user.ids).to_have_text("None 7")
+    expect(user.ids).to_have_text("no id 7")
     expect(user.sidebar.locator(".notes")).to_contain_text("You chose: dummy prefix off")
     user.main.get_by_test_id("stPopoverButton").click()
     expect(user.page.get_by_test_id("stPopoverBody")).to_contain_text("dummy_prefix=false")
     expect(visit(tokenizer="skyer-vocab", text="the").ids).to_have_text("11")
-    expect(visit(tokenizer="skyer-vocab", text="the", dummy_prefix="false").ids).to_have_text("None 7")
+    expect(visit(tokenizer="skyer-vocab", text="the", dummy_prefix="false").ids).to_have_text("no id 7")

@@ -20,7 +20,7 @@ class NoBaseEngine(Engine):
         return Encoding([None] * len(text), spans, dict(enumerate(characters)))
 
     def words(self, text: str, parse_special: bool) -> list[Word]:
-        return [Word(character) for character in text]
+        return [Word(text)] if text else []
 
     def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
         return NO_ID_TEXT * len(ids)

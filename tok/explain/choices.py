@@ -60,7 +60,9 @@ def _choices(tokenizer: Tokenizer, matcher: Matcher, word: Word) -> Iterator[tup
             yield Option(base.unk_id, data), ()
         else:
             yield from ((turn.fits[0].token, tuple(fit.token for fit in turn.fits[1:])) for turn in found.turns)
-    elif word.text in matcher.id_of or base.unk_id is not None or base.program is None:
+    elif base.program is None:
+        yield from ((Option(None, character.encode()), ()) for character in word.text)
+    elif word.text in matcher.id_of or base.unk_id is not None:
         yield Option(matcher.id_of.get(word.text, base.unk_id), data), ()
 
 

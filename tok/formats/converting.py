@@ -16,12 +16,19 @@ Document = dict[str, Any]
 _MOST_ALTERNATIVES = 5000
 
 
+def incomplete(base: Base) -> str | None:
+    """Why it cannot be written, if some of it is missing."""
+    if not (base.excerpt or base.has_no_ids):
+        return None
+    lack = "is an excerpt, so its last id is not known" if base.excerpt else "gives its tokens no ids"
+    return f"{base.file} {lack}. Load the whole tokenizer to add tokens to it."
+
+
 def as_document(declared: Declared, algorithm: Algorithm) -> Document:
     """Without added tokens or a post-processor, unless the base is a `tokenizer.json` and has its own."""
     base, program = declared.base, declared.base.program
-    if base.excerpt or base.has_no_ids or program is None:
-        lack = "is an excerpt, so its last id is not known" if base.excerpt else "gives its tokens no ids"
-        raise TokError(f"{base.file} {lack}. Load the whole tokenizer to add tokens to it.")
+    if (refusal := incomplete(base)) or program is None:
+        raise TokError(refusal)
     if isinstance(program, SentencePieceProgram):
         return _from_sentencepiece(base, program)
     if isinstance(program, TiktokenProgram):

@@ -1,6 +1,6 @@
 """One text under several tokenizers: a block for each word, with a row for each tokenizer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from tok.analysis.alignment import Block, Cell, blocks, boundaries
 from tok.analysis.corpus import LOSSY_FROM
@@ -9,6 +9,7 @@ from tok.model.encoding import Encoding
 from tok.model.words import count
 from tok.render.markup import Html, id_attribute, id_text, join, label_html, tag
 from tok.render.running import has_right_to_left, text_html
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 
 Encodings = Sequence[tuple[Tokenizer, Encoding]]
@@ -44,11 +45,11 @@ def _block(encodings: Encodings, block: Block) -> Html:
     )
 
 
-def aligned(encodings: Encodings, titles: Mapping[str, str], text: str, part: slice) -> Html:
+def aligned(encodings: Encodings, text: str, part: slice) -> Html:
     """Every line of blocks is as high as the next, so the names at the side can simply repeat."""
     first, last = len(text[: part.start].encode()), len(text[: part.stop].encode())
     drawn = [_block(encodings, block) for block in blocks(text, [encoding for _, encoding in encodings], first, last)]
-    names = join(tag("span", titles[tokenizer.name], title=tokenizer.name) for tokenizer, _ in encodings)
+    names = join(tag("span", title(tokenizer.name), title=tokenizer.name) for tokenizer, _ in encodings)
     keys = {"shared": "all cut it like this", "c0": "they differ here", "c1 unknown": "unknown, or no id"}
     return join(
         [
@@ -69,7 +70,7 @@ def aligned(encodings: Encodings, titles: Mapping[str, str], text: str, part: sl
     )
 
 
-def counts(encodings: Encodings, titles: Mapping[str, str], text: str) -> Html:
+def counts(encodings: Encodings, text: str) -> Html:
     """One that loses text is never called the shortest."""
     data = text.encode()
     lost = [lost_share(tokenizer, text, encoding) for tokenizer, encoding in encodings]
@@ -81,7 +82,7 @@ def counts(encodings: Encodings, titles: Mapping[str, str], text: str) -> Html:
             tag("span", f"⚠ loses {share:.0%}", class_="bad") if share >= LOSSY_FROM else "★ fewest" * (size == fewest)
         )
         items.append(
-            tag("div", tag("small", titles[tokenizer.name]), tag("b", count(size, "token")), " ", remark, class_="card")
+            tag("div", tag("small", title(tokenizer.name)), tag("b", count(size, "token")), " ", remark, class_="card")
         )
     cuts = [boundaries(data, encoding) for _, encoding in encodings]
     summary = f"{len(set.intersection(*cuts)):,} of {len(set.union(*cuts)):,}"

@@ -17,10 +17,11 @@ from tok.analysis.scores import Scores, Selection, scores
 from tok.analysis.scripts import MARKUP, PARTIAL
 from tok.model.labels import printable
 from tok.model.words import shorten
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 
-# Okabe and Ito's palette for colour-blind readers, and then three of Paul Tol's.
-_PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999933", "#882255", "#44AA99")
+# These and the fixed colours are from Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
+_SPARE_COLOURS = ("#56B4E9", "#D55E00", "#999933", "#882255", "#DDCC77", "#AA4499", "#332288", "#44AA99")
 # Paul Tol's "vibrant" and "muted" hues, so that a tokenizer is not taken for a script.
 TOKENIZER_COLOURS = ("#EE3377", "#7B6FD6", "#33BBEE", "#CC3311", "#117733", "#999999")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "star")
@@ -53,7 +54,7 @@ def literal(text: str) -> str:
 
 
 def legend_name(tokenizer: Tokenizer) -> str:
-    return literal(shorten(tokenizer.name, 44))
+    return literal(shorten(title(tokenizer.name), 44))
 
 
 def new_chart(height: int, rows: int = 1, cols: int = 1, **options: Any) -> Chart:
@@ -125,9 +126,8 @@ def script_colours(tokenizers: Sequence[Tokenizer], names: Sequence[str]) -> dic
     everywhere = [
         name for name in script_groups([entries(tokenizer) for tokenizer in tokenizers]) if name not in _FIXED_COLOURS
     ]
-    spare = [*_PALETTE[4:], "#DDCC77", "#AA4499", "#332288"]
     order = dict.fromkeys([*everywhere, *(name for name in names if name not in _FIXED_COLOURS)])
-    return {name: spare[n % len(spare)] for n, name in enumerate(order)} | _FIXED_COLOURS
+    return {name: _SPARE_COLOURS[n % len(_SPARE_COLOURS)] for n, name in enumerate(order)} | _FIXED_COLOURS
 
 
 def bin_edges(size: int, most: int) -> list[int]:

@@ -1,6 +1,6 @@
 """The charts of the Compare page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
@@ -9,6 +9,7 @@ from tok.analysis.corpus import Row
 from tok.analysis.diff import Diff, SharedScores
 from tok.model.words import shorten
 from tok.render.chart_parts import TOKENIZER_COLOURS, literal
+from tok.sources.titles import title
 
 _MOST_POINTS = 1500
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
@@ -19,10 +20,10 @@ def _figure(x: str, y: str) -> go.Figure:
     return go.Figure(layout=layout | {"xaxis_title": literal(x), "yaxis_title": literal(y)})
 
 
-def scores_against_each_other(found: Diff, scores: SharedScores, titles: Mapping[str, str]) -> go.Figure:
+def scores_against_each_other(found: Diff, scores: SharedScores) -> go.Figure:
     """An even sample of the shared tokens. On both axes, the first or likeliest tokens are at the far end."""
     sides = found.left, found.right
-    figure = _figure(*(f"{shorten(titles[s.name], 24)}: {m.name}" for s, m in zip(sides, scores.measures, strict=True)))
+    figure = _figure(*(f"{shorten(title(s.name), 24)}: {m.name}" for s, m in zip(sides, scores.measures, strict=True)))
     chosen = np.unique(np.linspace(0, len(scores.ids) - 1, _MOST_POINTS).astype(int))
     figure.add_scatter(
         x=scores.left[chosen],
@@ -37,13 +38,13 @@ def scores_against_each_other(found: Diff, scores: SharedScores, titles: Mapping
     return figure
 
 
-def frequency_curves(rows: Sequence[Row], titles: Mapping[str, str]) -> go.Figure:
+def frequency_curves(rows: Sequence[Row]) -> go.Figure:
     figure = _figure("place, from the commonest token", "times it occurs")
     for place, row in enumerate(rows):
         figure.add_scatter(
             x=[rank for rank, _ in row.frequency_curve],
             y=[times for _, times in row.frequency_curve],
-            name=literal(shorten(titles[row.tokenizer], 30)),
+            name=literal(shorten(title(row.tokenizer), 30)),
             mode="lines",
             line={"color": TOKENIZER_COLOURS[place % 6], "dash": _DASHES[place % 6], "width": 3},
         )

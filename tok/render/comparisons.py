@@ -4,15 +4,15 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tok.analysis.corpus import Row, relative_costs
+from tok.analysis.corpus import LOSSY_FROM, Row, relative_costs
 from tok.analysis.diff import Diff
 from tok.analysis.word_cuts import Fragmented
 from tok.render.diff_reports import verdict_words
 from tok.render.figures import FIGURES, LOSSY, shown
 from tok.render.markup import COLOURS, Html, chip, inline, join, table, tag
 from tok.render.running import text_html
+from tok.sources.titles import title
 
-Titles = Mapping[str, str]
 _BANNERS = {"identical": ("clean", "="), "extension": ("info", "+"), "incompatible": ("error", "✕")}
 _MOST_SCRIPTS = 8
 _DEAREST = 8
@@ -24,7 +24,7 @@ def verdict(found: Diff) -> Html:
     return tag("div", tag("i", sign, class_="sign", aria_hidden="true"), words, class_=f"banner {level}", role="status")
 
 
-def scripts_table(found: Diff, titles: Titles) -> Html:
+def scripts_table(found: Diff) -> Html:
     def row(name: object, left: int, shared: int, right: int) -> list[object]:
         parts = (
             tag("i", class_=colour, style=f"flex-grow:{n}")
@@ -38,7 +38,7 @@ def scripts_table(found: Diff, titles: Titles) -> Html:
 
     rows = [row(tag("b", "All"), len(found.only_left), len(found.shared), len(found.only_right))]
     rows += [row(one.script, one.only_left, one.shared, one.only_right) for one in found.scripts]
-    left, right = (f"Only {titles[side.name]}" for side in (found.left, found.right))
+    left, right = (f"Only {title(side.name)}" for side in (found.left, found.right))
     headings = ["Script", keyed("c0", left), keyed("both", "Shared"), keyed("c1", right), ""]
     first, rest = (table(headings, part, numeric=(1, 2, 3)) for part in (rows[:_MOST_SCRIPTS], rows[_MOST_SCRIPTS:]))
     more = len(rows) - _MOST_SCRIPTS
@@ -57,18 +57,18 @@ def tokens_table(records: Sequence[Mapping[str, Any]], headings: tuple[str, str]
     return table(["Token", "Script", *(f"Id in {name}" for name in headings)], rows, numeric=(2, 3))
 
 
-def pipeline_table(found: Diff, titles: Titles) -> Html:
+def pipeline_table(found: Diff) -> Html:
     rows = [
         [name, *(tag("code", text_html(side), class_="value") for side in sides)] for name, *sides in found.pipeline
     ]
-    return table(["Rule", titles[found.left.name], titles[found.right.name]], rows)
+    return table(["Rule", title(found.left.name), title(found.right.name)], rows)
 
 
 def _warning(row: Row) -> Html:
     return tag("span", " ⚠", class_="bad", title=LOSSY) if row.lossy else Html("")
 
 
-def figures_table(rows: Sequence[Row], titles: Titles) -> Html:
+def figures_table(rows: Sequence[Row]) -> Html:
     """For one corpus. Each figure's definition is its tooltip, which the keyboard reaches too."""
     lines = [
         [
@@ -77,7 +77,7 @@ def figures_table(rows: Sequence[Row], titles: Titles) -> Html:
         ]
         for name, figure in FIGURES.items()
     ]
-    drawn = table(["", *(titles[row.tokenizer] for row in rows)], lines, numeric=range(1, len(rows) + 1))
+    drawn = table(["", *(title(row.tokenizer) for row in rows)], lines, numeric=range(1, len(rows) + 1))
     return join([drawn, tag("p", f"⚠ {LOSSY}", class_="quiet") if any(row.lossy for row in rows) else ""])
 
 
@@ -93,7 +93,7 @@ def fragmented_table(words: Sequence[Fragmented]) -> Html:
     return table(["Word", "Tokens", "Cut as"], rows, numeric=(1,)) if rows else tag("p", "No word is cut in parts.")
 
 
-def cost_map(rows: Sequence[Row], reference: str, titles: Titles) -> Html:
+def cost_map(rows: Sequence[Row], reference: str) -> Html:
     """A row for each language. A count that comes of losing text gets no colour, and is never the fewest."""
     costs = dict(zip(((row.tokenizer, row.corpus) for row in rows), relative_costs(rows, reference), strict=True))
     unsound = {row.tokenizer for row in rows if row.corpus == reference and row.lossy}
@@ -102,8 +102,9 @@ def cost_map(rows: Sequence[Row], reference: str, titles: Titles) -> Html:
         cost = costs[row.tokenizer, row.corpus]
         ratio = "–" if cost is None else f"{cost:.2f}×"
         if row.lossy:
-            share = max(row.lost_rate or 0, row.unknown_rate or 0)
-            detail = f"{row.tokens:,} · ⚠ loses {share:.0%}"
+            lost = row.lost_rate or 0
+            loss = f"loses {lost:.0%}" if lost >= LOSSY_FROM else f"{row.unknown_rate or 0:.0%} unknown"
+            detail = f"{row.tokens:,} · ⚠ {loss}"
             return tag("td", tag("s", ratio), tag("small", detail), class_="lossy", title=LOSSY)
         heat = max(-1.0, min(1.0, math.log(cost or 1, _DEAREST)))
         style = f"--hue:{'#d55e00' if heat > 0 else '#56b4e9'};--heat:{abs(heat) * 65:.0f}%"
@@ -115,7 +116,7 @@ def cost_map(rows: Sequence[Row], reference: str, titles: Titles) -> Html:
         own = [row for row in rows if row.corpus == corpus]
         fewest = min((row.tokens for row in own if not row.lossy), default=None) if own[1:] else None
         lines.append(tag("tr", tag("th", corpus, scope="row"), *(cell(row, fewest) for row in own)))
-    head = tag("tr", tag("th"), *(tag("th", titles[name]) for name in dict.fromkeys(row.tokenizer for row in rows)))
+    head = tag("tr", tag("th"), *(tag("th", title(name)) for name in dict.fromkeys(row.tokenizer for row in rows)))
     notes = [
         f"Each cell gives tokens relative to {reference} under the same tokenizer, and then the count. Orange costs "
         "more, and blue less.",

@@ -143,9 +143,8 @@ def _words_view(data: bytes, edges: Container[int], pieces: Sequence[Piece]) -> 
 
 
 def _ids_view(pieces: Sequence[Piece]) -> Html:
-    """As Python would print the list."""
     return Html(
-        " ".join(f'<span class="id {p.classes}" data-at="{p.position}">{p.look.id or None}</span>' for p in pieces)
+        " ".join(f'<span class="id {p.classes}" data-at="{p.position}">{p.look.id or NO_ID}</span>' for p in pieces)
     )
 
 

@@ -6,7 +6,7 @@ from rapidfuzz.distance import Indel
 
 from tok.explain.pipeline import Column, Pipeline
 from tok.model.clusters import CLUSTER
-from tok.render.markup import COLOURS, Html, chip, join, label_html, tag
+from tok.render.markup import COLOURS, Html, chip, id_text, join, label_html, tag
 from tok.render.running import has_right_to_left
 from tok.tokenizer import Tokenizer
 
@@ -16,7 +16,7 @@ _JOBS = {
     "Normalizer": "tidies characters",
     "Pre-tokenizer": "cuts into words",
     "Model": "cuts into tokens",
-    "Post-processor": "adds signals",
+    "Post-processor": "adds specials",
     "Decoder": "back to text",
 }
 
@@ -75,7 +75,7 @@ def _tokens(tokenizer: Tokenizer, found: Pipeline, column: Column) -> Html:
 
 
 def _ids(found: Pipeline, column: Column) -> Html:
-    return join((tag("span", found.tokens[at].id, class_=f"id c{at % COLOURS}") for at in column.tokens), " ")
+    return join((tag("span", id_text(found.tokens[at].id), class_=f"id c{at % COLOURS}") for at in column.tokens), " ")
 
 
 def pipeline_table(tokenizer: Tokenizer, found: Pipeline) -> Html:
@@ -114,9 +114,7 @@ def pipeline_table(tokenizer: Tokenizer, found: Pipeline) -> Html:
         "div",
         tag("span", tag("ins", "ab"), " new or changed"),
         tag("span", tag("del", "ab"), " removed"),
-        tag(
-            "span", "Signals are always added here. The decoder's row leaves them out, and is marked against your text."
-        ),
+        tag("span", "Special tokens are always added here, and left out of the decoder's row."),
         class_="legend",
     )
     return join(

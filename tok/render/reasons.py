@@ -130,7 +130,13 @@ def _pre_tokenizer(tokenizer: Tokenizer, reason: Reason) -> list[object]:
 
 def _no_such_token(tokenizer: Tokenizer, reason: Reason) -> list[object]:
     base = tokenizer.declared.base
-    where = "These files have" if base.excerpt or base.program is None else "The vocabulary has"
+    if base.program is None:
+        return [
+            "No added token matches",
+            inline(reason.wanted.bytes),
+            "and these files have no other vocabulary. Attach the base to see how it is really cut.",
+        ]
+    where = "These files have" if base.excerpt else "The vocabulary has"
     spelled = base.vocabulary.spelling.prefix.encode() * reason.continues + reason.wanted.bytes
     said: list[object] = ["No merge builds" if base.has_no_ids else f"{where} no token for", inline(spelled)]
     if reason.culprit:

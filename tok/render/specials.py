@@ -16,6 +16,7 @@ from tok.render.findings import badges
 from tok.render.highlight import token_strip
 from tok.render.markup import Html, chip, facts, join, label_html, table, tag
 from tok.render.running import text_html
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 
 FLAG_MEANINGS = {
@@ -101,6 +102,7 @@ def id_space(tokenizer: Tokenizer) -> Html:
     keys = (
         tag("span", tag("i", class_=f"swatch {region}"), f"{total:,} {_REGIONS[region]}")
         for region, total in totals.items()
+        if total
     )
     return join(
         [
@@ -174,7 +176,7 @@ def side_by_side_table(left: Tokenizer, right: Tokenizer, pairings: Sequence[Pai
         )
         for pairing in pairings
     ]
-    return table(["Content", left.name, right.name], rows)
+    return table(["Content", title(left.name), title(right.name)], rows)
 
 
 def before_and_after(source: Tokenizer, trial: Tokenizer | None, tokens: Sequence[AddedToken], text: str) -> Html:

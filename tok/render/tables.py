@@ -11,6 +11,7 @@ from tok.model.words import count, listed
 from tok.render.cards import ALGORITHM_NAMES, bytes_html
 from tok.render.findings import badges
 from tok.render.markup import Html, chip, join, label_html, number, table, tag
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 
 
@@ -45,7 +46,7 @@ def summary_table(tokenizers: Sequence[Tokenizer]) -> Html:
         [name, *(value if isinstance(value := column[name], str) else number(value) for column in columns)]
         for name in columns[0]
     ]
-    return table(["", *(tokenizer.name for tokenizer in tokenizers)], rows, numeric=range(1, len(columns) + 1))
+    return table(["", *(title(tokenizer.name) for tokenizer in tokenizers)], rows, numeric=range(1, len(columns) + 1))
 
 
 def meanings_table(tokenizers: Sequence[Tokenizer]) -> Html:
@@ -67,7 +68,7 @@ def meanings_table(tokenizers: Sequence[Tokenizer]) -> Html:
         else:
             name, meaning = found.measure.name, found.measure.meaning
         aside = tag("span", f" Left out: {listed(left_out)}.", class_="quiet") if left_out else ""
-        rows.append([tokenizer.name, tag("b", name, class_="together"), join([meaning, aside])])
+        rows.append([title(tokenizer.name), tag("b", name, class_="together"), join([meaning, aside])])
     return table(["Tokenizer", "Score", "What it means"], rows)
 
 
@@ -79,5 +80,7 @@ def arrivals_table(tokenizers: Sequence[Tokenizer]) -> Html:
         total = len(scores(tokenizer).frame)
         columns = (firsts.index, firsts["script"], firsts["id"], firsts["bytes"], firsts["value"])
         for place, script, token_id, data, value in zip(*columns, strict=True):
-            rows.append([tokenizer.name, script, chip(token_id, data), number(value), f"{place + 1:,} of {total:,}"])
+            rows.append(
+                [title(tokenizer.name), script, chip(token_id, data), number(value), f"{place + 1:,} of {total:,}"]
+            )
     return table(["Tokenizer", "Script", "Its first token", "Score or rank", "Place"], rows, numeric=(3, 4))

@@ -6,15 +6,17 @@ from itertools import count
 import streamlit as st
 
 from tok.checks.run import check_added
+from tok.formats.converting import incomplete
 from tok.model import limits
 from tok.model.labels import from_symbols
 from tok.model.token import FLAGS, AddedToken
 from tok.model.words import listed, quoted
 from tok.render import findings, specials
 from tok.sources.samples import probes, samples
+from tok.sources.titles import title
 from tok.sources.trial import Trial, changed_by_saving, with_added, zipped
 from tok.tokenizer import Tokenizer
-from tok.ui import components, controls, library, messages
+from tok.ui import components, controls, messages
 from tok.ui.workspace import workspace
 
 _MOST_ROWS = 30
@@ -86,7 +88,8 @@ def _result(source: Tokenizer, trial: Trial, text: str) -> None:
     components.show(specials.before_and_after(source, trial.tokenizer, trial.tokens, text), "before-after")
     if changed := changed_by_saving(source, trial, [text, *samples().values(), *probes().values()]):
         messages.warning(
-            f"Converted to a tokenizer.json, {source.name} cuts {quoted(changed)} differently, even where it has no "
+            f"Converted to a tokenizer.json, {title(source.name)} cuts {quoted(changed)} differently, even where it "
+            "has no "
             "new token. Compare the two on your own texts before you use the files."
         )
     names = [file.name for file in trial.files]
@@ -103,7 +106,7 @@ def _result(source: Tokenizer, trial: Trial, text: str) -> None:
         alone = " Attach the base to get a tokenizer.json too." * (len(names) == 1)
         st.caption(f"A zip of {listed(names)}. The source stays as it is.{alone}", width="stretch")
     if keep:
-        name = f"Copy of {library.title(trial.tokenizer.name)}"
+        name = f"Copy of {title(trial.tokenizer.name)}"
         news = "The copy with your tokens is now open on every page. The source is still in the sidebar's list."
         controls.use_everywhere(trial.tokenizer, name, news, st.session_state["new-tokens"].clear)
     if found := check_added(trial.tokenizer, trial.tokens, text):
@@ -115,6 +118,9 @@ def _result(source: Tokenizer, trial: Trial, text: str) -> None:
 @st.fragment
 def trying(source: Tokenizer) -> None:
     if not controls.can_encode(source):
+        return
+    if refusal := incomplete(source.declared.base):
+        controls.offer(refusal, "demo-unigram")
         return
     space = workspace()
     wanted = _wanted()

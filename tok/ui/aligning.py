@@ -23,13 +23,13 @@ def one_text(tokenizers: list[Tokenizer]) -> None:
         remark = "A link cannot carry the tokenizers that you uploaded or made here." * (len(public) < len(tokenizers))
         sharing.share_link(query, space.text.text, remark)
     texts.give_back(space.text, "compare")
-    text, titles, encodings = space.text.text, library.titles(tokenizers), []
+    text, encodings = space.text.text, []
     with st.container(key="compare-remark"), messages.shown_errors():
         limits.check_editor_text(text, "corpus")
         for tokenizer in tokenizers:
             with messages.shown_errors():
                 encodings.append((tokenizer, tokenizer.encode(text)))
     if encodings:
-        components.show(aligned.counts(encodings, titles, text), "compare-counts")
+        components.show(aligned.counts(encodings, text), "compare-counts")
         part = explaining.part_of(text, "The whole text is counted. This is part")
-        components.show(aligned.aligned(encodings, titles, text, part), "compare-blocks")
+        components.show(aligned.aligned(encodings, text, part), "compare-blocks")

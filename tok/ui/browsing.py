@@ -11,6 +11,7 @@ from tok.analysis.scores import scores
 from tok.model.token import KINDS
 from tok.render.export import entries_csv, entries_json
 from tok.render.tables import entries_table
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui import checking, components, controls, messages
 from tok.ui.workspace import workspace
@@ -45,7 +46,8 @@ def token_table(tokenizer: Tokenizer) -> None:
         table = entries(tokenizer)
     if tokenizer.declared.base.has_no_ids:
         controls.offer(
-            f"{tokenizer.name} has merges but no vocabulary. The Merge trees page lists its merges.", "skyer-vocab"
+            f"{title(tokenizer.name)} has merges but no vocabulary. The Merge trees page lists its merges.",
+            "skyer-vocab",
         )
         return
     findings = checking.token_findings(tokenizer)
@@ -54,7 +56,12 @@ def token_table(tokenizer: Tokenizer) -> None:
             "Search by", get_args(SearchBy), default="text", required=True, key="search-by", persist_state="session"
         )
         query = st.text_input(
-            "Search", placeholder=_EXAMPLES[by], key="search", type="search", live=True, persist_state="session"
+            "Search",
+            placeholder=f"For example, {_EXAMPLES[by]}",
+            key="search",
+            type="search",
+            live=True,
+            persist_state="session",
         )
     with st.container(horizontal=True):
         kinds = st.multiselect("Kind", KINDS, placeholder="Any kind", key="kinds", persist_state="session")

@@ -9,6 +9,7 @@ from tok.checks.report import Finding
 from tok.checks.run import check_template
 from tok.engines.chat import default_template, render_chat
 from tok.render.highlight import token_strip
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui import checking, components, controls, messages
 from tok.ui.workspace import Draft, workspace
@@ -102,7 +103,7 @@ def chat(tokenizer: Tokenizer) -> None:
         return
     if not tokenizer.declared.chat_templates:
         messages.info(
-            f"{tokenizer.name} has no chat template, so this uses the common ChatML layout. SmolLM2 has its own."
+            f"{title(tokenizer.name)} has no chat template, so this uses the common ChatML layout. SmolLM2 has its own."
         )
     left, right = st.columns(2)
     with left:

@@ -8,6 +8,7 @@ import streamlit as st
 from tok.analysis.scores import Selection, scores, selected
 from tok.render import charts, tables
 from tok.render.chart_parts import Chart
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui import components, controls, messages
 from tok.ui.browsing import rows_with_export
@@ -47,7 +48,7 @@ def _chart(
         if own := [selection for selection in picked if selection.tokenizer == place]:
             with st.container(border=True):
                 with st.container(horizontal=True, vertical_alignment="center"):
-                    messages.caption(f"Selected in {tokenizer.name}")
+                    messages.caption(f"Selected in {title(tokenizer.name)}")
                     clear = partial(st.session_state.update, {f"{key}-cleared": cleared + 1})
                     st.button("Clear", key=f"{key}-{place}-clear", on_click=clear, size="small")
                 rows_with_export(tokenizer, selected(tokenizer, own), f"{key}-{place}", own, size=6, reveal=True)
@@ -67,7 +68,9 @@ def comparison(tokenizers: list[Tokenizer]) -> None:
             scores(tokenizer)
     for tokenizer in tokenizers:
         if scores(tokenizer).measure is None:
-            messages.info(f"{tokenizer.name} has no scores, so it appears only in the share by script and the summary.")
+            messages.info(
+                f"{title(tokenizer.name)} has no scores, so it appears only in the share by script and the summary."
+            )
     with st.container(key="clicks-remark"):
         components.mount("chart-clicks", "chart-clicks", {})
     has_scores = any(scores(tokenizer).measure for tokenizer in tokenizers)

@@ -10,8 +10,9 @@ from tok.model.declared import MODES
 from tok.model.words import count
 from tok.render.cards import MODE_NAMES
 from tok.render.markup import tag
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui import library, messages
+from tok.ui import messages
 from tok.ui.workspace import MOST_COMPARED, workspace
 
 
@@ -43,7 +44,7 @@ def chosen_tokenizers() -> list[Tokenizer]:
         "Tokenizers to compare",
         space.names(),
         key="compared",
-        format_func=library.title,
+        format_func=title,
         max_selections=MOST_COMPARED,
         on_change=changed,
         label_visibility="collapsed",

@@ -11,6 +11,7 @@ from tok.model import limits
 from tok.model.errors import TokError
 from tok.model.progress import Progress
 from tok.sources.samples import parallel
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui import messages
 from tok.ui.workspace import workspace
@@ -122,7 +123,7 @@ def measured(tokenizers: list[Tokenizer]) -> list[Row]:
                 tokenizer, name, data, _ = key
                 try:
                     if key not in known:
-                        documents = _documents(name, data, column, progress, f"{name} with {tokenizer.name}")
+                        documents = _documents(name, data, column, progress, f"{name} with {title(tokenizer.name)}")
                         known[key] = measure([tokenizer], name, documents)[0]
                 except TokError as failure:
                     known[key] = str(failure)

@@ -1,7 +1,6 @@
 """The Compare page's tab for two vocabularies."""
 
 import json
-from collections.abc import Mapping
 
 import streamlit as st
 
@@ -19,25 +18,26 @@ from tok.render.diff_reports import (
 )
 from tok.render.records import csv_file
 from tok.sources.samples import probes, samples
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui import components, controls, library, messages
+from tok.ui import components, controls, messages
 from tok.ui.comparing import PLOTLY
 from tok.ui.workspace import workspace
 
 
-def _pair(tokenizers: list[Tokenizer], titles: Mapping[str, str]) -> tuple[Tokenizer, Tokenizer]:
+def _pair(tokenizers: list[Tokenizer]) -> tuple[Tokenizer, Tokenizer]:
     by_name = {tokenizer.name: tokenizer for tokenizer in tokenizers}
     names = list(by_name)
     if len(names) > 2:
         with st.container(horizontal=True):
-            left = st.selectbox("Left", names, format_func=titles.__getitem__, width=300)
+            left = st.selectbox("Left", names, format_func=title, width=300)
             others = [name for name in names if name != left]
-            names = [left, st.selectbox("Right", others, format_func=titles.__getitem__, width=300)]
+            names = [left, st.selectbox("Right", others, format_func=title, width=300)]
     return by_name[names[0]], by_name[names[1]]
 
 
-def _tokens(found: Diff, titles: Mapping[str, str]) -> None:
-    left, right = titles[found.left.name], titles[found.right.name]
+def _tokens(found: Diff) -> None:
+    left, right = title(found.left.name), title(found.right.name)
     sizes = {status: len(status_ids(found, status)) for status in STATUSES}
     names = {"moved": "Moved", "only left": "Only left", "only right": "Only right", "same": "Same id"}
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -64,30 +64,29 @@ def _tokens(found: Diff, titles: Mapping[str, str]) -> None:
 
 @st.fragment
 def vocabularies(tokenizers: list[Tokenizer]) -> None:
-    titles = library.titles(tokenizers)
-    left, right = _pair(tokenizers, titles)
+    left, right = _pair(tokenizers)
     with messages.shown_errors():
         with st.spinner("Matching the tokens…"):
             texts = [*probes().values(), *samples().values()]
             found = workspace().remember("diff", (left, right), lambda: diff(left, right, texts))
         st.caption(
             f"**{verdict_words(found)[0]}**, as set out below. "
-            "Tokens are matched by meaning: `▁the` and `Ġthe` are both “ the”. So is WordPiece's `the`, since it "
-            "starts a word, while `##ing` is “ing”."
+            "Tokens are matched by what they mean, however a file spells them: “▁the”, “Ġthe” and WordPiece's “the” "
+            "are one token."
         )
-        components.show(comparisons.scripts_table(found, titles), "diff-scripts")
+        components.show(comparisons.scripts_table(found), "diff-scripts")
         st.subheader("The tokens", anchor=False)
-        _tokens(found, titles)
+        _tokens(found)
         if found.specials:
             st.subheader("Special and added tokens that differ", anchor=False)
             window = controls.pager(len(found.specials), "diff-specials", "token", size=8, of=(left.name, right.name))
             components.show(specials.side_by_side_table(left, right, found.specials[window]), "diff-specials-table")
         if found.pipeline:
             st.subheader("Rules that differ", anchor=False)
-            components.show(comparisons.pipeline_table(found, titles), "diff-rules")
+            components.show(comparisons.pipeline_table(found), "diff-rules")
         st.subheader("Scores of the shared tokens", anchor=False)
         st.caption(correlation_words(found) + " At 1, both put them in the same order." * bool(found.scores))
         if found.scores:
-            st.plotly_chart(scores_against_each_other(found, found.scores, titles), config=PLOTLY)
+            st.plotly_chart(scores_against_each_other(found, found.scores), config=PLOTLY)
         st.subheader("Verdict", anchor=False)
         components.show(comparisons.verdict(found), "diff-verdict")

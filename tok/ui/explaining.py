@@ -10,6 +10,7 @@ from tok.render.cards import ALGORITHM_NAMES
 from tok.render.growth import size_story
 from tok.render.pipeline import pipeline_table
 from tok.render.reasons import picker, reason_card, word_spans
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui import components, controls, messages
 from tok.ui.workspace import workspace
@@ -92,7 +93,8 @@ def why(tokenizer: Tokenizer, text: str, parse_special: bool) -> None:
 def sizes(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> None:
     if in_merge_order(tokenizer).algorithm != "bpe":
         controls.offer(
-            f"Only BPE grows one merge at a time, and {tokenizer.name} uses {ALGORITHM_NAMES[tokenizer.algorithm]}.",
+            f"Only BPE grows one merge at a time, and {title(tokenizer.name)} uses "
+            f"{ALGORITHM_NAMES[tokenizer.algorithm]}.",
             "supernova-nepali",
         )
         return

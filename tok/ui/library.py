@@ -5,7 +5,6 @@ A name is never taken as a path. Only the sources that the server was started wi
 
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
 from weakref import WeakValueDictionary
 
 from tok.model.errors import TokError
@@ -19,17 +18,9 @@ from tok.sources.downloads import allowed_downloads, check_download
 from tok.sources.launch import launch_sources
 from tok.sources.load import lay_over, load_files, read_source
 from tok.sources.openai import ENCODINGS, fetch_encoding
+from tok.sources.titles import FAMOUS, title
 from tok.tokenizer import Tokenizer
 
-FAMOUS = {
-    "GPT-2": "hf:openai-community/gpt2",
-    "XLM-R": "hf:FacebookAI/xlm-roberta-base",
-    "Multilingual BERT": "hf:google-bert/bert-base-multilingual-cased",
-    "T5": "hf:google-t5/t5-small",
-    "SmolLM2": "hf:HuggingFaceTB/SmolLM2-135M-Instruct",
-    "cl100k": "cl100k_base",
-    "o200k": "o200k_base",
-}
 _KEPT_UNUSED = 16
 
 # A tokenizer stays while a visitor holds it, and the most recently named stay a while longer.
@@ -37,20 +28,6 @@ _alive: WeakValueDictionary[str, Tokenizer] = WeakValueDictionary()
 _recent: OrderedDict[str, Tokenizer] = OrderedDict()
 _loading: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
 _guard = threading.Lock()
-
-
-def title(name: str) -> str:
-    """A name as lists show it, short enough for the sidebar.
-
-    >>> title("hf:FacebookAI/xlm-roberta-base,xlmr-language-tags")
-    'XLM-R + xlmr-language-tags'
-    """
-    titles = {source: short for short, source in FAMOUS.items()}
-    return printable(" + ".join(titles.get(part, part) for part in name.split(",")))
-
-
-def titles(tokenizers: Sequence[Tokenizer]) -> dict[str, str]:
-    return {tokenizer.name: title(tokenizer.name) for tokenizer in tokenizers}
 
 
 def offered() -> dict[str, str]:

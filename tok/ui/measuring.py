@@ -11,8 +11,9 @@ from tok.render import comparisons
 from tok.render.compare_charts import frequency_curves
 from tok.render.figures import corpus_json, records
 from tok.render.records import csv_file
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui import components, controls, library, messages
+from tok.ui import components, controls, messages
 from tok.ui.browsing import rows_with_export
 from tok.ui.comparing import PLOTLY
 from tok.ui.corpora import measured
@@ -34,8 +35,8 @@ def _choice_and_exports(rows: list[Row], label: str, key: str, *, is_reference: 
 
 
 def _closer_look(tokenizers: list[Tokenizer], rows: list[Row]) -> None:
-    titles, by_name = library.titles(tokenizers), {row.tokenizer: row for row in rows}
-    name = st.selectbox("Look closer at", list(by_name), format_func=titles.__getitem__, width=300)
+    by_name = {row.tokenizer: row for row in rows}
+    name = st.selectbox("Look closer at", list(by_name), format_func=title, width=300)
     row, tokenizer = by_name[name], next(tokenizer for tokenizer in tokenizers if tokenizer.name == name)
     words = st.expander("The most fragmented words", expanded=True)
     with words:
@@ -54,13 +55,13 @@ def figures(tokenizers: list[Tokenizer]) -> None:
     if not (rows := measured(tokenizers)):
         return
     corpus = _choice_and_exports(rows, "Text", "corpus-figures", is_reference=False)
-    rows, titles = [row for row in rows if row.corpus == corpus], library.titles(tokenizers)
-    components.show(comparisons.figures_table(rows, titles), "corpus-table")
+    rows = [row for row in rows if row.corpus == corpus]
+    components.show(comparisons.figures_table(rows), "corpus-table")
     st.subheader("The frequency curve", anchor=False)
     st.caption(
         "How often each token occurs, from the commonest to the rarest. A flatter curve uses its tokens more evenly."
     )
-    st.plotly_chart(frequency_curves(rows, titles), config=PLOTLY)
+    st.plotly_chart(frequency_curves(rows), config=PLOTLY)
     _closer_look(tokenizers, rows)
 
 
@@ -75,4 +76,4 @@ def costs(tokenizers: list[Tokenizer]) -> None:
             messages.warning(
                 f"These files may not say the same thing, since their numbers of documents differ: {sizes}."
             )
-    components.show(comparisons.cost_map(rows, reference, library.titles(tokenizers)), "cost-map")
+    components.show(comparisons.cost_map(rows, reference), "cost-map")

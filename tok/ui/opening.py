@@ -16,6 +16,7 @@ from tok.sources.downloads import allowed_downloads
 from tok.sources.folder import SIDE_FILES, base_candidates
 from tok.sources.load import is_other_half, lay_over, load_files
 from tok.sources.openai import ENCODINGS
+from tok.sources.titles import FAMOUS, title
 from tok.tokenizer import Tokenizer
 from tok.ui import library, messages
 from tok.ui.workspace import workspace
@@ -24,7 +25,7 @@ _HUB_ADDRESS = re.compile(
     r"(?:https?://)?(?:huggingface\.co|hf\.co)/([^/?#]+(?:/[^/?#]+)?)(?:/(?:tree|blob)/([^/?#]+))?"
 )
 # The base that each transformers class was made for.
-_USUAL_BASES = {"XLMRoberta": library.FAMOUS["XLM-R"], "SpeechT5": "hf:microsoft/speecht5_tts"}
+_USUAL_BASES = {"XLMRoberta": FAMOUS["XLM-R"], "SpeechT5": "hf:microsoft/speecht5_tts"}
 
 
 def hub_name(typed: str) -> str:
@@ -74,8 +75,8 @@ def _with_companion(name: str, files: list[File]) -> Tokenizer:
 def from_hub(status: DeltaGenerator) -> None:
     wanted = None
     with st.container(horizontal=True, gap="xsmall"):
-        for title, name in library.offered().items():
-            if st.button(title, help=messages.literal(name), size="small"):
+        for short, name in library.offered().items():
+            if st.button(short, help=messages.literal(name), size="small"):
                 wanted = name
     if allowed_downloads() is not None:
         st.caption(
@@ -137,7 +138,7 @@ def attach_base(config: Tokenizer) -> None:
         choice = st.selectbox(
             "This config has no base. Attach one:",
             list(dict.fromkeys([*usual, *own, *library.offered().values(), *listed])),
-            format_func=library.title,
+            format_func=title,
             accept_new_options=True,
             key=f"base-{config.name}",
             help="Pick one, or type a Hub name. To use your own file, upload it first.",

@@ -7,8 +7,9 @@ from tok.model.words import count, listed
 from tok.render.cards import ALGORITHM_NAMES
 from tok.render.markup import tag
 from tok.sources.builtin import BUILT_INS
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui import components, library, messages, opening
+from tok.ui import components, messages, opening
 from tok.ui.assuming import change_assumptions
 from tok.ui.workspace import workspace
 
@@ -20,7 +21,7 @@ def sidebar() -> None:
         "Tokenizer",
         space.names(),
         key="active",
-        format_func=library.title,
+        format_func=title,
         on_change=lambda: space.activate(st.session_state["active"]),
     )
     about, loaders, notes = st.container(), st.container(), st.container()
@@ -50,7 +51,7 @@ def _describe(tokenizer: Tokenizer) -> None:
     summary = tag(
         "div",
         tag("div", tag("b", "No ids" if base.has_no_ids else count(len(tokenizer), "token")), f" · {algorithm}"),
-        tag("div", built_in.about if built_in else tokenizer.name * (library.title(tokenizer.name) != tokenizer.name)),
+        tag("div", built_in.about if built_in else tokenizer.name * (title(tokenizer.name) != tokenizer.name)),
         tag("div", tag("b", "Assumed: "), assumed) if (assumed := tokenizer.declared.assumed.describe()) else "",
         tag("div", f"Format: {base.format or 'tokenizer config'}", class_="quiet"),
         tag("div", f"From {listed(tokenizer.declared.files, most=8)}", class_="quiet"),

@@ -8,8 +8,9 @@ import streamlit as st
 
 from tok.analysis.specials import Sort, settings, side_by_side, sort_of
 from tok.render import specials
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui import checking, components, controls, library, messages
+from tok.ui import checking, components, controls, messages
 from tok.ui.workspace import workspace
 
 _PARTNERS = ("xlmr-language-tags", "speecht5-nepali")
@@ -20,7 +21,8 @@ def overview(tokenizer: Tokenizer) -> None:
         _added_tokens(tokenizer)
     else:
         controls.offer(
-            f"{tokenizer.name} has no special or added tokens: its files give an id to none. speecht5-nepali has many.",
+            f"{title(tokenizer.name)} has no special or added tokens: its files give an id to none. speecht5-nepali "
+            "has many.",
             "speecht5-nepali",
         )
 
@@ -78,7 +80,7 @@ def _beside_another(tokenizer: Tokenizer) -> None:
 
     others = [name for name in space.names() if name != tokenizer.name]
     st.session_state["beside"] = next(name for name in (space.beside, *_PARTNERS) if name in others)
-    name = st.selectbox("Compare with", others, key="beside", format_func=library.title, on_change=changed, width=420)
+    name = st.selectbox("Compare with", others, key="beside", format_func=title, on_change=changed, width=420)
     other = space.get(name)
     pairings = side_by_side(tokenizer, other)
     window = controls.pager(len(pairings), "beside-page", "token", size=12, of=(tokenizer.name, name))

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 
 import streamlit as st
 
+from tok.analysis.coverage import lost_share
 from tok.formats.text import read_plain_text
 from tok.model import limits
 from tok.model.errors import TokError
 from tok.render.tokens_view import Place
 from tok.sources.samples import samples
+from tok.tokenizer import Tokenizer
 from tok.ui import components, messages
 from tok.ui.workspace import Draft, workspace
 
@@ -40,6 +42,14 @@ def sample_picker() -> None:
         label_visibility="collapsed",
         width=210,
     )
+
+
+def offer_best_sample(tokenizer: Tokenizer) -> None:
+    """The sample of which it loses least, for a tokenizer that makes little of the present text."""
+    draft = workspace().text
+    name, text = min(samples().items(), key=lambda item: lost_share(tokenizer, item[1], tokenizer.encode(item[1])))
+    if text != draft.text:
+        st.button(f"Try the sample “{name}”", on_click=draft.lend, args=(text,))
 
 
 def give_back(draft: Draft, key: str) -> None:

@@ -11,6 +11,7 @@ from tok.model.encoding import Encoding
 from tok.model.words import listed
 from tok.render import cards
 from tok.render.tokens_view import TokensView
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui import components, messages, texts
 from tok.ui.workspace import Workspace, workspace
@@ -71,6 +72,7 @@ def result(tokenizer: Tokenizer, chosen: Switches) -> None:
             messages.warning(view.warning)
         if view.remark:
             messages.info(view.remark)
+            texts.offer_best_sample(tokenizer)
 
     def heard(event: components.Event) -> None:
         if isinstance(event.get("pick"), int):
@@ -112,7 +114,7 @@ def _decoder(tokenizer: Tokenizer, encoding: Encoding) -> bool:
             ids = parse_ids(pasted)
             if absent := dict.fromkeys(i for i in ids if i is not None and not tokenizer.has(i)):
                 messages.warning(
-                    f"{tokenizer.name} has no token with id {listed(absent)}, so ⁇ stands there. "
+                    f"{title(tokenizer.name)} has no token with id {listed(absent)}, so ⁇ stands there. "
                     "Check that the ids come from this tokenizer."
                 )
             components.show(cards.decoded_ids(tokenizer, ids, encoding.ids), "decoded")

@@ -14,6 +14,7 @@ from tok.model.words import count, shorten
 from tok.render.tables import merges_table
 from tok.render.tree_story import node_card, story
 from tok.render.tree_svg import numbered, tree_svg
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui import components, controls, messages, sharing, texts
 from tok.ui.workspace import workspace
@@ -114,7 +115,7 @@ def tree(tokenizer: Tokenizer) -> None:
         elif not trace.leaves:
             messages.info("There is nothing to draw yet. Type a text, or give a token's id.")
         elif not trace.steps and not trace.looked_up and (showpiece := _showpiece(tokenizer)) is not None:
-            messages.info(f"{tokenizer.name} has no merge that applies to this text.")
+            messages.info(f"{title(tokenizer.name)} has no merge that applies to this text.")
             st.button("Draw one of its own tokens", on_click=_open_token, args=({"open": showpiece},))
     if trace.leaves:
         player(tokenizer, trace, subject, "tree")

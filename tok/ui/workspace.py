@@ -71,7 +71,7 @@ class Workspace:
     mode: str | None = None
     opened: dict[str, Tokenizer] = field(default_factory=dict)
     """What this visitor has uploaded, pasted or fetched."""
-    compared: list[str] = field(default_factory=lambda: ["skyer-vocab", "supernova-nepali", "demo-unigram"])
+    compared: list[str] = field(default_factory=lambda: ["supernova-nepali", "demo-unigram", "skyer-vocab"])
     beside: str | None = None
     """The second tokenizer on the special tokens page."""
     text: Draft = field(default_factory=lambda: Draft(samples()["Nepali"]))

@@ -1,0 +1,23 @@
+"""Short titles for the sources that have a button."""
+
+from tok.model.labels import printable
+
+FAMOUS = {
+    "GPT-2": "hf:openai-community/gpt2",
+    "XLM-R": "hf:FacebookAI/xlm-roberta-base",
+    "Multilingual BERT": "hf:google-bert/bert-base-multilingual-cased",
+    "T5": "hf:google-t5/t5-small",
+    "SmolLM2": "hf:HuggingFaceTB/SmolLM2-135M-Instruct",
+    "cl100k": "cl100k_base",
+    "o200k": "o200k_base",
+}
+
+
+def title(name: str) -> str:
+    """A name as pages show it. Links and exports keep the name itself.
+
+    >>> title("hf:FacebookAI/xlm-roberta-base,xlmr-language-tags")
+    'XLM-R + xlmr-language-tags'
+    """
+    titles = {source: short for short, source in FAMOUS.items()}
+    return printable(" + ".join(titles.get(part, part) for part in name.split(",")))
