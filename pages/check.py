@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from tok.ui import checking, controls
+from tok.ui import checking, controls, messages
 from tok.ui.workspace import workspace
 
 
-@st.fragment
+@messages.fragment
 def live() -> None:
     """A keystroke reruns only this."""
     tokenizer = workspace().current()

@@ -13,7 +13,7 @@ _SENTENCES = {
 }
 
 
-@st.fragment
+@messages.fragment
 def live() -> None:
     """A keystroke reruns only this."""
     space = workspace()

@@ -15,7 +15,7 @@ _EXPLANATIONS = {
 }
 
 
-@st.fragment
+@messages.fragment
 def live() -> None:
     """A keystroke reruns only this."""
     space = workspace()

@@ -93,3 +93,19 @@ def test_the_library_loads_without_the_heavy_imports():
     heavy = "{'streamlit', 'pandas', 'plotly', 'huggingface_hub', 'transformers', 'torch'}"
     program = f"import sys, tok, tok.cli.main; tok.load('demo-unigram').encode('a'); print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("call", "remedy"),
+    [
+        (lambda t: tok.trace("demo-unigram", "a"), "what tok.load returns"),
+        (lambda t: t.decode(270), "a list of ids"),
+        (lambda t: t.decode(t.encode("a")), "encoding's .ids"),
+        (lambda t: t.encode(["a", "b"]), "one text at a time"),
+        (lambda t: tok.load("demo-unigram,xlmr-language-tags"), "its own argument"),
+        (lambda t: tok.load("~/nowhere-at-all"), "Check the path"),
+    ],
+)
+def test_a_slip_in_a_call_names_its_remedy(call, remedy):
+    with pytest.raises(tok.TokError, match=remedy):
+        call(loaded("demo-unigram"))

@@ -62,6 +62,8 @@ class Tokenizer:
 
     def decode(self, ids: Iterable[int | None], *, skip_special: bool = False) -> str:
         """The text of `ids`, by the format's own decoder. None decodes as "⁇"."""
+        if isinstance(ids, str) or not isinstance(ids, Iterable):
+            raise TokError(f"decode takes a list of ids, not {type(ids).__name__}. Pass [270] or an encoding's .ids.")
         checked = [None if token_id is None else _as_id(token_id) for token_id in ids]
         for token_id in set(checked):
             if token_id is not None and not self.has(token_id):
@@ -222,9 +224,15 @@ def _algorithm(name: str, declared: Declared, mode: str | None) -> Algorithm:
     raise TokError(f"{name} runs only as {base.algorithm}, so the mode {mode} does not apply. Leave the mode out.")
 
 
+def require_tokenizer(value: object, function: str) -> None:
+    if not isinstance(value, Tokenizer):
+        raise TokError(f"{function} takes a tokenizer, not {type(value).__name__}. Pass it what tok.load returns.")
+
+
 def utf8(text: str) -> bytes:
     if not isinstance(text, str):
-        raise TokError(f"The text must be a str, not {type(text).__name__}. Decode bytes first.")
+        remedy = "Decode it first" if isinstance(text, bytes | bytearray) else "Pass one text at a time"
+        raise TokError(f"The text must be a str, not {type(text).__name__}. {remedy}.")
     try:
         return text.encode()
     except UnicodeEncodeError as error:

@@ -1,7 +1,7 @@
 // Steps through a lattice or a greedy search. Each element lists its own states, as in "0:later 3:now 4:".
 
 const LARGEST_SCALE = 1.35;
-const SMALLEST_SCALE = 0.85;
+const SMALLEST_SCALE = 0.7;
 
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".tok-scene");
@@ -31,12 +31,13 @@ export default function ({ parentElement, data, setTriggerValue }) {
 }
 
 function draw(root, step, moved) {
-  const { sentences } = root.data;
+  const { sentences, resting } = root.data;
   for (const element of root.querySelectorAll("[data-states]")) {
     const changes = element.dataset.states.split(" ").map((change) => change.split(":"));
     element.dataset.state = changes.findLast(([from]) => Number(from) <= step)[1];
   }
-  root.querySelector(".progress").textContent = step ? `Step ${step} of ${sentences.length - 1}` : "Start";
+  const during = step ? `Step ${step} of ${resting}` : "Start";
+  root.querySelector(".progress").textContent = step > resting ? `Runner-up ${step - resting}` : during;
   root.querySelector(".sentence").innerHTML = sentences[step];
   const stage = root.querySelector(".stage");
   const now = moved && stage.querySelector("[data-state=now]")?.getBoundingClientRect();

@@ -20,6 +20,12 @@ class Stepper {
     this.button("back").onclick = () => this.go(this.next(-1));
     this.button("forward").onclick = () => this.go(this.next(1));
     this.button("play").onclick = () => this.play();
+    // Under a row of tabs, the picture may start below the fold.
+    for (const name of ["start", "back", "forward", "play"]) {
+      this.button(name).addEventListener("click", () => {
+        if (root.closest("[role=tabpanel]")) root.scrollIntoView({ behavior: "smooth", block: "nearest" });
+      });
+    }
   }
 
   // `stops` lists the steps at which something happens, if not all do.
@@ -58,7 +64,6 @@ class Stepper {
   play() {
     if (this.timer) return this.stop();
     if (!this.last) return;
-    if (this.root.closest("[role=tabpanel]")) this.root.scrollIntoView({ behavior: "smooth", block: "nearest" });
     this.go(this.step === this.last ? 0 : this.next(1));
     if (this.step === this.last) return;
     this.button("play").textContent = "Pause";

@@ -37,8 +37,10 @@ def serve(*sources, script="app.py", python=sys.executable, folder=ROOT, **envir
         "STREAMLIT_SERVER_HEADLESS": "true",
         "STREAMLIT_BROWSER_GATHER_USAGE_STATS": "false",
     }
+    if folder == ROOT:  # -P is as the installed command runs: the current folder is not searched for modules.
+        settings["PYTHONPATH"] = str(ROOT)
     command = ["tok", "app", *map(str, sources)] if sources else ["streamlit", "run", script]
-    server = subprocess.Popen([python, "-m", *command], cwd=folder, env=os.environ | settings | environment)
+    server = subprocess.Popen([python, "-P", "-m", *command], cwd=folder, env=os.environ | settings | environment)
     try:
         deadline = time.monotonic() + 60
         while True:

@@ -36,6 +36,7 @@ def test_the_textbook_case_step_by_step_and_then_on_another_page(visit):
     tokens = user.main.locator(".lives .chip:visible .label")
     expect(user.main.locator(".winner")).to_contain_text("a + a")
     expect(user.main.locator(".winner b")).to_have_text("4")
+    expect(user.main.locator(".sentence")).to_contain_text("Some overlap, so 2 can merge")
     user.button("Forward").click()
     expect(user.main.locator(".sentence")).to_contain_text("comes first in the text")
     user.main.get_by_role("slider").press("End")
@@ -58,3 +59,19 @@ def test_a_full_size_tokenizer_is_trained_for_one_visitor_alone(visit):
     user.go("Merge trees")
     expect(user.main.locator(".sentence")).to_contain_text("The best path")
     expect(visit(tokenizer="my-unigram").main.get_by_test_id("stAlert")).to_contain_text("no tokenizer called")
+
+
+def test_an_example_is_one_click_and_the_address_follows_the_lesson(visit):
+    user = visit("learn", lesson=1)
+    user.press("2 Merges")
+    user.button("walking").click()
+    expect(user.main.locator(".node.merge")).to_have_count(7)
+    user.page.reload()
+    expect(user.main.locator("h2")).to_have_text(LESSONS[1].title)
+
+
+def test_a_lesson_can_use_the_sidebars_tokenizer(visit):
+    user = visit("learn", lesson=7, tokenizer="supernova-nepali", text="नेपाल")
+    expect(user.main.locator(".chips .chip")).to_have_count(15)
+    user.press("Use the sidebar's tokenizer")
+    expect(user.main.locator(".seen-ids")).to_have_text("270")

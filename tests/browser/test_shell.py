@@ -181,3 +181,13 @@ def test_an_assumption_is_changed_for_one_visitor_and_travels_in_a_link(visit):
     expect(user.page.get_by_test_id("stPopoverBody")).to_contain_text("dummy_prefix=false")
     expect(visit(tokenizer="skyer-vocab", text="the").ids).to_have_text("11")
     expect(visit(tokenizer="skyer-vocab", text="the", dummy_prefix="false").ids).to_have_text("no id 7")
+
+
+def test_the_command_keeps_its_modules_and_its_theme_in_another_projects_folder(visit, tmp_path):
+    (tmp_path / "work" / ".streamlit").mkdir(parents=True)
+    (tmp_path / "work" / "tokenize.py").write_text("raise SystemExit('the wrong module')")
+    (tmp_path / "work" / ".streamlit" / "config.toml").write_text('[theme]\nbackgroundColor = "#400000"')
+    with serve("demo-unigram", folder=tmp_path / "work", PYTHONPATH=str(ROOT)) as server:
+        user = visit(server=server, text="the")
+        expect(user.ids).to_have_text("5")
+        expect(user.page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(255, 255, 255)")

@@ -104,3 +104,17 @@ def test_a_token_cannot_steer_the_terminal(tok_command, tmp_path, as_json):
         status, out, _ = tok_command(*arguments, *as_json)
         assert status == 0
         assert not set("\x1b\x9b\u202e") & set(out)
+
+
+def test_a_hub_setting_that_names_nothing_is_refused(tok_command):
+    status, _, error = tok_command("app", "--hub", "false")
+    assert (status, "Give on, off, or a list" in error) == (2, True)
+
+
+def test_corpus_takes_any_path_to_its_reference_and_explains_a_stray_file(tok_command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.txt", "b.txt"):
+        (tmp_path / name).write_text("The river is low in winter, and lower in spring.\n")
+    status, out, _ = tok_command("corpus", "demo-unigram", "--file", "a.txt", "--relative-to", "./a.txt")
+    assert (status, "a.txt: 1 document," in out, "Relative to a.txt" in out) == (0, True, True)
+    assert "its own --file" in tok_command("corpus", "demo-unigram", "--file", "a.txt", "b.txt")[2]

@@ -130,3 +130,8 @@ def test_any_pair_and_any_part_gets_a_reason_that_fits_the_vocabulary(source, mo
     if source.startswith(("hf:", "tokenizers/")):
         for line in flores()[::500]:
             check_reasons(tokenizer, line, spans(line, 3))
+
+
+def test_a_config_with_no_base_blames_no_pre_tokenizer():
+    explainer = Explainer(loaded("xlmr-language-tags"), "The [amh_Ethi]")
+    assert explainer.of_span(0, 3).cause == "no such token"

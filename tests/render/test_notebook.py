@@ -30,3 +30,14 @@ def test_an_encoding_is_still_plain_data():
     for twin in (pickle.loads(pickle.dumps(encoding)), copy.deepcopy(encoding)):
         assert (twin, twin._repr_html_()) == (encoding, None)
     assert dataclasses.asdict(encoding)["ids"] == [270]
+
+
+@pytest.mark.parametrize("mode", ["bpe", "longest-match"])
+def test_a_long_text_stays_small_and_says_first_that_it_is_cut(mode):
+    tokenizer, text = loaded("supernova-nepali", mode=mode), "नेपाल एक सुन्दर देश हो। " * 200
+    trace = tok.trace(tokenizer, text)
+    assert repr(trace).startswith(f"{type(trace).__name__}(ids=[270, 32, ")
+    assert len(repr(trace)) + len(repr(tokenizer.encode(text))) < 5000
+    notes = trace._repr_html_().partition("<svg")[0]
+    assert "Only the first 500" in notes
+    assert ("For the merge tree" in notes) == (mode == "longest-match")

@@ -8,6 +8,7 @@ from streamlit.testing.v1 import AppTest
 from tests.formats.samples import FORMATS
 from tests.support import ROOT, bpe_json, from_content, hostile_json, loaded
 from tok.sources.builtin import BUILT_INS
+from tok.sources.samples import samples
 from tok.ui.workspace import Draft, Workspace
 
 PAGES = sorted((ROOT / "pages").glob("*.py"))
@@ -77,3 +78,10 @@ def test_a_text_past_the_limit_is_refused_and_kept():
     app.run()
     assert "1,000,000 characters" in app.error[0].value
     assert len(app.session_state["workspace"].text.text) == 1_000_001
+
+
+@pytest.mark.parametrize(("name", "sample"), [("skyer-vocab", "English"), ("xlmr-language-tags", "Special tokens")])
+def test_a_text_with_no_ids_leads_to_a_sample_that_has_some(name, sample):
+    app = started(tokenizer=name).run()
+    next(button for button in app.button if button.label == f"Try the sample “{sample}”").click().run()
+    assert app.session_state["workspace"].text.text == samples()[sample]

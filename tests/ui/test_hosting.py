@@ -6,8 +6,8 @@ import pytest
 
 from tests.checks.planted import bytes_bpe
 from tests.support import ROOT, from_content
-from tests.ui.test_every_page import started
-from tok.sources import hub
+from tests.ui.test_every_page import PAGES, started
+from tok.sources import hub, launch
 from tok.ui.workspace import Workspace
 
 PATH = str(ROOT / "assets" / "tokenizers" / "demo-unigram.json")
@@ -83,3 +83,27 @@ def test_a_departed_visitors_upload_is_freed_when_the_next_one_opens():
         assert held() is None
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("setting", ["off", "false", "a/b"])
+def test_only_allowed_downloads_are_offered(monkeypatch, setting):
+    monkeypatch.setenv("TOK_HUB", setting)
+    app = started(tokenizer="xlmr-language-tags").run()
+    assert "XLM-R" not in app.selectbox(key="base-xlmr-language-tags").options
+    assert "false" not in [button.label for button in app.button]
+
+
+def test_a_refused_links_settings_reach_no_other_tokenizer(monkeypatch):
+    monkeypatch.setenv("TOK_HUB", "off")
+    app = started(tokenizer="hf:a/b", mode="bpe", pattern="gpt2").run()
+    current = app.session_state["workspace"].current()
+    assert (len(app.error), current.algorithm, current.declared.assumed.pattern) == (1, "longest-match", "none")
+
+
+def test_a_launch_source_that_has_gone_gives_a_message_on_every_page(monkeypatch, tmp_path):
+    monkeypatch.setenv(launch.VARIABLE, launch.encode_launch_sources([[str(tmp_path / "gone")]]))
+    app = started().run()
+    for page in PAGES:
+        app.switch_page(str(page)).run()
+        assert not app.exception
+        assert "There is no file" in app.error[0].value

@@ -15,7 +15,7 @@ from tok.model.errors import TokError
 from tok.model.labels import printable
 from tok.model.progress import Progress, silent
 from tok.model.token import AddedToken
-from tok.tokenizer import Tokenizer, utf8
+from tok.tokenizer import Tokenizer, require_tokenizer, utf8
 
 _FAMILIES = (vocabulary, byte_tokens, reach, configs, added, templates, lost_text, pipeline, refusals)
 CHECKS = {check.code: check for module in _FAMILIES for check in module.FAMILY.checks}
@@ -40,8 +40,7 @@ def check(tokenizer: Tokenizer, text: str | None = None) -> Report:
     >>> [finding.code for finding in check(tok.load("supernova-nepali")).findings]
     ['label-mismatch', 'partial-character']
     """
-    if not isinstance(tokenizer, Tokenizer):
-        raise TokError(f"check takes a tokenizer, not {type(tokenizer).__name__}. Pass it what tok.load returns.")
+    require_tokenizer(tokenizer, "check")
     return run_checks(tokenizer, "" if text is None else text)
 
 

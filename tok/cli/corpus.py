@@ -14,9 +14,10 @@ from tok.formats.corpus import LAYOUTS, Corpus
 from tok.model.errors import TokError
 from tok.model.labels import printable, visible
 from tok.model.progress import Progress
-from tok.model.words import distinct_names, listed
+from tok.model.words import count, distinct_names, listed
 from tok.render.figures import FIGURES, LOSSY, corpus_json, records, shown
 from tok.render.records import csv_text
+from tok.tokenizer import Tokenizer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,22 +55,39 @@ def _watched(corpus: Corpus, stream: BinaryIO, progress: Progress) -> Iterator[s
         yield document
 
 
+def _reference(wanted: str, paths: Sequence[str], names: Sequence[str]) -> str:
+    """A file by its name, or by any path to it."""
+    by_path = {os.path.realpath(path): name for path, name in zip(paths, names, strict=True)}
+    if found := wanted if wanted in names else by_path.get(os.path.realpath(wanted)):
+        return found
+    raise TokError(f"--relative-to names none of the files. Give one of: {listed(names, 12)}.")
+
+
+def _tokenizers(sources: Sequence[str]) -> list[Tokenizer]:
+    try:
+        tokenizers = tokenizers_from(sources)
+    except TokError as error:  # A shell's *.txt gives --file its first file only.
+        raise TokError(
+            f"{error}{' Each text file needs its own --file.' * ('not a tokenizer' in str(error))}"
+        ) from None
+    for tokenizer in tokenizers:
+        if tokenizer.refusal:
+            raise TokError(f"{tokenizer.name}: {tokenizer.refusal}")
+    return tokenizers
+
+
 def run(options: argparse.Namespace) -> int:
     paths = options.file
     if len(set(paths)) < len(paths):
         raise TokError("A file is given twice. Give each once.")
     names = distinct_names([Path(path).name for path in paths], paths)
-    reference = options.relative_to and (dict(zip(paths, names, strict=True)) | {name: name for name in names}).get(
-        options.relative_to
-    )
-    if options.relative_to and not reference:
-        raise TokError(f"--relative-to names none of the files. Give one of: {listed(names, 12)}.")
+    reference = options.relative_to and _reference(options.relative_to, paths, names)
     if options.unused and (options.counts_only or not options.json):
         raise TokError("--unused needs --json, and cannot go with --counts-only. Change the options.")
     rows: list[Row] = []
     with ExitStack() as stack:
         streams = [_opened(path, stack) for path in paths]
-        tokenizers = tokenizers_from(options.sources)
+        tokenizers = _tokenizers(options.sources)
         progress = stack.enter_context(terminal_progress())
         for name, stream in zip(names, streams, strict=True):
             corpus = Corpus(name, stream, options.format, options.column)
@@ -94,7 +112,7 @@ def _print(rows: Sequence[Row], reference: str | None) -> None:
     costs = dict(zip(map(id, rows), relative_costs(rows, reference or ""), strict=True))
     for corpus in dict.fromkeys(row.corpus for row in rows):
         own = [row for row in rows if row.corpus == corpus]
-        print(f"{printable(corpus)}: {own[0].documents:,} documents, {own[0].bytes:,} bytes")
+        print(f"{printable(corpus)}: {count(own[0].documents, 'document')}, {count(own[0].bytes, 'byte')}")
         names = [name for name in FIGURES if own[0].words is not None or getattr(own[0], name) is not None]
         table = [
             [*(shown(row, name) + "!" * bool(name == "tokens" and row.lossy) for row in own), FIGURES[name].title]

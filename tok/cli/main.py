@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import metadata
 from typing import Any
 
 from tok.cli import check, corpus, diff, encode, inspect, serve, tree
@@ -38,6 +39,13 @@ class _CommandParser(argparse.ArgumentParser):
             self._intermixing = False
 
 
+def _version() -> str:
+    try:
+        return f"tok {metadata.version('tok-explorer')}"
+    except metadata.PackageNotFoundError:
+        return "tok, from a checkout"
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="tok",
@@ -45,6 +53,7 @@ def _parser() -> argparse.ArgumentParser:
         epilog=f"A SOURCE is a file, a folder, hf:ORG/NAME[@REVISION] or a built-in: {', '.join(BUILT_INS)}. "
         "A comma joins several into one tokenizer.",
     )
+    parser.add_argument("--version", action="version", version=_version())
     commands = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=_CommandParser)
     for name, module in _COMMANDS.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)

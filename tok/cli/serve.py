@@ -21,10 +21,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.hub is not None:
+        downloads.check_setting(options.hub)
     groups = [split_sources(source) for source in options.sources]
     for group in groups:  # A bad source is reported here, and not to the first visitor.
         load(*group)
-    command = [sys.executable, "-m", "streamlit", "run", str(app_folder() / "app.py")]
+    # Without -P, a file such as tokenize.py in the current folder would be imported in place of the real module.
+    command = [sys.executable, "-P", "-m", "streamlit", "run", str(app_folder() / "app.py")]
     if options.port is not None:
         command += ["--server.port", str(options.port)]
     if options.address is not None:

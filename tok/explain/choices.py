@@ -1,7 +1,7 @@
 """The algorithms that choose one token at a time: longest match, WordPiece, Unigram and plain look-up."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 
 from tok.explain.greedy import Greedy, greedy
@@ -21,18 +21,24 @@ class Choice:
 
     chosen: Option
     lost: tuple[Option, ...] = ()
-    word: int = field(default=0, repr=False)
+    word: int = 0
     """Which of the trace's `words` it belongs to."""
+
+    def __repr__(self) -> str:
+        return f"Choice({self.chosen.id}, lost={[token.id for token in self.lost]})"
 
 
 @dataclass(frozen=True)
 class ChoiceTrace(Drawable):
     steps: list[Choice]
-    words: list[Word] = field(repr=False)
+    words: list[Word]
 
     @property
     def ids(self) -> list[int | None]:
         return [step.chosen.id for step in self.steps]
+
+    def __repr__(self) -> str:
+        return self._short(ids=self.ids, steps=self.steps)
 
 
 def longest_word(tokenizer: Tokenizer) -> int | None:

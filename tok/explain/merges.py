@@ -47,6 +47,9 @@ class Merge:
     rank: int
     runner_up: Candidate | None
 
+    def __repr__(self) -> str:
+        return f"Merge({self.left.id} + {self.right.id} -> {self.result.id}, rank={self.rank})"
+
 
 @dataclass(frozen=True)
 class MergeTrace(Drawable):
@@ -62,6 +65,9 @@ class MergeTrace(Drawable):
     @property
     def ids(self) -> list[int | None]:
         return [root.id for root in self.roots]
+
+    def __repr__(self) -> str:
+        return self._short(ids=self.ids, steps=self.steps)
 
 
 class MergedWord(NamedTuple):

@@ -15,7 +15,7 @@ from tok.model.clusters import CLUSTER
 from tok.model.encoding import Encoding, Word
 from tok.tokenizer import Tokenizer
 
-_MOST_TOKENS = 12
+_MOST_TOKENS = 20
 
 
 class Stretch(NamedTuple):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tok.explain.choices import ChoiceTrace, trace_choices
 from tok.explain.merges import MergeTrace, trace_merges
 from tok.model.errors import TokError
-from tok.tokenizer import Tokenizer, utf8
+from tok.tokenizer import Tokenizer, require_tokenizer, utf8
 
 _LONG_TEXT = 5000
 
@@ -24,6 +24,7 @@ class Made(NamedTuple):
 
 def trace(tokenizer: Tokenizer, text: str) -> MergeTrace | ChoiceTrace:
     """Each decision that leads from `text` to its ids: a merge for BPE, and a chosen token for the others."""
+    require_tokenizer(tokenizer, "trace")
     with _collector_paused() if len(utf8(text)) > _LONG_TEXT else nullcontext():
         return trace_as(tokenizer, text, None).made_by(tokenizer, text)
 

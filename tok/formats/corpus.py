@@ -119,7 +119,10 @@ class Corpus:
         )
         if column is None or (self.columns and column not in self.columns):
             lack = "It has several columns" if column is None else f"It has no column called {quoted(column)}"
-            raise TokError(f"{lack}. Choose one of {listed(map(quoted, self.columns), 10)} as the column.")
+            raise TokError(
+                f"{lack}. Choose one of {listed(map(quoted, self.columns), 10)} as the column (--column on the "
+                "command line)."
+            )
         return column
 
     def _json_texts(self, column: str) -> Iterator[str]:

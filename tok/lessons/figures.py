@@ -3,19 +3,21 @@
 import unicodedata
 from collections.abc import Collection
 
+import regex
+
 from tok.explain.lattice import Lattice
 from tok.explain.scenes import scenes
-from tok.explain.trace import merge_trace
+from tok.explain.trace import in_merge_order, merge_trace
 from tok.lessons.lesson import Tree
 from tok.lessons.tokenizers import built_in, english, nepali, with_mask
 from tok.model.clusters import CLUSTER
 from tok.model.words import count
 from tok.render.growth import curve_chart
-from tok.render.markup import COLOURS, Html, chip, facts, inline, join, label_html, number, table, tag
+from tok.render.markup import COLOURS, Html, chip, facts, id_text, inline, join, label_html, number, table, tag
 from tok.render.running import text_html
+from tok.render.scene_story import edge_html
 from tok.render.scene_svg import score_text
 from tok.render.specials import FLAG_MEANINGS
-from tok.sources.trained import PATTERNS
 from tok.tokenizer import Tokenizer
 
 Switches = Collection[str]
@@ -72,18 +74,30 @@ def layers(text: str, _: Switches = ()) -> Html:
         )
         for n, cluster in enumerate(clusters)
     )
-    sizes = [(len(clusters), "character"), (len(text), "code point"), (len(text.encode()), "byte")]
+    sizes = [
+        count(len(clusters), "character") + " to the eye",
+        count(len(text), "code point"),
+        count(len(text.encode()), "byte"),
+    ]
+    key = (
+        " Bytes are written in base 16, and the underlined bits spell the code point. Programs, and tok's other pages, "
+        "count each code point as a character."
+    )
     tally = tag(
         "p",
-        tag("b", " · ".join(count(*size) for size in sizes)),
-        tag("span", " The underlined bits spell the code point.", class_="quiet"),
+        tag("b", " · ".join(sizes)),
+        tag("span", key, class_="quiet"),
     )
     return join([tag("div", *cards, class_="clusters"), tally])
 
 
 def tree(text: str, _: Switches = ()) -> Tree:
-    supernova = built_in("supernova-nepali", mode="bpe")
-    return Tree(supernova, merge_trace(supernova, text))
+    is_nepali = regex.search(r"\p{Devanagari}", text)
+    return tree_under(built_in("supernova-nepali") if is_nepali else english(), text)
+
+
+def tree_under(tokenizer: Tokenizer, text: str) -> Tree:
+    return Tree(in_merge_order(tokenizer), merge_trace(tokenizer, text))
 
 
 def two_answers(text: str, _: Switches = ()) -> Html:
@@ -119,10 +133,7 @@ def _path_scores(text: str) -> Html:
         [
             tag(
                 "span",
-                *(
-                    tag("span", inline(e.token.bytes), tag("small", score_text(e.score)), class_="stack")
-                    for e in path.edges
-                ),
+                *(tag("span", edge_html(e), tag("small", score_text(e.score)), class_="stack") for e in path.edges),
                 class_="chips",
             ),
             tag("b", score_text(path.total)),
@@ -148,7 +159,7 @@ def flags(text: str, switches: Switches) -> Html:
 
 
 def two_patterns(text: str, _: Switches = ()) -> Html:
-    trained = {PATTERNS[pattern]: nepali(pattern) for pattern in ("gpt2", "gpt2-marks")}
+    trained = {"Cut at vowel signs": nepali("gpt2"), "Words kept whole": nepali("gpt2-marks")}
     curves = [(name, [(n, s.tokens) for n, s in enumerate(one.standings)]) for name, one in trained.items()]
     merges = max(len(one.standings) for one in trained.values()) - 1
     ends = " and ".join(f"{curve[-1][1]:,}" for _, curve in curves)
@@ -162,12 +173,15 @@ def two_patterns(text: str, _: Switches = ()) -> Html:
 
 
 def unseen(text: str, _: Switches = ()) -> Html:
-    tokenizer = english()
+    return unseen_by(english(), text)
+
+
+def unseen_by(tokenizer: Tokenizer, text: str) -> Html:
     rows = [
         [
             label_html(line.encode()),
             chips(tokenizer, line),
-            tag("code", text_html(" ".join(map(str, tokenizer.encode(line).ids))), class_="seen-ids"),
+            tag("code", text_html(" ".join(map(id_text, tokenizer.encode(line).ids))), class_="seen-ids"),
         ]
         for line in [line for line in text.split("\n") if line][:_MOST_ROWS]
     ]

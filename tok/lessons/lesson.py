@@ -1,6 +1,6 @@
 """What a lesson is made of."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -29,12 +29,20 @@ class Lesson:
     """A word or two, for the row of lessons."""
     title: str
     sentences: str
-    text: str
-    """What the figure starts with."""
+    examples: Mapping[str, str]
+    """Texts by their buttons' titles. The figure starts with the first."""
     figure: Callable[[str, Collection[str]], Html | Tree]
     """Of a text, and of the switches that are on."""
     question: Callable[[], Question]
     switches: tuple[str, ...] = ()
+    uses: str = ""
+    """Which tokenizer the figure shows."""
+    with_another: Callable[[Tokenizer, str], Html | Tree] | None = None
+    """The figure under a tokenizer of the visitor's choice."""
+
+    @property
+    def text(self) -> str:
+        return next(iter(self.examples.values()))
 
 
 def numbers(prompt: str, answer: int, guesses: Iterable[int], proof: Html) -> Question:

@@ -22,8 +22,10 @@ def nepali(pattern: str) -> Trained:
 @cache
 def english(*, lowercase: bool = False) -> Tokenizer:
     """As in real text, years and round numbers are commoner than other numbers."""
-    numbers = "".join(f" {n}" for n in [*range(1990, 2025), *range(2018, 2021), *[10, 100, 1000] * 3])
-    return train_in_steps(corpus("Latin") + numbers, 600, "gpt2", over_bytes=True, lowercase=lowercase).tokenizer
+    numbers = [*range(1990, 2025), *range(2018, 2021), *[10, 100, 1000] * 3, *range(12, 1000, 11)]
+    text = corpus("Latin") + "".join(f" {n}" for n in numbers)
+    trained = train_in_steps(text, 700, "gpt2", over_bytes=True, lowercase=lowercase)
+    return Tokenizer("small-english-bpe", trained.tokenizer.declared)
 
 
 def with_mask(flags: Collection[str]) -> Tokenizer:

@@ -1,6 +1,11 @@
 """Lets a result draw itself in a notebook. This is the one place where a lower layer calls on `tok.render`."""
 
+from collections.abc import Sequence
+from reprlib import Repr
 from typing import Any, Self
+
+_SHORT = Repr()
+_SHORT.maxlist, _SHORT.maxother = 50, 80
 
 
 class Drawable:
@@ -12,6 +17,11 @@ class Drawable:
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_origin"}
+
+    def _short(self, **lists: Sequence[object]) -> str:
+        """A `repr` that a notebook can store and a terminal can print, however long the text."""
+        shown = (f"{name}={_SHORT.repr(items)}" for name, items in lists.items())
+        return f"{type(self).__name__}({', '.join(shown)})"
 
     def _repr_html_(self) -> str | None:
         from tok.render.notebook import notebook_html

@@ -20,10 +20,13 @@ class Encoding(Drawable):
 
     ids: list[int | None]
     spans: list[Span]
-    _no_id: Mapping[int, bytes] = field(default_factory=dict, repr=False, compare=False)
+    _no_id: Mapping[int, bytes] = field(default_factory=dict, compare=False)
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def __repr__(self) -> str:
+        return self._short(ids=self.ids, spans=self.spans)
 
 
 def no_id_bytes(encoding: Encoding, index: int) -> bytes:

@@ -30,6 +30,11 @@ _KINDS: dict[Kind, str] = {
     "special": "special: a signal to the model",
     "unknown": "unknown: stands for any text that the vocabulary lacks",
 }
+_COUNTED = {
+    "character": "Code points, as Python counts them",
+    "byte": "In UTF-8",
+    "unknown": "Tokens that stand for text that the vocabulary cannot spell",
+}
 _MOST_SHOWN = 48
 
 
@@ -106,7 +111,14 @@ def counts(tokenizer: Tokenizer, text: str, encoding: Encoding, changes: Sequenc
         "unknown": 0 if unk_id is None else encoding.ids.count(unk_id),
     }
     items = [
-        tag("span", tag("b", f"{n:,}"), f" {noun}{'s' * (n != 1)}", class_="count", data_count=noun)
+        tag(
+            "span",
+            tag("b", f"{n:,}"),
+            f" {noun}{'s' * (n != 1)}",
+            class_="count",
+            data_count=noun,
+            title=_COUNTED.get(noun),
+        )
         for noun, n in figures.items()
     ]
     if missing := encoding.ids.count(None):

@@ -90,19 +90,23 @@ def training_story(tokenizer: Tokenizer, standings: Sequence[Standing], found: G
     def shown(piece: str) -> Html:
         return inline(vocabulary.spelling.meaning(piece))
 
-    def sentence(standing: Standing) -> Html:
+    def sentence(standing: Standing, after: Standing | None) -> Html:
         if not standing.leaders or standing.leaders[0][1] < 2:
             return join(
                 [tag("b", "Training ends here:"), " no pair occurs twice, so no merge would save anything new."]
             )
-        if standing is standings[-1]:
+        if after is None:
             return join(
                 [tag("b", "Training ends here:"), f" it has made the {count(len(standings) - 1, 'merge')} asked for."]
             )
         ((left, right), times), *others = standing.leaders
         tie = " It ties, and wins because it comes first in the text." * bool(others and others[0][1] == times)
+        saved = standing.tokens - after.tokens
+        overlap = f" Some overlap, so {saved:,} can merge." * (saved < times)
         becomes = [" Next it becomes ", shown(left + right), f", token {vocabulary.id_of[left + right]}."]
-        return join([shown(left), " + ", shown(right), f" is the commonest pair: {times:,} times.{tie}", *becomes])
+        return join(
+            [shown(left), " + ", shown(right), f" is the commonest pair: {times:,} times.{overlap}{tie}", *becomes]
+        )
 
     curve = [(n, standing.tokens) for n, standing in enumerate(standings)]
     return size_story(found) | {
@@ -111,5 +115,5 @@ def training_story(tokenizer: Tokenizer, standings: Sequence[Standing], found: G
         "chart": curve_chart([("Tokens", curve)], found.merges),
         "labels": list(map(shown, pieces)),
         "leaders": [[(place[a], place[b], times) for (a, b), times in standing.leaders] for standing in standings],
-        "sentences": list(map(sentence, standings)),
+        "sentences": list(map(sentence, standings, [*standings[1:], None])),
     }

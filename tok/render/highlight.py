@@ -23,6 +23,7 @@ _LEGEND = {
     "missing": "no id in these files",
     "empty": "a token with no text of its own",
     "dropped": "dropped text",
+    "blank": "dropped space, which decoding may put back",
     "differs": "cut differently in the other mode",
 }
 
@@ -154,8 +155,13 @@ def _legend(running: str, pieces: Sequence[Piece]) -> Html:
     used |= {"empty" for piece in pieces if piece.start == piece.end and piece.look.kind != "special"}
     used |= {"striped"} if '<span class="t striped' in running else set()
     used |= {"dropped"} if '<s class="dropped"' in running or "var(--dropped)" in running else set()
+    used |= {"blank"} if '<s class="dropped blank"' in running else set()
     keys = (
-        tag("span", tag("span", "" if mark == "empty" else "ab", class_=f"t key {mark}", aria_hidden="true"), meaning)
+        tag(
+            "span",
+            tag("span", {"empty": "", "blank": "\u00a0"}.get(mark, "ab"), class_=f"t key {mark}", aria_hidden="true"),
+            meaning,
+        )
         for mark, meaning in _LEGEND.items()
         if mark in used
     )

@@ -29,7 +29,13 @@ def notebook_html(result: object, tokenizer: Tokenizer, text: str) -> str:
     else:
         drawn, spelling = text[:_MOST_CHARACTERS], tokenizer.declared.base.vocabulary.spelling
         is_tree = isinstance(result, MergeTrace)
-        body = [tree_svg(merge_trace(tokenizer, drawn)) if is_tree else scenes_svg(scenes(tokenizer, drawn), spelling)]
-        body += [tag("p", f"Only the first {_MOST_CHARACTERS} characters are drawn.")] * (drawn != text)
+        notes = {
+            "This text has no tokens.": not tokenizer.encode(drawn).ids,
+            f"Only the first {_MOST_CHARACTERS} characters are drawn.": drawn != text,
+            'This is longest match. For the merge tree, load the tokenizer with mode="bpe".': not is_tree
+            and "bpe" in tokenizer.declared.base.modes,
+        }
+        body = [tag("p", note) for note, holds in notes.items() if holds]
+        body += [tree_svg(merge_trace(tokenizer, drawn)) if is_tree else scenes_svg(scenes(tokenizer, drawn), spelling)]
     # Without the class, MathJax would read a "$" in the text as the start of a formula.
     return str(tag("div", tag("style", _style()), *body, class_="tok tok-notebook tex2jax_ignore mathjax_ignore"))

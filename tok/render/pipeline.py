@@ -16,7 +16,7 @@ _JOBS = {
     "Normalizer": "tidies characters",
     "Pre-tokenizer": "cuts into words",
     "Model": "cuts into tokens",
-    "Post-processor": "adds specials",
+    "Post-processor": "ids, and specials",
     "Decoder": "back to text",
 }
 
@@ -88,7 +88,7 @@ def pipeline_table(tokenizer: Tokenizer, found: Pipeline) -> Html:
 
     def row(name: str, cells: Iterable[Html], *, changed: bool = True, wraps: bool = False) -> Html:
         before, after = ([inserted(ids) if wraps else ""] * bool(ids) for ids in (found.before, found.after))
-        job = tag("small", _JOBS[name] if changed else "no change")
+        job = tag("small", _JOBS[name] if changed else "ids; adds nothing" if wraps else "no change")
         own = (tag("div", cell, dir=way) for cell, way in zip(cells, directions, strict=True))
         body = (tag("td", cell) for cell in (*before, *own, *after))
         return tag("tr", tag("th", name, job, scope="row"), *body, class_=None if changed else "idle", data_stage=name)
@@ -114,7 +114,7 @@ def pipeline_table(tokenizer: Tokenizer, found: Pipeline) -> Html:
         "div",
         tag("span", tag("ins", "ab"), " new or changed"),
         tag("span", tag("del", "ab"), " removed"),
-        tag("span", "Special tokens are always added here, and left out of the decoder's row."),
+        tag("span", "Special tokens are always added here, and left out of the decoder's row.") if edges else "",
         class_="legend",
     )
     return join(

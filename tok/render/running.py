@@ -149,5 +149,6 @@ def running_view(data: bytes, edges: Sequence[int], pieces: Sequence[Piece]) -> 
                 f'data-token-id="{piece.look.id}">{inner}</span>'
             )
         else:
-            out.append(f'<s class="dropped" title="Dropped: no token holds this">{inner}</s>')
+            classes = "dropped blank" if content.isspace() else "dropped"
+            out.append(f'<s class="{classes}" title="Dropped: no token holds this">{inner}</s>')
     return Html("".join([*out, *map(_marker, reversed(markers))]))

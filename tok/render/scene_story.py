@@ -11,7 +11,7 @@ from tok.render.scene_svg import scenes_svg, score_text
 from tok.tokenizer import Tokenizer
 
 
-def _edge(edge: Edge) -> Html:
+def edge_html(edge: Edge) -> Html:
     return inline(edge.token.bytes) if edge.is_known else join(["an unknown ", inline(edge.token.bytes)])
 
 
@@ -32,28 +32,30 @@ def _lattice_sentences(lattice: Lattice) -> Iterator[Html]:
         ways = {edge: lattice.paths[edge.start][0].total + edge.score for edge in lattice.edges if edge.end == place}
         rival = max((edge for edge in ways if edge != last), key=ways.__getitem__, default=None)
         before = f"{score_text(ways[last] - last.score)} + " * (last.start > 0)
-        said = [f"The best way to character {place} ends with ", _edge(last), f": {before}{score_text(last.score)}"]
+        said = [f"The best way to character {place} ends with ", edge_html(last), f": {before}{score_text(last.score)}"]
         said += [f" = {score_text(ways[last])}" * bool(before), ". "]
         if rival is not None:
             verb = "It ties with " if ways[last] - ways[rival] <= TOLERANCE else "It beats "
-            said += [verb, _edge(rival), f", which gives {score_text(ways[rival])}."]
+            said += [verb, edge_html(rival), f", which gives {score_text(ways[rival])}."]
         elif not last.is_known:
             said.append(f"No token ends here, and an unknown scores {UNKNOWN_PENALTY:.0f} below the lowest token.")
         yield join(said)
     taken = lattice.taken
-    chain = join(map(_edge, taken.edges), " ")
+    chain = join(map(edge_html, taken.edges), " ")
     yield join(
         [tag("b", "The best path"), " is read back from the end: ", chain, f" Its sum is {score_text(taken.total)}."]
     )
     for place, path in enumerate(lattice.runners_up, start=1):
-        chain = join(map(_edge, path.edges), " ")
+        chain = join(map(edge_html, path.edges), " ")
         yield join([f"Runner-up {place}: ", chain, f" Its sum is {score_text(path.total)}: {behind(taken, path)}."])
 
 
 def paths_table(lattice: Lattice) -> Html:
     def chips(path: Path) -> Html:
         return tag(
-            "span", *(tag("span", _edge(e), " ", tag("small", score_text(e.score))) for e in path.edges), class_="chips"
+            "span",
+            *(tag("span", edge_html(e), " ", tag("small", score_text(e.score))) for e in path.edges),
+            class_="chips",
         )
 
     rows = [["Taken", chips(lattice.taken), tag("b", score_text(lattice.taken.total)), ""]]
@@ -122,7 +124,12 @@ def scene_story(tokenizer: Tokenizer, scene: Scene) -> dict[str, Any]:
         sentences, under = list(_lattice_sentences(scene)), paths_table(scene)
     elif isinstance(scene, Search):
         sentences = list(_search_sentences(tokenizer, scene))
-        under = tag("p", "A ✕ marks the end of a candidate that was tried, and is not a token.", class_="quiet")
+        keys = ["Each ✕ is a longer candidate that ended there, and was not in the vocabulary."] * any(
+            tried.token is None for turn in scene.attempts for tried in turn
+        )
+        if (prefix := tokenizer.declared.base.vocabulary.spelling.prefix) and scene.turns[1:]:
+            keys.append(f"{prefix} marks a token that continues a word.")
+        under = tag("p", " ".join(keys), class_="quiet")
     else:
         sentences, under = [join([_lookup_sentence(tokenizer, scene)])], Html("")
     return {

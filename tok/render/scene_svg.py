@@ -18,6 +18,7 @@ from tok.render.tree_svg import picture, svg_text
 
 _HEAD, _ROW, _BAR, _GAP = 42, 44, 39, 3
 _LEFT, _RIGHT = 92, 16
+_ROWS_IN_VIEW = 7
 
 
 class Drawing(NamedTuple):
@@ -74,11 +75,11 @@ class _Grid:
         )
 
 
-def _packed(edges: Sequence[Edge]) -> dict[Edge, int]:
-    """A row for each edge, the short ones on top."""
+def _packed(edges: Sequence[Edge], first: Sequence[Edge] = ()) -> dict[Edge, int]:
+    """A row for each edge: those in `first` on top, and then the short ones."""
     taken: list[set[int]] = []
     rows = {}
-    for edge in sorted(edges, key=lambda edge: (edge.end - edge.start, edge.start)):
+    for edge in sorted(edges, key=lambda edge: (edge not in first, edge.end - edge.start, edge.start)):
         cells = set(range(edge.start, edge.end))
         rows[edge] = next((row for row, used in enumerate(taken) if used.isdisjoint(cells)), len(taken))
         taken += [set()] * (rows[edge] == len(taken))
@@ -92,6 +93,8 @@ def _lattice(lattice: Lattice, spelling: Spelling) -> Drawing:
     grid = _Grid([spelling.text_of(character) for character in lattice.text], 54)
     best = {place: lattice.best_to(place) for place in range(1, size + 1)}
     top, rows = MARGIN + _HEAD + 28, _packed(lattice.edges)
+    if max(rows.values(), default=0) >= _ROWS_IN_VIEW:  # The winners tend to be long, and would be below the fold.
+        rows = _packed(lattice.edges, lattice.taken.edges)
     out = [
         grid.head(),
         _note("best so far", _LEFT - 10, top - 10, "note end"),

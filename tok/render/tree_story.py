@@ -24,18 +24,18 @@ def _why(tokenizer: Tokenizer, step: Merge, several_words: bool) -> Html:
     where = " in this word" * several_words
     rival = step.runner_up
     if rival is None:
-        return join([f"Its rule has {rank}, and no other pair{where} has a rule."])
+        return join([f"Its rule has {rank}, and no other pair{where} had a rule."])
     if rival.rank == step.rank:
         return join(
-            [f"Its rule has {rank}, the lowest{where}. It ties with a pair further on, and the leftmost goes first."]
+            [f"Its rule has {rank}, which was the lowest{where}. It tied with a later pair, and the leftmost wins."]
         )
     return join(
         [
-            f"Its rule has {rank}, the lowest{where}. It beats ",
+            f"Its rule has {rank}, which was the lowest{where}. It beat ",
             _inline(rival.left),
             " + ",
             _inline(rival.right),
-            f", which has rank {rival.rank:,}.",
+            f", with rank {rival.rank:,}.",
         ]
     )
 

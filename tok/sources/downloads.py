@@ -10,18 +10,37 @@ from tok.sources.openai import ENCODINGS
 VARIABLE = "TOK_HUB"
 
 
-def allowed_downloads() -> list[str] | None:
-    """The sources, or None for any. A value that is misspelt or empty allows nothing more than it names."""
-    setting = os.environ.get(VARIABLE, "on").strip()
-    if setting.lower() == "on":
-        return None
-    names = [name.strip().removeprefix(PREFIX) for name in setting.split(",")] if setting.lower() != "off" else []
+def _named(setting: str) -> list[str]:
+    names = (name.strip().removeprefix(PREFIX) for name in setting.split(","))
     return [name if name in ENCODINGS else PREFIX + name for name in names if name]
 
 
-def check_download(source: str) -> None:
+def _is_source(name: str) -> bool:
+    return "/" in name or name in ENCODINGS
+
+
+def allowed_downloads() -> list[str] | None:
+    """The sources, or None for any. A value that is misspelt or empty allows nothing more than it names."""
+    setting = os.environ.get(VARIABLE, "on")
+    return None if setting.strip().lower() == "on" else list(filter(_is_source, _named(setting)))
+
+
+def check_setting(setting: str) -> None:
+    if setting.strip().lower() not in ("on", "off") and not all(map(_is_source, _named(setting))):
+        raise TokError(
+            f"--hub cannot be “{shorten(setting, 80)}”. Give on, off, or a list such as "
+            "openai-community/gpt2,cl100k_base."
+        )
+
+
+def is_allowed(source: str) -> bool:
     allowed = allowed_downloads()
-    if allowed is not None and source not in allowed:
+    return allowed is None or source in allowed
+
+
+def check_download(source: str) -> None:
+    if not is_allowed(source):
+        allowed = allowed_downloads()
         rule = f"allows only {listed(allowed, 10)}" if allowed else "has downloads turned off"
         raise TokError(
             f"This server {rule}, so {shorten(source, 80)} cannot be fetched. Upload its files, or pick one from "

@@ -113,9 +113,11 @@ def read_source(source: Source, progress: Progress = silent) -> list[Part]:
         return [read_file(fetch_encoding(text, progress))]
     shown = shorten(printable(text), 200)
     close = get_close_matches(text, [*BUILT_INS, *ENCODINGS], n=1)
-    if close:
+    if "," in text:
+        hint = "To lay one source over another, give each as its own argument."
+    elif close:
         hint = f"Did you mean {close[0]}?"
-    elif text.count("/") == 1 and not text.startswith((".", "/")) and not Path(text).parent.is_dir():
+    elif text.count("/") == 1 and not text.startswith((".", "/", "~")) and not Path(text).parent.is_dir():
         hint = f"For a model on the Hub, write hf:{shown}."
     else:
         hint = f"Check the path, write hf:ORG/NAME for the Hub, or use one of: {', '.join(BUILT_INS)}."

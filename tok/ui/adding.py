@@ -115,7 +115,7 @@ def _result(source: Tokenizer, trial: Trial, text: str) -> None:
         st.success("The checks find nothing wrong with these tokens.", icon=":material/check:")
 
 
-@st.fragment
+@messages.fragment
 def trying(source: Tokenizer) -> None:
     if not controls.can_encode(source):
         return

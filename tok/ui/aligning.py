@@ -9,7 +9,7 @@ from tok.ui import components, explaining, library, messages, sharing, texts
 from tok.ui.workspace import workspace
 
 
-@st.fragment
+@messages.fragment
 def one_text(tokenizers: list[Tokenizer]) -> None:
     space = workspace()
     with st.container(horizontal=True, vertical_alignment="center"):

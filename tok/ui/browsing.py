@@ -40,7 +40,7 @@ def rows_with_export(
         components.show(html, f"{key}-table", partial(checking.badge_clicked, tokenizer), reveal=reveal)
 
 
-@st.fragment
+@messages.fragment
 def token_table(tokenizer: Tokenizer) -> None:
     with st.spinner("Listing the tokens…"):
         table = entries(tokenizer)

@@ -97,7 +97,7 @@ def _template(tokenizer: Tokenizer) -> str:
     return draft.text
 
 
-@st.fragment
+@messages.fragment
 def chat(tokenizer: Tokenizer) -> None:
     if not controls.can_encode(tokenizer):
         return

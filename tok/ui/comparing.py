@@ -18,7 +18,7 @@ PLOTLY = {"displaylogo": False, "modeBarButtonsToRemove": ["lasso2d", "autoScale
 _AXES = {True: "By percentile", False: "Raw, in separate panels"}
 
 
-@st.fragment
+@messages.fragment
 def _chart(
     key: str, tokenizers: Sequence[Tokenizer], draw: Callable[..., Chart], axes: dict[bool, str] | None = None
 ) -> None:

@@ -62,7 +62,7 @@ def _tokens(found: Diff) -> None:
         components.show(comparisons.tokens_table(records, (left, right)), "diff-tokens")
 
 
-@st.fragment
+@messages.fragment
 def vocabularies(tokenizers: list[Tokenizer]) -> None:
     left, right = _pair(tokenizers)
     with messages.shown_errors():

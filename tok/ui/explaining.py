@@ -98,9 +98,12 @@ def sizes(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) ->
             "supernova-nepali",
         )
         return
+    with st.container(key="sizes-remark"):
+        if tokenizer.algorithm != "bpe":
+            messages.info("A vocabulary grows by merges, so this is merge order, which may differ from longest match.")
     subject = tokenizer, excerpt(text), parse_special
     components.mount("growth", "sizes", workspace().remember("sizes", subject, lambda: size_story(growth(*subject))))
     st.caption(
         "Each merge adds one token to the vocabulary. Drag the slider to stop training early. Back and Forward jump to "
-        "the next merge that changes this text." + " This is merge order." * (tokenizer.algorithm != "bpe")
+        "the next merge that changes this text."
     )

@@ -5,7 +5,9 @@ import streamlit as st
 from tok.lessons.course import LESSONS
 from tok.lessons.lesson import Lesson, Tree
 from tok.render.markup import tag
-from tok.ui import components, messages, sharing, trees
+from tok.sources.titles import title
+from tok.tokenizer import Tokenizer
+from tok.ui import components, messages, sharing, texts, trees
 from tok.ui.workspace import Draft, workspace
 
 _MOST_CHARACTERS = 120
@@ -21,6 +23,9 @@ def _chooser() -> int:
 
     def chosen() -> None:
         space.lesson = st.session_state["lesson"]
+        # The address follows, so that a reload comes back here. It is no new link to be followed.
+        space.link = {"lesson": [str(space.lesson)]}
+        st.query_params.from_dict(space.link)
 
     st.session_state["lesson"] = space.lesson
     st.segmented_control(
@@ -41,7 +46,10 @@ def _figure(number: int, lesson: Lesson) -> None:
     with st.container(horizontal=True, vertical_alignment="top"):
         with st.container(width="stretch", key="lesson-text-box"):
             components.editor(own, f"lesson-editor-{number}", "The figure's text")
+        for name, text in lesson.examples.items():
+            st.button(name, key=f"example-{number}-{name}", on_click=own.lend, args=(text,), disabled=text == own.text)
         sharing.share_link({"lesson": str(number)}, None if own.text == lesson.text else own.text)
+    texts.give_back(own, "lesson")
     switches: list[str] = []
     if lesson.switches:
         switches = st.pills(
@@ -52,14 +60,34 @@ def _figure(number: int, lesson: Lesson) -> None:
             label_visibility="collapsed",
             wrap=True,
         )
-    with st.container(key=f"figure-{number}"), messages.shown_errors():
-        if len(own.text) > _MOST_CHARACTERS:
+    picture = st.container(key=f"figure-{number}")
+    another, text = _other_tokenizer(number, lesson), own.text[:_MOST_CHARACTERS]
+    with picture, messages.shown_errors():
+        if text != own.text:
             st.caption(f"Only the first {_MOST_CHARACTERS} characters are drawn.")
-        figure = lesson.figure(own.text[:_MOST_CHARACTERS], switches)
+        figure = (
+            lesson.with_another(another, text)
+            if lesson.with_another and another is not None
+            else lesson.figure(text, switches)
+        )
         if not isinstance(figure, Tree):
             components.show(tag("div", figure, class_="lesson"), "lesson-figure")
         elif figure.trace.leaves:
-            trees.player(figure.tokenizer, figure.trace, ("lesson", own.text), "lesson-tree")
+            trees.player(figure.tokenizer, figure.trace, (figure.tokenizer, "lesson", text), "lesson-tree")
+
+
+def _other_tokenizer(number: int, lesson: Lesson) -> Tokenizer | None:
+    """Say which tokenizer the figure shows, and offer the sidebar's where any will do."""
+    if not lesson.uses:
+        return None
+    current = workspace().current()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_wanted = lesson.with_another is not None and st.toggle(
+            "Use the sidebar's tokenizer", key=f"another-{number}", persist_state="session"
+        )
+        with st.container(width="stretch"):
+            messages.caption(f"This is {title(current.name)}." if is_wanted else lesson.uses)
+    return current if is_wanted else None
 
 
 def _question(number: int, lesson: Lesson) -> None:
@@ -88,7 +116,7 @@ def _question(number: int, lesson: Lesson) -> None:
             components.show(tag("div", answer, question.proof, class_="lesson"), "lesson-answer", reveal=True)
 
 
-@st.fragment
+@messages.fragment
 def lessons() -> None:
     number = _chooser()
     lesson = LESSONS[number - 1]

@@ -26,6 +26,8 @@ _KEPT_UNUSED = 16
 # A tokenizer stays while a visitor holds it, and the most recently named stay a while longer.
 _alive: WeakValueDictionary[str, Tokenizer] = WeakValueDictionary()
 _recent: OrderedDict[str, Tokenizer] = OrderedDict()
+# These stay for good, so that a launch source is read once, whatever becomes of its files.
+_listed: dict[str, Tokenizer] = {}
 _loading: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
 _guard = threading.Lock()
 
@@ -55,6 +57,8 @@ def fetch(name: str, progress: Progress) -> Tokenizer:
         tokenizer = _alive.get(name)
         if tokenizer is None:
             tokenizer = _alive[name] = _load(name, progress)
+    if name in listed_names():
+        return _listed.setdefault(name, tokenizer)
     with _guard:
         _recent[name] = tokenizer
         _recent.move_to_end(name)

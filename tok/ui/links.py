@@ -52,6 +52,9 @@ def follow_link(page: str) -> None:
         space.activate(opened[0])
     if len(opened) > 1:
         space.compared, space.beside = opened, opened[1]
+    if any(names) and not opened:  # The rest of the link is about a tokenizer that is not there.
+        space.link = link
+        return
     if changes := {name: _SWITCHES.get(query[name], query[name]) for name in TITLES if name in query}:
         with messages.shown_errors():
             space.assume(space.active, Assumptions(**changes))

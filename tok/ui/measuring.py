@@ -50,7 +50,7 @@ def _closer_look(tokenizers: list[Tokenizer], rows: list[Row]) -> None:
             rows_with_export(tokenizer, table[table["id"].isin(unused)], "unused", (name, row.corpus), size=10)
 
 
-@st.fragment
+@messages.fragment
 def figures(tokenizers: list[Tokenizer]) -> None:
     if not (rows := measured(tokenizers)):
         return
@@ -65,7 +65,7 @@ def figures(tokenizers: list[Tokenizer]) -> None:
     _closer_look(tokenizers, rows)
 
 
-@st.fragment
+@messages.fragment
 def costs(tokenizers: list[Tokenizer]) -> None:
     if not (rows := measured(tokenizers)):
         return

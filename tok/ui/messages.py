@@ -1,14 +1,17 @@
 """Messages that may quote a user's text or a file's, which Markdown would otherwise act on."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import ParamSpec
 
 import streamlit as st
 
 from tok.model.errors import TokError
 from tok.model.progress import Progress
 from tok.render.markdown import code_span
+
+Arguments = ParamSpec("Arguments")
 
 
 def literal(text: str) -> str:
@@ -39,6 +42,11 @@ def shown_errors() -> Iterator[None]:
         yield
     except TokError as failure:
         error(str(failure))
+
+
+def fragment(draw: Callable[Arguments, None]) -> Callable[Arguments, None]:
+    """A part of a page that reruns alone. Streamlit would show any failure in it as a crash."""
+    return st.fragment(shown_errors()(draw))
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from tok.model.declared import NO_BASE
 from tok.model.errors import TokError
 from tok.model.progress import Progress
 from tok.sources import archive, hub
-from tok.sources.downloads import allowed_downloads
+from tok.sources.downloads import allowed_downloads, is_allowed
 from tok.sources.folder import SIDE_FILES, base_candidates
 from tok.sources.load import is_other_half, lay_over, load_files
 from tok.sources.openai import ENCODINGS
@@ -131,7 +131,7 @@ def attach_base(config: Tokenizer) -> None:
     """For a config that has no vocabulary under it."""
     space = workspace()
     class_name = "".join(str(side.settings.get("tokenizer_class", "")) for side in config.declared.sides)
-    usual = [name for start, name in _USUAL_BASES.items() if class_name.startswith(start)]
+    usual = [name for start, name in _USUAL_BASES.items() if class_name.startswith(start) and is_allowed(name)]
     own = [name for name in reversed(space.opened) if space.get(name).declared.base is not NO_BASE]
     listed = [name for name in library.listed_names() if space.get(name).declared.base is not NO_BASE]
     with st.container(border=True):

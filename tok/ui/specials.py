@@ -41,7 +41,7 @@ def overview(tokenizer: Tokenizer) -> None:
         components.show(specials.settings_table(tokenizer), "settings")
 
 
-@st.fragment
+@messages.fragment
 def _added_tokens(tokenizer: Tokenizer) -> None:
     tokens = tokenizer.added_tokens
     tally = Counter(map(sort_of, tokens))
@@ -71,7 +71,7 @@ def _added_tokens(tokenizer: Tokenizer) -> None:
     )
 
 
-@st.fragment
+@messages.fragment
 def _beside_another(tokenizer: Tokenizer) -> None:
     space = workspace()
 

@@ -48,14 +48,16 @@ def _keep(trained: Trained, key: str) -> None:
             icon=":material/download:",
             on_click="ignore",
         )
-        st.caption(f"{ALGORITHM_NAMES[tokenizer.algorithm]}, {count(len(tokenizer), 'token')}.", width="content")
-    if pressed:
-        controls.use_everywhere(
-            tokenizer, tokenizer.name, "Your tokenizer is now in the sidebar, and open on every page."
+        st.caption(
+            f"{ALGORITHM_NAMES[tokenizer.algorithm]}, {count(len(tokenizer), 'token')}. It lasts until you reload "
+            "the page, so download it to keep it.",
+            width="stretch",
         )
+    if pressed:
+        controls.use_everywhere(tokenizer, tokenizer.name, "Your tokenizer is now the one in the sidebar.")
 
 
-@st.fragment
+@messages.fragment
 def in_steps() -> None:
     space = workspace()
     samples = {"Textbook": TEXTBOOK, "English": corpus("Latin"), "Nepali": corpus("Devanagari")}
@@ -84,12 +86,14 @@ def in_steps() -> None:
         )
         st.caption(
             "The commonest pair of neighbours is merged. In a tie, the pair that comes first in the text wins. "
-            f"Overlapping pairs all count, so aaa has a + a twice. A wider gap is a cut of the split pattern.{shown}"
+            "Overlapping pairs all count, so aaa has a + a twice."
+            + " A wider gap is a cut of the split pattern." * (pattern != NO_SPLIT)
+            + shown
         )
         _keep(trained, "stepped")
 
 
-@st.fragment
+@messages.fragment
 def full_size() -> None:
     space = workspace()
     draft = space.full_text

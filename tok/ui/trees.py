@@ -131,8 +131,9 @@ def player(tokenizer: Tokenizer, trace: MergeTrace, subject: object, key: str) -
         if "pick" in event:
             picked[:] = [event["pick"]] if event["pick"] in range(len(nodes)) else []
         if key != "tree" and "open" in event:  # From a lesson, a token's own tree is on another page.
-            space.activate(tokenizer.name)
-            space.tree_mode, space.going_to = "bpe", "merges"
+            with messages.shown_errors():
+                space.add(tokenizer)
+                space.tree_mode, space.going_to = "bpe", "merges"
         _open_token(event)
 
     data = space.remember("tree", subject, lambda: {"svg": tree_svg(trace), **story(tokenizer, trace)})

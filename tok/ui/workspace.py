@@ -90,7 +90,7 @@ class Workspace:
     """The page that a click has asked for. A callback cannot switch pages itself."""
     place: Place = field(default_factory=Place)
     line: Line = field(default_factory=Line)
-    link: object = None
+    link: dict[str, list[str]] = field(default_factory=dict)
     """The query parameters that were last followed."""
     waiting: list[File] = field(default_factory=list)
     """Half of a tokenizer, kept until its companion file arrives."""
