@@ -1,6 +1,7 @@
 """Compare: several tokenizers on one text, by vocabulary, and across languages."""
 
 from tok.ui import aligning, controls, diffing, measuring, messages
+from tok.ui.workspace import workspace
 
 _TABS = {
     "One text": aligning.one_text,
@@ -10,7 +11,7 @@ _TABS = {
 }
 
 controls.heading("Compare", "Which tokenizer suits my language, and what changed between two of them?")
-tokenizers = controls.chosen_tokenizers()
+tokenizers = controls.chosen_tokenizers(workspace().compared)
 for tab, (title, draw) in zip(controls.lasting_tabs(list(_TABS), "compare-tab"), _TABS.items(), strict=True):
     if tab.open:
         with tab:

@@ -8,7 +8,7 @@ controls.heading("Vocabulary and scores", "A vocabulary lists every token. Score
 compare, browse = controls.lasting_tabs(["Compare scores", "Browse tokens"], "vocabulary-tab")
 if compare.open:
     with compare:
-        comparing.comparison(controls.chosen_tokenizers())
+        comparing.comparison(controls.chosen_tokenizers(workspace().charted))
 if browse.open:
     with browse:
         tokenizer = workspace().get(workspace().active)

@@ -77,7 +77,7 @@ def test_a_tokenizer_never_wins_by_losing_the_text():
     assert [one.lossy for one in rows] == [False, False, True, False, True, True]
     assert (rows[5].tokens, rows[5].lost_rate, rows[5].unknown_rate) == (0, 1.0, None)
     assert rows[4].tokens < rows[3].tokens
-    drawn = cost_map(rows, "English", {tokenizer.name: "" for tokenizer in tokenizers})
+    drawn = cost_map(rows, "English")
     assert regex.findall(r"(\d+) · ★", drawn) == [str(rows[0].tokens), str(rows[3].tokens)]
 
 

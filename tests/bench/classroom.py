@@ -3,6 +3,7 @@
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -13,6 +14,7 @@ from tests.browser.driving import serve
 from tests.support import GPT2, hub_file
 
 CLASS, SECONDS, LONE_SECONDS, CHARACTERS = 30, 120, 30, 200
+TREE_CHARACTERS = 20
 WAVES, WAVE = 8, 5
 
 
@@ -21,15 +23,25 @@ def megabytes():
     return server.memory_info().rss / 1e6
 
 
-def edit(client, number, seconds):
+def tokenize(client, text):
+    taken, answer = client.edit(text)
+    assert f"<b>{len(text)}</b> characters" in answer["counts"]
+    return taken
+
+
+def draw_tree(client, text):
+    """A tree is for a few words. Like every editor but that of the Tokens tab, this one needs a rerun."""
+    taken = client.edit_by_rerun("tree-editor", text[:TREE_CHARACTERS])
+    assert client.shown("tree")["leaves"] == len(text[:TREE_CHARACTERS].encode())
+    return taken
+
+
+def edit(work, client, number, seconds):
     """Once a second, at a moment in that second that moves round, so that visitors also collide."""
-    start, timings = time.monotonic(), []
+    start, timings, words = time.monotonic(), [], fresh_text("eng_Latn", CHARACTERS, number)
     for turn in range(seconds):
         time.sleep(max(0, start + turn + hash((number, turn)) % 1000 / 1000 - time.monotonic()))
-        text = f"{number} {turn} {fresh_text('eng_Latn', CHARACTERS, number)}"
-        taken, answer = client.edit(text)
-        timings.append(taken)
-        assert f"<b>{len(text)}</b> characters" in answer["counts"]
+        timings.append(work(client, f"{number} {turn} {words}"))
     assert not client.faults
     return timings
 
@@ -38,13 +50,13 @@ def percentile_95(timings):
     return statistics.quantiles(timings, n=20)[-1]
 
 
-def a_class(server):
-    first = Client(server, tokenizer=GPT2)
-    lone, before = edit(first, CLASS, LONE_SECONDS), megabytes()
-    clients = [Client(server, tokenizer=GPT2) for _ in range(CLASS)]
+def a_class(server, page, work):
+    first = Client(server, page, tokenizer=GPT2)
+    lone, before = edit(work, first, CLASS, LONE_SECONDS), megabytes()
+    clients = [Client(server, page, tokenizer=GPT2) for _ in range(CLASS)]
     with ThreadPoolExecutor(CLASS) as pool:
-        timings = [t for own in pool.map(edit, clients, range(CLASS), [SECONDS] * CLASS) for t in own]
-    yield Ratio(f"95th percentile of {CLASS} visitors", percentile_95(timings), percentile_95(lone), 5)
+        timings = [t for own in pool.map(partial(edit, work), clients, range(CLASS), [SECONDS] * CLASS) for t in own]
+    yield Ratio(f"95th percentile of {CLASS} visitors on /{page}", percentile_95(timings), percentile_95(lone), 5)
     yield Ratio(f"memory with {CLASS} visitors of GPT-2, against one", megabytes(), before, 1.5, "MB")
     for client in (first, *clients):
         client.close()
@@ -74,6 +86,6 @@ def ratios():
     hub_file(GPT2, "tokenizer.json")
     # A visitor who leaves is kept for two minutes, in case they come back. Here that is two seconds.
     settings = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "2", "STREAMLIT_SERVER_ENABLE_XSRF_PROTECTION": "false"}
-    for part in (a_class, uploads):
+    for part in (partial(a_class, page="", work=tokenize), partial(a_class, page="merges", work=draw_tree), uploads):
         with serve(**settings) as server:
             yield from part(server)

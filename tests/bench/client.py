@@ -63,6 +63,16 @@ class Client:
         answer = json.load(self.line.getresponse())
         return time.perf_counter() - start, answer
 
+    def edit_by_rerun(self, key, text):
+        """Seconds until the part of the page that holds this editor has run again."""
+
+        def prepare(rerun):
+            widget, rerun.fragment_id, _ = self.widgets[key]
+            draft = {"text": text, "revision": self.shown(key)["revision"], "caret": len(text), "stamp": time.time_ns()}
+            rerun.widget_states.widgets.add(id=widget, json_value=json.dumps({"draft": draft}))
+
+        return self.run(prepare)
+
     def shown(self, key):
         return json.loads(self.widgets[key][2].json)
 

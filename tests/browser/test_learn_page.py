@@ -65,7 +65,7 @@ def test_an_example_is_one_click_and_the_address_follows_the_lesson(visit):
     user = visit("learn", lesson=1)
     user.press("2 Merges")
     user.button("walking").click()
-    expect(user.main.locator(".node.merge")).to_have_count(7)
+    expect(user.main.locator(".node.leaf")).to_have_count(len(" walking"))
     user.page.reload()
     expect(user.main.locator("h2")).to_have_text(LESSONS[1].title)
 

@@ -29,7 +29,7 @@ def test_the_steps_replay_the_merges_in_order(visit):
     expect(user.main.locator(".row .rank")).to_have_text(["0", "1", "0", "0", "0"])
     user.button("Forward").click()
     expect(row.first).to_have_attribute("data-token-id", "256")
-    expect(sentence).to_contain_text("rank 0, the lowest")
+    expect(sentence).to_contain_text("rank 0, which was the lowest")
     user.button("Play").click()
     expect(user.main.locator(".progress")).to_have_text("Merge 3 of 14")
     user.button("Pause").click()

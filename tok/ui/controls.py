@@ -33,24 +33,20 @@ def open_tab(title: str, key: str) -> None:
     st.session_state[key] = st.session_state[f"{key}-kept"] = title
 
 
-def chosen_tokenizers() -> list[Tokenizer]:
+def chosen_tokenizers(names: list[str]) -> list[Tokenizer]:
     space = workspace()
-
-    def changed() -> None:
-        space.compared = st.session_state["compared"]
-
-    st.session_state["compared"] = space.compared
+    st.session_state["compared"] = list(names)
     st.multiselect(
         "Tokenizers to compare",
         space.names(),
         key="compared",
         format_func=title,
         max_selections=MOST_COMPARED,
-        on_change=changed,
+        on_change=lambda: space.compare(st.session_state["compared"]),
         label_visibility="collapsed",
         placeholder="Pick the tokenizers to compare",
     )
-    return [space.in_chosen_mode(space.get(name)) for name in space.compared]
+    return [space.in_chosen_mode(space.get(name)) for name in names]
 
 
 def offer(reason: str, name: str) -> None:

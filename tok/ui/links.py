@@ -51,7 +51,8 @@ def follow_link(page: str) -> None:
     if opened:
         space.activate(opened[0])
     if len(opened) > 1:
-        space.compared, space.beside = opened, opened[1]
+        space.compare(opened)
+        space.beside = opened[1]
     if any(names) and not opened:  # The rest of the link is about a tokenizer that is not there.
         space.link = link
         return

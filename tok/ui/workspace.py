@@ -71,7 +71,9 @@ class Workspace:
     mode: str | None = None
     opened: dict[str, Tokenizer] = field(default_factory=dict)
     """What this visitor has uploaded, pasted or fetched."""
-    compared: list[str] = field(default_factory=lambda: ["supernova-nepali", "demo-unigram", "skyer-vocab"])
+    compared: list[str] = field(default_factory=lambda: ["supernova-nepali", "demo-unigram", "demo-wordpiece"])
+    charted: list[str] = field(default_factory=lambda: ["skyer-vocab", "supernova-nepali", "demo-unigram"])
+    """As `compared`, for the score charts. The two start apart, and are the same once the visitor has chosen."""
     beside: str | None = None
     """The second tokenizer on the special tokens page."""
     text: Draft = field(default_factory=lambda: Draft(samples()["Nepali"]))
@@ -136,15 +138,20 @@ class Workspace:
     def activate(self, name: str) -> None:
         if name != self.active:
             self.active, self.tree_token = name, None
-        if name not in self.compared:
-            self.compared = [name, *self.compared][:MOST_COMPARED]
+        for names in (self.compared, self.charted):
+            if name not in names:
+                names[:] = [name, *names][:MOST_COMPARED]
+
+    def compare(self, names: list[str]) -> None:
+        self.compared, self.charted = list(names), list(names)
 
     def close(self, name: str) -> None:
         del self.opened[name]
         self._reassumed.pop(name, None)
         self._remembered.clear()
         self.line.answer = None
-        self.compared = [other for other in self.compared if other != name]
+        for names in (self.compared, self.charted):
+            names[:] = [other for other in names if other != name]
         self.activate(self.names()[0] if name == self.active else self.active)
 
     def remember(self, slot: str, key: object, compute: Callable[[], Result]) -> Result:
