@@ -27,7 +27,10 @@ def live() -> None:
     trees.inputs(tokenizer)
     with st.container(), messages.shown_errors():
         if controls.can_encode(tokenizer):
-            (trees.tree if has_merges else choosing.scene)(tokenizer)
+            if has_merges:
+                trees.tree(tokenizer, is_alone=not st.session_state.get("tree-sizes"))
+            else:
+                choosing.scene(tokenizer)
     if has_merges:
         size = st.expander("This text with a smaller vocabulary", key="tree-sizes", on_change="rerun")
         if size.open and not tokenizer.refusal:

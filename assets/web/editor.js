@@ -23,8 +23,8 @@ export default function ({ parentElement, data, setStateValue }) {
     setStateValue("draft", draft(box, data.limit));
   };
   box.report = () => {
-    const highlight = document.querySelector(".tok-highlight");
-    if (highlight?.line) return post(box, highlight, data.limit, rerun);
+    const picture = document.querySelector("[data-live]");
+    if (picture?.line) return post(box, picture, data.limit, rerun);
     const wait = Math.floor(box.value.length / CHARACTERS_PER_MILLISECOND_OF_WAIT);
     if (wait < 5) rerun();
     else box.timer ??= setTimeout(rerun, wait);
@@ -46,19 +46,19 @@ function draft(box, limit) {
 }
 
 // The short cut of tok/ui/live.py. One request is on its way at a time, and what is typed meanwhile goes next.
-async function post(box, highlight, limit, rerun) {
+async function post(box, picture, limit, rerun) {
   box.behind = Boolean(box.posting);
   if (box.posting) return;
   box.posting = true;
   try {
-    const { path, key } = highlight.line;
+    const { path, key } = picture.line;
     const body = JSON.stringify(draft(box, limit));
     const response = await fetch(path, { method: "POST", headers: { "x-tok-key": key }, body });
     const answer = await response.json();
-    if (answer.revision === box.revision) highlight.draw(answer);
+    if (answer.revision === box.revision) picture.draw(answer);
     if (answer.rerun) rerun();
   } catch {
-    highlight.line = null;
+    picture.line = null;
     rerun();
   }
   box.posting = false;

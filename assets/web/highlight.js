@@ -5,12 +5,7 @@ const SHORT_TEXT = 64;
 
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".tok-highlight");
-  root.line = data.line;
-  root.draw = (data) => draw(root, data, (event) => setTriggerValue("event", event));
-  // A rerun may have started before the last keystroke, which was answered by the short cut. Then ask again.
-  if (data.revision === root.data?.revision && data.stamp < root.data.stamp) {
-    document.querySelector(".tok-editor textarea")?.report();
-  } else root.draw(data);
+  drawLive(root, data, (data) => draw(root, data, (event) => setTriggerValue("event", event)));
 }
 
 // Replace only the children that differ, since laying out a thousand tokens again takes far longer than comparing them.
@@ -25,7 +20,6 @@ function patch(part, html) {
 }
 
 function draw(root, data, send) {
-  root.data = data;
   let redrawn = false;
   for (const part of root.querySelectorAll("[data-part]")) {
     const html = data[part.dataset.part];

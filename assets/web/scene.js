@@ -5,6 +5,10 @@ const SMALLEST_SCALE = 0.7;
 
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".tok-scene");
+  drawLive(root, data, (data) => update(root, data, (event) => setTriggerValue("event", event)));
+}
+
+function update(root, data, send) {
   const stage = root.querySelector(".stage");
   const isNew = stage.shown !== data.svg;
   const hadFocus = root.querySelector(".scenes")?.contains(document.activeElement);
@@ -13,7 +17,6 @@ export default function ({ parentElement, data, setTriggerValue }) {
   }
   arrowKeys(root.querySelector(".scenes"));
   if (hadFocus) root.querySelector("[aria-pressed=true]")?.focus();
-  root.data = data;
   root.querySelector("div.bar").hidden = data.sentences.length === 1;
   root.stepper ??= new Stepper(root, (step, moved) => draw(root, step, moved));
   if (isNew) {
@@ -26,7 +29,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   root.querySelector("[data-do=svg]").onclick = () => save(new Blob([data.svg], { type: "image/svg+xml" }), `${data.file}.svg`);
   root.querySelector("[data-part=picker]").onclick = (event) => {
     const place = event.target.closest("[data-send]")?.dataset.send;
-    if (place) setTriggerValue("event", { pick: Number(place) });
+    if (place) send({ pick: Number(place) });
   };
 }
 

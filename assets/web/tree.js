@@ -8,7 +8,7 @@ const LARGEST_CANVAS = 16000;
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".tok-trees");
   root.player ??= new Player(root);
-  root.player.update(data, (event) => setTriggerValue("event", event));
+  drawLive(root, data, (data) => root.player.update(data, (event) => setTriggerValue("event", event)));
 }
 
 class Player {

@@ -1,6 +1,10 @@
 // Shows HTML from tok.render, and reports a click on a token that leads to its tree, or on a button that sends a word.
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".tok-view");
+  drawLive(root, data, (data) => draw(root, data, setTriggerValue));
+}
+
+function draw(root, data, setTriggerValue) {
   if (root.shown !== data.html) {
     const focused = root.contains(document.activeElement) && document.activeElement.dataset.send;
     const scrolled = root.firstElementChild?.scrollTop;

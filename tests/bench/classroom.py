@@ -14,7 +14,7 @@ from tests.browser.driving import serve
 from tests.support import GPT2, hub_file
 
 CLASS, SECONDS, LONE_SECONDS, CHARACTERS = 30, 120, 30, 200
-TREE_CHARACTERS = 20
+SHORT_TEXT = 20
 WAVES, WAVE = 8, 5
 
 
@@ -30,9 +30,14 @@ def tokenize(client, text):
 
 
 def draw_tree(client, text):
-    """A tree is for a few words. Like every editor but that of the Tokens tab, this one needs a rerun."""
-    taken = client.edit_by_rerun("tree-editor", text[:TREE_CHARACTERS])
-    assert client.shown("tree")["leaves"] == len(text[:TREE_CHARACTERS].encode())
+    taken, answer = client.edit(text[:SHORT_TEXT], "tree")
+    assert (answer["leaves"], answer["rerun"]) == (len(text[:SHORT_TEXT].encode()), False)
+    return taken
+
+
+def follow_lesson(client, text):
+    taken, answer = client.edit(text[:SHORT_TEXT], "lesson-7")
+    assert answer["html"].count("<tr>") == 2
     return taken
 
 
@@ -51,9 +56,9 @@ def percentile_95(timings):
 
 
 def a_class(server, page, work):
-    first = Client(server, page, tokenizer=GPT2)
+    first = Client(server, page, tokenizer=GPT2, lesson=7)
     lone, before = edit(work, first, CLASS, LONE_SECONDS), megabytes()
-    clients = [Client(server, page, tokenizer=GPT2) for _ in range(CLASS)]
+    clients = [Client(server, page, tokenizer=GPT2, lesson=7) for _ in range(CLASS)]
     with ThreadPoolExecutor(CLASS) as pool:
         timings = [t for own in pool.map(partial(edit, work), clients, range(CLASS), [SECONDS] * CLASS) for t in own]
     yield Ratio(f"95th percentile of {CLASS} visitors on /{page}", percentile_95(timings), percentile_95(lone), 5)
@@ -86,6 +91,7 @@ def ratios():
     hub_file(GPT2, "tokenizer.json")
     # A visitor who leaves is kept for two minutes, in case they come back. Here that is two seconds.
     settings = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "2", "STREAMLIT_SERVER_ENABLE_XSRF_PROTECTION": "false"}
-    for part in (partial(a_class, page="", work=tokenize), partial(a_class, page="merges", work=draw_tree), uploads):
+    classes = {"": tokenize, "merges": draw_tree, "learn": follow_lesson}
+    for part in (*(partial(a_class, page=page, work=work) for page, work in classes.items()), uploads):
         with serve(**settings) as server:
             yield from part(server)

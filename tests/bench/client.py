@@ -54,24 +54,14 @@ class Client:
         elif kind and (widget := getattr(getattr(element, kind), "id", "")):
             self.widgets[widget.split("-", 2)[2]] = widget, delta.fragment_id, getattr(element, kind)
 
-    def edit(self, text):
-        """Seconds until the highlight's new content has arrived, and that content. It goes as editor.js sends it."""
-        shown = self.shown("highlight")
+    def edit(self, text, component="highlight"):
+        """Seconds until the component's new content has arrived, and that content. It goes as editor.js sends it."""
+        shown = self.shown(component)
         draft = {"text": text, "revision": shown["revision"], "caret": len(text), "stamp": time.time_ns()}
         start = time.perf_counter()
         self.line.request("POST", f"/{shown['line']['path']}", json.dumps(draft), {"x-tok-key": shown["line"]["key"]})
         answer = json.load(self.line.getresponse())
         return time.perf_counter() - start, answer
-
-    def edit_by_rerun(self, key, text):
-        """Seconds until the part of the page that holds this editor has run again."""
-
-        def prepare(rerun):
-            widget, rerun.fragment_id, _ = self.widgets[key]
-            draft = {"text": text, "revision": self.shown(key)["revision"], "caret": len(text), "stamp": time.time_ns()}
-            rerun.widget_states.widgets.add(id=widget, json_value=json.dumps({"draft": draft}))
-
-        return self.run(prepare)
 
     def shown(self, key):
         return json.loads(self.widgets[key][2].json)

@@ -71,3 +71,45 @@ def test_a_key_reaches_only_its_own_visitors_text(offline_server):
     assert "<b>6</b> characters" in owner.shown("highlight")["counts"]
     owner.close()
     other.close()
+
+
+@pytest.mark.parametrize(
+    ("page", "query", "selector"),
+    [
+        ("merges", {"tokenizer": "skyer-vocab"}, ".node.leaf"),
+        ("merges", {"tokenizer": "demo-unigram"}, "rect.holder"),
+        ("learn", {"lesson": 2}, ".node.leaf"),
+        ("learn", {"lesson": 1}, ".cluster"),
+    ],
+)
+def test_trees_and_lessons_follow_typing_by_the_short_cut(visit, page, query, selector):
+    user = visit(page, text="the", **query)
+    drawn, posts = user.main.locator(selector), []
+    expect(drawn.first).to_be_visible()
+    before = drawn.count()
+    user.page.on("response", lambda response: posts.append(response))
+    user.editor.press("End")
+    user.editor.press_sequentially("ater")
+    expect(drawn).to_have_count(before + 4)
+    assert {post.json()["rerun"] for post in posts if post.url.endswith("/tok-live")} == {False}
+    user.editor.fill("")
+    expect(drawn).to_have_count(0)
+    user.editor.fill("the")
+    expect(drawn).to_have_count(before)
+
+
+@pytest.mark.parametrize(("page", "query"), [("merges", {}), ("learn", {"lesson": 2})])
+def test_a_click_after_typing_opens_a_node_of_the_new_tree(visit, page, query):
+    user = visit(page, text="देश", **query)
+    user.editor.fill("नेपाली")
+    expect(user.roots).to_have_attribute("data-token-id", "294")
+    user.roots.click()
+    expect(user.card).to_contain_text("id 294")
+
+
+def test_the_smaller_vocabulary_under_a_tree_follows_typing(visit):
+    user = visit("merges")
+    user.press("This text with a smaller vocabulary")
+    expect(user.main.locator(".lives .chip:visible")).to_have_count(1)
+    user.editor.fill("नेपाल देश")
+    expect(user.main.locator(".lives .chip:visible")).to_have_count(3)

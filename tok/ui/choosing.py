@@ -1,14 +1,17 @@
 """The Merge trees page, for the algorithms that choose their tokens and do not merge them."""
 
+from functools import partial
+
 import streamlit as st
 
 from tok.explain.scenes import Scene, scenes
 from tok.model.errors import TokError
 from tok.render.scene_story import scene_picker, scene_story
+from tok.render.tree_view import MOST_CHARACTERS
 from tok.tokenizer import Tokenizer
 from tok.ui import components, controls, messages
-from tok.ui.trees import MOST_CHARACTERS
-from tok.ui.workspace import workspace
+from tok.ui.live import Shown
+from tok.ui.workspace import Workspace, workspace
 
 
 def _text_of(tokenizer: Tokenizer, token_id: int) -> str:
@@ -25,27 +28,42 @@ def _most_telling(found: list[Scene]) -> int:
     return next((place for place, scene in enumerate(found) if 2 <= len(scene.tokens) <= 5), 0)
 
 
-def scene(tokenizer: Tokenizer) -> None:
-    space = workspace()
+def _scenes(space: Workspace, tokenizer: Tokenizer) -> tuple[list[Scene], list[int], list[str]]:
+    """The scenes, a list that holds the place of the one that is picked, and the remarks."""
     whole = space.tree_text.text if space.tree_token is None else _text_of(tokenizer, space.tree_token)
     subject = tokenizer, whole[:MOST_CHARACTERS]
     found = space.remember("scenes", subject, lambda: scenes(*subject))
-    with st.container(key="scene-remark"):
-        if space.tree_token is not None:
-            messages.info(f"This is the text of token {space.tree_token}. Type in the box to draw a text again.")
-        if len(whole) > MOST_CHARACTERS:
-            messages.info(f"Only the first {MOST_CHARACTERS} characters are drawn.")
-        if not found:
-            messages.info("There is nothing to draw yet. Type a text, or give a token's id.")
-            return
+    remarks = {
+        f"This is the text of token {space.tree_token}. Type in the box to draw a text again.": space.tree_token
+        is not None,
+        f"Only the first {MOST_CHARACTERS} characters are drawn.": len(whole) > MOST_CHARACTERS,
+        "There is nothing to draw yet. Type a text, or give a token's id.": not found,
+    }
     picked = space.remember("picked scene", subject, lambda: [_most_telling(found)])
+    return found, picked, [remark for remark, holds in remarks.items() if holds]
+
+
+def _shown(space: Workspace, tokenizer: Tokenizer) -> Shown:
+    found, [picked], remarks = _scenes(space, tokenizer)
+    if not found:
+        return Shown({}, remarks)
+    picker = scene_picker(tokenizer, found, picked) if found[1:] else ""
+    file = controls.file_name(tokenizer, "choices")
+    return Shown(scene_story(tokenizer, found[picked]) | {"picker": picker, "file": file}, remarks)
+
+
+def scene(tokenizer: Tokenizer) -> None:
+    space = workspace()
+    found, _, remarks = _scenes(space, tokenizer)
+    with st.container(key="scene-remark"):
+        for remark in remarks:
+            messages.info(remark)
 
     def heard(event: components.Event) -> None:
-        if event.get("pick") in range(len(found)):
+        now, picked, _ = _scenes(space, tokenizer)
+        if event.get("pick") in range(len(now)):
             picked[0] = event["pick"]
 
-    data = scene_story(tokenizer, found[picked[0]]) | {
-        "picker": scene_picker(tokenizer, found, picked[0]) if found[1:] else "",
-        "file": controls.file_name(tokenizer, "choices"),
-    }
-    components.mount("scene", "scene", data, heard)
+    if found:
+        shown = partial(_shown, space, tokenizer)
+        components.mount_live("scene", "scene", space.tree_text, shown, heard, on_typed=space.show_tree_text)

@@ -1,6 +1,7 @@
 """The bridge to the JavaScript in `assets/web/`. HTML reaches it only from `tok.render`, which escapes it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -8,13 +9,21 @@ import streamlit as st
 
 from tok.home import app_folder, asset
 from tok.model import limits
+from tok.model.errors import TokError
 from tok.render.markup import Html
+from tok.ui.live import Shown
 from tok.ui.workspace import Draft, workspace
 
 Event = dict[str, Any]
 _STEPPER = "<!-- stepper -->"
 # The scripts that are put in front of a component's own.
-_HELPERS = {"view": ("keys",), "scene": ("keys", "stepper"), "tree": ("stepper",), "growth": ("stepper",)}
+_HELPERS = {
+    "view": ("keys", "live"),
+    "highlight": ("live",),
+    "scene": ("keys", "live", "stepper"),
+    "tree": ("live", "stepper"),
+    "growth": ("stepper",),
+}
 _STYLES = (
     "page.css",
     "tokens.css",
@@ -57,10 +66,42 @@ def mount(name: str, key: str, data: dict[str, Any], on_event: Callable[[Event],
     def changed() -> None:
         event = st.session_state[key].get("event")
         if on_event and isinstance(event, dict):
-            on_event(event)
+            with suppress(TokError):  # The run that follows meets it too, and shows it.
+                on_event(event)
 
     _component(name)(key=key, data=data, on_event_change=changed)
     follow_through()
+
+
+def mount_live(
+    name: str,
+    key: str,
+    draft: Draft,
+    shown: Callable[[], Shown],
+    on_event: Callable[[Event], None] | None = None,
+    *,
+    on_typed: Callable[[], None] | None = None,
+    is_alone: bool = True,
+) -> None:
+    """A component that the page's editor redraws without a rerun, if it `is_alone` in showing the text.
+
+    `shown` then runs outside a rerun, so it must call nothing of Streamlit's.
+    """
+
+    def stamped() -> Shown:
+        stamps = {"revision": draft.revision, "stamp": draft.stamp}
+        data, beside = shown()
+        return Shown(data and data | stamps, beside)
+
+    def answer(typed: object) -> dict[str, Any]:
+        if draft.take(typed) and on_typed:
+            on_typed()
+        data, beside = stamped()
+        return data | {"rerun": beside != drawn.beside}
+
+    drawn, line = stamped(), workspace().lines[key]
+    line.answer = answer
+    mount(name, key, drawn.data | {"line": line.address if is_alone else None}, on_event)
 
 
 def follow_through() -> None:

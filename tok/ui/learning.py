@@ -4,10 +4,12 @@ import streamlit as st
 
 from tok.lessons.course import LESSONS
 from tok.lessons.lesson import Lesson, Tree
-from tok.render.markup import tag
+from tok.render.markup import Html, tag
+from tok.render.tree_view import TreeView
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui import components, messages, sharing, texts, trees
+from tok.ui.live import Shown
 from tok.ui.workspace import Draft, workspace
 
 _MOST_CHARACTERS = 120
@@ -61,19 +63,46 @@ def _figure(number: int, lesson: Lesson) -> None:
             wrap=True,
         )
     picture = st.container(key=f"figure-{number}")
-    another, text = _other_tokenizer(number, lesson), own.text[:_MOST_CHARACTERS]
+    another = _other_tokenizer(number, lesson)
     with picture, messages.shown_errors():
-        if text != own.text:
-            st.caption(f"Only the first {_MOST_CHARACTERS} characters are drawn.")
-        figure = (
-            lesson.with_another(another, text)
-            if lesson.with_another and another is not None
-            else lesson.figure(text, switches)
+        _picture(number, own, switches, another)
+
+
+def _picture(number: int, own: Draft, switches: list[str], another: Tokenizer | None) -> None:
+    space, lesson = workspace(), LESSONS[number - 1]
+
+    def make(text: str) -> Html | TreeView:
+        if lesson.with_another is None or another is None:
+            made = lesson.figure(text, switches)
+        else:
+            made = lesson.with_another(another, text)
+        return TreeView(*made) if isinstance(made, Tree) else tag("div", made, class_="lesson")
+
+    def figure() -> Html | TreeView:
+        text = own.text[:_MOST_CHARACTERS]
+        return space.remember("figure", (number, text, switches, another), lambda: make(text))
+
+    def shown() -> Shown:
+        now = figure()
+        data = trees.player_data(now) if isinstance(now, TreeView) else {"html": now}
+        example = own.text if own.text in lesson.examples.values() else None
+        return Shown(data, (bool(data), len(own.text) > _MOST_CHARACTERS, example))
+
+    def heard(event: components.Event) -> None:
+        if isinstance(view := figure(), TreeView) and "pick" in event:
+            view.pick(event["pick"])
+        if isinstance(view, TreeView) and isinstance(event.get("open"), int):  # Its own tree is on another page.
+            with messages.shown_errors():
+                space.add(view.tokenizer)
+                space.tree_token, space.tree_mode, space.going_to = event["open"], "bpe", "merges"
+
+    with st.container(key="figure-remark"):
+        if len(own.text) > _MOST_CHARACTERS:
+            messages.info(f"Only the first {_MOST_CHARACTERS} characters are drawn.")
+    if shown().data:
+        components.mount_live(
+            "tree" if isinstance(figure(), TreeView) else "view", f"lesson-{number}", own, shown, heard
         )
-        if not isinstance(figure, Tree):
-            components.show(tag("div", figure, class_="lesson"), "lesson-figure")
-        elif figure.trace.leaves:
-            trees.player(figure.tokenizer, figure.trace, (figure.tokenizer, "lesson", text), "lesson-tree")
 
 
 def _other_tokenizer(number: int, lesson: Lesson) -> Tokenizer | None:

@@ -1,13 +1,13 @@
-"""A short cut for keystrokes on the Tokenize page.
+"""A short cut for keystrokes where a class types: on the Tokens tab, on Merge trees and in the lessons.
 
-A rerun costs the server and the browser several times what the highlight itself does. So the editor posts its text
+A rerun costs the server and the browser several times what the picture itself does. So the editor posts its text
 here, and draws the answer. If that fails, or the answer says so, it falls back on a rerun.
 """
 
 import json
 import secrets
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 from starlette.concurrency import run_in_threadpool
@@ -24,8 +24,16 @@ _PATH = "tok-live"
 _LARGEST_BODY = 13 * limits.EDITOR_CHARACTERS
 
 
+class Shown(NamedTuple):
+    data: dict[str, Any]
+    """For the component. Empty if there is nothing to draw."""
+    beside: object
+    """What Streamlit's own elements show of the text. A keystroke needs a rerun only if it changes this."""
+
+
 class Line:
-    """One visitor's. Its key is a secret that only their page is told, and it closes when they are forgotten."""
+    """To one component of one visitor. Its key is a secret that only their page is told, and it closes when they "
+    "are forgotten."""
 
     def __init__(self) -> None:
         self._key = secrets.token_urlsafe(24)

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import streamlit as st
 
@@ -14,6 +14,7 @@ from tok.render.tokens_view import TokensView
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui import components, messages, texts
+from tok.ui.live import Shown
 from tok.ui.workspace import Workspace, workspace
 
 
@@ -44,29 +45,23 @@ def switches(tokenizer: Tokenizer) -> Switches:
     return Switches(whitespace, add_special, parse_special)
 
 
-def _data(space: Workspace, tokenizer: Tokenizer, chosen: Switches) -> tuple[TokensView, dict[str, Any]]:
-    """This also runs outside a rerun, so it calls nothing of Streamlit's."""
-    draft = space.text
-    revision, stamp, subject = (
-        draft.revision,
-        draft.stamp,
-        (tokenizer, draft.text, chosen.add_special, chosen.parse_special),
-    )
-    view = space.remember("tokens", subject, lambda: TokensView(*subject))
+def _view(space: Workspace, tokenizer: Tokenizer, chosen: Switches) -> TokensView:
+    subject = tokenizer, space.text.text, chosen.add_special, chosen.parse_special
+    return space.remember("tokens", subject, lambda: TokensView(*subject))
+
+
+def _shown(space: Workspace, tokenizer: Tokenizer, chosen: Switches) -> Shown:
+    view, draft = _view(space, tokenizer, chosen), space.text
     caret, draft.caret = draft.caret, None
     if caret is not None:  # In a long text, the page that is drawn follows the typing.
         space.place.page = view.page_at(caret)
-    return view, view.data(space.place) | {"whitespace": chosen.whitespace, "revision": revision, "stamp": stamp}
-
-
-def _beside(space: Workspace, view: TokensView) -> tuple[object, ...]:
-    """What Streamlit's own elements show of the text. A keystroke needs a rerun only if it changes this."""
-    return view.warning, view.remark, view.is_too_long_to_copy, texts.sample_name(space.text.text)
+    beside = view.warning, view.remark, view.is_too_long_to_copy, texts.sample_name(draft.text)
+    return Shown(view.data(space.place) | {"whitespace": chosen.whitespace}, beside)
 
 
 def result(tokenizer: Tokenizer, chosen: Switches) -> None:
     space = workspace()
-    view, data = _data(space, tokenizer, chosen)
+    view = _view(space, tokenizer, chosen)
     with st.container(key="specials-remark"):
         if view.warning:
             messages.warning(view.warning)
@@ -82,22 +77,18 @@ def result(tokenizer: Tokenizer, chosen: Switches) -> None:
         if isinstance(event.get("open"), int):
             space.tree_token, space.tree_mode, space.going_to = event["open"], "bpe", "merges"
 
-    components.mount("highlight", "highlight", data | {"line": space.line.address}, heard)
+    picture = st.container()
     if view.is_too_long_to_copy:
         st.download_button(
             "Download all the ids",
-            lambda: json.dumps(_data(space, tokenizer, chosen)[0].encoding.ids),
+            lambda: json.dumps(_view(space, tokenizer, chosen).encoding.ids),
             "ids.json",
             on_click="ignore",
         )
-    has_pasted, beside = _decoder(tokenizer, view.encoding), _beside(space, view)
-
-    def answer(draft: object) -> dict[str, Any]:
-        space.text.take(draft)
-        typed, data = _data(space, tokenizer, chosen)
-        return data | {"rerun": has_pasted or _beside(space, typed) != beside}
-
-    space.line.answer = answer
+    has_pasted = _decoder(tokenizer, view.encoding)
+    with picture:
+        shown = partial(_shown, space, tokenizer, chosen)
+        components.mount_live("highlight", "highlight", space.text, shown, heard, is_alone=not has_pasted)
 
 
 def _decoder(tokenizer: Tokenizer, encoding: Encoding) -> bool:

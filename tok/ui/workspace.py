@@ -1,6 +1,7 @@
 """All that belongs to one visitor. Widgets forget their values on a page switch, so it is kept here."""
 
 import gc
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -91,7 +92,7 @@ class Workspace:
     going_to: str | None = None
     """The page that a click has asked for. A callback cannot switch pages itself."""
     place: Place = field(default_factory=Place)
-    line: Line = field(default_factory=Line)
+    lines: defaultdict[str, Line] = field(default_factory=lambda: defaultdict(Line))
     link: dict[str, list[str]] = field(default_factory=dict)
     """The query parameters that were last followed."""
     waiting: list[File] = field(default_factory=list)
@@ -142,6 +143,9 @@ class Workspace:
             if name not in names:
                 names[:] = [name, *names][:MOST_COMPARED]
 
+    def show_tree_text(self) -> None:
+        self.tree_token = None
+
     def compare(self, names: list[str]) -> None:
         self.compared, self.charted = list(names), list(names)
 
@@ -149,7 +153,7 @@ class Workspace:
         del self.opened[name]
         self._reassumed.pop(name, None)
         self._remembered.clear()
-        self.line.answer = None
+        self.lines.clear()
         for names in (self.compared, self.charted):
             names[:] = [other for other in names if other != name]
         self.activate(self.names()[0] if name == self.active else self.active)
