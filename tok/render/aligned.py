@@ -79,7 +79,9 @@ def counts(encodings: Encodings, text: str) -> Html:
     items = []
     for (tokenizer, _), size, share in zip(encodings, sizes, lost, strict=True):
         remark = (
-            tag("span", f"⚠ loses {share:.0%}", class_="bad") if share >= LOSSY_FROM else "★ fewest" * (size == fewest)
+            tag("span", f"⚠ loses {share:.0%}", class_="bad")
+            if share >= LOSSY_FROM
+            else "★\u00a0fewest" * (size == fewest)
         )
         items.append(
             tag("div", tag("small", title(tokenizer.name)), tag("b", count(size, "token")), " ", remark, class_="card")

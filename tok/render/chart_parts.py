@@ -22,8 +22,8 @@ from tok.tokenizer import Tokenizer
 
 # These and the fixed colours are from Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
 _SPARE_COLOURS = ("#56B4E9", "#D55E00", "#999933", "#882255", "#DDCC77", "#AA4499", "#332288", "#44AA99")
-# Paul Tol's "vibrant" and "muted" hues, so that a tokenizer is not taken for a script.
-TOKENIZER_COLOURS = ("#EE3377", "#7B6FD6", "#33BBEE", "#CC3311", "#117733", "#999999")
+# Paul Tol's hues, so that a tokenizer is not taken for a script.
+TOKENIZER_COLOURS = ("#EE3377", "#7B6FD6", "#33BBEE", "#CCBB44", "#228833", "#999999")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "star")
 _OTHER = "Other"
 _FIXED_COLOURS = {

@@ -114,7 +114,7 @@ def _other_tokenizer(number: int, lesson: Lesson) -> Tokenizer | None:
         is_wanted = lesson.with_another is not None and st.toggle(
             "Use the sidebar's tokenizer", key=f"another-{number}", persist_state="session"
         )
-        with st.container(width="stretch"):
+        with st.container(width="stretch", key="uses-text-box"):
             messages.caption(f"This is {title(current.name)}." if is_wanted else lesson.uses)
     return current if is_wanted else None
 
