@@ -17,7 +17,7 @@ class Client:
         self.server, self.page, self.query = server, page, urlencode(query)
         self._open, address = ExitStack(), f"{server.replace('http', 'ws')}/_stcore/stream"
         self.socket = self._open.enter_context(connect(address, max_size=None, proxy=None))
-        self.widgets, self.faults, self.sent = {}, [], 0
+        self.widgets, self.tabs, self._in_tabs, self.faults, self.sent = {}, {}, "", [], 0
         self.line = http.client.HTTPConnection(server.removeprefix("http://"), timeout=60)
         self.run()
 
@@ -47,7 +47,11 @@ class Client:
                 return time.perf_counter() - start
 
     def _note(self, delta):
-        element = delta.new_element
+        element, block = delta.new_element, delta.add_block
+        if block.HasField("tab_container"):
+            self._in_tabs = block.tab_container.id  # Only the page's own tabs tell the server which is open.
+        elif block.HasField("tab") and self._in_tabs:
+            self.tabs[block.tab.label] = self._in_tabs
         kind = element.WhichOneof("type")
         if kind == "exception" or (kind == "alert" and element.alert.format == element.alert.ERROR):
             self.faults.append(str(element))
@@ -62,6 +66,9 @@ class Client:
         self.line.request("POST", f"/{shown['line']['path']}", json.dumps(draft), {"x-tok-key": shown["line"]["key"]})
         answer = json.load(self.line.getresponse())
         return time.perf_counter() - start, answer
+
+    def run_on(self, tab):
+        return self.run(tab and (lambda rerun: rerun.widget_states.widgets.add(id=self.tabs[tab], string_value=tab)))
 
     def shown(self, key):
         return json.loads(self.widgets[key][2].json)
