@@ -10,6 +10,7 @@ from tests.support import HOSTILE, from_content, hostile_json, loaded, texts
 from tok.model.labels import label
 from tok.render import cards
 from tok.render.highlight import highlight, page_count
+from tok.render.markup import label_html, parts_html, shown_parts
 from tok.sources.builtin import BUILT_INS
 
 
@@ -89,3 +90,14 @@ def test_the_card_of_part_of_a_character_names_that_character():
     tokenizer = loaded("supernova-nepali")
     card = cards.token_card(tokenizer, "中", tokenizer.encode("中"), 1)
     assert "part of U+4E2D" in "".join(parsed(card).itertext())
+
+
+@given(st.from_regex(r" ?[A-Za-z0-9]{1,300}", fullmatch=True) | texts)
+def test_a_label_reads_the_same_by_the_quick_way_and_the_general_one(text):
+    assert label_html(text.encode()) == parts_html(shown_parts(text.encode()))
+
+
+def test_a_dropped_space_and_dropped_text_have_their_own_keys():
+    assert "dropped space" in (legend := drawn("demo-wordpiece", "a b").legend)
+    assert "dropped text" not in legend
+    assert "dropped text" in drawn("demo-wordpiece", "a\0").legend

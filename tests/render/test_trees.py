@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given
 
 from tests.support import HOSTILE, from_content, hostile_json, loaded, texts
+from tok.explain.scenes import scenes
 from tok.explain.trace import merge_trace
+from tok.render.scene_svg import scenes_svg
 from tok.render.tree_layout import NODE_HEIGHT, characters, lay_out
 from tok.render.tree_story import sentences
 from tok.render.tree_svg import tree_svg
@@ -54,3 +56,13 @@ def test_a_tree_deeper_than_pythons_recursion_limit():
     chain = {"97,98": 256} | {f"{n},98": n + 1 for n in range(256, 1456)}
     trace = merge_trace(from_content({"merges": chain}), "a" + "b" * 1201)
     assert len(tree_lines(trace)) == tree_svg(trace).count("data-token-id") == 2403
+
+
+def test_a_tall_lattice_has_its_best_path_in_the_top_row():
+    pieces = [["<unk>", 0.0], *(["a" * length, -1.0] for length in range(1, 9))]
+    tokenizer = from_content({"model": {"type": "Unigram", "unk_id": 0, "vocab": pieces}})
+    svg = ElementTree.fromstring(scenes_svg(scenes(tokenizer, "a" * 8), tokenizer.declared.base.vocabulary.spelling))
+    tops = [
+        (float(bar.find("{*}rect").get("y")), bar.get("data-token-id")) for bar in svg.findall(".//*[@data-token-id]")
+    ]
+    assert min(tops)[1] == "8"
