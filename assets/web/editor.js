@@ -17,6 +17,9 @@ export default function ({ parentElement, data, setStateValue }) {
     fit(box);
   }
 
+  // The app leaves out a text that the box has just sent. If the box is new all the same, ask for it.
+  if (box.revision === undefined) setStateValue("draft", { wanted: Date.now() });
+
   const rerun = () => {
     clearTimeout(box.timer);
     box.timer = null;
@@ -62,7 +65,7 @@ async function post(box, picture, limit, rerun) {
     rerun();
   }
   box.posting = false;
-  if (box.behind) box.report();
+  if (box.behind && box.isConnected) box.report();
 }
 
 // Grow with the text, in a browser whose style sheet cannot do that.

@@ -113,3 +113,31 @@ def test_the_smaller_vocabulary_under_a_tree_follows_typing(visit):
     expect(user.main.locator(".lives .chip:visible")).to_have_count(1)
     user.editor.fill("नेपाल देश")
     expect(user.main.locator(".lives .chip:visible")).to_have_count(3)
+
+
+def test_a_box_that_was_left_in_the_middle_of_a_keystroke_comes_back_with_its_text(visit):
+    user = visit("learn", lesson=2)
+    user.editor.evaluate(
+        """box => {
+            box.value = "walked";
+            box.dispatchEvent(new Event("input"));
+            box.dispatchEvent(new Event("blur"));
+            [...document.querySelectorAll("button")].find(button => button.innerText.includes("Two answers")).click();
+        }"""
+    )
+    expect(user.main.locator("h2")).to_contain_text("two answers")
+    user.settle()
+    user.press("2 Merges")
+    expect(user.editor).to_have_value("walked")
+    user.editor.fill("the")
+    expect(user.main.locator(".node.leaf")).to_have_count(3)
+
+
+def test_a_late_keystroke_from_one_editor_never_lands_in_another(offline_server):
+    client = Client(offline_server, "merges")
+    late = {"text": "late", "revision": client.shown("tree")["revision"], "caret": 0, "stamp": 1}
+    client.page = ""
+    client.run()
+    client.line.request("POST", "/tok-live", json.dumps(late), {"x-tok-key": client.shown("highlight")["line"]["key"]})
+    assert f"<b>{len(samples()['Nepali'])}</b> characters" in json.load(client.line.getresponse())["counts"]
+    client.close()

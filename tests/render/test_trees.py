@@ -48,7 +48,7 @@ def test_a_sentence_says_why_each_pair_won():
     assert len(told) == 15
     assert "leftmost wins" in told[1]
     assert "rank 0, which was the lowest. It beat" in told[4]
-    assert "which has rank 1." in told[4]
+    assert "with rank 1." in told[4]
     assert "no other pair has a rule" in told[14]
 
 

@@ -85,3 +85,11 @@ def test_a_text_with_no_ids_leads_to_a_sample_that_has_some(name, sample):
     app = started(tokenizer=name).run()
     next(button for button in app.button if button.label == f"Try the sample “{sample}”").click().run()
     assert app.session_state["workspace"].text.text == samples()[sample]
+
+
+def test_bringing_a_text_back_keeps_what_was_typed_since():
+    draft = Draft("first", is_typed=True)
+    draft.lend("an example")
+    draft.take({"text": "second", "revision": draft.revision, "stamp": 1, "caret": 0})
+    draft.give_back()
+    assert (draft.text, draft.kept) == ("first", "second")

@@ -134,10 +134,9 @@ def editor(
     """A text box that reports every keystroke. Streamlit's own stays silent until it loses the focus."""
 
     def typed() -> None:
-        if draft.take(st.session_state[key].get("draft")):
-            draft.just_typed = True
-            if on_typed:
-                on_typed()
+        draft.just_typed = draft.take(st.session_state[key].get("draft"))
+        if draft.just_typed and on_typed:
+            on_typed()
 
     data = {
         "label": label,

@@ -50,7 +50,8 @@ def _figure(number: int, lesson: Lesson) -> None:
             components.editor(own, f"lesson-editor-{number}", "The figure's text")
         for name, text in lesson.examples.items():
             st.button(name, key=f"example-{number}-{name}", on_click=own.lend, args=(text,), disabled=text == own.text)
-        sharing.share_link({"lesson": str(number)}, None if own.text == lesson.text else own.text)
+        remark = "The link holds the lesson and its text, and no switch." * bool(lesson.switches or lesson.with_another)
+        sharing.share_link({"lesson": str(number)}, None if own.text == lesson.text else own.text, remark)
     texts.give_back(own, "lesson")
     switches: list[str] = []
     if lesson.switches:

@@ -4,6 +4,7 @@ import gc
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -25,14 +26,18 @@ from tok.ui.live import Line
 MOST_OPENED = 20
 MOST_COMPARED = 6
 Result = TypeVar("Result")
+_revisions = count()
 
 
 @dataclass
 class Draft:
-    """The text of one editor. `revision` counts the times that the app itself has replaced it."""
+    """The text of one editor. `revision` changes whenever the app itself replaces it.
+
+    No two drafts share a revision, so a late keystroke from one editor is never taken for another's.
+    """
 
     text: str
-    revision: int = 0
+    revision: int = field(default_factory=_revisions.__next__)
     just_typed: bool = False
     caret: int | None = None
     """In UTF-16 units, as the browser counts."""
@@ -52,7 +57,7 @@ class Draft:
         return False
 
     def replace(self, text: str) -> None:
-        self.text, self.revision, self.just_typed, self.caret = text, self.revision + 1, False, None
+        self.text, self.revision, self.just_typed, self.caret = text, next(_revisions), False, None
         self.is_typed = False
 
     def lend(self, text: str) -> None:
@@ -62,8 +67,10 @@ class Draft:
         self.replace(text)
 
     def give_back(self) -> None:
-        self.replace(self.kept or "")
-        self.kept, self.is_typed = None, True
+        """Whatever was typed since is kept in its turn."""
+        text, self.kept = self.kept or "", None
+        self.lend(text)
+        self.is_typed = True
 
 
 @dataclass
