@@ -49,7 +49,7 @@ def test_a_sentence_says_why_each_pair_won():
     assert "leftmost wins" in told[1]
     assert "rank 0, which was the lowest. It beat" in told[4]
     assert "with rank 1." in told[4]
-    assert "no other pair has a rule" in told[14]
+    assert "no other pair had a rule" in told[14]
 
 
 def test_a_tree_deeper_than_pythons_recursion_limit():
