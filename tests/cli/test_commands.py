@@ -118,3 +118,8 @@ def test_corpus_takes_any_path_to_its_reference_and_explains_a_stray_file(tok_co
     status, out, _ = tok_command("corpus", "demo-unigram", "--file", "a.txt", "--relative-to", "./a.txt")
     assert (status, "a.txt: 1 document," in out, "Relative to a.txt" in out) == (0, True, True)
     assert "its own --file" in tok_command("corpus", "demo-unigram", "--file", "a.txt", "b.txt")[2]
+
+
+def test_the_version_needs_no_command():
+    status, out, _ = run_tok("--version")
+    assert (status, out[:3]) == (0, "tok")

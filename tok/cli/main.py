@@ -5,7 +5,6 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import metadata
 from typing import Any
 
 from tok.cli import check, corpus, diff, encode, inspect, serve, tree
@@ -39,11 +38,17 @@ class _CommandParser(argparse.ArgumentParser):
             self._intermixing = False
 
 
-def _version() -> str:
-    try:
-        return f"tok {metadata.version('tok-explorer')}"
-    except metadata.PackageNotFoundError:
-        return "tok, from a checkout"
+class _Version(argparse.Action):
+    """Looked up only when it is asked for, since that searches every installed package."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib import metadata
+
+        try:
+            print(f"tok {metadata.version('tok-explorer')}")
+        except metadata.PackageNotFoundError:
+            print("tok, from a checkout")
+        parser.exit()
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -53,7 +58,7 @@ def _parser() -> argparse.ArgumentParser:
         epilog=f"A SOURCE is a file, a folder, hf:ORG/NAME[@REVISION] or a built-in: {', '.join(BUILT_INS)}. "
         "A comma joins several into one tokenizer.",
     )
-    parser.add_argument("--version", action="version", version=_version())
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=_CommandParser)
     for name, module in _COMMANDS.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)

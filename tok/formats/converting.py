@@ -28,7 +28,7 @@ def as_document(declared: Declared, algorithm: Algorithm) -> Document:
     """Without added tokens or a post-processor, unless the base is a `tokenizer.json` and has its own."""
     base, program = declared.base, declared.base.program
     if (refusal := incomplete(base)) or program is None:
-        raise TokError(refusal)
+        raise TokError(refusal or "These files have no vocabulary. Attach their base first.")
     if isinstance(program, SentencePieceProgram):
         return _from_sentencepiece(base, program)
     if isinstance(program, TiktokenProgram):

@@ -46,8 +46,8 @@ LESSONS = [
         "Scores",
         "What a score means",
         "In BPE, a score is only a place in a queue: the lowest rank has the highest score, and scores are never "
-        "added. "
-        "In Unigram, it is the logarithm of a token's probability: the scores of each way to cut a word are added up.",
+        "added. In Unigram, it is the logarithm of a token's probability: the scores of each way to cut a word are "
+        "added up.",
         _words("walking", "lowest", "students"),
         figures.scores,
         questions.best_cut,

@@ -93,7 +93,7 @@ def layers(text: str, _: Switches = ()) -> Html:
 
 def tree(text: str, _: Switches = ()) -> Tree:
     is_nepali = regex.search(r"\p{Devanagari}", text)
-    return tree_under(built_in("supernova-nepali") if is_nepali else english(), text)
+    return tree_under(built_in("supernova-nepali", mode="bpe") if is_nepali else english(), text)
 
 
 def tree_under(tokenizer: Tokenizer, text: str) -> Tree:

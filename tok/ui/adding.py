@@ -89,8 +89,7 @@ def _result(source: Tokenizer, trial: Trial, text: str) -> None:
     if changed := changed_by_saving(source, trial, [text, *samples().values(), *probes().values()]):
         messages.warning(
             f"Converted to a tokenizer.json, {title(source.name)} cuts {quoted(changed)} differently, even where it "
-            "has no "
-            "new token. Compare the two on your own texts before you use the files."
+            "has no new token. Compare the two on your own texts before you use the files."
         )
     names = [file.name for file in trial.files]
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -33,14 +33,15 @@ def _scenes(space: Workspace, tokenizer: Tokenizer) -> tuple[list[Scene], list[i
     whole = space.tree_text.text if space.tree_token is None else _text_of(tokenizer, space.tree_token)
     subject = tokenizer, whole[:MOST_CHARACTERS]
     found = space.remember("scenes", subject, lambda: scenes(*subject))
-    remarks = {
-        f"This is the text of token {space.tree_token}. Type in the box to draw a text again.": space.tree_token
-        is not None,
-        f"Only the first {MOST_CHARACTERS} characters are drawn.": len(whole) > MOST_CHARACTERS,
-        "There is nothing to draw yet. Type a text, or give a token's id.": not found,
-    }
+    remarks = []
+    if space.tree_token is not None:
+        remarks.append(f"This is the text of token {space.tree_token}. Type in the box to draw a text again.")
+    if len(whole) > MOST_CHARACTERS:
+        remarks.append(f"Only the first {MOST_CHARACTERS} characters are drawn.")
+    if not found:
+        remarks.append("There is nothing to draw yet. Type a text, or give a token's id.")
     picked = space.remember("picked scene", subject, lambda: [_most_telling(found)])
-    return found, picked, [remark for remark, holds in remarks.items() if holds]
+    return found, picked, remarks
 
 
 def _shown(space: Workspace, tokenizer: Tokenizer) -> Shown:

@@ -32,8 +32,10 @@ class Shown(NamedTuple):
 
 
 class Line:
-    """To one component of one visitor. Its key is a secret that only their page is told, and it closes when they "
-    "are forgotten."""
+    """To one component of one visitor.
+
+    Its key is a secret that only their page is told, and it closes when they are forgotten.
+    """
 
     def __init__(self) -> None:
         self._key = secrets.token_urlsafe(24)
