@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import re
 import time
 import urllib.request
 from contextlib import ExitStack
@@ -14,7 +15,7 @@ from websockets.sync.client import connect
 
 class Client:
     def __init__(self, server, page="", **query):
-        self.server, self.page, self.query = server, page, urlencode(query)
+        self.server, self.page, self.query = server, page, urlencode(query, doseq=True)
         self._open, address = ExitStack(), f"{server.replace('http', 'ws')}/_stcore/stream"
         self.socket = self._open.enter_context(connect(address, max_size=None, proxy=None))
         self.widgets, self.tabs, self._in_tabs, self.faults, self.sent = {}, {}, "", [], 0
@@ -55,6 +56,8 @@ class Client:
         kind = element.WhichOneof("type")
         if kind == "exception" or (kind == "alert" and element.alert.format == element.alert.ERROR):
             self.faults.append(str(element))
+        elif kind == "html" and (heading := re.search("<h1>(.*)</h1>", element.html.body)):
+            self.heading = heading[1]
         elif kind and (widget := getattr(getattr(element, kind), "id", "")):
             self.widgets[widget.split("-", 2)[2]] = widget, delta.fragment_id, getattr(element, kind)
 

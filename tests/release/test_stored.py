@@ -1,0 +1,62 @@
+"""What users have kept from a release: ids, exported files and share links."""
+
+import hashlib
+
+import pytest
+
+import tok
+from tests.browser.driving import serve
+from tests.release.observing import V1, ids_of, recorded, view_of
+
+LINKS = recorded("links")
+
+
+@pytest.mark.parametrize(("name", "released"), recorded("built-ins").items())
+def test_a_built_in_gives_its_released_ids(name, released):
+    assert ids_of(name) == released
+
+
+@pytest.mark.parametrize(("name", "released"), recorded("vocabularies").items())
+def test_every_id_of_a_built_in_keeps_its_bytes(name, released):
+    tokenizer = tok.load(name)
+    tokens = []
+    for token_id in range(released["last"] + 1):
+        try:
+            tokens.append((token_id, tokenizer.token(token_id).bytes))
+        except tok.TokError:
+            continue
+    assert hashlib.sha256(repr(tokens).encode()).hexdigest() == released["sha256"]
+
+
+@pytest.mark.parametrize(("name", "released"), recorded("exports").items())
+def test_an_exported_file_opens_with_its_released_ids(name, released):
+    assert ids_of(V1 / "exports" / name) == released
+
+
+@pytest.fixture(scope="module")
+def server():
+    """supernova-nepali comes first, because the first launch source is the one that a bare link opens."""
+    with serve("supernova-nepali", V1 / "vocab.txt", HF_HUB_OFFLINE="1") as address:
+        yield address
+
+
+@pytest.mark.parametrize("link", LINKS, ids=lambda link: link[:60])
+def test_a_link_opens_its_released_view(server, link):
+    assert view_of(server, link) == LINKS[link]
+
+
+def test_the_links_cover_every_released_route_and_parameter():
+    routes = {link.partition("?")[0] for link in LINKS}
+    names = {pair.partition("=")[0] for link in LINKS for pair in link.partition("?")[2].split("&")}
+    assert routes == {"/", "/merges", "/vocabulary", "/special", "/check", "/compare", "/learn"}
+    assert names == {
+        "tokenizer",
+        "mode",
+        "text",
+        "pattern",
+        "normalizer",
+        "dummy_prefix",
+        "lowercase",
+        "token",
+        "lesson",
+    }
