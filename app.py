@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from tok.ui.live import ROUTES
-from tok.ui.shell import main
+from tok.ui.shell.frame import main
+from tok.ui.state.live import ROUTES
 
 # Without st.App, a deep link on a cold server would run the page without the shell.
 app = st.App(main, routes=ROUTES)

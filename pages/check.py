@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from tok.ui import checking, controls, messages
-from tok.ui.workspace import workspace
+from tok.ui.check import report
+from tok.ui.state.workspace import workspace
+from tok.ui.widgets import controls, messages
 
 
 @messages.fragment
@@ -11,12 +12,12 @@ def live() -> None:
     """A keystroke reruns only this."""
     tokenizer = workspace().current()
     top = st.container()
-    checking.own_text()
+    report.own_text()
     with top:
-        report = checking.verdict(tokenizer)
-    checking.findings(tokenizer, report)
-    checking.coverage(tokenizer, report)
-    checking.other_checks(report)
+        found = report.verdict(tokenizer)
+    report.findings(tokenizer, found)
+    report.coverage(tokenizer, found)
+    report.other_checks(found)
 
 
 controls.heading("Check", "What is wrong with this tokenizer, the proof, and the fix.")

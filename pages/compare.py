@@ -1,13 +1,14 @@
 """Compare: several tokenizers on one text, by vocabulary, and across languages."""
 
-from tok.ui import aligning, controls, diffing, measuring, messages
-from tok.ui.workspace import workspace
+from tok.ui.compare import metrics, one_text, vocabularies
+from tok.ui.state.workspace import workspace
+from tok.ui.widgets import controls, messages
 
 _TABS = {
-    "One text": aligning.one_text,
-    "Vocabularies": diffing.vocabularies,
-    "Corpus figures": measuring.figures,
-    "Language cost": measuring.costs,
+    "One text": one_text.one_text,
+    "Vocabularies": vocabularies.vocabularies,
+    "Corpus figures": metrics.figures,
+    "Language cost": metrics.costs,
 }
 
 controls.heading("Compare", "Which tokenizer suits my language, and what changed between two of them?")

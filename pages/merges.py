@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from tok.ui import choosing, controls, explaining, messages, trees
-from tok.ui.workspace import workspace
+from tok.ui.merges import scene, tree
+from tok.ui.state.workspace import workspace
+from tok.ui.tokenize import explanations
+from tok.ui.widgets import controls, messages
 
 _SENTENCES = {
     "bpe": "BPE joins two neighbours at a time, in a fixed order, until no rule is left.",
@@ -24,19 +26,19 @@ def live() -> None:
         "Merge trees", _SENTENCES.get(tokenizer.algorithm, "This tokenizer has no merges. It looks each token up.")
     )
     has_merges = tokenizer.algorithm == "bpe"
-    trees.inputs(tokenizer)
+    tree.inputs(tokenizer)
     with st.container(), messages.shown_errors():
         if controls.can_encode(tokenizer):
             if has_merges:
-                trees.tree(tokenizer, is_alone=not st.session_state.get("tree-sizes"))
+                tree.tree(tokenizer, is_alone=not st.session_state.get("tree-sizes"))
             else:
-                choosing.scene(tokenizer)
+                scene.scene(tokenizer)
     if has_merges:
         size = st.expander("This text with a smaller vocabulary", key="tree-sizes", on_change="rerun")
         if size.open and not tokenizer.refusal:
             with size, messages.shown_errors():
-                explaining.sizes(tokenizer, space.tree_text.text[: explaining.MOST_CHARACTERS])
-        trees.all_merges(tokenizer)
+                explanations.sizes(tokenizer, space.tree_text.text[: explanations.MOST_CHARACTERS])
+        tree.all_merges(tokenizer)
     elif tokenizer.algorithm not in _SENTENCES and not tokenizer.refusal:
         controls.offer("To see tokens built from their parts, pick a BPE tokenizer.", "supernova-nepali")
 

@@ -4,14 +4,15 @@ from functools import partial
 
 import streamlit as st
 
-from tok.model import limits
-from tok.ui import components, controls, explaining, messages, sharing, texts, tokenizing
-from tok.ui.workspace import workspace
+from tok.core import limits
+from tok.ui.state.workspace import workspace
+from tok.ui.tokenize import explanations, tokens
+from tok.ui.widgets import components, controls, messages, share, texts
 
 _EXPLANATIONS = {
-    "Pipeline": explaining.stages,
-    "Why not one token?": explaining.why,
-    "Vocabulary size": explaining.sizes,
+    "Pipeline": explanations.stages,
+    "Why not one token?": explanations.why,
+    "Vocabulary size": explanations.sizes,
 }
 
 
@@ -24,16 +25,16 @@ def live() -> None:
         texts.sample_picker()
         controls.mode_switch(tokenizer, "mode", partial(setattr, space, "mode"))
         st.space("stretch")
-        sharing.share(tokenizer, space.text.text)
+        share.share(tokenizer, space.text.text)
     components.editor(space.text, "editor", "Text to tokenize")
     texts.give_back(space.text, "tokenize")
-    switches = tokenizing.switches(tokenizer)
+    switches = tokens.switches(tokenizer)
     if not controls.can_encode(tokenizer):
         return
-    tokens, *others = controls.lasting_tabs(["Tokens", *_EXPLANATIONS], "tokenize-tab")
-    if tokens.open:
-        with tokens, messages.shown_errors():
-            tokenizing.result(tokenizer, switches)
+    first, *others = controls.lasting_tabs(["Tokens", *_EXPLANATIONS], "tokenize-tab")
+    if first.open:
+        with first, messages.shown_errors():
+            tokens.result(tokenizer, switches)
     for tab, explain in zip(others, _EXPLANATIONS.values(), strict=True):
         if tab.open:
             with tab, messages.shown_errors():

@@ -9,8 +9,8 @@ depend on the committed files: run this to make new tokenizers, not to refresh t
 import argparse
 from pathlib import Path
 
-from tok.engines.training_worker import train_unigram, train_wordpiece
-from tok.home import asset
+from tok.core.assets import asset
+from tok.engines.sandbox.training_job import train_unigram, train_wordpiece
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import strategies as st
 
 import tok
-from tok.formats.file import File
+from tok.formats.input.file import File
 from tok.sources.load import load_files
 
 ROOT = Path(__file__).resolve().parents[1]

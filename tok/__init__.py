@@ -10,8 +10,8 @@
 """
 
 from tok.checks.run import check
+from tok.core.errors import TokError
 from tok.explain.trace import trace
-from tok.model.errors import TokError
 from tok.sources.load import load
 
 __all__ = ["TokError", "check", "load", "trace"]

@@ -6,16 +6,16 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
 
+from tok.core.encoding import Encoding, Word, Wrapping, no_id_bytes
+from tok.core.errors import TokError
+from tok.core.origin import MODES, Algorithm, Declared, SentencePieceProgram, TiktokenProgram
+from tok.core.text.labels import printable
+from tok.core.text.spelling import BYTE_PIECE
+from tok.core.text.wording import shorten
+from tok.core.token import AddedToken, Kind, Token
 from tok.engines.build import build_engine, matches_specials
 from tok.engines.engine import Engine
-from tok.engines.huggingface import TokenizersEngine
-from tok.model.declared import MODES, Algorithm, Declared, SentencePieceProgram, TiktokenProgram
-from tok.model.encoding import Encoding, Word, Wrapping, no_id_bytes
-from tok.model.errors import TokError
-from tok.model.labels import printable
-from tok.model.spelling import BYTE_PIECE
-from tok.model.token import AddedToken, Kind, Token
-from tok.model.words import shorten
+from tok.engines.huggingface.engine import TokenizersEngine
 
 
 class Tokenizer:

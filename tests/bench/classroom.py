@@ -10,8 +10,8 @@ import psutil
 
 from tests.bench.client import Client
 from tests.bench.measuring import Ratio, fresh_text
-from tests.browser.driving import serve
 from tests.support import GPT2, hub_file
+from tests.ui.driving import serve
 
 CLASS, SECONDS, LONE_SECONDS, CHARACTERS = 30, 120, 30, 200
 SHORT_TEXT = 20

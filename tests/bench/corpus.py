@@ -11,9 +11,9 @@ import tokenizers
 
 from tests.bench.measuring import Ratio, in_a_process, medians, seconds
 from tests.support import GPT2, SKYER, XLMR, data, flores, hub_file, loaded
-from tok.analysis.corpus import measure
+from tok.analysis.text.corpus import measure
+from tok.core.text.patterns import NAMED
 from tok.formats.corpus import Corpus
-from tok.model.patterns import NAMED
 
 CL100K = "tokenizers/tiktoken-cl100k"
 

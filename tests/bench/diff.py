@@ -3,7 +3,7 @@
 import tok
 from tests.bench.measuring import Ratio, medians, seconds
 from tests.support import XLMR, hub_file
-from tok.analysis.diff import diff
+from tok.analysis.compare.diff import diff
 
 
 def ratios():

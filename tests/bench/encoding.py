@@ -6,7 +6,7 @@ from tokenizers.tools import EncodingVisualizer
 
 from tests.bench.measuring import Ratio, fresh_text, medians, seconds
 from tests.support import GPT2, SKYER, XLMR, data, hub_file, loaded
-from tok.render.highlight import highlight
+from tok.render.common.highlight import highlight
 
 LANGUAGES = {"English": "eng_Latn", "Nepali": "npi_Deva"}
 

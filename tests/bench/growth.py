@@ -10,7 +10,7 @@ import tok
 from tests.bench.encoding import library_encode
 from tests.bench.measuring import Ratio, fresh_text, medians, seconds
 from tests.support import GPT2, MBERT, SKYER, XLMR, loaded
-from tok.model.patterns import NAMED
+from tok.core.text.patterns import NAMED
 
 SHORT, TIMES = 10_000, 10
 

@@ -5,8 +5,8 @@ import statistics
 from playwright.sync_api import sync_playwright
 
 from tests.bench.measuring import Ratio, fresh_text
-from tests.browser.driving import Visit, launch, serve
 from tests.support import GPT2, require_hub
+from tests.ui.driving import Visit, launch, serve
 
 # A timer that is set in an animation frame runs just after that frame has been painted.
 WATCH = """() => {

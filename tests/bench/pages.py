@@ -2,8 +2,8 @@
 
 from tests.bench.client import Client
 from tests.bench.measuring import Ratio, medians
-from tests.browser.driving import serve
 from tests.support import XLMR, require_hub
+from tests.ui.driving import serve
 
 PAGES = ("", "merges", "vocabulary", "special", "check", "compare", "learn")
 

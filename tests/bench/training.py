@@ -1,10 +1,10 @@
 """256 merges on 100,000 characters: updating counts, against recounting all pairs at each merge."""
 
 from tests.bench.measuring import Ratio, medians, seconds
-from tests.explain.recounting import recounting
+from tests.explain.bpe.recounting import recounting
 from tests.support import data
-from tok.explain.training import train
-from tok.model import patterns
+from tok.core.text import patterns
+from tok.explain.bpe.training import train
 
 
 def ratios():

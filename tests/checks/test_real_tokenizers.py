@@ -3,8 +3,8 @@ import pytest
 import tok
 from tests.support import GPT2, LLAMA2, MBERT, SMOLLM2, T5, XLMR, loaded
 from tok.checks.run import check_added
-from tok.model.token import AddedToken
-from tok.sources.trial import with_added
+from tok.core.token import AddedToken
+from tok.edit.add import with_added
 
 WHISPER = "hf:openai/whisper-tiny"
 CL100K = "tokenizers/tiktoken-cl100k"

@@ -15,7 +15,7 @@ from tests.support import (
     loaded,
     texts,
 )
-from tok.model.spelling import to_byte_level
+from tok.core.text.spelling import to_byte_level
 from tok.sources.builtin import BUILT_INS
 
 LLAMA2_JSON = "tokenizers/hf-bpe-bytefallback"

@@ -28,12 +28,12 @@ from tests.support import (
     loaded,
     texts,
 )
-from tok.explain.growth import growth
+from tok.core.text.patterns import NAMED
+from tok.explain.bpe.growth import growth
 from tok.explain.lattice import Lattice
 from tok.explain.pipeline import pipeline
 from tok.explain.scenes import scenes
 from tok.explain.stages import word_text
-from tok.model.patterns import NAMED
 from tok.sources.builtin import BUILT_INS
 
 YELP = "tokenizers/sp-yelp"

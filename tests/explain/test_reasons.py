@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from tests.checks.planted import bytes_bpe, chars, unigram
 from tests.support import GPT2, LLAMA2, MBERT, T5, XLMR, flores, from_content, loaded, texts
 from tok.explain.reasons import Explainer
-from tok.render.reasons import reason_card
+from tok.render.tokenize.reasons import reason_card
 
 
 def why(tokenizer, text, part=None, parse_special=None):

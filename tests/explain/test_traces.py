@@ -21,11 +21,11 @@ from tests.support import (
     loaded,
     texts,
 )
+from tok.core.text.spelling import byte_piece
 from tok.explain import trace as trace_module
+from tok.explain.bpe.tree import MergeTrace, trace_merges, trace_token
 from tok.explain.choices import trace_choices
-from tok.explain.merges import MergeTrace, trace_merges, trace_token
-from tok.formats.sentencepiece_model import UNUSED, ModelProto
-from tok.model.spelling import byte_piece
+from tok.formats.sentencepiece.model_file import UNUSED, ModelProto
 from tok.sources.builtin import BUILT_INS
 
 REAL = [GPT2, XLMR, MBERT, T5, SMOLLM2, LLAMA2, SKYER, "tokenizers/hf-bpe-bytefallback", "tokenizers/sp-yelp"]

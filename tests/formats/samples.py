@@ -7,8 +7,8 @@ import struct
 import zipfile
 
 from tests.support import added, as_bytes, bpe_json
-from tok.formats.sentencepiece_model import ModelProto
-from tok.model.spelling import byte_piece, to_byte_level
+from tok.core.text.spelling import byte_piece, to_byte_level
+from tok.formats.sentencepiece.model_file import ModelProto
 
 # Tokens that look like debris are among them: a pipe, a quote, a number and whitespace.
 PAIRS = [

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 import tok
 from tests.formats.samples import FORMATS, TEXT
 from tests.support import as_bytes, from_content
-from tok.analysis.entries import entries
-from tok.analysis.merge_list import merge_list
-from tok.analysis.specials import id_map
-from tok.explain.merges import trace_token
+from tok.analysis.vocabulary.added_tokens import id_map
+from tok.analysis.vocabulary.entries import entries
+from tok.analysis.vocabulary.merge_list import merge_list
+from tok.explain.bpe.tree import trace_token
 from tok.formats.detect import Unforeseen
 
 INSERTS = [b"", b"\n", b"\0", b"\xff", b"\xff" * 8, b" ", b"\t", b"|", b'"', b"9" * 12, b"-", b"0", b"[", "न".encode()]

@@ -13,8 +13,8 @@ from tiktoken_ext import openai_public
 
 import tok
 from tests.support import CODE, EMOJI, GPT2, LLAMA2, MBERT, data, flores, hub_file, loaded, texts
-from tok.analysis.merge_list import merge_list
-from tok.explain.merges import trace_token
+from tok.analysis.vocabulary.merge_list import merge_list
+from tok.explain.bpe.tree import trace_token
 from tok.explain.trace import trace
 
 

@@ -5,8 +5,8 @@ import hashlib
 import pytest
 
 import tok
-from tests.browser.driving import serve
 from tests.release.observing import V1, ids_of, recorded, view_of
+from tests.ui.driving import serve
 
 LINKS = recorded("links")
 

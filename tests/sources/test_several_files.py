@@ -5,7 +5,7 @@ import pytest
 import tok
 from tests.formats.samples import FORMATS, IDS, MERGES_TXT, TEXT, VOCAB_JSON, zipped
 from tests.support import as_bytes, from_content
-from tok.formats.file import File
+from tok.formats.input.file import File
 from tok.sources.load import load_files
 
 OLDER = {"vocab.json": VOCAB_JSON, "merges.txt": MERGES_TXT}

@@ -1,4 +1,4 @@
-from tok.ui.shell import main
+from tok.ui.shell.frame import main
 
 if __name__ == "__main__":
     main()

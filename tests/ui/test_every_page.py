@@ -1,4 +1,4 @@
-"""Each page runs with each kind of tokenizer. What they show is checked in tests/browser."""
+"""Each page runs with each kind of tokenizer. What they show is checked in a browser, in each page's folder."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from tests.formats.samples import FORMATS
 from tests.support import ROOT, bpe_json, from_content, hostile_json, loaded
 from tok.sources.builtin import BUILT_INS
 from tok.sources.samples import samples
-from tok.ui.workspace import Draft, Workspace
+from tok.ui.state.workspace import Draft, Workspace
 
 PAGES = sorted((ROOT / "pages").glob("*.py"))
 ODD = {

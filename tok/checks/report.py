@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, get_args
 
-from tok.analysis.coverage import Coverage
-from tok.model.words import count, listed
+from tok.analysis.text.coverage import Coverage
+from tok.core.text.wording import count, listed
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)

@@ -6,18 +6,28 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
-from tok.checks import added, byte_tokens, configs, lost_text, pipeline, reach, refusals, templates, vocabulary
 from tok.checks.family import Check
 from tok.checks.report import SEVERITIES, Finding, Report
+from tok.checks.rules import (
+    added,
+    byte_tokens,
+    configs,
+    library_errors,
+    lost_text,
+    pipeline,
+    reachability,
+    templates,
+    vocabulary,
+)
 from tok.checks.subject import NotRun, Subject
-from tok.engines.chat import default_template
-from tok.model.errors import TokError
-from tok.model.labels import printable
-from tok.model.progress import Progress, silent
-from tok.model.token import AddedToken
+from tok.core.errors import TokError
+from tok.core.progress import Progress, silent
+from tok.core.text.labels import printable
+from tok.core.token import AddedToken
+from tok.engines.sandbox.chat import default_template
 from tok.tokenizer import Tokenizer, require_tokenizer, utf8
 
-_FAMILIES = (vocabulary, byte_tokens, reach, configs, added, templates, lost_text, pipeline, refusals)
+_FAMILIES = (vocabulary, byte_tokens, reachability, configs, added, templates, lost_text, pipeline, library_errors)
 CHECKS = {check.code: check for module in _FAMILIES for check in module.FAMILY.checks}
 
 Outcome = Finding | str | None

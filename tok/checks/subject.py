@@ -8,16 +8,16 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, TypeVar
 
-from tok.analysis.coverage import Coverage, coverage
-from tok.analysis.scripts import script_of_character
+from tok.analysis.text.coverage import Coverage, coverage
+from tok.analysis.vocabulary.scripts import script_of_character
 from tok.checks.report import Evidence
+from tok.core.errors import TokError
+from tok.core.origin import NO_BASE, Base
+from tok.core.progress import Progress, silent
+from tok.core.text.labels import label
+from tok.core.text.wording import count, quoted, shorten
+from tok.core.token import MARKER, AddedToken
 from tok.explain.cache import per_tokenizer
-from tok.model.declared import NO_BASE, Base
-from tok.model.errors import TokError
-from tok.model.labels import label
-from tok.model.progress import Progress, silent
-from tok.model.token import MARKER, AddedToken
-from tok.model.words import count, quoted, shorten
 from tok.sources.samples import probes
 from tok.tokenizer import Tokenizer
 

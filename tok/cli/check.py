@@ -6,9 +6,9 @@ from difflib import get_close_matches
 
 from tok.checks.run import CHECKS, run_checks
 from tok.cli.common import add_source, add_text, print_json, terminal_progress, text_from, tokenizer_from
-from tok.model.errors import TokError
-from tok.model.words import quoted
-from tok.render.reports import report_json, report_lines
+from tok.core.errors import TokError
+from tok.core.text.wording import quoted
+from tok.render.check.reports import report_json, report_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,14 +9,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from tok.formats.text import read_plain_text
-from tok.model.assumptions import NORMALIZERS, TITLES
-from tok.model.declared import MODES
-from tok.model.errors import TokError
-from tok.model.labels import printable
-from tok.model.patterns import NAMED
-from tok.model.progress import Progress
-from tok.model.words import distinct_names
+from tok.core.errors import TokError
+from tok.core.origin import MODES
+from tok.core.progress import Progress
+from tok.core.settings import NORMALIZERS, TITLES
+from tok.core.text.labels import printable
+from tok.core.text.patterns import NAMED
+from tok.core.text.wording import distinct_names
+from tok.formats.input.text import read_plain_text
 from tok.sources.load import load, split_sources
 from tok.tokenizer import Tokenizer
 

@@ -8,15 +8,15 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
-from tok.analysis.corpus import Row, measure, relative_costs
+from tok.analysis.text.corpus import Row, measure, relative_costs
 from tok.cli.common import add_outputs, print_json, print_table, terminal_progress, tokenizers_from
+from tok.core.errors import TokError
+from tok.core.progress import Progress
+from tok.core.text.labels import printable, visible
+from tok.core.text.wording import count, distinct_names, listed
 from tok.formats.corpus import LAYOUTS, Corpus
-from tok.model.errors import TokError
-from tok.model.labels import printable, visible
-from tok.model.progress import Progress
-from tok.model.words import count, distinct_names, listed
-from tok.render.figures import FIGURES, LOSSY, corpus_json, records, shown
-from tok.render.records import csv_text
+from tok.render.common.records import csv_text
+from tok.render.compare.metrics import FIGURES, LOSSY, corpus_json, records, shown
 from tok.tokenizer import Tokenizer
 
 

@@ -2,12 +2,12 @@
 
 import argparse
 
-from tok.analysis.diff import Diff, diff
+from tok.analysis.compare.diff import Diff, diff
 from tok.cli.common import add_outputs, print_json, print_table, tokenizers_from
-from tok.model.labels import printable, visible
-from tok.render.diff_reports import TOKEN_COLUMNS, correlation_words, diff_json, token_records, verdict_words
-from tok.render.records import csv_text
-from tok.render.specials import added_words
+from tok.core.text.labels import printable, visible
+from tok.render.common.records import csv_text
+from tok.render.compare.diff_reports import TOKEN_COLUMNS, correlation_words, diff_json, token_records, verdict_words
+from tok.render.special.tables import added_words
 from tok.sources.samples import probes, samples
 
 _MOST_ROWS = 12

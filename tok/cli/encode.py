@@ -3,8 +3,8 @@
 import argparse
 
 from tok.cli.common import add_source, add_text, print_json, print_table, text_from, tokenizer_from
-from tok.model.labels import label
-from tok.model.words import count
+from tok.core.text.labels import label
+from tok.core.text.wording import count
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,8 +4,8 @@ import argparse
 from dataclasses import asdict
 
 from tok.cli.common import add_source, print_json, print_table, tokenizer_from
-from tok.model.labels import printable, visible
-from tok.model.token import FLAGS
+from tok.core.text.labels import printable, visible
+from tok.core.token import FLAGS
 
 _MOST_LISTED = 30
 

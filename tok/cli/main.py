@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from tok.cli import check, corpus, diff, encode, inspect, serve, tree
-from tok.model.errors import TokError
-from tok.model.labels import printable
+from tok.core.errors import TokError
+from tok.core.text.labels import printable
 from tok.sources.builtin import BUILT_INS
 
 _COMMANDS = {

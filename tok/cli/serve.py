@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-from tok.home import app_folder
+from tok.core.assets import app_folder
 from tok.sources import downloads
 from tok.sources.launch import VARIABLE, encode_launch_sources
 from tok.sources.load import load, split_sources

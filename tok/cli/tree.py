@@ -5,14 +5,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tok.cli.common import add_source, add_text, print_json, text_from, tokenizer_from
+from tok.core.errors import TokError
+from tok.core.text.labels import label
 from tok.explain.scenes import scenes
 from tok.explain.trace import choice_trace, in_merge_order, merge_trace
-from tok.model.errors import TokError
-from tok.model.labels import label
-from tok.render.scene_svg import scenes_svg
-from tok.render.scene_text import scene_lines
-from tok.render.tree_svg import summary, tree_svg
-from tok.render.tree_text import tree_lines
+from tok.render.merges.scene_svg import scenes_svg
+from tok.render.merges.scene_text import scene_lines
+from tok.render.merges.tree_svg import summary, tree_svg
+from tok.render.merges.tree_text import tree_lines
 from tok.tokenizer import Tokenizer
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import accumulate, groupby, pairwise
 
+from tok.core.encoding import NO_ID_TEXT, Encoding, Word, concatenate
+from tok.core.token import AddedToken
 from tok.engines.engine import Engine, library_errors
-from tok.engines.probes import Splitter
-from tok.engines.rehearsal import Rehearsal
-from tok.model.encoding import NO_ID_TEXT, Encoding, Word, concatenate
-from tok.model.token import AddedToken
+from tok.engines.huggingface.stages import Splitter
+from tok.engines.sandbox.trial_run import Rehearsal
 
 
 class NoBaseEngine(Engine):

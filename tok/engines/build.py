@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
+from tok.core.errors import TokError
+from tok.core.origin import Algorithm, Base, Declared, SentencePieceProgram, TiktokenProgram, TokenizersProgram
+from tok.core.text.patterns import NAMED, NO_SPLIT
 from tok.engines.added_tokens import AddedTokensEngine, NoBaseEngine
 from tok.engines.engine import Engine
-from tok.engines.huggingface import TokenizersEngine
+from tok.engines.huggingface.engine import TokenizersEngine
+from tok.engines.huggingface.validation import validate_added
 from tok.engines.longest_match import LongestMatchEngine
-from tok.engines.sentence_piece import SentencePieceEngine
-from tok.engines.splitting import SplittingEngine, UnnumberedEngine
-from tok.engines.tiktoken_ranks import TiktokenEngine
-from tok.engines.validation import validate_added
-from tok.model.declared import Algorithm, Base, Declared, SentencePieceProgram, TiktokenProgram, TokenizersProgram
-from tok.model.errors import TokError
-from tok.model.patterns import NAMED, NO_SPLIT
+from tok.engines.sentencepiece import SentencePieceEngine
+from tok.engines.tiktoken import TiktokenEngine
+from tok.engines.wrappers import SplittingEngine, UnnumberedEngine
 
 
 def build_engine(declared: Declared, algorithm: Algorithm) -> Engine:

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Protocol
 
-from tok.model.encoding import NO_ID_TEXT, Encoding, Word
-from tok.model.errors import TokError
-from tok.model.labels import printable
-from tok.model.vocabulary import Vocabulary
-from tok.model.words import shorten
+from tok.core.encoding import NO_ID_TEXT, Encoding, Word
+from tok.core.errors import TokError
+from tok.core.text.labels import printable
+from tok.core.text.wording import shorten
+from tok.core.vocabulary import Vocabulary
 
 
 class Engine(Protocol):

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
+from tok.core.encoding import Encoding, Word
+from tok.core.errors import TokError
+from tok.core.text.spelling import to_byte_level
+from tok.core.vocabulary import Vocabulary
 from tok.engines.engine import Engine, decode_bytes
-from tok.model.encoding import Encoding, Word
-from tok.model.errors import TokError
-from tok.model.spelling import to_byte_level
-from tok.model.vocabulary import Vocabulary
 
 _MOST_BYTES = 10_000_000
 

@@ -5,7 +5,7 @@ from functools import wraps
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from tok.model.declared import Declared
+from tok.core.origin import Declared
 from tok.tokenizer import Tokenizer
 
 Result = TypeVar("Result")

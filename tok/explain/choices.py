@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from tok.core.encoding import Word
+from tok.core.notebook import Drawable
+from tok.core.origin import TokenizersProgram
 from tok.explain.greedy import Greedy, greedy
 from tok.explain.lattice import placed_tokens
 from tok.explain.matching import Matcher, Option
-from tok.model.declared import TokenizersProgram
-from tok.model.display import Drawable
-from tok.model.encoding import Word
 from tok.tokenizer import Tokenizer
 
 GREEDY = ("longest-match", "wordpiece")

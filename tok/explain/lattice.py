@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
 
+from tok.core.encoding import Word
+from tok.core.origin import SentencePieceProgram
+from tok.core.text.spelling import BYTE_PIECE
 from tok.explain.cache import per_tokenizer
 from tok.explain.matching import Matcher, Option
 from tok.explain.viterbi import Edge, Path, best_paths
-from tok.model.declared import SentencePieceProgram
-from tok.model.encoding import Word
-from tok.model.spelling import BYTE_PIECE
 from tok.tokenizer import Tokenizer
 
 UNKNOWN_PENALTY = 10.0

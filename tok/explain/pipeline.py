@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from tok.engines.huggingface import TokenizersEngine
+from tok.core.encoding import Encoding, Word
+from tok.core.text.clusters import CLUSTER
+from tok.engines.huggingface.engine import TokenizersEngine
 from tok.explain.stages import normalized, word_text
 from tok.explain.trace import Made, made, trace_as
-from tok.model.clusters import CLUSTER
-from tok.model.encoding import Encoding, Word
 from tok.tokenizer import Tokenizer
 
 _MOST_TOKENS = 20

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Literal
 
+from tok.core.encoding import Span, Word
+from tok.core.text.spelling import to_byte_level
+from tok.explain.bpe.tree import Merge, MergeTrace, Node, trace_token
 from tok.explain.choices import GREEDY
 from tok.explain.lattice import TOLERANCE, lattices
 from tok.explain.matching import Option
-from tok.explain.merges import Merge, MergeTrace, Node, trace_token
 from tok.explain.stages import normalized
 from tok.explain.trace import Made, made, trace_as
 from tok.explain.viterbi import Path
-from tok.model.encoding import Span, Word
-from tok.model.spelling import to_byte_level
 from tok.tokenizer import Tokenizer
 
 Cause = Literal[

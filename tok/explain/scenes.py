@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from tok.core.encoding import Word
 from tok.explain.cache import per_tokenizer
 from tok.explain.choices import GREEDY, search, trace_choices
 from tok.explain.greedy import Turn
 from tok.explain.lattice import Lattice, lattices
 from tok.explain.matching import Matcher, Option
 from tok.explain.trace import verify
-from tok.model.encoding import Word
 from tok.tokenizer import Tokenizer
 
 _MOST_TURNS = 10

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from tok.model.encoding import NO_ID_TEXT, Word
+from tok.core.encoding import NO_ID_TEXT, Word
 from tok.tokenizer import Tokenizer
 
 Stage = Literal["added tokens", "normalizer", "pre-tokenizer", "model", "decoder"]

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
+from tok.core.errors import TokError
+from tok.explain.bpe.tree import MergeTrace, trace_merges
 from tok.explain.choices import ChoiceTrace, trace_choices
-from tok.explain.merges import MergeTrace, trace_merges
-from tok.model.errors import TokError
 from tok.tokenizer import Tokenizer, require_tokenizer, utf8
 
 _LONG_TEXT = 5000

@@ -1,1 +1,1 @@
-"""One reader for each format. Readers keep what a file declares, and never run it."""
+"""Readers and writers of tokenizer files, with a folder for each family of formats."""

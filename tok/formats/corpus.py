@@ -11,10 +11,10 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import Any, BinaryIO, Literal, get_args
 
-from tok.formats.text import encoding_of
-from tok.model.errors import TokError
-from tok.model.labels import printable
-from tok.model.words import listed, quoted, shorten
+from tok.core.errors import TokError
+from tok.core.text.labels import printable
+from tok.core.text.wording import listed, quoted, shorten
+from tok.formats.input.text import encoding_of
 
 Layout = Literal["text", "jsonl", "csv"]
 LAYOUTS: tuple[Layout, ...] = get_args(Layout)

@@ -4,50 +4,42 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from tok.formats import (
-    gguf,
-    hf_side_files,
-    hf_tokenizer,
-    homemade_json,
-    merges_txt,
-    minbpe,
-    sentencepiece_model,
-    sentencepiece_vocab,
-    tekken,
-    tiktoken_ranks,
-    vocab_txt,
-)
-from tok.formats.file import File
-from tok.formats.json_text import starts_as_json
-from tok.formats.not_tokenizers import refuse_lookalike, text_mode_error
-from tok.formats.notes import removal_note
-from tok.model import limits
-from tok.model.declared import Part, SideFile
-from tok.model.errors import TokError
-from tok.model.labels import printable
-from tok.model.words import listed, shorten
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.origin import Part, SideFile
+from tok.core.text.labels import printable
+from tok.core.text.wording import listed, shorten
+from tok.formats.gguf import gguf_file
+from tok.formats.homemade import json_file, minbpe
+from tok.formats.huggingface import merges_txt, side_files, tokenizer_json, vocab_txt
+from tok.formats.input.debris import removal_note
+from tok.formats.input.file import File
+from tok.formats.input.json_text import starts_as_json
+from tok.formats.input.not_tokenizers import refuse_lookalike, text_mode_error
+from tok.formats.sentencepiece import model_file, vocab_file
+from tok.formats.tiktoken import rank_file, tekken
 
 # A reader returns None for a file that is not its format, and raises TokError for one that is, but is broken.
 # In each list the stricter formats come first.
 Reader = Callable[[File], Part | None]
 
-BINARY_READERS: tuple[Reader, ...] = (gguf.read, sentencepiece_model.read)
+BINARY_READERS: tuple[Reader, ...] = (gguf_file.read, model_file.read)
 # These come before JSON, because a vocabulary's lines may well be "{" and "[".
 LINE_READERS: tuple[Reader, ...] = (
     minbpe.read,
-    sentencepiece_vocab.read,
-    tiktoken_ranks.read,
+    vocab_file.read,
+    rank_file.read,
     merges_txt.read,
     vocab_txt.read,
 )
 JSON_READERS: tuple[Reader, ...] = (
-    hf_tokenizer.read,
+    tokenizer_json.read,
     tekken.read,
-    homemade_json.read,
-    hf_side_files.read,
-    homemade_json.read_bare_merges,
-    hf_side_files.read_added_tokens,
-    homemade_json.read_bare_vocabulary,
+    json_file.read,
+    side_files.read,
+    json_file.read_bare_merges,
+    side_files.read_added_tokens,
+    json_file.read_bare_vocabulary,
 )
 
 _LONGEST_ROW = 10_000  # On average. Minified JSON has far longer lines, and no table has.
@@ -97,7 +89,7 @@ def _read(file: File) -> Part:
         return part
     refuse_lookalike(file.data)
     head = file.data[:4096]
-    if sentencepiece_model.starts_like_model(head.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")):
+    if model_file.starts_like_model(head.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")):
         raise text_mode_error("SentencePiece model")
     try:
         text = file.text
@@ -108,7 +100,7 @@ def _read(file: File) -> Part:
     refuse_lookalike(text[:2048].encode())
     if not text.strip():
         raise TokError("It is empty. Download or copy the file again.")
-    if part := hf_side_files.read_chat_template(file):
+    if part := side_files.read_chat_template(file):
         return part
     has_rows = not starts_as_json(text) and len(text) <= _LONGEST_ROW * (1 + text.count("\n") + text.count("\r"))
     if has_rows and (part := _first(LINE_READERS, file)):

@@ -1,8 +1,8 @@
 """The lessons in order. A lesson's number is in its link, so a new one goes at the end."""
 
+from tok.core.token import FLAGS
 from tok.lessons import figures, questions
 from tok.lessons.lesson import Lesson
-from tok.model.token import FLAGS
 
 
 def _words(*words: str) -> dict[str, str]:

@@ -5,19 +5,19 @@ from collections.abc import Collection
 
 import regex
 
+from tok.core.text.clusters import CLUSTER
+from tok.core.text.wording import count
 from tok.explain.lattice import Lattice
 from tok.explain.scenes import scenes
 from tok.explain.trace import in_merge_order, merge_trace
 from tok.lessons.lesson import Tree
 from tok.lessons.tokenizers import built_in, english, nepali, with_mask
-from tok.model.clusters import CLUSTER
-from tok.model.words import count
-from tok.render.growth import curve_chart
-from tok.render.markup import COLOURS, Html, chip, facts, id_text, inline, join, label_html, number, table, tag
-from tok.render.running import text_html
-from tok.render.scene_story import edge_html
-from tok.render.scene_svg import score_text
-from tok.render.specials import FLAG_MEANINGS
+from tok.render.common.growth import curve_chart
+from tok.render.common.markup import COLOURS, Html, chip, facts, id_text, inline, join, label_html, number, table, tag
+from tok.render.common.running import text_html
+from tok.render.merges.scene_story import edge_html
+from tok.render.merges.scene_svg import score_text
+from tok.render.special.tables import FLAG_MEANINGS
 from tok.tokenizer import Tokenizer
 
 Switches = Collection[str]

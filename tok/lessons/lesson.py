@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tok.explain.merges import MergeTrace
-from tok.render.markup import Html
+from tok.explain.bpe.tree import MergeTrace
+from tok.render.common.markup import Html
 from tok.tokenizer import Tokenizer
 
 

@@ -1,15 +1,15 @@
 """The question of each lesson. It asks about a text that the figure does not start with, and computes its answer."""
 
+from tok.core.text.clusters import CLUSTER
+from tok.core.text.labels import label
 from tok.explain.lattice import Lattice
 from tok.explain.scenes import scenes
 from tok.explain.stages import word_text
 from tok.lessons import figures
 from tok.lessons.lesson import Question, numbers
 from tok.lessons.tokenizers import built_in, english, nepali
-from tok.model.clusters import CLUSTER
-from tok.model.labels import label
-from tok.render.markup import inline, join, tag
-from tok.render.scene_story import paths_table
+from tok.render.common.markup import inline, join, tag
+from tok.render.merges.scene_story import paths_table
 
 
 def bytes_of_a_word() -> Question:

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from functools import cache
 
-from tok.model.token import FLAGS, AddedToken
+from tok.core.token import FLAGS, AddedToken
+from tok.edit.add import with_added
 from tok.sources.load import load
 from tok.sources.samples import corpus
 from tok.sources.trained import Trained, train_in_steps
-from tok.sources.trial import with_added
 from tok.tokenizer import Tokenizer
 
 NEPALI_MERGES = 250

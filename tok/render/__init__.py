@@ -1,1 +1,1 @@
-"""Pictures and exports: HTML, SVG, plotly figures, CSV and JSON. All of them keep a token literal."""
+"""HTML, SVG, charts and exports, with a folder for each page. Nothing here imports Streamlit."""

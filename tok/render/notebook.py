@@ -1,26 +1,17 @@
 """An encoding as its highlight, and a trace as its tree, in HTML that needs nothing from the app."""
 
-from functools import cache
-
-from tok.explain.merges import MergeTrace
+from tok.core.assets import web_files
+from tok.core.encoding import Encoding
+from tok.explain.bpe.tree import MergeTrace
 from tok.explain.scenes import scenes
 from tok.explain.trace import merge_trace
-from tok.home import asset
-from tok.model.encoding import Encoding
-from tok.render.highlight import token_strip
-from tok.render.markup import Html, tag
-from tok.render.scene_svg import scenes_svg
-from tok.render.tree_svg import tree_svg
+from tok.render.common.highlight import token_strip
+from tok.render.common.markup import Html, tag
+from tok.render.merges.scene_svg import scenes_svg
+from tok.render.merges.tree_svg import tree_svg
 from tok.tokenizer import Tokenizer
 
 _MOST_CHARACTERS = 500
-
-
-@cache
-def _style() -> Html:
-    return Html(
-        "".join(asset("web", f"{name}.css").read_text(encoding="utf-8") for name in ("tokens", "running", "notebook"))
-    )
 
 
 def notebook_html(result: object, tokenizer: Tokenizer, text: str) -> str:
@@ -37,5 +28,6 @@ def notebook_html(result: object, tokenizer: Tokenizer, text: str) -> str:
         }
         body = [tag("p", note) for note, holds in notes.items() if holds]
         body += [tree_svg(merge_trace(tokenizer, drawn)) if is_tree else scenes_svg(scenes(tokenizer, drawn), spelling)]
+    style = tag("style", Html(web_files("common/tokens.css", "common/running.css", "notebook/notebook.css")))
     # Without the class, MathJax would read a "$" in the text as the start of a formula.
-    return str(tag("div", tag("style", _style()), *body, class_="tok tok-notebook tex2jax_ignore mathjax_ignore"))
+    return str(tag("div", style, *body, class_="tok tok-notebook tex2jax_ignore mathjax_ignore"))

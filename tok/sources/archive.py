@@ -5,13 +5,13 @@ import zipfile
 from collections import defaultdict
 from typing import BinaryIO
 
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.origin import Part
+from tok.core.text.wording import listed
 from tok.formats.detect import read_file, reading
-from tok.formats.file import File
-from tok.formats.not_tokenizers import weights_error
-from tok.model import limits
-from tok.model.declared import Part
-from tok.model.errors import TokError
-from tok.model.words import listed
+from tok.formats.input.file import File
+from tok.formats.input.not_tokenizers import weights_error
 from tok.sources.folder import base_candidates, read_folder, side_files
 
 MAGIC = (b"PK\x03\x04", b"PK\x05\x06")

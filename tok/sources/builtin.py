@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from tok.formats.file import File
-from tok.home import asset
+from tok.core.assets import asset
+from tok.formats.input.file import File
 
 
 class BuiltIn(NamedTuple):

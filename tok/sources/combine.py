@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, get_args
 
-from tok.formats.halves import join_halves
-from tok.model.assumptions import TITLES, Assumptions
-from tok.model.declared import (
+from tok.core.errors import TokError
+from tok.core.origin import (
     NO_BASE,
     Base,
     Declared,
@@ -18,10 +17,11 @@ from tok.model.declared import (
     SideKind,
     TokenizersProgram,
 )
-from tok.model.errors import TokError
-from tok.model.labels import visible
-from tok.model.token import ROLES, AddedToken, Role
-from tok.model.words import count, listed, shorten
+from tok.core.settings import TITLES, Assumptions
+from tok.core.text.labels import visible
+from tok.core.text.wording import count, listed, shorten
+from tok.core.token import ROLES, AddedToken, Role
+from tok.formats.partial_models import join_halves
 from tok.sources.wrapping import infer_wrapping
 
 # In a folder, an earlier format wins over a later one.

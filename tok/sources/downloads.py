@@ -2,8 +2,8 @@
 
 import os
 
-from tok.model.errors import TokError
-from tok.model.words import listed, shorten
+from tok.core.errors import TokError
+from tok.core.text.wording import listed, shorten
 from tok.sources.hub import PREFIX
 from tok.sources.openai import ENCODINGS
 

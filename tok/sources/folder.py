@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from tok.core.errors import TokError
+from tok.core.origin import Part, SideFile
+from tok.core.text.wording import listed
 from tok.formats.detect import EmptyObject
-from tok.model.declared import Part, SideFile
-from tok.model.errors import TokError
-from tok.model.words import listed
 
 SIDE_FILES = (
     "config.json",

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from tok.model import limits
-from tok.model.declared import Part
-from tok.model.errors import TokError
-from tok.model.labels import printable
-from tok.model.progress import Progress
-from tok.model.words import listed, shorten
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.origin import Part
+from tok.core.progress import Progress
+from tok.core.text.labels import printable
+from tok.core.text.wording import listed, shorten
 from tok.sources.folder import SIDE_FILES, USUAL_BASES, base_candidates, read_folder, side_files
 from tok.sources.paths import read_one
 

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
+from tok.core.errors import TokError
+from tok.core.origin import Half, Part
+from tok.core.progress import Progress, silent
+from tok.core.settings import Assumptions
+from tok.core.text.labels import printable
+from tok.core.text.wording import shorten
 from tok.formats.detect import read_file
-from tok.formats.file import File
-from tok.model.assumptions import Assumptions
-from tok.model.declared import Half, Part
-from tok.model.errors import TokError
-from tok.model.labels import printable
-from tok.model.progress import Progress, silent
-from tok.model.words import shorten
+from tok.formats.input.file import File
 from tok.sources import archive, hub
 from tok.sources.builtin import BUILT_INS, built_in_file
 from tok.sources.combine import combine

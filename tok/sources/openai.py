@@ -10,9 +10,9 @@ import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
-from tok.formats.file import File
-from tok.model.errors import TokError
-from tok.model.progress import Progress
+from tok.core.errors import TokError
+from tok.core.progress import Progress
+from tok.formats.input.file import File
 
 # Each name, with the SHA-256 that tiktoken publishes for its file.
 ENCODINGS = {

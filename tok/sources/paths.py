@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from tok.formats import gguf
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.origin import Part
 from tok.formats.detect import read_file, reading
-from tok.formats.file import File
-from tok.formats.gguf_header import MAGIC as GGUF_MAGIC
-from tok.formats.not_tokenizers import refuse_lookalike
-from tok.model import limits
-from tok.model.declared import Part
-from tok.model.errors import TokError
+from tok.formats.gguf import gguf_file
+from tok.formats.gguf.header import MAGIC as GGUF_MAGIC
+from tok.formats.input.file import File
+from tok.formats.input.not_tokenizers import refuse_lookalike
 from tok.sources import archive
 from tok.sources.folder import read_folder
 
@@ -28,7 +28,7 @@ def read_one(path: Path) -> Part:
             head = stream.peek(_HEAD)[:_HEAD]
             with reading(path.name):
                 if head.startswith(GGUF_MAGIC) and size:
-                    return gguf.read_stream(path.name, stream, size)
+                    return gguf_file.read_stream(path.name, stream, size)
                 if size > limits.FILE_BYTES:
                     refuse_lookalike(head)
             limits.check_file_size(path.name, size)

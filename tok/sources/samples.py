@@ -3,7 +3,7 @@
 import json
 from functools import cache
 
-from tok.home import asset
+from tok.core.assets import asset
 
 TEXTBOOK = "aaabdaaabac"
 

@@ -1,6 +1,6 @@
 """Short titles for the sources that have a button."""
 
-from tok.model.labels import printable
+from tok.core.text.labels import printable
 
 FAMOUS = {
     "GPT-2": "hf:openai-community/gpt2",

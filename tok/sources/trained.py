@@ -2,16 +2,16 @@
 
 from typing import Any, NamedTuple
 
-from tok.engines.training import Trainer, train_with_library
-from tok.explain.training import Pair, Standing, train
-from tok.formats.file import File
-from tok.formats.writer import BYTE_LEVEL, cutting, write_program
-from tok.model import limits
-from tok.model.errors import TokError
-from tok.model.patterns import NAMED, NO_SPLIT
-from tok.model.progress import Progress, silent
-from tok.model.spelling import Spelling, to_byte_level
-from tok.model.vocabulary import Merges, Vocabulary
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.progress import Progress, silent
+from tok.core.text.patterns import NAMED, NO_SPLIT
+from tok.core.text.spelling import Spelling, to_byte_level
+from tok.core.vocabulary import Merges, Vocabulary
+from tok.engines.sandbox.training import Trainer, train_with_library
+from tok.explain.bpe.training import Pair, Standing, train
+from tok.formats.common.pipelines import BYTE_LEVEL, cutting, write_program
+from tok.formats.input.file import File
 from tok.sources.load import load_files
 from tok.tokenizer import Tokenizer, utf8
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tok.model.encoding import Slot, Wrapping
-from tok.model.token import Role
+from tok.core.encoding import Slot, Wrapping
+from tok.core.token import Role
 
 # What each transformers class puts round one text and round a pair, keyed by the start of the class's name.
 _CLASS_TEMPLATES = {

@@ -1,0 +1,93 @@
+import json
+
+import pytest
+
+import tok
+from tests.checks.planted import CHAT, CHATML, config
+from tests.support import SMOLLM2, data, from_content, loaded, require_hub
+from tok.engines.sandbox.chat import default_template, render_chat
+
+CHATS = [
+    [{"role": "user", "content": "Hi"}],
+    [
+        {"role": "system", "content": " Be brief.\n"},
+        {"role": "user", "content": "नेपाल <b>&</b> {{ x }} <|im_end|><|eot_id|>"},
+        {"role": "assistant", "content": "\n\n  def f():\r\n\t1234567 "},
+        {"role": "user", "content": ""},
+    ],
+]
+DIALECT = """\
+{%- set ns = namespace(n=0) %}
+{% for m in messages %}
+    {% if loop.index > 3 %}{% break %}{% endif %}
+    {% set ns.n = ns.n + 1 %}
+    {% generation %}{{ m | tojson(indent=1) }}{% endgeneration %}
+{% endfor %}
+{{ ns.n }} {{ eos_token }} {{ pad_token }} {{ tools is none }} {{ strftime_now('%C') }} {{ dict(a=1) }}
+"""
+
+
+def render(tokenizer, messages=CHATS[0], template=None, prompt=True):
+    template = template or default_template(tokenizer.declared)
+    return render_chat(tokenizer.declared, template, messages, generation_prompt=prompt)
+
+
+def smollm2():
+    """Not by AutoTokenizer, whose GPT-2 class throws away the file's rule that digits stand alone."""
+    from transformers import PreTrainedTokenizerFast
+
+    require_hub()
+    return loaded(SMOLLM2), PreTrainedTokenizerFast.from_pretrained(SMOLLM2.removeprefix("hf:"))
+
+
+def llama3():
+    """transformers' own converter reads the ranks."""
+    from transformers import PreTrainedTokenizerFast
+    from transformers.convert_slow_tokenizer import TikTokenConverter
+
+    folder = data("tokenizers/tiktoken-llama3")
+    settings = json.loads((folder / "tokenizer_config.json").read_text())
+    specials = [entry["content"] for entry in settings["added_tokens_decoder"].values()]
+    converted = TikTokenConverter(str(folder / "tiktoken.model"), extra_special_tokens=specials).converted()
+    kept = {key: settings[key] for key in ("bos_token", "eos_token", "chat_template")}
+    return loaded("tokenizers/tiktoken-llama3"), PreTrainedTokenizerFast(tokenizer_object=converted, **kept)
+
+
+@pytest.mark.parametrize("pair", [smollm2, llama3])
+def test_text_and_ids_equal_those_of_transformers(pair, monkeypatch):
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", "")
+    ours, theirs = pair()
+    for chat in CHATS:
+        for template, prompt in ((None, True), (None, False), (DIALECT, True)):
+            options = {"add_generation_prompt": prompt, "chat_template": template}
+            text = render(ours, chat, template, prompt)
+            assert text == theirs.apply_chat_template(chat, tokenize=False, **options)
+            assert ours.encode(text, parse_special=True).ids == theirs.apply_chat_template(chat, **options).input_ids
+
+
+def test_a_template_file_wins_over_a_config_and_default_over_other_names():
+    named = [{"name": "tool_use", "template": "tools"}, {"name": "default", "template": "plain"}]
+    assert render(from_content(CHAT, config(chat_template=named))) == "plain"
+    assert render(from_content(CHAT, CHATML, config(chat_template=named))) == "<|im_start|>user\nHi<|im_end|>\n"
+
+
+@pytest.mark.parametrize(
+    ("template", "cause"),
+    [
+        ("{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}", "was stopped"),
+        ("{{ 'a' * 10**10 }}", "was stopped"),
+        ("{% for a in range(99999) %}{{ 'a' * 99999 }}{% endfor %}", "was stopped"),
+        ("{{ messages.__class__.__mro__ }}", "sandbox forbids"),
+        ("{{ messages.append(1) }}", "sandbox forbids"),
+        ("{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}", "sandbox forbids"),
+        ("{% include 'README.md' %}", "fails on this conversation"),
+        ("\n{% if %}", "not valid Jinja on line 2"),
+        ("{{ raise_exception('Roles must alternate') }}", "turns this conversation down: Roles must alternate"),
+        ("{{ '%c' % 55296 }}", "fails on this conversation"),
+    ],
+)
+def test_a_bad_template_gets_a_message_and_the_next_one_still_runs(template, cause):
+    tokenizer = from_content(CHAT)
+    with pytest.raises(tok.TokError, match=cause):
+        render(tokenizer, template=template)
+    assert render(tokenizer, template="{{ messages[0].content }}") == "Hi"

@@ -1,0 +1,101 @@
+import threading
+
+import pytest
+import tokenizers
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tok
+from tests.explain.bpe.recounting import recounting
+from tests.support import texts
+from tok.core import limits
+from tok.explain.bpe.growth import growth
+from tok.explain.bpe.training import train
+from tok.sources.samples import corpus
+from tok.sources.trained import PATTERNS, train_full_size, train_in_steps
+
+
+def library(trained):
+    return tokenizers.Tokenizer.from_buffer(trained.file.data)
+
+
+@pytest.mark.parametrize("over_bytes", [True, False])
+def test_the_textbook_case_is_five_tokens_after_three_merges(over_bytes):
+    trained = train_in_steps("aaabdaaabac", 256, "none", over_bytes=over_bytes)
+    assert [standing.tokens for standing in trained.standings] == [11, 9, 7, 5]
+    assert library(trained).encode("aaabdaaabac").tokens == ["aaab", "d", "aaab", "a", "c"]
+    assert not over_bytes or trained.tokenizer.encode("aaabdaaabac").ids == [258, 100, 258, 97, 99]
+
+
+@given(st.lists(st.text("abc", max_size=30), max_size=8))
+def test_updating_counts_gives_the_merges_of_recounting(words):
+    assert [standing.leaders[0] for standing in list(train(words, 20))[:-1]] == recounting(words, 20)
+
+
+@given((texts | st.text("ab <unk>", max_size=40)).filter(str.strip), st.sampled_from(list(PATTERNS)), st.booleans())
+def test_each_step_is_what_the_library_makes_of_the_text(text, pattern, over_bytes):
+    text *= 2
+    trained = train_in_steps(text, 12, pattern, over_bytes=over_bytes)
+    ids = trained.tokenizer.encode(text).ids
+    assert ids == library(trained).encode(text).ids
+    assert library(trained).decode(ids) == text
+    lives = growth(trained.tokenizer, text)
+    assert [len(lives.at(n)) for n in range(len(trained.standings))] == [s.tokens for s in trained.standings]
+
+
+@pytest.mark.parametrize("trainer", ["bpe", "unigram", "wordpiece"])
+def test_the_librarys_trainers_give_a_working_tokenizer_and_report_progress(trainer):
+    heard = []
+    trained = train_full_size(corpus(), trainer, 500, "gpt2-marks", lambda share, doing: heard.append(doing))
+    assert (trained.tokenizer.algorithm, len(trained.tokenizer)) == (trainer, 500)
+    text = "The teacher नेपाल"
+    assert trained.tokenizer.encode(text, add_special=True).ids == library(trained).encode(text).ids
+    assert tok.check(trained.tokenizer).worst != "error"
+    assert any(doing.startswith("Compute merges" if trainer == "bpe" else "Read the text") for doing in heard)
+
+
+@pytest.mark.parametrize(
+    ("train_it", "cause"),
+    [
+        (lambda: train_in_steps(" \n", 5, "none", over_bytes=True), "no text"),
+        (lambda: train_in_steps("a" * 100_001, 5, "none", over_bytes=True), "limit here is 100,000"),
+        (lambda: train_full_size("a" * 1_000_001, "bpe", 500, "none"), "limit here is 1,000,000"),
+        (lambda: train_full_size("a b", "bpe", 10**6, "none"), "300 to 50,000"),
+        (
+            lambda: train_full_size(" ".join(map(chr, range(0x4E00, 0x5000))), "unigram", 300, "none"),
+            "larger vocabulary",
+        ),
+    ],
+)
+def test_what_cannot_be_trained_is_explained(train_it, cause):
+    with pytest.raises(tok.TokError, match=cause):
+        train_it()
+
+
+def test_a_training_that_runs_too_long_is_stopped(monkeypatch):
+    monkeypatch.setattr(limits, "TRAINING_SECONDS", 0)
+    with pytest.raises(tok.TokError, match="Training was stopped"):
+        train_full_size(corpus() * 100, "unigram", 500, "none")
+
+
+def test_a_second_visitor_waits_and_one_who_leaves_frees_the_trainer():
+    started, waiting, results = threading.Event(), threading.Event(), []
+
+    def second():
+        started.wait()
+        results.append(
+            train_full_size(corpus(), "bpe", 300, "gpt2", lambda _, doing: "Waiting" in doing and waiting.set())
+        )
+
+    def leave(share, doing):
+        if doing.startswith("Read"):
+            started.set()
+            assert waiting.wait(60)
+            raise KeyboardInterrupt
+
+    thread = threading.Thread(target=second)
+    thread.start()
+    with pytest.raises(KeyboardInterrupt):
+        train_full_size(corpus(), "wordpiece", 500, "none", leave)
+    thread.join()
+    assert results[0].tokenizer.algorithm == "bpe"

@@ -1,0 +1,65 @@
+"""The package as others get it: built, and installed in a new environment outside the checkout."""
+
+import os
+import subprocess
+import sys
+import venv
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import ROOT, require
+from tests.ui.driving import serve
+
+
+def run(*command, folder):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(list(map(str, command)), cwd=folder, env=environment, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    require(os.environ.get("TOK_TEST_INSTALL"), "needs a package index and a few minutes: set TOK_TEST_INSTALL")
+    return tmp_path_factory.mktemp("installed")
+
+
+def check_installed(folder):
+    python, tok = (folder / "env" / "bin" / name for name in ("python", "tok"))
+    script = "import sys, tok; print(len(tok.load('supernova-nepali')), 'streamlit' in sys.modules, tok.__file__)"
+    assert run(python, "-c", script, folder=folder).startswith(f"348 False {folder}")
+    (folder / "text.txt").write_text("नेपाल\n", encoding="utf-8")
+    for command, says in {
+        "inspect skyer-vocab": "excerpt",
+        "encode supernova-nepali नेपाल": "270",
+        "tree demo-unigram walking --svg tree.svg": "(taken)",
+        "check speecht5-nepali": "marker-not-special",
+        "diff demo-unigram demo-unigram": "Identical",
+        "corpus supernova-nepali --file text.txt": "Rényi",
+    }.items():
+        assert says in run(tok, *command.split(), folder=folder)
+
+
+def test_a_wheel_and_then_a_git_install_work_from_any_folder(folder, visit):
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, ROOT, folder=folder)
+    [wheel] = folder.glob("tok_explorer-*.whl")
+    assert {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name} == {"tok"}
+    venv.create(folder / "env", with_pip=True)
+    python = folder / "env" / "bin" / "python"
+    run(python, "-m", "pip", "install", "--no-compile", wheel, folder=folder)
+    check_installed(folder)
+
+    with serve("demo-unigram", python=python, folder=folder) as server:
+        user = visit("learn", server=server, lesson=2)
+        expect(user.main.locator(".node.leaf")).to_have_count(15)
+        expect(user.button("Play")).to_have_css("background-color", "rgb(0, 103, 163)")
+        user.go("Special tokens")
+        user.main.get_by_role("tab", name="Chat template").click()
+        expect(user.main.locator(".strip")).to_contain_text("token")
+
+    require((ROOT / ".git").exists(), "needs a git checkout")
+    run(python, "-m", "pip", "uninstall", "--yes", "tok-explorer", folder=folder)
+    run(python, "-m", "pip", "install", f"git+{ROOT.as_uri()}", folder=folder)
+    check_installed(folder)

@@ -1,0 +1,1 @@
+"""How tokenizers differ from each other."""

@@ -1,0 +1,100 @@
+"""Several encodings of one text, aligned on its bytes."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from tok.core.encoding import Encoding
+from tok.core.text.clusters import cluster_edges
+
+_MOST_COLUMNS = 9
+
+
+class Cell(NamedTuple):
+    """A token, or its share of a block, over the columns from `start` up to `end`."""
+
+    position: int
+    start: int
+    end: int
+    is_shared: bool
+    """Whether every tokenizer has a token with the same two boundaries."""
+    is_cut_before: bool
+    is_cut_after: bool
+
+
+class Block(NamedTuple):
+    """About a word of the text, with a row of cells for each encoding."""
+
+    text: str
+    columns: int
+    rows: list[list[Cell]]
+    ends_shared: bool
+
+
+def _past_spaces(data: bytes, offset: int) -> int:
+    """One tokenizer puts a space with the next word and another drops it. Both cut at the same place."""
+    while data[offset : offset + 1] == b" ":
+        offset += 1
+    return offset
+
+
+def boundaries(data: bytes, encoding: Encoding) -> set[int]:
+    """Those inside the text."""
+    ends = {_past_spaces(data, end) for start, end in encoding.spans if end > start}
+    return ends - {_past_spaces(data, 0), len(data)}
+
+
+def _cuts(data: bytes, encodings: Sequence[Encoding], first: int, last: int) -> Iterator[tuple[int, int]]:
+    """A block ends between clusters: before a space that no token crosses, or else when it has grown too wide."""
+    windows = [_window(encoding, first, last) for encoding in encodings]
+    spans = [encoding.spans[at] for encoding, window in zip(encodings, windows, strict=True) for at in window]
+    edges = sorted({edge for span in spans for edge in span})
+    crossed = {offset for start, end in spans for offset in range(max(start, first) + 1, min(end, last))}
+    start = first
+    for offset in (first + edge for edge in cluster_edges(data[first:last].decode())):
+        columns = bisect_left(edges, offset) - bisect_left(edges, start)
+        at_space = data[offset - 1 : offset].isspace() or data[offset : offset + 1].isspace()
+        is_natural = offset not in crossed and (
+            (at_space and data[start:offset].strip()) or columns >= _MOST_COLUMNS // 2
+        )
+        if offset > start and (is_natural or columns >= _MOST_COLUMNS or offset == last):
+            yield start, offset
+            start = offset
+
+
+def _window(encoding: Encoding, start: int, end: int) -> range:
+    """The tokens that have bytes from `start` up to `end`, or that are empty and stand before one of those bytes."""
+    first = bisect_right(encoding.spans, start, key=lambda span: span[1])
+    while first and encoding.spans[first - 1] == (start, start):
+        first -= 1
+    return range(first, bisect_left(encoding.spans, end, key=lambda span: span[0]))
+
+
+def blocks(text: str, encodings: Sequence[Encoding], first: int, last: int) -> Iterator[Block]:
+    """For the bytes from `first` up to `last`. A token with no text of its own gets a column to itself."""
+    data = text.encode()
+
+    def meant(span: tuple[int, int]) -> tuple[int, int]:
+        return _past_spaces(data, span[0]), _past_spaces(data, span[1])
+
+    for start, end in _cuts(data, encodings, first, last):
+        windows = [_window(encoding, start, end) for encoding in encodings]
+        spans = [[encoding.spans[at] for at in window] for encoding, window in zip(encodings, windows, strict=True)]
+        shared = set.intersection(*({meant(span) for span in row} for row in spans))
+        offsets = sorted({start, end, *(edge for row in spans for span in row for edge in span if start < edge < end)})
+        empties = [max(row.count((offset, offset)) for row in spans) for offset in offsets]
+        # At each offset come the columns for empty tokens, and then the one for the bytes up to the next offset.
+        opens = dict(zip(offsets, accumulate((n + 1 for n in empties), initial=0), strict=False))
+        rows = []
+        for window, row in zip(windows, spans, strict=True):
+            cells = []
+            for place, (a, b) in enumerate(row):
+                column = opens[max(a, start)] + row[:place].count((a, a))
+                last_column = column + 1 if a == b else opens[min(b, end)]
+                cells.append(
+                    Cell(window[place], column, last_column, a < b and meant((a, b)) in shared, a < start, b > end)
+                )
+            rows.append(cells)
+        is_open = any(cell.is_cut_after for cells in rows for cell in cells)
+        yield Block(data[start:end].decode(), opens[end], rows, not is_open)

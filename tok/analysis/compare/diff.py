@@ -1,0 +1,210 @@
+"""What differs between two tokenizers. Tokens are matched by what they mean, and not by how they are spelled."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import repeat
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tok.analysis.compare.pipelines import Change, differing_merges, named_in_rules, pipeline_changes
+from tok.analysis.text.fragmentation import Numbers
+from tok.analysis.vocabulary.added_tokens import Pairing, side_by_side
+from tok.analysis.vocabulary.meanings import meanings
+from tok.analysis.vocabulary.measures import SENTINEL_AT, Measure, measure_of
+from tok.analysis.vocabulary.scripts import MARKUP, scripts_of
+from tok.core.errors import TokError
+from tok.tokenizer import Tokenizer
+
+Verdict = Literal["identical", "extension", "incompatible"]
+Scores = NDArray[np.float64]
+_MOST_RESCORED = 200
+
+
+class ScriptCounts(NamedTuple):
+    script: str
+    shared: int
+    only_left: int
+    only_right: int
+
+
+class SharedScores(NamedTuple):
+    """Of the shared tokens that have a score on both sides."""
+
+    measures: tuple[Measure, Measure]
+    ids: Numbers
+    """On the left."""
+    left: Scores
+    right: Scores
+    correlation: float | None
+    """Spearman's. It is positive where the tokens that come first on one side come first on the other."""
+
+
+@dataclass(frozen=True, eq=False)
+class Diff:
+    left: Tokenizer
+    right: Tokenizer
+    shared: Numbers
+    """A row for each token of the left that the right has too: its id on each side."""
+    only_left: Numbers
+    only_right: Numbers
+    scripts: list[ScriptCounts]
+    specials: list[Pairing]
+    """The added tokens that differ, or that only one has."""
+    pipeline: list[Change]
+    scores: SharedScores | None
+    keeps_ids: bool
+    """Whether every id of the smaller one means the same in the larger."""
+    counterexample: str | None
+    """Where ids are kept: a text that the two still cut differently, with none of the new tokens."""
+
+    @property
+    def moved(self) -> Numbers:
+        moved: Numbers = self.shared[self.shared[:, 0] != self.shared[:, 1]]
+        return moved
+
+    @property
+    def verdict(self) -> Verdict:
+        if not self.keeps_ids or self.counterexample is not None:
+            return "incompatible"
+        return "identical" if len(self.left) == len(self.right) else "extension"
+
+
+def ranks_of(values: Scores) -> Scores:
+    """From 1, with equal values sharing the mean of their ranks.
+
+    >>> ranks_of(np.array([5.0, 1.0, 5.0])).tolist()
+    [2.5, 1.0, 2.5]
+    """
+    _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Scores = (np.cumsum(sizes) - (sizes - 1) / 2)[group]
+    return ranks
+
+
+def _values(tokenizer: Tokenizer, ids: Numbers) -> Scores:
+    """NaN for a token whose score is absent, a placeholder or a sentinel."""
+    vocabulary = tokenizer.declared.base.vocabulary
+    values = np.full(len(ids), np.nan)
+    if vocabulary.scores is None:
+        values[np.searchsorted(ids, list(tokenizer.ranks))] = list(tokenizer.ranks.values())
+        return values
+    values[np.searchsorted(ids, _array(vocabulary.ids))] = vocabulary.scores
+    for place in np.flatnonzero(values == 0).tolist():
+        values[place] = 0 if tokenizer.zero_is_a_score(tokenizer.kind(int(ids[place]))) else np.nan
+    values[~np.isfinite(values) | (values <= SENTINEL_AT[measure_of(tokenizer)])] = np.nan
+    return values
+
+
+def _array(ids: Iterable[int]) -> Numbers:
+    return np.arange(len(ids)) if isinstance(ids, range) else np.array(ids, dtype=np.int64)
+
+
+def _shared_scores(
+    left: Tokenizer, right: Tokenizer, ids: Numbers, ours: Scores, theirs: Scores
+) -> SharedScores | None:
+    scored = ~np.isnan(ours) & ~np.isnan(theirs)
+    if not scored.any():
+        return None
+    measures, ours, theirs = (measure_of(left), measure_of(right)), ours[scored], theirs[scored]
+    correlation = None
+    if np.ptp(ours) and np.ptp(theirs):
+        sign = 1 if measures[0].higher_is_first == measures[1].higher_is_first else -1
+        correlation = sign * float(np.corrcoef(ranks_of(ours), ranks_of(theirs))[0, 1])
+    return SharedScores(measures, ids[scored], ours, theirs, correlation)
+
+
+def _partners(left: Tokenizer, right: Tokenizer) -> Numbers:
+    """For each left token, the place of a right one that means the same, or -1. The same id is preferred."""
+    theirs = meanings(right)
+    place_of = dict(zip(theirs, range(len(theirs)), strict=True))
+    ours = meanings(left)
+    partners = np.fromiter(map(place_of.get, ours, repeat(-1)), dtype=np.int64, count=len(ours))
+    if len(place_of) < len(theirs):  # With byte fallback, <0x41> and A mean the same.
+        repeated: dict[bytes, list[int]] = {data: [] for data, times in Counter(theirs).items() if times > 1}
+        for place, data in enumerate(theirs):
+            if data in repeated:
+                repeated[data].append(place)
+        for own, data in enumerate(ours):
+            if data in repeated:
+                token_id, kind = left.ids[own], left.kind(left.ids[own])
+                partners[own] = max(
+                    repeated[data], key=lambda n: (right.ids[n] == token_id, right.kind(right.ids[n]) == kind)
+                )
+    return partners
+
+
+def _unmatched(right: Tokenizer, taken: Numbers) -> Numbers:
+    """The places of the tokens that mean what no token of the left does."""
+    is_free = np.ones(len(right), dtype=bool)
+    is_free[taken] = False
+    free, data = np.flatnonzero(is_free).tolist(), meanings(right)
+    twins = set(map(data.__getitem__, free)).intersection(map(data.__getitem__, taken.tolist()))
+    return np.array([place for place in free if data[place] not in twins], dtype=np.int64)
+
+
+def scripts_at(tokenizer: Tokenizer, places: Numbers) -> list[str]:
+    """The script of the tokens at these places in `tokenizer.ids`."""
+    found = scripts_of(list(map(meanings(tokenizer).__getitem__, places.tolist())))
+    added = [bisect_left(tokenizer.ids, token.id) for token in tokenizer.added_tokens]
+    for at in np.flatnonzero(np.isin(places, added)).tolist():
+        found[at] = MARKUP
+    return found
+
+
+def _counterexample(small: Tokenizer, large: Tokenizer, texts: Iterable[str]) -> str | None:
+    if small.refusal or large.refusal:
+        return None
+    for text in texts:
+        try:
+            ours, theirs = (tokenizer.encode(text, parse_special=False).ids for tokenizer in (small, large))
+        except TokError:
+            continue
+        if ours != theirs and None not in ours and all(n is not None and small.has(n) for n in theirs):
+            return text
+    return None
+
+
+def _texts(left: Tokenizer, right: Tokenizer, probes: Iterable[str], rescored: Numbers) -> Iterator[str]:
+    """Words first, since they make the plainest examples."""
+    yield from (word for text in probes for word in text.split())
+    yield from probes
+    yield from (*differing_merges(left, right), *named_in_rules(left), *named_in_rules(right))
+    for token_id in rescored[:_MOST_RESCORED].tolist():
+        text = left.bytes_of(token_id).decode("utf-8", "ignore")
+        yield from (text.strip(), f"a{text}")
+
+
+def diff(left: Tokenizer, right: Tokenizer, probes: Iterable[str] = ()) -> Diff:
+    """`probes` are tried if the ids agree but the rules do not, to see whether that changes how a text is cut."""
+    for tokenizer in (left, right):
+        if tokenizer.declared.base.has_no_ids:
+            raise TokError(f"{tokenizer.name} has merges but no vocabulary to compare. Compare it on a text instead.")
+    left_ids, right_ids, partners = _array(left.ids), _array(right.ids), _partners(left, right)
+    matched, unmatched = np.flatnonzero(partners >= 0), np.flatnonzero(partners < 0)
+    new = _unmatched(right, partners[matched])
+    shared = np.column_stack([left_ids[matched], right_ids[partners[matched]]])
+
+    tallies = [Counter(scripts_at(*side)) for side in ((left, matched), (left, unmatched), (right, new))]
+    scripts = [
+        ScriptCounts(name, *(tally[name] for tally in tallies)) for name, _ in sum(tallies, Counter()).most_common()
+    ]
+    values = _values(left, left_ids)[matched], _values(right, right_ids)[partners[matched]]
+    scores = _shared_scores(left, right, shared[:, 0], *values)
+    changes = pipeline_changes(left, right)
+    rescored = np.array([], dtype=np.int64)
+    if scores and scores.measures[0] == scores.measures[1]:
+        rescored = scores.ids[~np.isclose(scores.left, scores.right, rtol=1e-5)]
+        others = f"{len(rescored):,} of the shared tokens have another"
+        changes += [Change("scores", scores.measures[0].name, others)] * bool(len(rescored))
+
+    small, large = sorted((left, right), key=len)
+    keeps_ids = int(np.count_nonzero(shared[:, 0] == shared[:, 1])) == len(small)
+    is_in_doubt = keeps_ids and any(change.may_cut_differently for change in changes)
+    example = _counterexample(small, large, _texts(left, right, list(probes), rescored)) if is_in_doubt else None
+    specials = [pair for pair in side_by_side(left, right) if pair.differing or not (pair.left and pair.right)]
+    return Diff(
+        left, right, shared, left_ids[unmatched], right_ids[new], scripts, specials, changes, scores, keeps_ids, example
+    )

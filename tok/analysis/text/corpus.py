@@ -1,0 +1,212 @@
+"""Figures for one tokenizer on one corpus, gathered a batch at a time so that memory stays level."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from tok.analysis.text.coverage import is_lost
+from tok.analysis.text.fragmentation import Fragmented, Numbers, WordCuts, code_points
+from tok.analysis.vocabulary.meanings import meanings
+from tok.core.encoding import NO_ID_TEXT, character_starts
+from tok.core.text.clusters import CLUSTER, has_joins
+from tok.tokenizer import Tokenizer
+
+RENYI_ALPHA = 2.5
+LOSSY_FROM = 0.01
+_BATCH_CHARACTERS = 150_000
+_BATCH_DOCUMENTS = 4000
+_CURVE_POINTS = 60
+
+
+@dataclass(frozen=True)
+class Row:
+    """docs/comparing.md defines each figure. One that was not asked for, or has nothing to divide by, is None."""
+
+    tokenizer: str
+    corpus: str
+    documents: int
+    bytes: int
+    characters: int
+    tokens: int
+    bytes_per_token: float | None
+    characters_per_token: float | None
+    words: int | None = None
+    tokens_per_word: float | None = None
+    unknown_rate: float | None = None
+    lost_rate: float | None = None
+    lossy: bool | None = None
+    inside_character: float | None = None
+    inside_cluster: float | None = None
+    vocabulary_used: float | None = None
+    renyi_efficiency: float | None = None
+    frequency_curve: list[tuple[int, int]] = field(default_factory=list)
+    fragmented: list[Fragmented] = field(default_factory=list)
+    unused: NDArray[np.int64] | None = field(default=None, repr=False, compare=False)
+    """The ids that never occur."""
+
+
+def renyi_efficiency(counts: Numbers) -> float | None:
+    """Rényi entropy, as a share of what it would be if the tokens that occur were all equally common.
+
+    >>> renyi_efficiency(np.array([5, 5, 5, 5])), round(renyi_efficiency(np.array([9, 1])), 3)
+    (1.0, 0.249)
+    """
+    if len(counts) < 2:
+        return None
+    entropy = np.log2(np.sum((counts / counts.sum()) ** RENYI_ALPHA)) / (1 - RENYI_ALPHA)
+    return float(entropy / np.log2(len(counts)))
+
+
+def _share(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
+
+
+class _Details:
+    """All beyond counting. Ids are enough: the tokens, laid end to end, spell the text as the model meets it."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self.ids = np.array(tokenizer.ids, dtype=np.int64)
+        # After the vocabulary come a place for tokens with no id, and one for the end of a document.
+        self._no_id, self._end = len(self.ids), len(self.ids) + 1
+        unk_id = tokenizer.declared.unk_id
+        self.unknown = [self._no_id, *([] if unk_id is None else [int(np.searchsorted(self.ids, unk_id))])]
+        self._spelled = np.array([*meanings(tokenizer), b"", b"\n"], dtype=object)
+        self._spelled[self.unknown] = NO_ID_TEXT.encode()
+        self._lengths = np.fromiter(map(len, self._spelled), dtype=np.int64)
+        self.counts = np.zeros(len(self._spelled), dtype=np.int64)
+        # How often each code point is in the text, and in what the tokens spell.
+        self.characters, self._kept = np.zeros((2, 0x110000), dtype=np.int64)
+        self.words = self.inside_character = self.inside_cluster = 0
+        self.cuts = WordCuts()
+
+    def _places(self, encoded: list[list[int | None]]) -> Numbers:
+        flat = list(chain.from_iterable((*ids, -2) for ids in encoded))
+        try:
+            ids = np.array(flat, dtype=np.int64)
+        except TypeError:
+            ids = np.array([-1 if token_id is None else token_id for token_id in flat], dtype=np.int64)
+        places = ids if isinstance(self._tokenizer.ids, range) else np.searchsorted(self.ids, ids)
+        return np.where(ids < 0, self._no_id - 1 - ids, places)
+
+    def add(self, joined: str, encoded: list[list[int | None]]) -> None:
+        self.words += len(joined.split())
+        seen = np.bincount(code_points(joined))
+        self.characters[: len(seen)] += seen
+        places = self._places(encoded)
+        self.counts += np.bincount(places, minlength=len(self.counts))
+
+        data = b"".join(self._spelled[places].tolist())
+        ends = np.cumsum(self._lengths[places])
+        text = data.decode("utf-8", "surrogateescape")
+        try:
+            offsets = character_starts(text.encode())
+        except UnicodeEncodeError:  # A character has lost one of its bytes. Each of the others then stands alone.
+            text = regex.sub("[\udc80-\udcff]", "?", text)
+            offsets = character_starts(text.encode())
+        own_ends = ends[places != self._end]
+        self.inside_character += _not_among(own_ends, offsets, len(data))
+        seen = np.bincount(code_points(text))
+        self._kept[: len(seen)] += seen
+        edges = offsets
+        if has_joins("".join(map(chr, np.flatnonzero(seen).tolist()))):
+            edges = offsets[np.cumsum(np.fromiter(map(len, CLUSTER.findall(text)), dtype=np.int64))]
+        self.inside_cluster += _not_among(own_ends, edges, len(data))
+
+        def token(at: int) -> tuple[int | None, bytes]:
+            token_id = int(self.ids[places[at]]) if places[at] < self._no_id else None
+            return token_id, self._spelled[places[at]]
+
+        self.cuts.add(text, offsets, ends - self._lengths[places], ends, token)
+
+    def lost_rate(self) -> float | None:
+        """Each character that the tokens spell less often than the text has it is tried alone, once."""
+        points = [point for point in np.flatnonzero(self.characters).tolist() if not chr(point).isspace()]
+        fewer = [point for point in points if self._kept[point] < self.characters[point]]
+        lost = [point for point in fewer if is_lost(self._tokenizer, chr(point))]
+        return _share(int(self.characters[lost].sum()), int(self.characters[points].sum()))
+
+
+def _not_among(places: Numbers, edges: Numbers, length: int) -> int:
+    is_edge = np.zeros(length + 1, dtype=bool)
+    is_edge[edges] = is_edge[0] = True
+    return int(np.count_nonzero(~is_edge[places]))
+
+
+def _row(tokenizer: Tokenizer, corpus: str, sizes: Sequence[int], tokens: int, details: _Details | None) -> Row:
+    documents, size, characters = sizes
+    counted = (
+        tokenizer.name,
+        corpus,
+        documents,
+        size,
+        characters,
+        tokens,
+        _share(size, tokens),
+        _share(characters, tokens),
+    )
+    if details is None:
+        return Row(*counted)
+    counts = details.counts[: len(details.ids)]
+    used = np.sort(counts[counts > 0])[::-1]
+    ranks = np.unique(np.geomspace(1, len(used), _CURVE_POINTS).round().astype(int)) if len(used) else used
+    has_ids = not tokenizer.declared.base.has_no_ids
+    unknown = _share(int(details.counts[details.unknown].sum()), tokens) if has_ids else None
+    lost = details.lost_rate() if has_ids else None
+    return Row(
+        *counted,
+        words=details.words,
+        tokens_per_word=_share(tokens, details.words),
+        unknown_rate=unknown,
+        lost_rate=lost,
+        lossy=max(unknown or 0, lost or 0) >= LOSSY_FROM,
+        inside_character=_share(details.inside_character, tokens * has_ids),
+        inside_cluster=_share(details.inside_cluster, tokens * has_ids),
+        vocabulary_used=_share(len(used), len(counts)),
+        renyi_efficiency=renyi_efficiency(used),
+        frequency_curve=[(rank, int(used[rank - 1])) for rank in ranks.tolist()],
+        fragmented=details.cuts.finest(),
+        unused=details.ids[counts == 0],
+    )
+
+
+def _batches(documents: Iterable[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for document in documents:
+        batch.append(document)
+        size += len(document)
+        if size >= _BATCH_CHARACTERS or len(batch) == _BATCH_DOCUMENTS:
+            yield batch
+            batch, size = [], 0
+    yield from [batch] * bool(batch)
+
+
+def measure(
+    tokenizers: Sequence[Tokenizer], corpus: str, documents: Iterable[str], *, counts_only: bool = False
+) -> list[Row]:
+    """A row for each tokenizer, from one pass. No special token is added."""
+    details = [None if counts_only else _Details(tokenizer) for tokenizer in tokenizers]
+    sizes, tokens = np.zeros(3, dtype=np.int64), [0] * len(tokenizers)
+    for batch in _batches(documents):
+        joined = "\n".join(batch)
+        sizes += len(batch), len(joined.encode()) - len(batch) + 1, len(joined) - len(batch) + 1
+        for place, (tokenizer, own) in enumerate(zip(tokenizers, details, strict=True)):
+            encoded = tokenizer.engine.batch_ids(batch, tokenizer.matches_specials)
+            tokens[place] += sum(map(len, encoded))
+            if own is not None:
+                own.add(joined, encoded)
+    return [
+        _row(tokenizer, corpus, sizes.tolist(), total, own)
+        for tokenizer, total, own in zip(tokenizers, tokens, details, strict=True)
+    ]
+
+
+def relative_costs(rows: Sequence[Row], corpus: str) -> list[float | None]:
+    """Each row's tokens over those that the same tokenizer needs for `corpus`."""
+    reference = {row.tokenizer: row.tokens for row in rows if row.corpus == corpus}
+    return [_share(row.tokens, reference.get(row.tokenizer, 0)) for row in rows]

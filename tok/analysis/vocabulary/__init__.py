@@ -1,0 +1,1 @@
+"""Tables and statistics of one tokenizer's tokens."""

@@ -1,0 +1,76 @@
+"""Special and added tokens: what sort each is, and where they lie among the ids."""
+
+from itertools import groupby
+from typing import Any, Literal, NamedTuple
+
+from tok.core.token import FLAGS, MARKER, AddedToken
+from tok.explain.cache import per_tokenizer
+from tok.tokenizer import Tokenizer
+
+Sort = Literal["special", "marker", "ordinary text"]
+Region = Literal["base", "added", "absent"]
+
+
+def sort_of(token: AddedToken) -> Sort:
+    """A marker looks like a special token, but is not flagged as one.
+
+    >>> sort_of(AddedToken(80, "<ctc_blank>")), sort_of(AddedToken(81, "अ")), sort_of(AddedToken(0, "x", special=True))
+    ('marker', 'ordinary text', 'special')
+    """
+    if token.special:
+        return "special"
+    return "marker" if MARKER.fullmatch(token.content.strip(" ▁")) else "ordinary text"
+
+
+class IdRun(NamedTuple):
+    region: Region
+    first: int
+    last: int
+
+    @property
+    def size(self) -> int:
+        return self.last - self.first + 1
+
+
+@per_tokenizer
+def id_map(tokenizer: Tokenizer) -> list[IdRun]:
+    """The ids from 0 to the largest, in runs."""
+    added = {token.id for token in tokenizer.added_tokens}
+    runs: list[IdRun] = []
+    # Within an unbroken run, an id minus its place in the list is constant.
+    for (is_added, _), run in groupby(enumerate(tokenizer.ids), key=lambda item: (item[1] in added, item[1] - item[0])):
+        ids = [token_id for _, token_id in run]
+        expected = runs[-1].last + 1 if runs else 0
+        if ids[0] > expected:
+            runs.append(IdRun("absent", expected, ids[0] - 1))
+        runs.append(IdRun("added" if is_added else "base", ids[0], ids[-1]))
+    return runs
+
+
+def settings(tokenizer: Tokenizer) -> list[tuple[str, Any, str]]:
+    """Each setting's name, value and file."""
+    return [(key, value, part.file) for part in tokenizer.declared.parts for key, value in part.settings.items()]
+
+
+class Pairing(NamedTuple):
+    """One content, as two tokenizers add it."""
+
+    content: str
+    left: AddedToken | None
+    right: AddedToken | None
+
+    @property
+    def differing(self) -> list[str]:
+        """The fields that differ, where both have the token."""
+        fields = ("id", "roles", *FLAGS)
+        if self.left is None or self.right is None:
+            return []
+        return [name for name in fields if getattr(self.left, name) != getattr(self.right, name)]
+
+
+def side_by_side(left: Tokenizer, right: Tokenizer) -> list[Pairing]:
+    """Shared tokens that differ come first, then shared ones that agree, then those that only one has."""
+    ours = {token.content: token for token in left.added_tokens}
+    theirs = {token.content: token for token in right.added_tokens}
+    pairings = [Pairing(content, ours.get(content), theirs.get(content)) for content in ours | theirs]
+    return sorted(pairings, key=lambda pairing: (not (pairing.left and pairing.right), not pairing.differing))

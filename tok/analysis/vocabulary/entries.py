@@ -1,0 +1,119 @@
+"""The whole vocabulary as a table, and searching it."""
+
+import time
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+import regex
+
+from tok.analysis.vocabulary.scripts import MARKUP, scripts_of
+from tok.core.errors import TokError
+from tok.core.text.labels import from_symbols, printable
+from tok.core.text.patterns import compile_pattern
+from tok.core.text.wording import shorten
+from tok.explain.cache import per_tokenizer
+from tok.tokenizer import Tokenizer
+
+SearchBy = Literal["text", "regex", "id", "hex"]
+_SEARCH_SECONDS = 3.0
+_ID_RANGE = regex.compile(r"([0-9]{1,12})(?:[-–]([0-9]{1,12}))?")
+
+
+@per_tokenizer
+def entries(tokenizer: Tokenizer) -> pd.DataFrame:
+    """A row for each id, in order: id, bytes, piece, kind, script, length (in characters), score and rank.
+
+    `placeholder` marks a 0 in the file that is no score. `score` is NaN there, as where the file has none.
+    """
+    vocabulary = tokenizer.declared.base.vocabulary
+    ids = tokenizer.ids
+    rows: Sequence[int | None]
+    if isinstance(vocabulary.ids, range):
+        rows = [*vocabulary.ids, *[None] * (len(ids) - len(vocabulary))]
+    else:
+        rows = [vocabulary.row(token_id) for token_id in ids]
+    written = vocabulary.written or vocabulary.pieces
+    data = [b"" if row is None else vocabulary.data[row] for row in rows]
+    pieces = ["" if row is None else written[row] for row in rows]
+    raw = vocabulary.scores
+    scores = np.array([np.nan if row is None or raw is None else raw[row] for row in rows], dtype=float)
+    kinds = list(map(tokenizer.kind, ids))
+    scripts = scripts_of(data)
+
+    placeholder = scores == 0
+    for place in np.flatnonzero(placeholder).tolist():
+        placeholder[place] = not tokenizer.zero_is_a_score(kinds[place])
+    scores[placeholder] = np.nan
+    for place, kind in enumerate(kinds):
+        if kind not in ("normal", "byte"):
+            token = tokenizer.token(ids[place])
+            data[place], pieces[place], scripts[place] = token.bytes, token.piece, MARKUP
+            scores[place] = np.nan if token.score is None else token.score
+
+    texts = [token.decode("utf-8", "replace") for token in data]
+    ranks = tokenizer.ranks
+    return pd.DataFrame(
+        {
+            "id": np.array(ids, dtype=np.int64),
+            "bytes": pd.Series(data, dtype=object),
+            "piece": pd.Series(pieces, dtype=object),
+            "kind": pd.Categorical(kinds),
+            "script": pd.Categorical(scripts),
+            "length": np.fromiter(map(len, texts), dtype=np.int64, count=len(texts)),
+            "score": scores,
+            "rank": np.array([ranks.get(token_id, np.nan) for token_id in ids], dtype=float),
+            "placeholder": placeholder,
+        }
+    )
+
+
+def search(frame: pd.DataFrame, query: str, by: SearchBy) -> pd.DataFrame:
+    """The rows of `entries` that match. For text and hex, exact matches come first."""
+    if not (query if by in ("text", "regex") else query.strip()):
+        return frame
+    if by == "id":
+        return frame[_id_mask(frame["id"].to_numpy(), query)]
+    tokens = frame["bytes"].tolist()
+    if by == "regex":
+        return frame[_regex_mask(tokens, query)]
+    needle = _hex(query) if by == "hex" else from_symbols(query).encode()
+    mask = np.array([needle in token for token in tokens], dtype=bool)
+    if by == "text":  # The file's own spelling finds a token too: "Ġthe", "##ing".
+        mask |= frame["piece"].to_numpy() == query
+    found = frame[mask]
+    return found.iloc[np.argsort([token != needle for token in found["bytes"]], kind="stable")]
+
+
+def _id_mask(ids: np.ndarray, query: str) -> np.ndarray:
+    mask = np.zeros(len(ids), dtype=bool)
+    for word in regex.sub(r"\s*([-–])\s*", r"\1", query).replace(",", " ").split():
+        match = _ID_RANGE.fullmatch(word.strip("[]"))
+        if not match:
+            raise TokError(f"“{shorten(printable(word))}” is not an id. Type ids or ranges, such as 270 or 256-300.")
+        mask |= (ids >= int(match[1])) & (ids <= int(match[2] or match[1]))
+    return mask
+
+
+def _hex(query: str) -> bytes:
+    try:
+        return bytes.fromhex(regex.sub(r"(?i)0x|\\x|[,<>‹›]", " ", query))
+    except ValueError:
+        raise TokError(f"“{shorten(printable(query))}” is not hex. Type two digits a byte, such as E0 A4.") from None
+
+
+def _regex_mask(tokens: list[bytes], query: str) -> np.ndarray:
+    pattern = compile_pattern(query)
+    deadline = time.monotonic() + _SEARCH_SECONDS
+    try:
+        found = [
+            pattern.search(token.decode("utf-8", "surrogateescape"), timeout=max(0.0, deadline - time.monotonic()))
+            is not None
+            for token in tokens
+        ]
+    except (TimeoutError, MemoryError):
+        raise TokError(
+            f"That regular expression was stopped after {_SEARCH_SECONDS:.0f} seconds. Avoid a repeat inside a repeat."
+        ) from None
+    return np.array(found, dtype=bool)

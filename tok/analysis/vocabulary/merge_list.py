@@ -1,0 +1,67 @@
+"""Every merge of a BPE tokenizer, as a table that can be searched."""
+
+from typing import NamedTuple
+
+from tok.explain.bpe.replay import replay
+from tok.explain.bpe.tree import require_rules
+from tok.explain.cache import per_tokenizer
+from tok.tokenizer import Tokenizer
+
+
+class Part(NamedTuple):
+    id: int | None
+    bytes: bytes
+
+
+class MergeRow(NamedTuple):
+    rank: int
+    left: Part
+    right: Part
+    result: Part
+
+
+@per_tokenizer
+def merge_list(tokenizer: Tokenizer) -> list[MergeRow]:
+    """In order of rank. SentencePiece stores no merges, so each piece's is found by encoding the piece itself."""
+    rules = require_rules(tokenizer)
+    base = tokenizer.declared.base
+    vocabulary = base.vocabulary
+    parts = dict(zip(vocabulary.pieces, map(Part, vocabulary.ids, vocabulary.data), strict=True))
+
+    def row(rank: int, *pieces: str) -> MergeRow:
+        return MergeRow(rank, *(parts.get(piece) or Part(None, vocabulary.spelling.meaning(piece)) for piece in pieces))
+
+    if (merges := base.merges) is not None:
+        return [
+            row(rank, *pieces)
+            for rank, pieces in enumerate(zip(merges.lefts, merges.rights, merges.results, strict=True))
+        ]
+    rows = []
+    for token_id, piece in zip(vocabulary.ids, vocabulary.pieces, strict=True):
+        if token_id in tokenizer.ranks:
+            done = replay(piece, rules.merge)
+            if done.merges and (last := done.merges[-1]).result == piece:
+                rows.append(row(tokenizer.ranks[token_id], done.symbols[last.left], done.symbols[last.right], piece))
+    return sorted(rows, key=lambda merge: merge.rank)
+
+
+def built_from(tokenizer: Tokenizer, part: Part) -> list[MergeRow]:
+    """The merges that take this token as their left or right part."""
+    return [row for row in merge_list(tokenizer) if part in (row.left, row.right)]
+
+
+def search_merges(rows: list[MergeRow], query: str) -> list[MergeRow]:
+    """Merges whose result holds the query, as text or as hex. A number also finds a rank or an id."""
+    if not query:
+        return rows
+    needles = [query.replace("␣", " ").encode()]
+    words = query.split()
+    if words and all(len(word) == 2 and set(word) <= set("0123456789ABCDEF") for word in words):
+        needles.append(bytes.fromhex(query))
+    number = int(query) if query.strip().isdecimal() and len(query) < 12 else -1
+    found = [
+        row
+        for row in rows
+        if needles[0] in row.result.bytes or needles[-1] in row.result.bytes or number in (row.rank, row.result.id)
+    ]
+    return sorted(found, key=lambda row: row.result.bytes not in needles and number not in (row.rank, row.result.id))

@@ -1,0 +1,1 @@
+"""The checks themselves, with a file for each family of defects."""

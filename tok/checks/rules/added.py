@@ -1,0 +1,259 @@
+"""Added tokens whose text or flags do harm."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import regex
+from ahocorasick_rs import AhoCorasick, Implementation
+
+from tok.analysis.text.round_trips import survives
+from tok.analysis.vocabulary.added_tokens import sort_of
+from tok.checks.family import Family, Found
+from tok.checks.report import Evidence
+from tok.checks.subject import NotRun, Subject, added_evidence, named, vocabulary_text
+from tok.core.origin import SentencePieceProgram
+from tok.core.text.spelling import BYTE_PIECE, from_byte_level
+from tok.core.text.wording import count, quoted
+from tok.core.token import AddedToken
+from tok.explain.stages import normalized
+
+FAMILY = Family()
+# Whisper's timestamps and byte tokens are meant to survive decoding.
+_KEPT = re.compile(rf"<\|\d+\.\d+\|>|{BYTE_PIECE.pattern}")
+_WORD = regex.compile(r"\w+")
+_MOST_HOSTS = 5
+
+
+def _added_later(subject: Subject) -> list[AddedToken]:
+    """Without SentencePiece's user-defined pieces, which were there in training and which its model matches itself."""
+    base = subject.base
+    own = base.program.user_defined if isinstance(base.program, SentencePieceProgram) else frozenset()
+    return [token for token in subject.added if token.id not in own or token.file != base.file]
+
+
+@FAMILY.check(
+    "whitespace-added-token",
+    "warning",
+    "An added token is only whitespace",
+    "Added tokens are cut out before the model runs, so no token that holds this whitespace can form any more. "
+    "Ordinary text then takes more tokens, and other ones than the model was trained on.",
+)
+def whitespace_added_token(subject: Subject) -> Found | None:
+    tokens = [token for token in _added_later(subject) if token.content.isspace()]
+    if not tokens:
+        return None
+    evidence = added_evidence(tokens)
+    example = tokens[0].content.join(["the", "big", "dog"])
+    message = f"Whitespace is an added token: {named(evidence)}."
+    if subject.has_base and (ids := subject.ids_of(example)):
+        bare = subject.tokenizer.engine.bare_ids(example)
+        message += f" It takes {quoted(example)} from {count(len(bare), 'token')} to {len(ids)}." * (
+            len(ids) > len(bare)
+        )
+    return Found(
+        message,
+        "Remove it from the added tokens, and let the base handle whitespace. A model that was trained with it needs "
+        "it, so there, leave it out the next time.",
+        evidence,
+        example,
+    )
+
+
+@FAMILY.check(
+    "marker-not-special",
+    "warning",
+    "A marker is not flagged as special",
+    "It stays in decoded text even with skip_special_tokens, so it leaks into outputs and scores. A user can also type "
+    "it when specials are not matched.",
+)
+def marker_not_special(subject: Subject) -> Found | None:
+    tokens = [
+        token
+        for token in subject.added
+        if not token.special and (sort_of(token) == "marker" or token.roles) and not _KEPT.fullmatch(token.content)
+    ]
+    if not tokens:
+        return None
+    evidence = added_evidence(tokens)
+    return Found(
+        f"Decoding keeps {named(evidence)}, even when it skips special tokens.",
+        'Set "special": true on each, or add them with add_special_tokens rather than add_tokens. The ids stay the '
+        "same. Leave a marker as it is if your code must find it in decoded text.",
+        evidence,
+        f"{tokens[0].content} {subject.plain_word}",
+    )
+
+
+@FAMILY.check(
+    "special-normalized",
+    "warning",
+    "A special token is missed after a word",
+    "The normalizer puts its prefix on the token too, so the token is matched only after a space. Training texts that "
+    "end in it teach the model to spell it out, and never to stop.",
+)
+def special_normalized(subject: Subject) -> Found | None:
+    tokens = [token for token in subject.added if token.special and token.normalized]
+    if not tokens:
+        return None
+    subject.need_base()
+    subject.need_engine()
+    examples = {token: subject.plain_word + "." * token.single_word + token.content for token in tokens}
+    missed = [token for token, text in examples.items() if token.id not in subject.ids_of(text)]
+    if not missed:
+        return None
+    evidence, example = added_evidence(missed), examples[missed[0]]
+    return Found(
+        f"Matching happens after normalizing for {named(evidence)}, so {quoted(example)} is {subject.cut(example)}.",
+        'Set "normalized": false on each, in tokenizer.json and in tokenizer_config.json.',
+        evidence,
+        example,
+    )
+
+
+def _line_feed_counts(subject: Subject, *, before_a_word: bool) -> bool:
+    """Many pre-tokenizers throw whitespace away, and then a token that takes it changes nothing."""
+    if subject.tokenizer.refusal:
+        return True
+    word, words = subject.plain_word, subject.tokenizer.words
+    return words(f"\n{word}" if before_a_word else f"{word}\n", False) != words(word, False)
+
+
+@FAMILY.check(
+    "strip-eats-whitespace",
+    "warning",
+    "An added token swallows the whitespace beside it",
+    "Line feeds and spaces that the text or a chat template puts there never reach the model, and do not come back "
+    "in decoding.",
+)
+def strip_eats_whitespace(subject: Subject) -> Found | None:
+    right = [token for token in subject.added if token.rstrip]
+    # A mask stands for a word together with the space before it, so there lstrip is meant.
+    left = [t for t in subject.added if t.lstrip and "mask" not in t.roles and t.content.lower()[1:-1] != "mask"]
+    right = right if right and _line_feed_counts(subject, before_a_word=True) else []
+    left = left if left and _line_feed_counts(subject, before_a_word=False) else []
+    if not right and not left:
+        return None
+    flags = dict.fromkeys(left, "lstrip") | {t: "lstrip and " * (t in left) + "rstrip" for t in right}
+    tokens = sorted(flags, key=lambda token: (not token.rstrip, token.id))
+    evidence = [Evidence(token.id, token.content.encode(), flags[token]) for token in tokens]
+    first, word = tokens[0], subject.plain_word
+    return Found(
+        f"Whitespace is stripped beside {named(evidence)}: the line feed {'after' if right else 'before'} it is lost.",
+        'Set "lstrip" and "rstrip" to false on each, unless the model was trained with them.',
+        evidence,
+        f"{first.content}\n{word}" if right else f"{word}\n{first.content}",
+    )
+
+
+def _hosts(subject: Subject, tokens: list[AddedToken]) -> dict[AddedToken, list[str]]:
+    """For each token, longer words that hold it: from the user's text, the probes and the vocabulary."""
+    matcher = AhoCorasick([token.content for token in tokens], implementation=Implementation.ContiguousNFA)
+    hosts: dict[AddedToken, list[str]] = {}
+    for word in dict.fromkeys(_WORD.findall(" ".join([*subject.words, vocabulary_text(subject.tokenizer)]))):
+        for index, start, end in matcher.find_matches_as_indexes(word, overlapping=True):
+            if end - start < len(word) and len(known := hosts.setdefault(tokens[index], [])) < _MOST_HOSTS:
+                known.append(word)
+    return hosts
+
+
+def _harmed(subject: Subject, token: AddedToken, words: list[str]) -> Iterator[str]:
+    """Words that take more tokens because of it, or that no longer come back whole."""
+    tokenizer = subject.tokenizer
+    for text in (text for word in words for text in (word, f" {word}")):
+        ids, bare = tokenizer.encode(text).ids, tokenizer.engine.bare_ids(text)
+        if token.id in ids and (
+            len(ids) > len(bare) or len(tokenizer.decode(ids).split()) > len(tokenizer.decode(bare).split())
+        ):
+            yield text
+
+
+@FAMILY.check(
+    "added-token-splits-words",
+    "warning",
+    "An added token cuts other words apart",
+    "It is matched inside longer words too. The rest of such a word then starts afresh, so it takes more tokens, and "
+    "may decode with a space in it.",
+    reads_text=True,
+)
+def added_token_splits_words(subject: Subject) -> Found | None:
+    tokens = [token for token in _added_later(subject) if not token.single_word and _WORD.fullmatch(token.content)]
+    if not tokens:
+        return None
+    subject.need_base()
+    subject.need_engine()
+    tokenizer = subject.tokenizer
+    hosts = sorted(_hosts(subject, tokens).items(), key=lambda item: item[0].id)
+    harm = {
+        token: text
+        for batch in subject.in_turn(hosts, "Trying each added token inside words", 500)
+        for token, words in batch
+        for text in islice(_harmed(subject, token, words), 1)
+    }
+    if not harm:
+        return None
+    evidence = [Evidence(token.id, token.content.encode(), f"in {quoted(text)}") for token, text in harm.items()]
+    example = next(iter(harm.values()))
+    back = tokenizer.decode(tokenizer.encode(example).ids)
+    return Found(
+        f"Words are cut at {named(evidence)}. {quoted(example)} goes from "
+        f"{count(len(tokenizer.engine.bare_ids(example)), 'token')} to {subject.cut(example)}"
+        + f", and decodes as {quoted(back)}" * (not survives(tokenizer, example))
+        + ".",
+        'Set "single_word": true on a token that is a whole word. Parts of words belong in the model\'s own '
+        "vocabulary: train it further, or add them there with their merges or scores.",
+        evidence,
+        example,
+    )
+
+
+def _decoded(subject: Subject, token: AddedToken) -> str:
+    """Over vocab.json and merges.txt, transformers passes a config's tokens through the byte-level decoder too."""
+    base = subject.base
+    if base.format == "vocab.json + merges.txt" and base.vocabulary.spelling.byte_level and token.file != base.file:
+        return (from_byte_level(token.content) or token.content.encode()).decode("utf-8", "replace")
+    return subject.tokenizer.decode([token.id])
+
+
+@FAMILY.check(
+    "added-token-round-trip",
+    "warning",
+    "An added token does not decode as itself",
+    "The decoder reads it as if it were in the vocabulary's own spelling, so the model's output is corrupted wherever "
+    "it uses this token.",
+)
+def added_token_round_trip(subject: Subject) -> Found | None:
+    tokenizer = subject.tokenizer
+    tokens = [t for t in _added_later(subject) if t.id != tokenizer.declared.unk_id and not t.content.isspace()]
+    if not tokens:
+        return None
+    subject.need_base()
+    subject.need_engine()
+    if subject.base.has_no_ids:
+        raise NotRun("The file has merges, but no vocabulary.")
+    space = subject.base.vocabulary.spelling.space or " "
+    changed = {}
+    for batch in subject.in_turn(tokens, "Decoding each added token", 2000):
+        for token in batch:
+            back = _decoded(subject, token)
+            # A space mark is meant to become a space, and a normalized token to come back normalized.
+            if back.strip() not in (token.content.strip(), token.content.replace(space, " ").strip()) and not (
+                token.normalized and back.replace(space, " ").strip() == normalized(tokenizer, token.content).strip()
+            ):
+                changed[token] = back
+    if not changed:
+        return None
+    evidence = [
+        Evidence(token.id, token.content.encode(), f"decodes as {quoted(back)}") for token, back in changed.items()
+    ]
+    first = next(iter(changed))
+    why = (
+        " A byte-level decoder takes each letter from À to ÿ for one byte."
+        * subject.base.vocabulary.spelling.byte_level
+    )
+    return Found(
+        f"Decoding changes {named(evidence)}: it comes back as {quoted(changed[first])}.{why}",
+        "Put it in the model's own vocabulary, in that spelling and with the merges that build it, or leave it out.",
+        evidence,
+        first.content,
+    )

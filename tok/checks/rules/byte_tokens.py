@@ -1,0 +1,143 @@
+"""Defects that come of tokens being bytes, and not characters."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from tok.checks.family import Family, Found
+from tok.checks.report import Evidence
+from tok.checks.subject import NotRun, Subject
+from tok.core.origin import TokenizersProgram
+from tok.core.text.spelling import byte_piece, to_byte_level
+from tok.core.text.wording import count, listed, quoted
+
+FAMILY = Family()
+_NEVER_IN_UTF8 = {0xC0, 0xC1, *range(0xF5, 0x100)}
+_MOST_TRIED = 40
+
+
+def completed(data: bytes) -> str | None:
+    r"""A text whose UTF-8 holds these bytes.
+
+    >>> completed(b"\xa9"), completed("ने".encode() + b"\xe0\xa4") == "ने\u0900", completed(b"\xff")
+    ('é', True, None)
+    """
+    for head in (b"", b"\xc3", b"\xe4\xb8", b"\xe4", b"\xf0\x9f\x98", b"\xf0\x9f", b"\xf0"):
+        for tail in (b"", b"\x80", b"\xa0\x80", b"\x80\x80", b"\x90\x80\x80", b"\x80\x80\x80"):
+            try:
+                return (head + data + tail).decode()
+            except UnicodeDecodeError:
+                continue
+    return None
+
+
+def _texts_giving(subject: Subject, tokens: Sequence[Evidence]) -> Iterator[str]:
+    """Real words first, and then texts made round the longest tokens."""
+    wanted = {token.id for token in tokens}
+    longest = sorted((token.bytes for token in tokens), key=len, reverse=True)[:_MOST_TRIED]
+    made = filter(None, map(completed, longest))
+    words = sorted(subject.words, key=lambda word: len(word) > 6)
+    return (text for text in chain(words, made) if not wanted.isdisjoint(subject.ids_of(text)))
+
+
+@FAMILY.check(
+    "label-mismatch",
+    "warning",
+    "The file's labels do not spell their tokens",
+    "Code that decodes by joining these labels corrupts text, and code that looks a token up by label finds the wrong "
+    "one. The ids and merges are still right.",
+)
+def label_mismatch(subject: Subject) -> Found | None:
+    vocabulary, tokenizer = subject.base.vocabulary, subject.tokenizer
+    if vocabulary.mislabelled is None:
+        raise NotRun("The files have no labels beside their tokens.")
+    if not vocabulary.mislabelled:
+        return None
+    tokens = sorted(map(tokenizer.token, vocabulary.mislabelled), key=lambda token: (token.kind == "byte", token.id))
+    evidence = [Evidence(token.id, token.bytes, f"labelled {quoted(token.piece)}") for token in tokens]
+    telling = next((token for token in tokens if token.piece), tokens[0])
+    message = (
+        f"The label is wrong for {count(len(tokens), 'token')}. Token {telling.id} is labelled "
+        f"{quoted(telling.piece)}, but is {quoted(telling.bytes)}."
+    )
+    if example := next(_texts_giving(subject, evidence), None):
+        by_label = "".join(tokenizer.token(n).piece for n in subject.ids_of(example) if n is not None)
+        message += f" Decoded by label, {quoted(example)} comes back as {quoted(by_label)}."
+    return Found(
+        message,
+        "Save each token as a list of bytes or in hex. To decode, join the bytes first, and turn them into text last.",
+        evidence,
+        example,
+    )
+
+
+@FAMILY.check(
+    "partial-character",
+    "info",
+    "Some tokens are not whole characters",
+    "That is normal wherever tokens are made of bytes. But such a token cannot be shown or decoded alone, so output "
+    "that is streamed token by token breaks characters.",
+)
+def partial_character(subject: Subject) -> Found | None:
+    subject.need_vocabulary()
+    vocabulary = subject.base.vocabulary
+    partial = [
+        Evidence(token_id, data)
+        for token_id, data in zip(vocabulary.ids, vocabulary.data, strict=True)
+        if not data.isascii() and data.decode("utf-8", "ignore").encode() != data
+    ]
+    if not partial:
+        return None
+    longer = [token for token in partial if len(token.bytes) > 1]
+    single = [token for token in partial if len(token.bytes) == 1]
+    sorts = (count(len(group), noun) for group, noun in ((single, "single byte"), (longer, "merged token")) if group)
+    example = next(chain(_texts_giving(subject, longer), _texts_giving(subject, single)), None)
+    return Found(
+        f"Not whole UTF-8: {listed(sorts)}." + (f" {quoted(example)} is {subject.cut(example)}." if example else ""),
+        "The file needs no change. Decode whole sequences, or hold bytes back until a character is complete.",
+        longer + single,
+        example,
+    )
+
+
+@FAMILY.check(
+    "missing-bytes",
+    "warning",
+    "Some bytes have no token",
+    "A vocabulary of bytes promises to encode any text. A character that needs an absent byte is dropped or becomes "
+    "unknown, with no error.",
+)
+def missing_bytes(subject: Subject) -> Found | None:
+    absent = absent_bytes(subject)
+    if not absent:
+        return None
+    word, shown = subject.plain_word, listed((f"{byte:02X}" for byte in absent), 8)
+    how = (
+        "Train with the whole alphabet (initial_alphabet=ByteLevel.alphabet()), or add these bytes to the vocabulary"
+        if subject.base.vocabulary.spelling.byte_level
+        else f"Add {listed(map(byte_piece, absent), 3)} to the vocabulary"
+    )
+    return Found(
+        f"There is no token for {count(len(absent), 'byte')} that UTF-8 uses: {shown}.",
+        f"{how} and resize the embeddings. Or else keep such characters out of the input.",
+        [Evidence(None, b"", f"byte {byte:02X}") for byte in absent],
+        f"{word}{completed(bytes(absent[:1]))}{word}",
+    )
+
+
+def absent_bytes(subject: Subject) -> list[int]:
+    subject.need_whole()
+    subject.need_vocabulary()
+    vocabulary, program = subject.base.vocabulary, subject.base.program
+    spelling, known = vocabulary.spelling, vocabulary.id_of
+    needed = [byte for byte in range(256) if byte not in _NEVER_IN_UTF8]
+    if spelling.byte_level:
+        return [byte for byte in needed if to_byte_level(bytes([byte])) not in known]
+    falls_back = (
+        program.model.get("byte_fallback") if isinstance(program, TokenizersProgram) else spelling.byte_fallback
+    )
+    # A .vocab does not say, and is read as having byte fallback only if it has every byte.
+    if not falls_back and (isinstance(program, TokenizersProgram) or sum(byte_piece(n) in known for n in needed) < 128):
+        raise NotRun("The vocabulary is neither byte-level nor has byte fallback.")
+    # An ASCII character that is a token itself needs no fallback.
+    direct = {byte for byte in range(128) if chr(byte).replace(" ", spelling.space or " ") in known}
+    return [byte for byte in needed if byte_piece(byte) not in known and byte not in direct]

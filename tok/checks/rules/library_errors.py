@@ -1,0 +1,71 @@
+"""Whatever else stops the library. It runs last, so that it never repeats what another check has explained."""
+
+from collections.abc import Iterator
+
+from tok.checks.family import Family, Found
+from tok.checks.rules.templates import sample_chat
+from tok.checks.subject import NotRun, Subject
+from tok.core.errors import TokError
+from tok.core.origin import SentencePieceProgram, TokenizersProgram
+from tok.engines.sandbox.chat import BrokenTemplate
+
+FAMILY = Family()
+
+
+def _explanations(subject: Subject) -> list[str]:
+    """The codes, among those found, of defects for which this format's library refuses a file."""
+    base = subject.base
+    codes = ["merge-missing-token"]
+    if isinstance(base.program, SentencePieceProgram):
+        codes += ["duplicate-token", "bad-score"]
+    elif not isinstance(base.program, TokenizersProgram) or base.flaws:
+        codes.append("duplicate-id")
+    elif base.algorithm == "unigram":
+        codes += ["bad-score", "missing-unk"]
+    return [code for code in codes if code in subject.found]
+
+
+def _texts(subject: Subject) -> Iterator[str]:
+    yield from subject.probes.values()
+    stripping = [token.content for token in subject.added if token.rstrip][:5]
+    blank = [token.content for token in subject.added if token.content.isspace()][:5]
+    yield from (first + second * 2 for first in stripping for second in blank)
+
+
+def _found(failure: object, example: str | None = None) -> Found:
+    """An error's message ends with its remedy."""
+    cause, _, remedy = str(failure).rpartition(". ")
+    return Found(f"{cause}." if cause else remedy, remedy, example=example)
+
+
+@FAMILY.check(
+    "engine-refuses",
+    "error",
+    "The library cannot run these files",
+    "Any program that loads them with the same library fails too, or hangs, or crashes.",
+    reads_text=True,
+)
+def engine_refuses(subject: Subject) -> Found | None:
+    tokenizer = subject.tokenizer
+    if tokenizer.refusal:
+        if codes := _explanations(subject):
+            raise NotRun(f"The library stops at {codes[0]}. Check again once that is mended.")
+        return _found(tokenizer.refusal)
+    if "missing-unk" in subject.found:
+        raise NotRun("The library stops at missing-unk. Check again once that is mended.")
+    for text in _texts(subject):
+        try:
+            tokenizer.decode(tokenizer.encode(text, parse_special=True).ids)
+        except TokError as failure:
+            return _found(failure, text)
+    try:
+        _ = tokenizer.wrapping, subject.coverage
+    except TokError as failure:
+        return _found(failure)
+    try:
+        subject.once(sample_chat)
+    except BrokenTemplate as failure:
+        return _found(failure)
+    except (NotRun, TokError):
+        pass  # There is no template, or it wants another conversation.
+    return None

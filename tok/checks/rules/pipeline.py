@@ -1,0 +1,204 @@
+"""Normalizers, pre-tokenizers and decoders that damage text."""
+
+import unicodedata
+
+import regex
+
+from tok.analysis.text.round_trips import survives
+from tok.analysis.vocabulary.scripts import script_of_character
+from tok.checks.family import Family, Found
+from tok.checks.report import Evidence
+from tok.checks.subject import NotRun, Subject
+from tok.core.origin import TokenizersProgram
+from tok.core.pipeline import steps
+from tok.core.text.wording import listed, quoted
+from tok.explain.stages import normalized, word_text
+
+FAMILY = Family()
+_MARK = regex.compile(r"(?V1)[\p{M}--\p{Variation_Selector}]")
+_LETTERS = regex.compile(r"(?V1)\p{L}[[\p{L}\p{M}]--\p{Variation_Selector}]*")
+_JOINED = ("गर्\u200dयो", "می\u200cخواهم", "👩\u200d🏫")
+_JOINERS = "\u200d\u200c"
+_MOST_WORDS = 2000
+
+
+def _need_pipeline(subject: Subject) -> None:
+    subject.need_base()
+    subject.need_engine()
+    if subject.base.excerpt:
+        raise NotRun("An excerpt does not say what its normalizer is.")
+
+
+def _marks(text: str) -> int:
+    return len(_MARK.findall(unicodedata.normalize("NFD", text)))
+
+
+def _marked_words(subject: Subject) -> list[str]:
+    words = dict.fromkeys(_LETTERS.findall(" ".join(subject.words)))
+    marked = [word for word in words if _marks(word)]
+    own = set(_LETTERS.findall(subject.text[:200_000]))
+    return [word for word in marked if word in own][:_MOST_WORDS] + [word for word in marked if word not in own]
+
+
+def _scripts(subject: Subject, words: list[str]) -> str:
+    """Which scripts suffer, and whether the tokenizer is for any of them."""
+    scripts = list(dict.fromkeys(script_of_character(word[0]) for word in words))
+    near = [script for script in scripts if script in subject.scripts]
+    if near:
+        return (
+            f"This affects {listed(near)}"
+            + f", and also {listed([s for s in scripts if s not in near], 3)}" * (near != scripts)
+            + "."
+        )
+    return f"This affects scripts that the vocabulary has little of: {listed(scripts, 4)}."
+
+
+@FAMILY.check(
+    "splits-marks",
+    "warning",
+    "The pre-tokenizer cuts letters from their marks",
+    "In many scripts, vowels are combining marks. No token can cross such a cut, so however it is trained, it never "
+    "learns a whole syllable, and these languages cost several times as many tokens.",
+    reads_text=True,
+)
+def splits_marks(subject: Subject) -> Found | None:
+    _need_pipeline(subject)
+    tokenizer = subject.tokenizer
+    if tokenizer.algorithm == "char":
+        raise NotRun("A character model cuts everywhere by design.")
+    cuts = {}
+    for word in _marked_words(subject):
+        words = tokenizer.words(word)
+        parts = [word_text(tokenizer, part) for part in words]
+        if all(part.added_id is None for part in words) and any(map(_MARK.match, parts[1:])):
+            cuts[word] = parts
+    if not cuts:
+        return None
+    word, parts = next(iter(cuts.items()))
+    return Found(
+        f"{quoted(word)} is cut in {len(parts)} before the model sees it. {_scripts(subject, list(cuts))}"
+        + subject.in_force,
+        r"Train with a pattern that keeps marks with letters: [\p{L}\p{M}]+ in place of \p{L}+, as in o200k. Do not "
+        "change the pattern under a model that is already trained.",
+        [Evidence(None, part.encode(), "pre-token") for part in parts],
+        word,
+    )
+
+
+@FAMILY.check(
+    "strips-marks",
+    "warning",
+    "The normalizer removes marks",
+    "What is an accent in French is a vowel in Nepali, Hindi or Thai. Different words become the same, and the model "
+    "cannot write them.",
+    reads_text=True,
+)
+def strips_marks(subject: Subject) -> Found | None:
+    _need_pipeline(subject)
+    after = {word: normalized(subject.tokenizer, word).strip() for word in _marked_words(subject)}
+    stripped = [word for word in after if _marks(after[word]) < _marks(word)]
+    if not stripped:
+        return None
+    examples = {script_of_character(word[0]): word for word in reversed(stripped)}
+    shown = sorted(examples.values(), key=stripped.index)
+    return Found(
+        f"{listed(f'{quoted(word)} becomes {quoted(after[word])}' for word in shown[:2])}. "
+        f"{_scripts(subject, stripped)}{subject.in_force}",
+        'Train with "strip_accents": false, or without the StripAccents normalizer. In BERT, lower-casing turns it on '
+        "unless that is set.",
+        [Evidence(None, word.encode(), f"becomes {quoted(after[word])}") for word in shown],
+        stripped[0],
+    )
+
+
+def _given_to_the_model(subject: Subject, text: str) -> list[str]:
+    return [word_text(subject.tokenizer, word) for word in subject.tokenizer.words(text)]
+
+
+@FAMILY.check(
+    "drops-joiners",
+    "warning",
+    "Zero-width joiners are lost",
+    "ZWJ and ZWNJ are part of the spelling in Nepali, Sinhala and Persian, and hold emoji together. Without them a "
+    "word changes its shape or falls in two.",
+    reads_text=True,
+)
+def drops_joiners(subject: Subject) -> Found | None:
+    _need_pipeline(subject)
+    words = [word for word in subject.words if not set(_JOINERS).isdisjoint(word)][:20] + list(_JOINED)
+    after = {word: "".join(_given_to_the_model(subject, word)).strip() for word in words}
+    lost = {j: word for word in reversed(words) for j in _JOINERS if after[word].count(j) < word.count(j)}
+    if not lost:
+        return None
+    word = min(lost.values(), key=words.index)
+    return Found(
+        f"{listed(map(quoted, lost))} never reach{'es' * (len(lost) == 1)} the model: {quoted(word)} becomes "
+        f"{quoted(after[word])}.{subject.in_force}",
+        "Train with a normalizer that keeps U+200C and U+200D: NFC or NFKC, rather than nmt_nfkc or BERT's clean_text.",
+        [Evidence(None, joiner.encode()) for joiner in lost],
+        word,
+    )
+
+
+@FAMILY.check(
+    "collapses-whitespace",
+    "info",
+    "Whitespace is collapsed",
+    "That is harmless for prose. But the model cannot see or write line breaks or indentation, which code, tables and "
+    "verse need.",
+)
+def collapses_whitespace(subject: Subject) -> Found | None:
+    _need_pipeline(subject)
+    word = subject.plain_word
+    plain = _given_to_the_model(subject, f"{word} {word}")
+    kinds = {"line feeds": "\n", "tabs": "\t", "runs of spaces": "    "}
+    lost = {name: gap for name, gap in kinds.items() if _given_to_the_model(subject, word + gap + word) == plain}
+    if not lost:
+        return None
+    return Found(
+        f"The model cannot tell {listed(lost)} from one space.{subject.in_force}",
+        "If layout matters, train with a byte-level pre-tokenizer, or in SentencePiece with remove_extra_whitespaces "
+        "off and the identity normalizer.",
+        [Evidence(None, gap.encode()) for gap in lost.values()],
+        word + "".join(lost.values()) + word,
+    )
+
+
+@FAMILY.check(
+    "missing-decoder",
+    "warning",
+    "No decoder undoes the vocabulary's spelling",
+    "Encoding is right, so training goes well. But all that the model writes comes back with the file's own marks in "
+    "it, or with a space after every token.",
+)
+def missing_decoder(subject: Subject) -> Found | None:
+    subject.need_base()
+    base, program = subject.base, subject.base.program
+    if not isinstance(program, TokenizersProgram) or program.converted:
+        raise NotRun("Only a tokenizer.json has a decoder of its own.")
+    present = {str(step.get("type")) for step in steps(program.pipeline.get("decoder"))}
+    spelling = base.vocabulary.spelling
+    needs = {
+        "ByteLevel": spelling.byte_level,
+        "ByteFallback": program.model.get("byte_fallback") and "<0xE0>" in base.vocabulary.id_of,
+        "Metaspace": spelling.space and "Replace" not in present,
+        "WordPiece": spelling.prefix and "Replace" not in present,
+        "BPEDecoder": spelling.suffix and not present & {"Replace", "CTC"},
+    }
+    absent = [name for name, needed in needs.items() if needed and name not in present]
+    if not absent and (present or base.algorithm == "wordlevel"):
+        return None
+    tokenizer, word = subject.tokenizer, subject.plain_word
+    texts = ["नेपाल"] * bool({"ByteLevel", "ByteFallback"} & {*absent}) + [
+        f"{word} {word}" * bool(absent),
+        word * 3,
+        *subject.words,
+    ]
+    example = next((text for text in texts if subject.ids_of(text) and not survives(tokenizer, text)), None)
+    message = f"The decoder has no {listed(absent)} step." if present else f"{base.file} has no decoder."
+    if example:
+        message += f" {quoted(example)} decodes as {quoted(tokenizer.decode(subject.ids_of(example)))}."
+    calls = [f"decoders.{name}()" for name in absent or ["Fuse"]]
+    setting = calls[0] if len(calls) == 1 else f"decoders.Sequence([{', '.join(calls)}])"
+    how = f"Add {listed(calls)} to the decoder" if present else f"Set tokenizer.decoder = {setting}"
+    return Found(message, f"{how} and save it again. No id changes.", example=example)

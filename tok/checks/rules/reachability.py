@@ -1,0 +1,151 @@
+"""Tokens that no text can produce."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from tok.analysis.vocabulary.scripts import script_of_character
+from tok.checks.family import Family, Found
+from tok.checks.report import Evidence, View
+from tok.checks.subject import NotRun, Subject, named, vocabulary_text
+from tok.core.errors import TokError
+from tok.core.origin import SentencePieceProgram, TiktokenProgram
+from tok.core.text.wording import quoted
+from tok.core.token import MARKER
+from tok.explain.bpe.replay import replay
+from tok.explain.bpe.variants import rules_of
+from tok.explain.stages import normalized
+
+FAMILY = Family()
+_LONGEST = 1000
+# What is put before and after a token, to see whether any text keeps it in one pre-token.
+_CONTEXTS = list(product(("", "a", "a ", "."), ("", "a", " a", "\n")))
+_FIXES = {
+    "merges": "Add the merges that build each one, or make it an added token.",
+    "score": "Raise each score above the sum of its parts' scores.",
+    "pre-tokenizer": "Use the pre-tokenizer that it was trained with, or make these added tokens.",
+    "normalizer": "Use the normalizer that it was trained with, or spell the tokens as the normalizer leaves them.",
+}
+
+
+def _candidates(subject: Subject) -> list[int]:
+    """The rows of ordinary entries. Single characters are the alphabet, and markers are placeholders."""
+    base = subject.base
+    vocabulary, bare = base.vocabulary, base.vocabulary.spelling.bare
+    skipped = {base.unk_id, *vocabulary.shadowed, *(token.id for token in subject.tokenizer.added_tokens)}
+    skipped |= base.program.unused if isinstance(base.program, SentencePieceProgram) else set()
+    marked = vocabulary.spelling.prefix or vocabulary.spelling.suffix
+    return [
+        row
+        for row, (token_id, piece, data) in enumerate(
+            zip(vocabulary.ids, vocabulary.pieces, vocabulary.data, strict=True)
+        )
+        if 1 < len(bare(piece) if marked else piece) <= _LONGEST
+        and token_id not in skipped
+        and not (piece[0] in "<[_" and MARKER.fullmatch(bare(piece)))
+        and (data.isascii() or data.decode("utf-8", "ignore").encode() == data)
+    ]
+
+
+def _lost_in_the_model(subject: Subject, rows: list[int]) -> Iterator[int]:
+    """If BPE or Unigram does not make a token of its own text, it makes it of no other text either."""
+    base, tokenizer = subject.base, subject.tokenizer
+    vocabulary, rules = base.vocabulary, rules_of(base)
+    if tokenizer.algorithm not in ("bpe", "unigram") or isinstance(base.program, TiktokenProgram):
+        return  # These look a whole word up.
+    can_ask = not (tokenizer.refusal or vocabulary.spelling.prefix or vocabulary.spelling.suffix)
+    for batch in subject.in_turn(rows, "Passing each token through the model"):
+        pieces = [vocabulary.pieces[row] for row in batch]
+        if can_ask and (made := tokenizer.engine.model_ids(pieces)) is not None:
+            whole = [ids == [vocabulary.id_of.get(piece)] for ids, piece in zip(made, pieces, strict=True)]
+        elif rules is not None:
+            whole = [
+                bool(rules.whole_word(piece))
+                or replay([leaf.piece for leaf in rules.leaves_of_piece(piece)], rules.merge).symbols[-1:] == [piece]
+                for piece in pieces
+            ]
+        else:
+            raise NotRun("The tokenizer cannot encode.")
+        yield from (row for row, is_whole in zip(batch, whole, strict=True) if not is_whole)
+
+
+def _fits_in_a_word(subject: Subject, row: int) -> bool:
+    vocabulary = subject.base.vocabulary
+    piece, text = vocabulary.spelling.bare(vocabulary.pieces[row]), vocabulary.data[row].decode()
+    try:
+        return any(
+            piece in word.text or word.added_id is not None
+            for before, after in _CONTEXTS
+            for word in subject.tokenizer.words(before + text + after, False)
+        )
+    except TokError:
+        return True
+
+
+def _shapes(subject: Subject, rows: Sequence[int]) -> dict[str, list[int]]:
+    """Rows by the classes of their characters. Normalizers and patterns treat those of one shape alike."""
+    stand_ins: dict[tuple[str, str], str] = {}
+    table = {}
+    for character in set(vocabulary_text(subject.tokenizer)):
+        category = unicodedata.category(character)
+        if category[0] in "LMN" and unicodedata.is_normalized("NFKD", character):
+            table[ord(character)] = stand_ins.setdefault((category, script_of_character(character)), character)
+    data = subject.base.vocabulary.data
+    groups: dict[str, list[int]] = {}
+    for row in rows:
+        groups.setdefault(data[row].decode().translate(table), []).append(row)
+    return groups
+
+
+def _lost_before_the_model(subject: Subject, rows: list[int]) -> list[int]:
+    """One token of each shape is tried, and the rest only if that one fails."""
+    lost = []
+    for batch in subject.in_turn(list(_shapes(subject, rows).values()), "Trying each token in a text", 2000):
+        for group in batch:
+            if not _fits_in_a_word(subject, group[0]):
+                lost += [group[0], *(row for row in group[1:] if not _fits_in_a_word(subject, row))]
+    return lost
+
+
+@FAMILY.check(
+    "unreachable-token",
+    "warning",
+    "No text produces some tokens",
+    "A model never sees them in training, so their embeddings stay random. If they were put in to shorten a text, they "
+    "do not.",
+)
+def unreachable_token(subject: Subject) -> Found | None:
+    subject.need_whole()
+    subject.need_vocabulary()
+    if subject.base.flaws and subject.tokenizer.refusal:
+        raise NotRun("Some of the merges could not be read.")
+    tokenizer, vocabulary = subject.tokenizer, subject.base.vocabulary
+    rows = _candidates(subject)
+    in_model = "merges" if tokenizer.algorithm == "bpe" else "score"
+    causes = dict.fromkeys(_lost_in_the_model(subject, rows), in_model)
+    if not tokenizer.refusal:
+        for row in _lost_before_the_model(subject, [row for row in rows if row not in causes]):
+            text = vocabulary.data[row].decode()
+            causes[row] = "pre-tokenizer" if text.strip() in normalized(tokenizer, text) else "normalizer"
+    if not causes:
+        return None
+
+    evidence = [Evidence(vocabulary.ids[row], vocabulary.data[row], causes[row]) for row in sorted(causes)]
+    first = evidence[0]
+    example = first.bytes.decode("utf-8", "ignore")
+    if vocabulary.spelling.space and not subject.tokenizer.refusal and normalized(tokenizer, "a").startswith(" "):
+        example = example.removeprefix(" ")
+    reason = {
+        "merges": "no merges lead to it",
+        "score": "its parts together score higher",
+        "pre-tokenizer": "the pre-tokenizer cuts it up before the model sees it",
+        "normalizer": "the normalizer changes it before the model sees it",
+    }[first.remark]
+    message = f"No text produces {named(evidence)}: {reason}."
+    if subject.ids_of(example):
+        message += f" {quoted(example)} is {subject.cut(example)}."
+    if first.remark in ("pre-tokenizer", "normalizer"):
+        message += subject.in_force
+    fixes = " ".join(_FIXES[cause] for cause in dict.fromkeys(token.remark for token in evidence))
+    view: View = "merges" if first.remark == "merges" else "tokens"
+    return Found(message, f"{fixes} Or else ban these ids when generating.", evidence, example or None, view)

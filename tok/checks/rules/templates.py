@@ -1,0 +1,127 @@
+"""Chat templates that do not fit their tokenizer."""
+
+import re
+
+from tok.checks.family import Family, Found
+from tok.checks.report import Evidence
+from tok.checks.rules.configs import role_ids
+from tok.checks.subject import NotRun, Subject, named
+from tok.core.errors import TokError
+from tok.core.text.wording import quoted
+from tok.engines.sandbox.chat import BrokenTemplate, render_chat
+
+FAMILY = Family()
+# Llama 2's [INST] and <<SYS>> are plain text by design, so brackets and doubled angles are not markers here.
+_MARKER = re.compile(r"(?<!<)<(?:[|｜][^<>\s]{1,60}[|｜]|/?[A-Za-z][\w▁:]{0,40})>(?!>)")
+_ANSWER, _FOLLOW_UP = "Fine.", "Good."
+_TURNS = [("system", "Be brief."), ("user", "How are you?"), ("assistant", _ANSWER), ("user", _FOLLOW_UP)]
+
+
+def sample_chat(subject: Subject) -> str:
+    """Some templates take no system message, and some want each message as a list of parts."""
+    if subject.template is None:
+        raise NotRun("The files have no chat template.")
+    failures = []
+    for turns, in_parts in ((_TURNS, False), (_TURNS[1:], False), (_TURNS[1:], True)):
+        messages = [
+            {"role": role, "content": [{"type": "text", "text": text}] if in_parts else text} for role, text in turns
+        ]
+        try:
+            return render_chat(subject.tokenizer.declared, subject.template, messages, generation_prompt=True)
+        except BrokenTemplate:
+            raise
+        except TokError as failure:
+            failures.append(failure)
+    raise failures[0]
+
+
+def _chat(subject: Subject) -> str:
+    chat = subject.once(sample_chat)
+    subject.need_engine()
+    return chat
+
+
+@FAMILY.check(
+    "double-bos",
+    "warning",
+    "A chat can start with two bos tokens",
+    "apply_chat_template itself is safe. But trainers and servers often render the text first and encode it later, and "
+    "then the model sees a start that it was never trained on.",
+)
+def double_bos(subject: Subject) -> Found | None:
+    chat = _chat(subject)
+    first = subject.tokenizer.wrapping.single[0].content if subject.tokenizer.wrapping.single else None
+    if not isinstance(first, int) or subject.ids_of(chat.lstrip())[:1] != [first]:
+        return None
+    evidence = subject.evidence([first])
+    return Found(
+        f"The template writes {named(evidence)}, and encoding with special tokens added puts another before it.",
+        "Encode a rendered chat with add_special_tokens=False, or let apply_chat_template tokenize it.",
+        evidence,
+        chat,
+        "wrapped",
+    )
+
+
+@FAMILY.check(
+    "template-marker-not-token",
+    "warning",
+    "A marker in the chat template is not a token",
+    "It is spelled out in pieces, which merge differently with each neighbour, cannot serve as a stop token, and can "
+    "be forged by anyone who types them.",
+)
+def template_marker_not_token(subject: Subject) -> Found | None:
+    chat, tokenizer = _chat(subject), subject.tokenizer
+    added = [token.content for token in tokenizer.added_tokens]
+
+    def is_token(marker: str) -> bool:
+        if any(marker in content for content in added):
+            return True
+        encoding = tokenizer.encode(marker, parse_special=True)
+        return marker.encode() in (tokenizer.bytes_at(encoding, at).strip() for at in range(len(encoding)))
+
+    split = [marker for marker in list(dict.fromkeys(_MARKER.findall(chat)))[:100] if not is_token(marker)]
+    if not split:
+        return None
+    evidence = [Evidence(None, marker.encode()) for marker in split]
+    cost = f"is {subject.cut(split[0])}" if subject.has_base else "is in no file given; the base may have it"
+    return Found(
+        f"The template writes {named(evidence)}. {quoted(split[0])} {cost}.",
+        "Add each marker as a special token and resize the embeddings, or use the template that came with this model.",
+        evidence,
+        split[0],
+    )
+
+
+@FAMILY.check(
+    "template-eos-mismatch",
+    "warning",
+    "The assistant's turn does not end with eos",
+    "Generation stops only at eos. The model ends its turn as it was taught, nothing stops it, and it talks on as the "
+    "user.",
+)
+def template_eos_mismatch(subject: Subject) -> Found | None:
+    chat, tokenizer = _chat(subject), subject.tokenizer
+    eos = tokenizer.declared.roles.get("eos")
+    configured = (n for ids in role_ids(subject, "eos").values() for n in ids if tokenizer.has(n))
+    stops = [stop for stop in (eos, *(tokenizer.token(n).piece for n in configured)) if stop]
+    if not stops:
+        raise NotRun("No file names an eos token.")
+    if _ANSWER not in chat:
+        raise NotRun("The template leaves the assistant's message out.")
+    ending = chat.partition(_ANSWER)[2].partition(_FOLLOW_UP)[0][:500]
+    if any(stop in ending for stop in stops):
+        return None
+    ids = {token.content: token.id for token in tokenizer.added_tokens if not token.content.isspace()}
+    written = [marker for marker in (*ids, *_MARKER.findall(ending)) if marker in ending]
+    closer = min(written, key=lambda marker: (ending.index(marker), -len(marker)), default=ending)
+    evidence = [Evidence(ids.get(stops[0]), stops[0].encode(), "eos")]
+    evidence = [Evidence(ids.get(closer), closer.encode(), "ends a turn")] * bool(written) + evidence
+    return Found(
+        f"The assistant's turn is followed by {quoted(closer)}, but eos is {quoted(stops[0])}.",
+        f"Make {quoted(closer)} the eos_token, or list its id under eos_token_id in generation_config.json."
+        if closer in ids
+        else "Have the template write eos_token after each of the assistant's messages.",
+        evidence,
+        chat,
+    )

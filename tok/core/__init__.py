@@ -1,0 +1,1 @@
+"""What every layer shares: `Spec`, `Origin`, tokens, encodings, errors and limits."""

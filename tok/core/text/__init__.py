@@ -1,0 +1,1 @@
+"""Text and bytes: labels, spellings, grapheme clusters and split patterns."""

@@ -1,0 +1,48 @@
+"""One entry of a vocabulary."""
+
+import builtins
+import re
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from tok.core.text.labels import label
+
+# What a special token usually looks like.
+MARKER = re.compile(r"<\S+>|\[\S+\]|__\w+__|<\|.+\|>")
+Kind = Literal["normal", "byte", "added", "special", "unknown"]
+Role = Literal["bos", "eos", "pad", "unk", "mask", "cls", "sep"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+ROLES: tuple[Role, ...] = get_args(Role)
+FLAGS = ("special", "normalized", "lstrip", "rstrip", "single_word")
+
+
+@dataclass(frozen=True)
+class Token:
+    """`piece` is the file's spelling and `bytes` its meaning. `score` and `rank` are None where there is none."""
+
+    id: int
+    bytes: builtins.bytes
+    piece: str
+    score: float | None
+    rank: int | None
+    kind: Kind
+
+    @property
+    def label(self) -> str:
+        return label(self.bytes)
+
+
+@dataclass(frozen=True)
+class AddedToken:
+    """A token that is matched whole, before the model sees the text."""
+
+    id: int
+    content: str
+    special: bool = False
+    normalized: bool = False
+    lstrip: bool = False
+    rstrip: bool = False
+    single_word: bool = False
+    roles: tuple[Role, ...] = ()
+    file: str = ""
+    """The file that declares it."""

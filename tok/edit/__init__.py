@@ -1,0 +1,1 @@
+"""Edits, each of which makes a new `Spec` from an old one."""

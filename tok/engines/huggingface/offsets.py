@@ -1,0 +1,107 @@
+"""Character offsets, as `tokenizers` reports them, made into exact byte spans.
+
+The library gives every token that touches a character the whole of that character, so its offsets overlap.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate, chain, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tok.core.encoding import Span, character_starts
+
+Offsets = NDArray[np.int64]
+
+
+def tiled_spans(data: bytes, tokens: Sequence[bytes]) -> list[Span] | None:
+    """The spans, if the tokens spell the text exactly, perhaps after a dummy space. No offsets are needed then.
+
+    >>> tiled_spans(b"ab c", [b" ", b"ab", b" c"])
+    [(0, 0), (0, 2), (2, 4)]
+    """
+    spelled = b"".join(tokens)
+    dummy = len(spelled) - len(data)
+    if dummy not in (0, 1) or spelled != b" " * dummy + data:
+        return None
+    edges = list(accumulate(map(len, tokens), initial=-dummy))
+    for index, edge in enumerate(edges):
+        if edge >= 0:
+            break
+        edges[index] = 0
+    return list(pairwise(edges))
+
+
+def exact_spans(
+    text: str, tokens: Sequence[bytes], offsets: Sequence[Span], normalize: Callable[[str], str] | None
+) -> list[Span]:
+    r"""Byte spans that never overlap. `tokens` holds each token's bytes.
+
+    >>> exact_spans("न ½", [b"\xe0\xa4", b"\xa8", b" 1", b"/2"], [(0, 1), (0, 1), (2, 3), (2, 3)], None)
+    [(0, 2), (2, 3), (3, 4), (4, 6)]
+    """
+    if not tokens:
+        return []
+    data = text.encode()
+    at = character_starts(data)
+    flat = np.fromiter(chain.from_iterable(offsets), dtype=np.int64, count=2 * len(offsets))
+    firsts = np.maximum.accumulate(flat[0::2])  # Reordered combining marks make offsets go backwards.
+    lasts = np.maximum.accumulate(np.maximum(flat[1::2], firsts))
+    _close_gaps(text, tokens, firsts, lasts, normalize)
+
+    starts, ends = at[firsts], at[lasts]
+    shared = np.flatnonzero(ends[:-1] > starts[1:])
+    if shared.size:
+        cuts = _cuts(data, tokens, shared.tolist(), starts.tolist(), at[np.minimum(firsts + 1, len(text))].tolist())
+        ends[shared] = starts[shared + 1] = cuts
+        ends = np.maximum(ends, starts)
+    return list(zip(starts.tolist(), ends.tolist(), strict=True))
+
+
+def _close_gaps(
+    text: str, tokens: Sequence[bytes], firsts: Offsets, lasts: Offsets, normalize: Callable[[str], str] | None
+) -> None:
+    """Give tokens the text that the library leaves between them although it is not lost.
+
+    That is the space which a leading `▁` stands for, and a mark that was composed with the letter before it.
+    """
+    gap_starts = np.concatenate([[0], lasts])
+    gap_ends = np.concatenate([firsts, [len(text)]])
+    gaps = np.flatnonzero(gap_ends > gap_starts)
+
+    def is_blank(character: str) -> bool:
+        return character.isspace() or (normalize is not None and normalize(character).isspace())
+
+    took_space = []
+    for index, start, end in zip(gaps.tolist(), gap_starts[gaps].tolist(), gap_ends[gaps].tolist(), strict=True):
+        if index < len(tokens) and tokens[index][:1] == b" " and text[end : end + 1] != " " and is_blank(text[end - 1]):
+            took_space.append(index)
+            end -= 1
+        if index and normalize and start < end and not text[start].isascii() and start:
+            stop = start
+            while stop < end and _composes(text[start - 1 : stop], text[stop], normalize):
+                stop += 1
+            lasts[index - 1] = stop
+    firsts[took_space] -= 1
+
+
+def _composes(before: str, character: str, normalize: Callable[[str], str]) -> bool:
+    alone, together = normalize(before), normalize(before + character)
+    return together != alone and len(together) <= len(alone)
+
+
+def _cuts(data: bytes, tokens: Sequence[bytes], shared: list[int], starts: list[int], stops: list[int]) -> list[int]:
+    """Where each token in `shared` ends and the next begins. `starts` and `stops` bound a token's first character."""
+    spelled = b"".join(tokens)
+    edges = list(accumulate(map(len, tokens)))
+    cuts: list[int] = []
+    for index in shared:
+        start, stop = starts[index + 1], stops[index + 1]
+        edge = lead = edges[index]
+        while 0 < lead < len(spelled) and spelled[lead] & 0xC0 == 0x80 and edge - lead < 3:
+            lead -= 1
+        # Inside a character that the normalizer left alone, the cut is exact. Otherwise the last token takes it.
+        cut = start + edge - lead if spelled.startswith(data[start:stop], lead) else start
+        # A token with no bytes, such as a lone end-of-word mark, takes no text.
+        cuts.append(stop if (cuts and cut < cuts[-1]) or not tokens[index + 1] else min(cut, stop))
+    return cuts

@@ -1,0 +1,76 @@
+"""Runs the stages of `tokenizers` that come before the model, by giving them a model that does nothing."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import tokenizers
+from tokenizers import models
+
+from tok.core.encoding import Span
+from tok.core.token import AddedToken
+
+# An unknown piece that no added token can be, because the library ignores an empty one.
+_NOTHING = ""
+
+
+class Split(NamedTuple):
+    """A pre-token or an added token, with its character offsets."""
+
+    text: str
+    added_id: int | None
+    offsets: Span
+
+
+def library_tokens(added: Iterable[AddedToken]) -> list[tokenizers.AddedToken]:
+    return [
+        tokenizers.AddedToken(
+            token.content,
+            single_word=token.single_word,
+            lstrip=token.lstrip,
+            rstrip=token.rstrip,
+            normalized=token.normalized,
+            special=token.special,
+        )
+        for token in added
+    ]
+
+
+def assemble(
+    model: Any, added: Sequence[AddedToken], parse_special: bool, stages: tokenizers.Tokenizer | None
+) -> tokenizers.Tokenizer:
+    """A tokenizer round `model`, with the normalizer and pre-tokenizer of `stages`."""
+    tokenizer = tokenizers.Tokenizer(model)
+    if stages is not None:
+        tokenizer.normalizer = stages.normalizer
+        tokenizer.pre_tokenizer = stages.pre_tokenizer
+    tokenizer.add_tokens(library_tokens(added))
+    tokenizer.encode_special_tokens = not parse_special
+    return tokenizer
+
+
+class Splitter:
+    """Cuts a text where the library would. A Unigram model that knows nothing returns each pre-token whole."""
+
+    def __init__(
+        self, added: Sequence[AddedToken], parse_special: bool, stages: tokenizers.Tokenizer | None = None
+    ) -> None:
+        self._tokenizer = assemble(models.Unigram([(_NOTHING, 0.0)], 0, False), added, parse_special, stages)
+        self._real_id = {self._tokenizer.token_to_id(token.content): token.id for token in added if token.content}
+
+    def split(self, text: str) -> list[Split]:
+        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        return [
+            Split(piece, self._real_id.get(probe_id), offsets)
+            for probe_id, piece, offsets in zip(encoding.ids, encoding.tokens, encoding.offsets, strict=True)
+        ]
+
+
+class CharacterOffsets:
+    """Where each normalized character came from. A BPE that knows nothing returns each character alone."""
+
+    def __init__(self, added: Sequence[AddedToken], parse_special: bool, stages: tokenizers.Tokenizer) -> None:
+        self._tokenizer = assemble(models.BPE({_NOTHING: 0}, [], unk_token=_NOTHING), added, parse_special, stages)
+
+    def of(self, text: str) -> list[Span]:
+        """An added token counts as one character."""
+        return list(self._tokenizer.encode(text, add_special_tokens=False).offsets)

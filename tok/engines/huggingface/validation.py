@@ -1,0 +1,95 @@
+"""Faults on which `tokenizers` panics or aborts, found before it sees the file."""
+
+import base64
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.origin import Base, TokenizersProgram
+from tok.core.pipeline import steps
+from tok.core.text.labels import visible
+from tok.core.text.wording import shorten
+from tok.core.token import AddedToken
+
+
+def validate(base: Base, program: TokenizersProgram) -> None:
+    for fault in (*_merge_faults(base), *_size_faults(base), *_pipeline_faults(program)):
+        raise TokError(f"{base.file} cannot be run: {fault}")
+
+
+def validate_added(added: Sequence[AddedToken]) -> None:
+    """The automaton that matches them takes about 100 bytes of memory for each of theirs."""
+    if sum(len(token.content.encode()) for token in added) > limits.ADDED_BYTES:
+        raise TokError(
+            f"The added tokens of {added[-1].file} spell more than {limits.ADDED_BYTES // 10**6} MB, which is the "
+            "limit for encoding. Remove some."
+        )
+
+
+def _size_faults(base: Base) -> Iterator[str]:
+    """Unigram keeps a tree with a node for each byte, and frees it by recursion."""
+    if base.algorithm != "unigram":
+        return
+    if base.vocabulary.longest_piece > limits.UNIGRAM_PIECE_CHARACTERS:
+        yield f"one of its pieces is over {limits.UNIGRAM_PIECE_CHARACTERS:,} characters long, the limit. Remove it."
+    if len("".join(base.vocabulary.pieces).encode()) > limits.UNIGRAM_BYTES:
+        yield f"its pieces spell more than {limits.UNIGRAM_BYTES // 10**6} MB, the limit for Unigram. Remove some."
+
+
+def _is_charsmap(value: object) -> bool:
+    """It starts with the size of its table, which the library allocates unchecked."""
+    try:
+        data = base64.b64decode(value if isinstance(value, str) else "")
+    except ValueError:
+        return False
+    return 1024 <= int.from_bytes(data[:4], "little") <= len(data) - 4
+
+
+def _merge_faults(base: Base) -> Iterator[str]:
+    merges, known = base.merges, base.vocabulary.id_of if base.merges else {}
+    if merges is None or (not merges.prefix and known.keys() >= {*merges.lefts, *merges.rights, *merges.results}):
+        return
+    for rank, (left, right, result) in enumerate(zip(merges.lefts, merges.rights, merges.results, strict=True)):
+        absent = next((piece for piece in (left, right, result) if piece not in known), None)
+        if absent is None and right.startswith(merges.prefix):
+            continue
+        merge = f"merge {rank:,} ({shorten(visible(left))} + {shorten(visible(right))})"
+        # The library cuts the prefix's length off the right part unseen, and aborts if that is inside a character.
+        if not right.startswith(merges.prefix):
+            yield (
+                f"its continuing_subword_prefix is {visible(merges.prefix)}, but the right part of {merge} lacks it. "
+                "Remove the prefix setting, or train the tokenizer again with it."
+            )
+        else:
+            yield (
+                f"its {merge} needs the token {shorten(visible(absent or ''))}, which is not in the vocabulary. "
+                "Add the token, or remove the merge."
+            )
+        return
+
+
+def _pipeline_faults(program: TokenizersProgram) -> Iterator[str]:
+    for step in steps(program.pipeline.get("normalizer")):
+        if step.get("type") == "Precompiled" and not _is_charsmap(step.get("precompiled_charsmap")):
+            yield "its Precompiled normalizer has a damaged or empty precompiled_charsmap. Remove that normalizer."
+    for step in steps(program.pipeline.get("pre_tokenizer")):
+        if step.get("type") == "FixedLength" and step.get("length") == 0:
+            yield "its FixedLength pre-tokenizer has a length of 0. Make it 1 or more."
+    for step in steps(program.pipeline.get("post_processor")):
+        yield from _template_faults(step)
+
+
+def _template_faults(step: dict[str, Any]) -> Iterator[str]:
+    defined = step.get("special_tokens")
+    for use in ("single", "pair"):
+        template = step.get(use)
+        for item in template if isinstance(template, list) else ():
+            match item:
+                case {"SpecialToken": {"id": str(name)}} if isinstance(defined, dict) and name not in defined:
+                    yield (
+                        f"its post-processor's template names {shorten(visible(name))}, which its special_tokens "
+                        "do not define. Add it there."
+                    )
+                case {"Sequence": {"id": "B"}} if use == "single":
+                    yield "its post-processor's template for one text names a second text, B. Remove that."

@@ -1,0 +1,55 @@
+"""Chat templates, which turn a conversation into one text. A template is a program from a stranger."""
+
+from collections.abc import Mapping, Sequence
+
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.origin import Declared
+from tok.core.text.labels import printable
+from tok.core.text.wording import shorten
+from tok.engines.sandbox.worker import Worker
+
+Message = Mapping[str, object]
+_worker = Worker("chat_job")
+
+
+class BrokenTemplate(TokError):
+    """The fault lies in the template, whatever the conversation."""
+
+
+def default_template(declared: Declared) -> str | None:
+    templates = declared.chat_templates
+    return templates.get("default", next(iter(templates.values()), None))
+
+
+def _named_tokens(declared: Declared) -> dict[str, str]:
+    """A template may use `bos_token` and the like, and any other `…_token` that a config names."""
+    named = {}
+    for side in declared.sides:
+        for key, value in side.settings.items():
+            content = value.get("content") if isinstance(value, dict) else value
+            if key.endswith("_token") and isinstance(content, str):
+                named[key] = content
+    return named | {f"{role}_token": content for role, content in declared.roles.items()}
+
+
+def render_chat(declared: Declared, template: str, messages: Sequence[Message], *, generation_prompt: bool) -> str:
+    """The text that transformers' `apply_chat_template` gives. It is encoded with nothing added round it."""
+    variables = {"messages": messages, "add_generation_prompt": generation_prompt, "tools": None, "documents": None}
+    job = [template, _named_tokens(declared) | variables, limits.EDITOR_CHARACTERS]
+    answer = _worker.ask(job, limits.TEMPLATE_SECONDS)
+    if answer is None:
+        raise BrokenTemplate(
+            f"The chat template was stopped: it took over {limits.TEMPLATE_SECONDS} seconds or too much memory, or "
+            f"wrote over {limits.EDITOR_CHARACTERS:,} characters. Look in it for a huge loop or value."
+        )
+    if "result" in answer:
+        return str(answer["result"])
+    fault = shorten(printable(answer["fault"]).rstrip("."), 300)
+    if answer["kind"] == "Objection":
+        raise TokError(f"The chat template turns this conversation down: {fault}. Change the messages to suit it.")
+    if answer["kind"] in ("TemplateSyntaxError", "TemplateAssertionError"):
+        raise BrokenTemplate(f"The chat template is not valid Jinja on line {answer['line']}: {fault}. Correct it.")
+    if answer["kind"] in ("SecurityError", "OverflowError", "RecursionError"):
+        raise BrokenTemplate(f"The chat template does what the sandbox forbids: {fault}. Remove that from it.")
+    raise TokError(f"The chat template fails on this conversation: {fault}. Correct it, or change the messages.")

@@ -1,0 +1,155 @@
+"""The adapter for the `sentencepiece` library."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from itertools import groupby
+from typing import Any
+
+from sentencepiece import SentencePieceNormalizer, SentencePieceProcessor, sentencepiece_model_pb2
+
+from tok.core.encoding import NO_ID_TEXT, Encoding, Span, Word
+from tok.core.origin import Base, SentencePieceProgram
+from tok.core.text.spelling import BYTE_PIECE, SPACE_MARK
+from tok.engines.engine import Engine, library_errors
+
+_MARK = SPACE_MARK.encode()
+
+
+class SentencePieceEngine(Engine):
+    """Control pieces are never matched in text. `AddedTokensEngine` does that where it is wanted."""
+
+    def __init__(self, base: Base, program: SentencePieceProgram) -> None:
+        self._base, self._program = base, program
+        self._size = len(base.vocabulary)
+        with self._failure():
+            self._processor: Any = SentencePieceProcessor(model_proto=program.proto)
+            normalizer = SentencePieceNormalizer(
+                model_proto=program.proto,
+                add_dummy_prefix=False,
+                escape_whitespaces=False,
+                remove_extra_whitespaces=False,
+            )
+            total = self._processor.get_piece_size()
+            candidates = range(0 if base.vocabulary.spelling.byte_fallback else self._size, total)
+            self._byte_of = {i: self._byte(i) for i in candidates if self._processor.is_byte(i)}
+        self._normalizer: Any = normalizer
+        self._scaffolding = set(range(self._size, total))
+        self._special = self._scaffolding | self._byte_of.keys()
+
+    def _byte(self, token_id: int) -> bytes:
+        match = BYTE_PIECE.fullmatch(self._processor.id_to_piece(token_id))
+        return bytes.fromhex(match[1]) if match else b""
+
+    def _failure(self) -> Any:
+        return library_errors(
+            f"The sentencepiece library refuses {self._base.file}", "Correct that in the file, or get a fresh copy."
+        )
+
+    def _tokens(self, data: bytes) -> tuple[list[int | None], list[bytes], list[Span]]:
+        """Ids, the normalized text of each, and spans. Scaffolding pieces become one None for each character."""
+        with self._failure():
+            found = self._processor.encode_as_offset_mapping(data)
+        ids, pieces, spans = found["ids"], found["pieces"], found["offsets"]
+        if self._special.isdisjoint(ids):
+            return ids, pieces, spans
+
+        tokens: list[tuple[int | None, bytes, Span]] = []
+        run: list[int] = []
+        for token_id, piece, (start, end) in zip(ids, pieces, spans, strict=True):
+            if token_id not in self._byte_of:
+                tokens.append((None if token_id >= self._size else token_id, piece, (start, end)))
+                continue
+            run.append(token_id)
+            character = b"".join(self._byte_of[byte_id] for byte_id in run)
+            if not character.decode("utf-8", "ignore"):
+                continue
+            # The library gives the whole span to a character's last byte.
+            if token_id >= self._size:
+                tokens.append((None, character, (start, end)))
+            else:
+                at = data.find(character, start, end)
+                for index, byte_id in enumerate(run):
+                    span = (start, end if index == len(run) - 1 else start) if at < 0 else (at + index, at + index + 1)
+                    tokens.append((byte_id, character[index : index + 1], span))
+            run = []
+        return [token[0] for token in tokens], [token[1] for token in tokens], [token[2] for token in tokens]
+
+    def encode(self, text: str, parse_special: bool) -> Encoding:
+        data = text.encode()
+        ids, pieces, spans = self._tokens(data)
+        if b"".join(pieces).replace(_MARK, b" ") not in (data, b" " + data):
+            spans = self._without_dropped_text(data, pieces, spans)
+        no_id = {i: pieces[i].replace(_MARK, b" ") for i, token_id in enumerate(ids) if token_id is None}
+        return Encoding(ids, spans, no_id)
+
+    def batch_ids(self, texts: list[str], parse_special: bool) -> list[list[int | None]]:
+        if self._scaffolding:
+            return super().batch_ids(texts, parse_special)
+        with self._failure():
+            return list(self._processor.encode(texts, num_threads=-1))
+
+    def _without_dropped_text(self, data: bytes, pieces: list[bytes], spans: list[Span]) -> list[Span]:
+        """The library counts deleted characters and collapsed spaces into a neighbour. Leave them in a gap."""
+        normalize = cache(self._normalizer.normalize)
+        collapses = self._program.collapses_whitespace
+
+        @cache
+        def margins(surface: bytes, starts_blank: bool) -> tuple[int, int]:
+            text = surface.decode("utf-8", "surrogateescape")
+            if not surface.decode("utf-8", "ignore"):
+                return 0, 0
+            last = len(text)
+            while last and not normalize(text[last - 1]):
+                last -= 1
+            first = 0
+            for index, character in enumerate(text[:last]):
+                if normalize(character) == " " and collapses:
+                    first = index if starts_blank else index + 1
+                elif normalize(character):
+                    break
+                elif first == index:
+                    first += 1
+            return len(text[:first].encode()), len(text[last:].encode())
+
+        trimmed = list(spans)
+        for index, (start, end) in enumerate(spans):
+            piece = pieces[index]
+            if data[start:end] != piece.replace(_MARK, b" "):
+                left, right = margins(data[start:end], piece.startswith(_MARK))
+                trimmed[index] = (start + left, end - right)
+        return trimmed
+
+    def words(self, text: str, parse_special: bool) -> list[Word]:
+        ids, pieces, _ = self._tokens(text.encode())
+        path = tuple(zip(ids, map(len, pieces), strict=True))
+        return [Word(b"".join(pieces).decode(), path=path)] if ids else []
+
+    def normalize(self, text: str) -> str:
+        with self._failure():
+            return str(self._processor.normalize(text))
+
+    @cached_property
+    def _bare(self) -> Any:
+        """The model with a normalizer that changes nothing."""
+        proto = sentencepiece_model_pb2.ModelProto.FromString(self._program.proto)  # type: ignore[attr-defined]
+        spec = proto.normalizer_spec
+        spec.precompiled_charsmap, spec.add_dummy_prefix, spec.remove_extra_whitespaces = b"", False, False
+        proto.DiscardUnknownFields()  # Among them are samples, which the library would test the changed model on.
+        return SentencePieceProcessor(model_proto=proto.SerializeToString())
+
+    def model_ids(self, words: Sequence[str]) -> list[list[int]]:
+        with self._failure():
+            return list(self._bare.encode(list(words), num_threads=1))
+
+    def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
+        """Control pieces decode to nothing, as in the library."""
+        pieces = self._base.vocabulary.pieces
+        with self._failure():
+            if None not in ids:
+                return str(self._processor.decode(list(ids)))
+            # The library passes a piece that it does not know through as text.
+            runs = [
+                [NO_ID_TEXT * len(list(run))] if no_id else [pieces[i] for i in run if i is not None]
+                for no_id, run in groupby(ids, key=lambda token_id: token_id is None)
+            ]
+            return str(self._processor.decode_pieces([piece for run in runs for piece in run]))

@@ -1,0 +1,68 @@
+"""Engines that wrap another: one splits the text first, and one hides ids that the files never gave."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+
+from tok.core.encoding import NO_ID_TEXT, Encoding, Word, character_starts, concatenate
+from tok.core.text import patterns
+from tok.core.vocabulary import Vocabulary
+from tok.engines.engine import Engine
+
+
+class SplittingEngine(Engine):
+    """Python's `regex` cuts the text, with a bound on time. What the pattern does not match is dropped."""
+
+    def __init__(self, inner: Engine, pattern: str) -> None:
+        patterns.compile_pattern(patterns.NAMED.get(pattern, pattern))
+        self._inner, self._pattern = inner, pattern
+
+    def encode(self, text: str, parse_special: bool) -> Encoding:
+        encode_word = cache(lambda word: self._inner.encode(word, parse_special))
+        offsets = character_starts(text.encode()).tolist()
+        return concatenate(
+            [(offsets[start], encode_word(text[start:end])) for start, end in patterns.matches(self._pattern, text)]
+        )
+
+    def batch_ids(self, texts: list[str], parse_special: bool) -> list[list[int | None]]:
+        cut = [[text[start:end] for start, end in patterns.matches(self._pattern, text)] for text in texts]
+        words = list(dict.fromkeys(chain.from_iterable(cut)))
+        ids = dict(zip(words, self._inner.batch_ids(words, parse_special), strict=True))
+        return [list(chain.from_iterable(map(ids.__getitem__, row))) for row in cut]
+
+    def words(self, text: str, parse_special: bool) -> list[Word]:
+        found = patterns.matches(self._pattern, text)
+        return [word for start, end in found for word in self._inner.words(text[start:end], parse_special)]
+
+    def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
+        return self._inner.decode(ids, skip_special)
+
+    def normalize(self, text: str) -> str:
+        return self._inner.normalize(text)
+
+    def model_ids(self, words: Sequence[str]) -> list[list[int]] | None:
+        return self._inner.model_ids(words)
+
+
+class UnnumberedEngine(Engine):
+    """The library needs numbers to run a list of merges. They are ours, so none of them gets out."""
+
+    def __init__(self, inner: Engine, hidden: Vocabulary) -> None:
+        self._inner, self._hidden = inner, hidden
+
+    def encode(self, text: str, parse_special: bool) -> Encoding:
+        data, found = text.encode(), self._inner.encode(text, parse_special)
+        meanings = (
+            (self._hidden.data_of(n) or b"") if n else data[start:end]
+            for n, (start, end) in zip(found.ids, found.spans, strict=True)
+        )
+        return Encoding([None] * len(found), found.spans, dict(enumerate(meanings)))
+
+    def words(self, text: str, parse_special: bool) -> list[Word]:
+        return self._inner.words(text, parse_special)
+
+    def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
+        return NO_ID_TEXT * len(ids)
+
+    def normalize(self, text: str) -> str:
+        return self._inner.normalize(text)

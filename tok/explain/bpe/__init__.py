@@ -1,0 +1,1 @@
+"""Byte-pair encoding: how merges are applied, and how they are learned."""

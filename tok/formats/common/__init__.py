@@ -1,0 +1,1 @@
+"""The usual pipeline of each algorithm, for the formats that hold only a vocabulary."""

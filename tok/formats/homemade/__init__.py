@@ -1,0 +1,1 @@
+"""The files that learners write, and those of minbpe."""

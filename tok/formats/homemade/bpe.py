@@ -1,0 +1,252 @@
+"""BPE in a learner's own JSON. Each cell is decoded once, and then all the shapes share one path."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.origin import MODES, Base, Flaw
+from tok.core.settings import Assumptions
+from tok.core.text import patterns
+from tok.core.text.spelling import Spelling, to_byte_level
+from tok.core.text.wording import count, listed, quoted, shorten
+from tok.core.token import AddedToken
+from tok.core.vocabulary import Merges, Vocabulary, compact_ids
+from tok.formats.common.bpe import bpe_base, character_assumptions, character_spelling, unnumbered_base
+from tok.formats.homemade import readings
+from tok.formats.homemade.cells import Entries, Misfit, Notation, decode, explicit_bytes, overwritten, read_entries
+from tok.formats.homemade.merge_rows import Row, merge_rows
+from tok.formats.homemade.readings import Reading
+
+VOCABULARY_KEYS = (
+    "vocab",
+    "vocabulary",
+    "token_to_index",
+    "token_to_id",
+    "token2id",
+    "stoi",
+    "encoder",
+    "index_to_token",
+    "id_to_token",
+    "id2token",
+    "itos",
+    "tokens",
+)
+MERGE_KEYS = ("merges", "bpe_merges", "merge_rules")
+_PATTERN_KEYS = ("pattern", "split_pattern", "pat_str", "regex")
+_LONGEST_MATCH = re.compile(r"(max(imum|imal)?|longest)[-_ ]?match", re.IGNORECASE)
+_READING_NAMES = {
+    "bytes": "bytes",
+    "hex": "hex bytes",
+    "alphabet": "GPT-2's alphabet",
+    "latin-1": "Latin-1",
+    "text": "text",
+}
+# How merges may be written beside a vocabulary in another notation.
+_BESIDE: dict[Notation, list[Notation]] = {
+    "bytes": ["hex", "latin-1"],
+    "text": ["hex", "text"],
+    "latin-1": ["hex", "latin-1"],
+}
+_NO_COINCIDENCE = 8
+_ENOUGH_TO_TELL = 200
+
+
+def under(document: Mapping[str, Any], keys: tuple[str, ...], kind: Any = dict | list) -> Any:
+    return next((document[key] for key in keys if isinstance(document.get(key), kind)), None)
+
+
+def _specials(document: Mapping[str, Any], entries: Entries | None, file: str) -> list[AddedToken]:
+    declared = document.get("special_tokens")
+    if isinstance(declared, list) and entries:
+        names = {name for name in declared if isinstance(name, str)}
+        declared = {
+            cell: token_id for token_id, cell in entries.cells.items() if isinstance(cell, str) and cell in names
+        }
+    numbered = (
+        {name: value for name, value in declared.items() if type(value) is int} if isinstance(declared, dict) else {}
+    )
+    return [
+        AddedToken(limits.check_id(value, shorten(name)), name, special=True, file=file)
+        for name, value in numbered.items()
+    ]
+
+
+def _only_reading(rows: list[Row], entries: Entries | None, reserved: set[int]) -> Reading:
+    first = rows[0].splits[0][0] if rows and rows[0].splits else None
+    notations: list[Notation] = ["hex", "text"]
+    if rows and (rows[0].flat or explicit_bytes(first) is not None):
+        notations = ["bytes"]
+    elif entries:
+        notations = _BESIDE.get(entries.notation, [entries.notation])
+
+    def attempt(lenient: bool) -> tuple[dict[str, Reading], dict[str, Misfit]]:
+        fitting: dict[str, Reading] = {}
+        misfits: dict[str, Misfit] = {}
+        for name in ("ids", *notations) if rows else ("ids",):
+            try:
+                if name == "ids":
+                    fitting[name] = readings.as_ids(rows, entries, reserved, lenient)
+                else:
+                    notation = next(notation for notation in notations if notation == name)
+                    fitting[_READING_NAMES[name]] = readings.as_tokens(rows, entries, notation, reserved, lenient)
+            except Misfit as misfit:
+                misfits[name] = misfit
+        return fitting, misfits
+
+    fitting, misfits = attempt(lenient=False)
+    found = list(fitting.values())
+    if not found:
+        # A few bad merges are defects of this tokenizer. Many mean that the files do not belong together.
+        best = min(attempt(lenient=True)[0].values(), key=lambda reading: len(reading.flaws), default=None)
+        if best is not None and len(best.flaws) <= max(2, len(rows) // 4):
+            return best
+        likeliest = "ids" if str(first).isdecimal() else notations[-1]
+        raise TokError(
+            f"Its merges do not fit together: {misfits[likeliest]}. Check that none is missing, and that they "
+            "belong with this vocabulary."
+        )
+    if any(other != found[0] for other in found):
+        raise TokError(
+            f"Its merges, such as {rows[0].shown}, can be read as {' or as '.join(fitting)}, and nothing decides "
+            "which. Give the vocabulary with them, or write each token as a list of bytes."
+        )
+    return found[0]
+
+
+def _in_vocabulary_order(rows: list[Row], entries: Entries | None) -> list[Row]:
+    """A map that was saved with sorted keys has lost its merge order, unless the vocabulary's ids keep it."""
+    cells = list(entries.cells.items()) if entries else []
+    id_of = {cell: token_id for token_id, cell in cells if isinstance(cell, str)}
+    results = ["".join(map(str, row.splits[0])) if row.splits else "" for row in rows]
+    if all(result in id_of for result in results) and sorted(results, key=id_of.__getitem__) != sorted(results):
+        return [row for _, row in sorted(zip(results, rows, strict=True), key=lambda pair: id_of[pair[0]])]
+    if len(rows) >= _NO_COINCIDENCE:
+        raise TokError("Its merges are in alphabetical order, so the order of merging is lost. Save them as a list.")
+    return rows
+
+
+def _shadowed(reading: Reading) -> frozenset[int]:
+    """Where two ids have the same bytes, merge order can reach only one of them."""
+    repeated = {data for data, times in Counter(reading.tokens.values()).items() if times > 1}
+    if not repeated or not reading.over_bytes:
+        return frozenset()
+    rules = {(left, right): (rank, result) for rank, (left, right, result) in reversed(list(enumerate(reading.merges)))}
+    first = {data: token_id for token_id, data in reversed(reading.tokens.items())}
+    reached = {
+        data: readings.merged([first.get(bytes([byte]), -1) for byte in data[:2000]], rules.get) for data in repeated
+    }
+    keep = {data: ids[0] if len(ids) == 1 and len(data) <= 2000 else first[data] for data, ids in reached.items()}
+    return frozenset(token_id for token_id, data in reading.tokens.items() if keep.get(data, token_id) != token_id)
+
+
+def _trained_with_gpt2_pattern(reading: Reading) -> bool:
+    """Many merges, of which none crosses a cut that this pattern makes, are no accident."""
+    texts = [reading.tokens[result][:100].decode("utf-8", "replace") for _, _, result in reading.merges[:5000]]
+    whole = [text for text in texts if "\ufffd" not in text and not text.isspace()]
+    starts_words = any(text.startswith(" ") for text in whole)
+    # A part of a contraction, such as "'l", is cut in two when it stands alone.
+    uncut = all(len(patterns.matches("gpt2", text)) == 1 or text in ("'l", "'r", "'v") for text in whole)
+    return len(whole) >= _ENOUGH_TO_TELL and starts_words and uncut
+
+
+def _mislabelled(entries: Entries | None, reading: Reading) -> frozenset[int] | None:
+    if entries is None:
+        return None
+    return frozenset(n for n, cell in entries.cells.items() if decode(cell, entries.notation) != reading.tokens[n])
+
+
+def _shared_ids(vocab: object, entries: Entries | None) -> list[Flaw]:
+    cells = entries.cells if entries else {}
+    return [
+        Flaw("shared id", f"id {n} is given to both {quoted(cell)} and {quoted(cells[n])}", (n,), cell, stops=True)
+        for cell, n in overwritten(vocab, entries).items()
+    ]
+
+
+def homemade_base(file: str, vocab: object, merges: object, document: Mapping[str, Any]) -> Base:
+    entries, rows = read_entries(vocab), merge_rows(merges)
+    if rows is None or (vocab and entries is None):
+        part = "merges are" if rows is None else "vocabulary is"
+        raise TokError(
+            f'Its {part} in no shape that tok knows. Write merges like "97,98": 256, '
+            "and the vocabulary from id to bytes."
+        )
+    if isinstance(merges, dict) and list(merges) == sorted(merges) and all(row.number is None for row in rows):
+        rows = _in_vocabulary_order(rows, entries)
+    specials = _specials(document, entries, file)
+    reading = _only_reading(rows, entries, {token.id for token in specials})
+    spell = to_byte_level if reading.over_bytes else lambda data: data.decode("utf-8", "replace")
+    pieces = {token_id: spell(data) for token_id, data in reading.tokens.items()}
+    if not reading.numbered:
+        if any(piece.startswith("Ġ") for piece in pieces.values()):
+            raise TokError(
+                "Its merges are in GPT-2's alphabet, and their vocabulary is missing. Give vocab.json with it."
+            )
+        pairs = [(pieces[left], pieces[right]) for left, right, _ in reading.merges]
+        return replace(unnumbered_base(file, "home-made JSON", pairs), flaws=tuple(reading.flaws))
+
+    shadowed = _shadowed(reading)
+    live = [merge for merge in reading.merges if shadowed.isdisjoint(merge)]
+    cells = entries.cells if entries else {}
+    written = [str(cells[token_id]) if token_id in cells else piece for token_id, piece in pieces.items()]
+    spelling = Spelling(byte_level=True) if reading.over_bytes else character_spelling(pieces.values())
+    lossy = _mislabelled(entries, reading)
+    vocabulary = Vocabulary(
+        compact_ids(list(pieces)),
+        list(pieces.values()),
+        spelling,
+        written=written,
+        shadowed=shadowed,
+        mislabelled=lossy,
+    )
+
+    stated = under(document, _PATTERN_KEYS, str)
+    if stated and stated.replace("-", "").isalnum():  # A name, and not a regular expression.
+        name = stated.replace("-", "").lower().replace("gpt4o", "o200k").replace("gpt4", "cl100k")
+        stated = name if name in patterns.NAMED else None
+    guess = "gpt2" if reading.over_bytes and not stated and _trained_with_gpt2_pattern(reading) else patterns.NO_SPLIT
+    assumed = Assumptions(pattern=guess) if reading.over_bytes else character_assumptions(spelling, vocabulary.pieces)
+    notes = list(reading.notes)
+    if stated:
+        assumed = replace(assumed, pattern=patterns.name_of(stated))
+    else:
+        evidence = " No token crosses a cut that GPT-2's makes, which points to that one." * (guess == "gpt2")
+        notes.append(f"The file does not say how a text is split before merging, so that is assumed.{evidence}")
+    if lossy:
+        notes.append(
+            f"The file's labels do not spell the bytes of {count(len(lossy), 'token')}. Every token's bytes are "
+            "rebuilt from the merges."
+        )
+    if shadowed:
+        notes.append(
+            f"Some ids repeat the bytes of another, and merge order never reaches them: {listed(sorted(shadowed))}."
+        )
+
+    base = bpe_base(
+        file, "home-made JSON", vocabulary, Merges([pieces[m[0]] for m in live], [pieces[m[1]] for m in live]), assumed
+    )
+    settings = {key: value for key, value in document.items() if key not in (*VOCABULARY_KEYS, *MERGE_KEYS)}
+    has_every_byte = reading.over_bytes and set(reading.tokens.values()).issuperset(
+        bytes([byte]) for byte in range(256)
+    )
+    declared = next(
+        (v for v in settings.values() if has_every_byte and isinstance(v, str) and _LONGEST_MATCH.search(v)), None
+    )
+    if declared:
+        notes.append(
+            f"The file declares a “{shorten(declared, 80)}”, but not its code. That is read as greedy longest match "
+            "over bytes, which is the default here. Merge order is the other mode."
+        )
+    return replace(
+        base,
+        algorithm="longest-match" if declared else "bpe",
+        modes=MODES if has_every_byte else (),
+        added=tuple(specials) or base.added,
+        settings=settings,
+        flaws=tuple(_shared_ids(vocab, entries) or reading.flaws),  # A lost token breaks its merges too.
+        notes=(*notes, *(() if specials else base.notes)),
+    )

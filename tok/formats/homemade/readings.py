@@ -1,0 +1,233 @@
+"""The readings of a home-made list of merges: as ids, or as tokens in some notation.
+
+A reading fits if every merge uses only the base and earlier merges, and agrees with the vocabulary. A
+lenient reading skips a merge that does not, and keeps it as a flaw, so that a file with a few can still be checked.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count, pairwise
+from typing import TypeVar
+
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.origin import Flaw
+from tok.formats.homemade.cells import DECIMAL, Entries, Misfit, Notation, decode
+from tok.formats.homemade.merge_rows import Row
+
+END_OF_WORD = "</w>"
+_SPECIAL = re.compile(rb"<\|.+\|>|<(?:unk|pad|bos|eos|mask)>|\[[A-Z]{3,4}\]", re.IGNORECASE)
+_LONGEST_REPLAYED = 1000
+Symbol = TypeVar("Symbol")
+
+
+@dataclass
+class Reading:
+    tokens: dict[int, bytes]
+    over_bytes: bool
+    """Whether the base is the 256 bytes, or else characters."""
+    merges: list[tuple[int, int, int]] = field(default_factory=list)
+    """The ids of each merge's left part, right part and result."""
+    numbered: bool = True
+    """False where the file has no ids, and these are only for the engine."""
+    notes: list[str] = field(default_factory=list, compare=False)
+    lenient: bool = field(default=False, compare=False)
+    flaws: list[Flaw] = field(default_factory=list, compare=False)
+    _size: int = field(default=0, compare=False)
+
+    def reject(self, row: Row, fault: str, ids: tuple[int, ...] = (), *, shared: bool = False) -> None:
+        detail = f"the merge {row.shown} {fault}"
+        if not self.lenient:
+            raise Misfit(detail)
+        self.flaws.append(Flaw("shared id" if shared else "broken merge", detail, ids, stops=True))
+
+    def add(self, left: int, right: int, result: int) -> None:
+        self._size += len(self.tokens[left]) + len(self.tokens[right])
+        if self._size > limits.VOCABULARY_BYTES:
+            raise TokError(
+                f"Its merges spell more than {limits.VOCABULARY_BYTES // 10**6} MB of tokens by id {result}, which "
+                "is the limit. Check for merges that double a token again and again."
+            )
+        self.tokens[result] = self.tokens[left] + self.tokens[right]
+        self.merges.append((left, right, result))
+
+
+def merged(
+    symbols: Sequence[Symbol], rule: Callable[[tuple[Symbol, Symbol]], tuple[int, Symbol] | None]
+) -> list[Symbol]:
+    """What merge order makes of one short token. `rule` gives a pair's rank and result."""
+    row = list(symbols)
+    while len(row) <= _LONGEST_REPLAYED:
+        offers = [(found[0], at, found[1]) for at, pair in enumerate(pairwise(row)) if (found := rule(pair))]
+        if not offers:
+            break
+        _, at, result = min(offers, key=lambda offer: offer[:2])
+        row[at : at + 2] = [result]
+    return row
+
+
+def _all_bytes(first: int = 0) -> dict[int, bytes]:
+    return {first + byte: bytes([byte]) for byte in range(256)}
+
+
+def _decoded(entries: Entries) -> dict[int, bytes]:
+    return {token_id: decode(cell, entries.notation) for token_id, cell in entries.cells.items()}
+
+
+def _id(cell: object) -> int:
+    if type(cell) is int or (isinstance(cell, str) and DECIMAL.fullmatch(cell)):
+        return int(str(cell))
+    raise Misfit(f"{str(cell)[:40]} is not an id")
+
+
+def _first_byte(known: dict[int, bytes]) -> int | None:
+    """The id of byte 0, if the 256 bytes stand in order. Labels are often lossy, but those of ASCII show it."""
+    if not known or (min(known) >= 256 and b"!" not in known.values()):
+        return 0
+    first = next((token_id - ord("!") for token_id, data in known.items() if data == b"!"), -1)
+    return first if first >= 0 and all(known.get(first + byte) == bytes([byte]) for byte in range(32, 127)) else None
+
+
+def _free_ids(reading: Reading, start: int, reserved: set[int]) -> Iterator[int]:
+    return (n for n in count(start) if n not in reading.tokens and n not in reserved)
+
+
+def _specials_among(known: dict[int, bytes]) -> set[int]:
+    return {token_id for token_id, data in known.items() if _SPECIAL.fullmatch(data)}
+
+
+def as_ids(rows: list[Row], entries: Entries | None, reserved: set[int], lenient: bool) -> Reading:
+    """`reserved` holds the ids of special tokens, which merges step over."""
+    known = _decoded(entries) if entries else {}
+    first = _first_byte(known)
+    in_byte_order = first is not None
+    exact = entries is not None and (entries.notation not in ("text", "latin-1") or not in_byte_order)
+    reading = Reading(
+        _all_bytes(first or 0) if in_byte_order else {},
+        in_byte_order or (entries is not None and entries.notation != "text"),
+        lenient=lenient,
+    )
+    if not in_byte_order:
+        reading.tokens.update(item for item in known.items() if _is_leaf(item[1], reading.over_bytes))
+    id_of = {data: token_id for token_id, data in reversed(known.items())}
+    numbers = [row.number for row in rows if row.number is not None]
+    are_ids = len(numbers) == len(rows) and (not numbers or numbers[0] not in (0, 1))
+    if not entries and are_ids and numbers and not reserved.issuperset(range(256, min(numbers[0], 100_000))):
+        raise TokError(
+            f"Its merges start at id {numbers[0]:,}, not 256, and it has no vocabulary, so its base is unknown. "
+            "Give the vocabulary file with it."
+        )
+
+    free = _free_ids(reading, 256 + (first or 0), reserved | _specials_among(known))
+    built: set[int] = set()
+    skipped: set[int] = set()
+    for row in rows:
+        if len(row.splits) != 1:
+            raise Misfit(f"the merge {row.shown} is not a pair of ids")
+        left, right = map(_id, row.splits[0])
+        absent = [part for part in (left, right) if part not in reading.tokens]
+        data = b"" if absent else reading.tokens[left] + reading.tokens[right]
+        if are_ids:
+            result = limits.check_id(row.number, f"the merge {row.shown}")
+        else:
+            result = id_of[data] if exact and data in id_of else next(free)
+        if absent:
+            if not skipped.issuperset(absent):  # Or else it only follows from an earlier flaw.
+                fault = f"uses id {absent[0]}, which is not in the base and which no earlier merge builds"
+                reading.reject(row, fault, (*absent, result))
+            skipped.add(result)
+        elif result in built or reading.tokens.get(result, data) != data:
+            reading.reject(row, f"makes id {result}, which is taken", (result,), shared=True)
+        else:
+            reading.add(left, right, result)
+            built.add(result)
+            if exact and known.get(result) != data:
+                reading.reject(row, "builds a token that the vocabulary does not hold", (result,))
+    if not exact and not built.isdisjoint(known):
+        reading.flaws += [
+            Flaw("broken merge", f"a merge makes id {result}, which the vocabulary does not list", (result,))
+            for result in sorted(built - known.keys())
+        ]
+    reading.tokens = dict(sorted((known | reading.tokens).items()))
+    if rows and not are_ids and not entries:
+        reading.notes.append("The file gives its merges no ids, so they are assumed to count from 256.")
+    return reading
+
+
+def _is_leaf(data: bytes, over_bytes: bool) -> bool:
+    data = data.removesuffix(END_OF_WORD.encode()) or b"."
+    return len(data if over_bytes else data.decode("utf-8", "replace")) == 1
+
+
+def as_tokens(
+    rows: list[Row], entries: Entries | None, notation: Notation, reserved: set[int], lenient: bool
+) -> Reading:
+    over_bytes = notation != "text"
+    labels: dict[int, bytes] = {}
+    if over_bytes and entries and entries.notation == "text":  # The vocabulary holds only labels.
+        labels, entries = _decoded(entries), None
+    first = _first_byte(labels)
+    if first is None:
+        raise Misfit("they are bytes, but the vocabulary is characters")
+    reading = Reading(_decoded(entries) if entries else _all_bytes(first) if over_bytes else {}, over_bytes)
+    reading.numbered, reading.lenient = entries is not None or over_bytes, lenient
+    free = _free_ids(reading, first, reserved | _specials_among(labels))
+    id_of = {data: token_id for token_id, data in reversed(reading.tokens.items())}
+    built: set[bytes] = set()
+    skipped: set[bytes] = set()
+    ranks: dict[tuple[bytes, bytes], tuple[int, bytes]] = {}
+    are_ids = all(row.number is not None and row.number >= 256 for row in rows)
+
+    def usable(data: bytes) -> bool:
+        return data in built or (_is_leaf(data, over_bytes) and (data in id_of or not reading.numbered))
+
+    for rank, row in enumerate(rows):
+        if row.flat is not None:
+            splits = [tuple(merged([bytes([byte]) for byte in row.flat], ranks.get))]
+            if len(splits[0]) != 2 and len(row.flat) <= _LONGEST_REPLAYED:
+                splits = [(bytes(row.flat[:at]), bytes(row.flat[at:])) for at in range(1, len(row.flat))]
+        else:
+            splits = [(decode(left, notation), decode(right, notation)) for left, right in row.splits]
+        fitting = [split for split in splits if len(split) == 2 and all(map(usable, split))]
+        if len({split[0] + split[1] for split in fitting}) == 1 < len(fitting):
+            # The separator is also a token. Training can only have joined the parts that earlier merges leave.
+            whole = fitting[0][0] + fitting[0][1]
+            leaves = [bytes([b]) for b in whole] if over_bytes else [c.encode() for c in whole.decode()]
+            fitting = [split for split in fitting if list(split) == merged(leaves, ranks.get)] or fitting
+        split = next(iter(fitting), None)
+        if split is None:
+            if not splits:
+                raise Misfit(f"the merge {row.shown} is not two tokens")
+            if skipped.isdisjoint(splits[0]):
+                reading.reject(row, "is not two tokens from the base or from earlier merges")
+            skipped.add(b"".join(splits[0]))
+            continue
+        result = split[0] + split[1]
+        if entries and result not in id_of:
+            reading.reject(row, "builds a token that the vocabulary does not hold")
+            skipped.add(result)
+            continue
+        for data in (*split, result):
+            if data not in id_of:
+                token_id = limits.check_id(row.number, row.shown) if are_ids and over_bytes else next(free)
+                if token_id in reading.tokens:
+                    raise Misfit(f"the merge {row.shown} makes id {token_id}, which is taken")
+                id_of[data], reading.tokens[token_id] = token_id, data
+        reading.add(id_of[split[0]], id_of[split[1]], id_of[result])
+        built.add(result)
+        ranks.setdefault((split[0], split[1]), (rank, result))
+
+    for token_id, label in labels.items():
+        if reading.tokens.get(token_id, label).isascii() and reading.tokens.get(token_id, label) != label:
+            raise Misfit(f"the vocabulary's id {token_id} is not the token that the merges give that id")
+    reading.tokens = dict(sorted((labels | reading.tokens).items()))
+    if any(row.flat for row in rows):
+        reading.notes.append(
+            "The file does not say where each merge joins. That is found by replaying the earlier merges."
+        )
+    if over_bytes and not entries and not labels and not are_ids:
+        reading.notes.append(
+            "The file gives no ids, so the bytes are assumed to be 0 to 255, and the merges to follow."
+        )
+    return reading

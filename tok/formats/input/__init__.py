@@ -1,0 +1,1 @@
+"""From bytes to text, JSON and rows, without the debris of copying and pasting."""

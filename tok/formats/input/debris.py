@@ -1,0 +1,154 @@
+"""What copying from a web page, a chat or a terminal leaves round a file's lines.
+
+Each function changes a line only when all the lines share the debris, so a token that really is a pipe or a
+number is safe.
+"""
+
+import re
+import string
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.text.wording import count, listed
+
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})[\w.+-]*\s*")
+_RULE = re.compile(r"\s*\|(\s*:?-{2,}:?\s*\|)+\s*")
+_GUTTER = re.compile(r"[ ]*(\d{1,9})(?:[ ]?[|│][ ]?|:[ ]?|[→\t ,;]|$)", re.ASCII)
+_SPECIAL = re.compile(r"<\S+>|\[[A-Z]+\]")
+_MOST_OUTSIDE = 30
+
+
+_LANGUAGE = string.ascii_letters + string.digits + "_.+-"
+
+
+class Line(NamedTuple):
+    number: int
+    """In the file as it was given, from 1, for error messages."""
+    text: str
+
+
+def split_lines(text: str) -> list[Line]:
+    """Split at line feeds only: `str.splitlines` would also cut tokens that hold U+2028 or a form feed."""
+    if text.count("\n") + ("\n" not in text) * text.count("\r") > limits.VOCABULARY_ENTRIES + 1000:
+        raise TokError(
+            f"It has more than {limits.VOCABULARY_ENTRIES:,} lines, and that many entries is the limit. "
+            "Load a smaller vocabulary."
+        )
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
+    elif text.count("\r\n") == text.count("\n"):
+        text = text.replace("\r\n", "\n")
+    return [Line(number, line) for number, line in enumerate(text.removesuffix("\n").split("\n"), start=1)]
+
+
+def is_blank(line: Line) -> bool:
+    return not line.text.strip(" \t\r")
+
+
+def _unfence(lines: list[Line], removed: list[str]) -> list[Line]:
+    fences = [index for index, line in enumerate(lines) if _FENCE.fullmatch(line.text)]
+    if len(fences) < 2 or max(fences[0], len(lines) - fences[-1]) > _MOST_OUTSIDE:
+        return lines
+    # Two tokens of a vocabulary are never the same, so a real fence closes with the marks that opened it.
+    if lines[fences[0]].text.strip().rstrip(_LANGUAGE) != lines[fences[-1]].text.strip():
+        return lines
+    inside = lines[fences[0] + 1 : fences[-1]]
+    outside = sum(not is_blank(line) for line in lines[: fences[0]] + lines[fences[-1] + 1 :])
+    removed.append("a code fence" + (f" and {count(outside, 'line')} outside it" if outside else ""))
+    return inside
+
+
+def _main_block(lines: list[Line], marked: list[bool]) -> range | None:
+    """From the first marked line to the last, if they are most of the file and only blanks lie between them."""
+    if sum(marked) < 2:
+        return None
+    block = range(marked.index(True), len(marked) - marked[::-1].index(True))
+    unbroken = all(marked[index] or is_blank(lines[index]) for index in block)
+    return block if unbroken and sum(marked) * 2 > sum(not is_blank(line) for line in lines) else None
+
+
+def _unpipe(lines: list[Line], removed: list[str]) -> list[Line]:
+    piped = [line.text.startswith("|") and line.text.rstrip(" \r").endswith("|") for line in lines]
+    if _main_block(lines, piped) is None:
+        return lines
+    removed.append("table pipes")
+    under_heading = piped.index(True) + 1
+    cells = {
+        index: line.text.rstrip(" \r")[1:-1]
+        for index, line in enumerate(lines)
+        # Only the line under the heading is a rule. Further down, "---" is a token.
+        if piped[index] and not (index == under_heading and _RULE.fullmatch(line.text))
+    }
+    # A code view copied as a table has a column that is empty on every row, on one side or the other.
+    # The copy may stop short of the last row's empty cell.
+    if len(cells) > 1 and all(cell.rstrip(" ").endswith("|") for cell in list(cells.values())[:-1]):
+        cells = {index: cell.rstrip(" ").removesuffix("|") for index, cell in cells.items()}
+    if all(cell.lstrip(" ").startswith("|") for cell in cells.values()) and cells:
+        cells = {index: cell.lstrip(" ")[1:] for index, cell in cells.items()}
+    return [
+        Line(line.number, cells[index].strip(" ")) if piped[index] else line
+        for index, line in enumerate(lines)
+        if index in cells or not piped[index]
+    ]
+
+
+def _drop_gutter_block(lines: list[Line], removed: list[str]) -> list[Line]:
+    """Some pages copy as all the line numbers, and then all the lines."""
+    for start, line in enumerate(lines[:200]):
+        if line.text.strip() != "1":
+            continue
+        end = start
+        while end < len(lines) and lines[end].text.strip() == str(end - start + 1):
+            end += 1
+        # A vocabulary lists its digits in order too, but after a 0 or its specials, and before many more tokens.
+        is_vocabulary = any(text.strip() == "0" or _SPECIAL.fullmatch(text.strip()) for _, text in lines[:start])
+        numbers, rest = end - start, sum(not is_blank(below) for below in lines[end:])
+        if numbers >= 3 and numbers / 3 <= rest <= numbers + min(numbers // 3, _MOST_OUTSIDE) and not is_vocabulary:
+            if title := sum(not is_blank(above) for above in lines[:start]):
+                removed.append(count(title, "title line"))
+            removed.append(f"the line numbers 1 to {end - start:,}")
+            return lines[end:]
+    return lines
+
+
+def _drop_gutter(lines: list[Line], removed: list[str]) -> list[Line]:
+    """Remove numbers that count up by one, from 0 or 1, at the start of every line."""
+    head = (_GUTTER.match(line.text) for line in lines[:200])
+    first = next((index for index, match in enumerate(head) if match and int(match[1]) <= 1), None)
+    if first is None:
+        return lines
+    matches = [_GUTTER.match(line.text) for line in lines]
+    block = _main_block(lines, [index >= first and match is not None for index, match in enumerate(matches)])
+    found = {index: match for index in block or () if (match := matches[index])}
+    numbers = [int(match[1]) for match in found.values()]
+    # Numbers with nothing after them are the content.
+    if not any(lines[index].text[match.end() :] for index, match in found.items()) or numbers != list(
+        range(numbers[0], numbers[0] + len(numbers))
+    ):
+        return lines
+    removed.append("a column of line numbers")
+    return [
+        Line(line.number, line.text[found[index].end() :]) if index in found else line
+        for index, line in enumerate(lines)
+    ]
+
+
+def unwrap(text: str, removed: list[str]) -> list[Line]:
+    """The lines without a code fence, table pipes or line numbers. `removed` is told of each.
+
+    >>> removed = []
+    >>> [line.text for line in unwrap('| { | |\\n| "124": "|" | |\\n| } | |', removed)], removed
+    (['{', '"124": "|"', '}'], ['table pipes'])
+    """
+    lines = _unfence(split_lines(text), removed)
+    return _drop_gutter(_drop_gutter_block(_unpipe(lines, removed), removed), removed)
+
+
+def removal_note(file: str, removed: Sequence[str]) -> tuple[str, ...]:
+    """
+    >>> removal_note("a.txt", ["2 title lines", "table pipes"])
+    ('Removed from a.txt before reading: 2 title lines and table pipes.',)
+    """
+    return (f"Removed from {file} before reading: {listed(removed, most=10)}.",) if removed else ()

@@ -1,0 +1,41 @@
+"""A file as the readers see it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from tok.formats.input.debris import Line, unwrap
+from tok.formats.input.json_text import Json, read_json
+from tok.formats.input.text import decode_text
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    """A name for messages, and content. The content decides the format."""
+
+    name: str
+    data: bytes
+
+    @cached_property
+    def decoded(self) -> tuple[str, str]:
+        """The text and the name of its encoding. Raises TokError for what is not text."""
+        return decode_text(self.data)
+
+    @property
+    def text(self) -> str:
+        return self.decoded[0]
+
+    @cached_property
+    def unwrapped(self) -> tuple[list[Line], tuple[str, ...]]:
+        """The lines without the debris of copying, and what was removed."""
+        removed: list[str] = []
+        return unwrap(self.text, removed), tuple(removed)
+
+    @cached_property
+    def json(self) -> Json | None:
+        return read_json(self.text)
+
+    @property
+    def json_object(self) -> dict[str, Any]:
+        """The top-level JSON object, or an empty one where the file is anything else."""
+        return self.json.value if self.json and isinstance(self.json.value, dict) else {}

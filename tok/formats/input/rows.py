@@ -1,0 +1,64 @@
+"""Formats with one entry on each line: finding the rows among titles, blanks and footers."""
+
+import re
+from typing import NamedTuple
+
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.text.labels import visible
+from tok.core.text.wording import count, shorten
+from tok.formats.input.debris import Line
+from tok.formats.input.file import File
+
+_SAMPLE = 200
+_EMPTY = re.compile(r"[ \t\r]*")
+
+
+class Rows(NamedTuple):
+    matches: list[re.Match[str]]
+    removed: list[str]
+
+
+def filled_lines(file: File) -> list[Line]:
+    """The lines that are not blank, with a table's cells separated by spaces."""
+    lines, removed = file.unwrapped
+    if "table pipes" in removed:
+        lines = [
+            Line(number, re.sub(r"(?<=\S) +\| +(?=\S)", " ", text, count=2).replace("\\|", "|"))
+            for number, text in lines
+        ]
+    return [line for line in lines if not _EMPTY.fullmatch(line.text)]
+
+
+def mostly(lines: list[Line], row: re.Pattern[str]) -> bool:
+    sample = lines[:: max(1, len(lines) // _SAMPLE)]
+    return sum(row.fullmatch(line.text) is not None for line in sample) * 2 > len(sample)
+
+
+def read_rows(
+    file: File, lines: list[Line], row: re.Pattern[str], what: str, first: re.Pattern[str] | None = None
+) -> Rows:
+    """The rows among `lines`, from the first that also matches `first`. `what` says what a row holds."""
+    found = [row.fullmatch(line.text) for line in lines]
+    starts = (n for n, match in enumerate(found) if match and (first is None or first.fullmatch(lines[n].text)))
+    start = next(starts, len(lines))
+    end = max((n + 1 for n, match in enumerate(found) if match and n >= start), default=start)
+    for line, match in zip(lines[start:end], found[start:end], strict=True):
+        if match is None:
+            raise TokError(
+                f"Line {line.number:,} ({shorten(visible(line.text))}) is not {what}, and skipping it could change "
+                "the ids. Correct or delete that line."
+            )
+    after = lines[end:]
+    if len(after) == 1 and end and after[0].number == lines[end - 1].number + 1 and " " not in after[0].text.strip():
+        raise TokError(
+            f"It is cut short: its last line, {after[0].number:,} ({shorten(visible(after[0].text))}), is not {what}. "
+            "Download or copy the whole file again."
+        )
+    limits.check_entries(end - start)
+    removed = list(file.unwrapped[1])
+    removed += [count(start, "title line")] * (start > 0)
+    if end > start and (blank := lines[end - 1].number - lines[start].number + 1 - (end - start)):
+        removed.append(count(blank, "blank row"))
+    removed += [f"{count(len(after), 'line')} after the end"] * bool(after)
+    return Rows([match for match in found[start:end] if match], removed)

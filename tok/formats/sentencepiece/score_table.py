@@ -1,0 +1,162 @@
+"""A table of pieces and scores: a SentencePiece `.vocab` as written, pasted or saved from a spreadsheet."""
+
+import csv
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tok.core.errors import TokError
+from tok.core.text.labels import visible
+from tok.core.text.wording import count, shorten
+from tok.formats.input.debris import Line, is_blank
+from tok.formats.input.file import File
+
+_NUMBER = r"[-+−]?(?:\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?|\.\d+|(?i:inf(?:inity)?|nan))"
+_SCORE = re.compile(_NUMBER, re.ASCII)
+_TABS = re.compile(rf'(.*?)\t[ "]*({_NUMBER})[ "\t\r]*', re.DOTALL | re.ASCII)
+_SPACES = re.compile(rf" *([^ ]+) +({_NUMBER})[ \r]*", re.ASCII)
+_PIPES = re.compile(rf"([^ ]+) *\| *({_NUMBER})", re.ASCII)
+_PIECE_FIRST = re.compile(r'"?(<[^ \t]+>|▁[^ \t]*)"?([\t ,;]|$)')
+_EMPTY_ROW = re.compile(r"[ \t\r,;]*")
+_SAMPLE_LINES = 400
+
+Row = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class ScoreTable:
+    pieces: list[str]
+    scores: list[float]
+    removed: list[str]
+
+
+def _by_pattern(pattern: re.Pattern[str]) -> Callable[[str], Row | None]:
+    return lambda text: (match[1], match[2]) if (match := pattern.fullmatch(text)) else None
+
+
+def _by_delimiter(delimiter: str) -> Callable[[str], Row | None]:
+    def split(text: str) -> Row | None:
+        piece, _, score = text.rstrip(f" \r{delimiter}").rpartition(delimiter)
+        if score.endswith('"') and not score.startswith('"'):  # A quoted score with a decimal comma.
+            piece, _, whole = piece.rpartition(delimiter)
+            score = f"{whole},{score}"
+        score = score.strip(' "')
+        return (piece, score) if piece and " " not in piece and _SCORE.fullmatch(score) else None
+
+    return split
+
+
+_SEPARATORS: dict[str, Callable[[str], Row | None]] = {
+    "tabs": _by_pattern(_TABS),
+    "table cells": _by_pattern(_PIPES),
+    "semicolons": _by_delimiter(";"),
+    "commas": _by_delimiter(","),
+    "spaces": _by_pattern(_SPACES),
+}
+
+
+def _score(cell: str) -> float:
+    return float(cell.replace(",", ".").replace("−", "-"))
+
+
+def _separator(lines: list[Line]) -> str | None:
+    """The separator that reads most of the file."""
+    filled = [line.text for line in lines if not _EMPTY_ROW.fullmatch(line.text)]
+    sample = filled[:: max(1, len(filled) // _SAMPLE_LINES)]
+    hits = {name: sum(split(text) is not None for text in sample) for name, split in _SEPARATORS.items()}
+    # A decimal comma lets "commas" read a row of any other kind, so it needs a clear lead.
+    best = max(hits, key=lambda name: hits[name] * (0.9 if name == "commas" else 1))
+    scores = [_score(row[1]) for row in map(_SEPARATORS[best], sample) if row]
+    # Both kinds of score are negative. A column of counts, ids or ranks is some other format.
+    negative = sum(score < 0 for score in scores) > sum(score > 0 for score in scores)
+    return best if negative and hits[best] >= 2 and hits[best] * 2 > len(sample) else None
+
+
+def unquoted(pieces: list[str], separator: str) -> list[str]:
+    """Undo a spreadsheet's quoting, but only if every quotation mark in the table obeys its rules."""
+    if separator == "table cells":
+        escaped = all("|" not in piece.replace("\\|", "") for piece in pieces)
+        return [piece.replace("\\|", "|") for piece in pieces] if escaped else pieces
+    quoted = [piece for piece in pieces if '"' in piece]
+    if not quoted or not all(re.fullmatch(r'"(?:[^"]|"")+"', piece) for piece in quoted):
+        return pieces
+    return [next(csv.reader([piece]))[0] if '"' in piece else piece for piece in pieces]
+
+
+def _first_row(lines: list[Line], rows: list[Row | None]) -> int:
+    """Where the table starts. A title can look like a row ("Fork 0"), but three titles in a row do not."""
+    filled = [index for index, line in enumerate(lines) if not _EMPTY_ROW.fullmatch(line.text)]
+    for place, index in enumerate(filled):
+        row = rows[index]
+        if row and (row[0].startswith(("<", "[", "▁")) or all(rows[later] for later in filled[place : place + 3])):
+            return index
+    return next(index for index, row in enumerate(rows) if row)
+
+
+def _read_rows(lines: list[Line], separator: str, removed: list[str]) -> list[Row]:
+    rows = [_SEPARATORS[separator](line.text) for line in lines]
+    first = _first_row(lines, rows)
+    # A damaged first row must not pass for a title.
+    first = next((n for n, line in enumerate(lines[:first]) if _PIECE_FIRST.match(line.text)), first)
+    last = max(index for index, row in enumerate(rows) if row)
+    # The format has no escaping, so a piece with a line feed takes two lines. One that ends in it leaves a row
+    # with nothing before its tab; with no such row in the file, a line without a score is debris or damage.
+    has_line_feeds = separator == "tabs" and any(row and not row[0] for row in rows[first:])
+
+    table: list[Row] = []
+    pending: list[Line] = []
+    blank = 0
+    for line, row in zip(lines[first : last + 1], rows[first : last + 1], strict=True):
+        if row:  # A piece writes its spaces as ▁, so a real space at either end is padding.
+            table.append(("".join(above.text + "\n" for above in pending) + (row[0].strip(" ") or row[0]), row[1]))
+            pending = []
+        elif has_line_feeds:
+            pending.append(line)
+        elif _EMPTY_ROW.fullmatch(line.text):
+            blank += 1
+        else:
+            raise TokError(
+                f"Line {line.number:,} ({shorten(visible(line.text))}) is not a piece and a score, and skipping it "
+                "could shift every later id. Correct or delete that line."
+            )
+
+    after = [line for line in lines[last + 1 :] if not _EMPTY_ROW.fullmatch(line.text)]
+    if len(after) == 1 and after[0].number == lines[last].number + 1 and " " not in after[0].text.rstrip(" -"):
+        raise TokError(
+            f"It is cut short: its last line, {after[0].number:,} ({shorten(visible(after[0].text))}), has no score. "
+            "Copy the whole file again, or delete that line to open it as an excerpt."
+        )
+    if title := sum(not is_blank(line) for line in lines[:first]):
+        removed.append(count(title, "title line"))
+    if blank:
+        removed.append(count(blank, "blank row"))
+    if after:
+        removed.append(f"{count(len(after), 'line')} after the table")
+    return table
+
+
+def _in_id_order(rows: list[Row], removed: list[str]) -> list[Row]:
+    """A table that was sorted by something else still has its ids in the first column."""
+    found = [re.fullmatch(r"(\d{1,9})[,;\t](.+)", piece, re.DOTALL | re.ASCII) for piece, _ in rows]
+    by_id = {int(match[1]): (match[2], score) for match, (_, score) in zip(found, rows, strict=True) if match}
+    if not all(found):
+        return rows
+    if sorted(by_id) != list(range(len(rows))):
+        raise TokError("Its first column looks like ids, but they do not run from 0 with no gap. Export every row.")
+    removed.append("a column of ids, after sorting by it")
+    return [by_id[token_id] for token_id in range(len(rows))]
+
+
+def read_score_table(file: File) -> ScoreTable | None:
+    """The table in a file, or None if most of its lines are not a piece and a score.
+
+    >>> table = read_score_table(File("", b'piece;score\\n<unk>;0\\n";";-3,5\\na;-4\\n'))
+    >>> table.pieces, table.scores, table.removed
+    (['<unk>', ';', 'a'], [0.0, -3.5, -4.0], ['1 title line'])
+    """
+    lines, removed = file.unwrapped[0], list(file.unwrapped[1])
+    separator = _separator(lines)
+    if separator is None:
+        return None
+    rows = _in_id_order(_read_rows(lines, separator, removed), removed)
+    return ScoreTable(unquoted([piece for piece, _ in rows], separator), [_score(score) for _, score in rows], removed)

@@ -1,0 +1,1 @@
+"""The formats that the tiktoken library runs."""

@@ -1,0 +1,131 @@
+"""tiktoken's rank files: lines of `base64 rank`, with no split pattern and no special tokens."""
+
+import base64
+import binascii
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.origin import Base, TiktokenProgram
+from tok.core.settings import Assumptions
+from tok.core.text.spelling import Spelling, to_byte_level
+from tok.core.text.wording import shorten
+from tok.core.token import AddedToken, Role
+from tok.core.vocabulary import Vocabulary, compact_ids
+from tok.formats.input.debris import removal_note
+from tok.formats.input.file import File
+from tok.formats.input.rows import filled_lines, mostly, read_rows
+
+# Whisper's empty token is a lone "=".
+_ROW = re.compile(
+    r' *"?((?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=|[A-Za-z0-9+/]{4})|=)"?'
+    r"[ \t,;]+(\d{1,30})[ \t\r]*",
+    re.ASCII,
+)
+_FIRST_ROW = re.compile(r'\s*"?\S*=.*')
+
+_WHISPER_LANGUAGES = (
+    "en zh de es ru ko fr ja pt tr pl ca nl ar sv it id hi fi vi he uk el ms cs ro da hu ta no th ur hr bg lt la mi ml "
+    "cy sk te fa lv bn sr az sl kn et mk br eu is hy ne mn bs kk sq sw gl mr pa si km sn yo so af oc ka be tg sd gu am "
+    "yi lo uz fo ht ps tk nn mt sa lb my bo tl mg as tt haw ln ha ba jw su"
+)
+_WHISPER = [
+    *f"endoftext startoftranscript {_WHISPER_LANGUAGES} translate transcribe".split(),
+    *("startoflm", "startofprev", "nospeech", "notimestamps"),
+    *(f"{n * 0.02:.2f}" for n in range(1501)),
+]
+_RESERVED = [f"reserved_special_token_{n}" for n in range(251)]
+_LLAMA3 = [
+    "begin_of_text",
+    "end_of_text",
+    *_RESERVED[:4],
+    "start_header_id",
+    "end_header_id",
+    _RESERVED[4],
+    "eot_id",
+    *_RESERVED[5:],
+]
+
+
+class _Known(NamedTuple):
+    name: str
+    pattern: str
+    specials: Mapping[int, str]
+    """Their names, without the `<|` and `|>`."""
+    remark: str = ""
+
+
+# By the start of the SHA-256 of the rows as tiktoken writes them.
+_KNOWN = {
+    "306cd27f03c1a714": _Known("r50k_base", "gpt2", {50256: "endoftext"}),
+    "94b5ca7dff4d0076": _Known("p50k_base", "gpt2", {50256: "endoftext"}),
+    "223921b76ee99bde": _Known(
+        "cl100k_base",
+        "cl100k",
+        dict(enumerate(["endoftext", "fim_prefix", "fim_middle", "fim_suffix"], 100257)) | {100276: "endofprompt"},
+    ),
+    "446a9538cb6c348e": _Known("o200k_base", "o200k", {199999: "endoftext", 200018: "endofprompt"}),
+    "82e9d31979e92ab9": _Known(
+        "Llama 3", "llama3", dict(enumerate(_LLAMA3, 128000)), " Later versions rename some: lay their config over it."
+    ),
+    "f8ce6dba8329323e": _Known(
+        "Whisper", "gpt2", dict(enumerate(_WHISPER, 50257)), " These are for 99 languages; large-v3 inserts a 100th."
+    ),
+}
+_ROLES: dict[str, Role] = {"<|endoftext|>": "eos", "<|end_of_text|>": "eos", "<|begin_of_text|>": "bos"}
+
+
+def decode_token(cell: object) -> bytes:
+    try:
+        return b"" if cell == "=" else base64.b64decode(cell if isinstance(cell, str) else "?", validate=True)
+    except (binascii.Error, ValueError):
+        raise TokError(f"The token {shorten(str(cell))} is not base64. Download the file again.") from None
+
+
+def rank_vocabulary(tokens: Sequence[bytes], ids: list[int], written: Sequence[str]) -> Vocabulary:
+    return Vocabulary(compact_ids(ids), list(map(to_byte_level, tokens)), Spelling(byte_level=True), written=written)
+
+
+def read(file: File) -> Base | None:
+    lines = filled_lines(file)
+    # Single bytes come first, and always end in "=". A table of four-letter words and counts has none.
+    if not mostly(lines, _ROW) or not any(_ROW.fullmatch(text) and "=" in text for _, text in lines[:300]):
+        return None
+    starts_padded = sum("=" in text for _, text in lines[:300]) * 2 > min(300, len(lines))
+    rows = read_rows(file, lines, _ROW, "a base64 token and its rank", _FIRST_ROW if starts_padded else None)
+    cells = [match[1] for match in rows.matches]
+    ranks = [limits.check_id(int(match[2]), shorten(match[1])) for match in rows.matches]
+    tokens = list(map(decode_token, cells))
+
+    canonical = b"".join(
+        b"%s %d\n" % (base64.b64encode(token), rank) for token, rank in zip(tokens, ranks, strict=True)
+    )
+    known = _KNOWN.get(hashlib.sha256(canonical).hexdigest()[:16])
+    if known:
+        note = f"Its content is that of {known.name}, so it gets that split pattern and those special tokens."
+        note += known.remark
+    else:
+        note = (
+            "A rank file has no split pattern or special tokens, and this is not a well-known one. The pattern is "
+            "assumed. If it is cut from a longer file, the ids will differ from that one's."
+        )
+    specials = known.specials if known else {}
+    added = tuple(AddedToken(n, f"<|{name}|>", special=True, file=file.name) for n, name in specials.items())
+    roles = {_ROLES[token.content]: token.content for token in added if token.content in _ROLES}
+    pattern = known.pattern if known else "cl100k"
+    return Base(
+        file=file.name,
+        format="tiktoken ranks",
+        algorithm="bpe",
+        vocabulary=rank_vocabulary(tokens, ranks, cells),
+        program=TiktokenProgram(pattern),
+        added=added,
+        roles=roles,
+        templates=("bos A", "bos A bos B") if "bos" in roles else None,
+        notes=(*removal_note(file.name, rows.removed), note),
+        assumed=Assumptions(pattern=pattern),
+        assuming=lambda assumed: TiktokenProgram(str(assumed.pattern)),
+    )

@@ -1,0 +1,66 @@
+"""Mistral's `tekken.json`: tiktoken ranks, placed after a block of special tokens."""
+
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.origin import Base, TiktokenProgram
+from tok.core.text.patterns import name_of
+from tok.core.token import AddedToken, Role
+from tok.formats.input.file import File
+from tok.formats.tiktoken.rank_file import decode_token, rank_vocabulary
+
+# Older files do not list their special tokens, and mistral-common gives them these.
+_USUAL_SPECIALS = (
+    "<unk> <s> </s> [INST] [/INST] [AVAILABLE_TOOLS] [/AVAILABLE_TOOLS] [TOOL_RESULTS] [/TOOL_RESULTS] [TOOL_CALLS] "
+    "[IMG] <pad> [IMG_BREAK] [IMG_END] [PREFIX] [MIDDLE] [SUFFIX] [SYSTEM_PROMPT] [/SYSTEM_PROMPT] [TOOL_CONTENT]"
+)
+_ROLES: dict[Role, str] = {"unk": "<unk>", "bos": "<s>", "eos": "</s>", "pad": "<pad>"}
+_MOST_SPECIALS = 100_000
+
+
+def read(file: File) -> Base | None:
+    document = file.json_object
+    config, entries = document.get("config"), document.get("vocab")
+    if not isinstance(config, dict) or not isinstance(entries, list) or "default_num_special_tokens" not in config:
+        return None
+    fault = TokError(
+        "It is a tekken.json whose config or entries are not as mistral-common writes them. Download it again."
+    )
+    size, reserved, pattern = (
+        config.get(key) for key in ("default_vocab_size", "default_num_special_tokens", "pattern")
+    )
+    if type(size) is not int or type(reserved) is not int or not isinstance(pattern, str):
+        raise fault
+    if not 0 <= reserved <= min(size, _MOST_SPECIALS):
+        raise fault
+    limits.check_entries(size)
+    used = entries[: size - reserved]
+    try:
+        cells = [entry["token_bytes"] for entry in used]
+        ranks = [limits.check_id(entry["rank"], "an entry") for entry in used]
+        listed = {entry["rank"]: entry["token_str"] for entry in document.get("special_tokens") or ()}
+    except (KeyError, TypeError):
+        raise fault from None
+    if not all(isinstance(name, str) for name in listed.values()):
+        raise fault
+
+    names = listed or dict(enumerate(_USUAL_SPECIALS.split()))
+    added = tuple(AddedToken(n, names.get(n, f"<SPECIAL_{n}>"), special=True, file=file.name) for n in range(reserved))
+    notes = [f"It lists {len(entries):,} entries, but its config uses only the first {len(used):,}."] * (
+        len(entries) > len(used)
+    )
+    notes += ["It does not name its special tokens, so they get the names that mistral-common gives them."] * (
+        not listed
+    )
+    return Base(
+        file=file.name,
+        format="tekken.json",
+        algorithm="bpe",
+        vocabulary=rank_vocabulary(list(map(decode_token, cells)), [rank + reserved for rank in ranks], cells),
+        program=TiktokenProgram(name_of(pattern), first_id=reserved),
+        added=added,
+        roles={role: name for role, name in _ROLES.items() if name in names.values()},
+        settings=config,
+        templates=("bos A", "bos A bos B"),
+        ignores_typed_specials=True,
+        notes=tuple(notes),
+    )

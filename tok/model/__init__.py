@@ -1,1 +1,0 @@
-"""Plain data: vocabulary, labels, merges, added tokens, encodings and errors."""

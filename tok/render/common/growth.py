@@ -1,0 +1,119 @@
+"""A text as more and more merges are allowed: for the vocabulary-size slider, and for training."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from tok.core.text.wording import count
+from tok.explain.bpe.growth import Growth
+from tok.explain.bpe.training import Standing
+from tok.render.common.markup import COLOURS, Html, id_attribute, id_text, inline, join, label_html, tag
+from tok.tokenizer import Tokenizer
+
+Curve = Sequence[tuple[int, int]]
+_LINEAR_UP_TO = 1000
+
+
+def _lives(found: Growth) -> Html:
+    """Every token that the text ever has. The page shows those that it has at one time."""
+    return join(
+        tag(
+            "span",
+            label_html(life.bytes),
+            tag("small", id_text(life.id)),
+            class_="chip",
+            data_token_id=id_attribute(life.id),
+            data_born=life.born,
+            data_dies=life.dies,
+            data_opens="" if life.opens else None,
+        )
+        for life in found.lives
+    )
+
+
+def curve_chart(curves: Sequence[tuple[str, Curve]], merges: int) -> Html:
+    """Tokens against merges, as steps. Past 1,000 merges the axis is logarithmic. Lines differ by their dashes too."""
+    most = max((curve[0][1] for _, curve in curves if curve), default=0) or 1
+    is_log = merges > _LINEAR_UP_TO
+
+    def across(n: int) -> float:
+        return 100 * (math.log1p(n) / math.log1p(merges) if is_log else n / max(1, merges))
+
+    def line(place: int, curve: Curve) -> Html:
+        steps = "".join(f"H{across(n):.2f}V{100 - 100 * tokens / most:.2f}" for n, tokens in curve)
+        return tag("path", d=f"M0 {100 - 100 * curve[0][1] / most:.2f}{steps}H100", class_=f"line n{place}")
+
+    rounded = 10 ** int(math.log10(max(1, merges / 2.5)))
+    stride = next(rounded * n for n in (1, 2, 5, 10) if merges / (rounded * n) <= 6)
+    ticks = [0, *(10**power for power in range(1, len(str(merges))))] if is_log else range(0, merges + 1, stride)
+    names = (tag("span", tag("i", class_=f"key-line n{place}"), name) for place, (name, _) in enumerate(curves))
+    return tag(
+        "figure",
+        tag("div", tag("span", f"{most:,}"), tag("span", "tokens"), tag("span", "0"), class_="heights"),
+        tag(
+            "div",
+            tag(
+                "svg",
+                *(line(n, c) for n, (_, c) in enumerate(curves) if c),
+                viewBox="0 0 100 100",
+                preserveAspectRatio="none",
+            ),
+            tag("i", class_="marker", hidden=""),
+            *(tag("span", f"{tick:,}", class_="tick", style=f"left:{across(tick):.2f}%") for tick in ticks),
+            class_="plot",
+        ),
+        tag("figcaption", "merges" + ", on a logarithmic scale" * is_log, *(names if curves[1:] else ())),
+        class_="curve",
+        role="img",
+        aria_label="; ".join(f"{name}: from {c[0][1]:,} tokens to {c[-1][1]:,}" for name, c in curves if c),
+    )
+
+
+def size_story(found: Growth) -> dict[str, Any]:
+    return {
+        "lives": _lives(found),
+        "merges": found.merges,
+        "logarithmic": found.merges > _LINEAR_UP_TO,
+        "curve": found.curve or [(0, 0)],
+        "stops": sorted({0, *(life.born for life in found.lives)}),
+        "chart": curve_chart([("Tokens", found.curve)], found.merges),
+        "colours": COLOURS,
+    }
+
+
+def training_story(tokenizer: Tokenizer, standings: Sequence[Standing], found: Growth) -> dict[str, Any]:
+    """`found` is the growth of the text's beginning. Each pair's label is sent once, and named by its place."""
+    vocabulary = tokenizer.declared.base.vocabulary
+    pieces = list(dict.fromkeys(piece for standing in standings for pair, _ in standing.leaders for piece in pair))
+    place = {piece: n for n, piece in enumerate(pieces)}
+
+    def shown(piece: str) -> Html:
+        return inline(vocabulary.spelling.meaning(piece))
+
+    def sentence(standing: Standing, after: Standing | None) -> Html:
+        if not standing.leaders or standing.leaders[0][1] < 2:
+            return join(
+                [tag("b", "Training ends here:"), " no pair occurs twice, so no merge would save anything new."]
+            )
+        if after is None:
+            return join(
+                [tag("b", "Training ends here:"), f" it has made the {count(len(standings) - 1, 'merge')} asked for."]
+            )
+        ((left, right), times), *others = standing.leaders
+        tie = " It ties, and wins because it comes first in the text." * bool(others and others[0][1] == times)
+        saved = standing.tokens - after.tokens
+        overlap = f" Some overlap, so {saved:,} can merge." * (saved < times)
+        becomes = [" Next it becomes ", shown(left + right), f", token {vocabulary.id_of[left + right]}."]
+        return join(
+            [shown(left), " + ", shown(right), f" is the commonest pair: {times:,} times.{overlap}{tie}", *becomes]
+        )
+
+    curve = [(n, standing.tokens) for n, standing in enumerate(standings)]
+    return size_story(found) | {
+        "curve": curve,
+        "stops": None,
+        "chart": curve_chart([("Tokens", curve)], found.merges),
+        "labels": list(map(shown, pieces)),
+        "leaders": [[(place[a], place[b], times) for (a, b), times in standing.leaders] for standing in standings],
+        "sentences": list(map(sentence, standings, [*standings[1:], None])),
+    }

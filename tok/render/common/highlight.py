@@ -1,0 +1,168 @@
+"""One page of an encoding, drawn three ways: running text, words over their pieces, and ids."""
+
+from collections.abc import Container, Iterator, Sequence
+from typing import NamedTuple
+
+from tok.core.encoding import Encoding, character_start, no_id_bytes
+from tok.core.text.clusters import cluster_edges
+from tok.core.text.wording import count
+from tok.render.common.markup import NO_ID, Html, label_html, tag
+from tok.render.common.running import Look, Piece, has_right_to_left, placed, running_view, text_html
+from tok.tokenizer import Tokenizer
+
+PAGE_TOKENS = 1000
+# Chinese has no spaces, so a "word" is also closed after this many pieces.
+_MOST_PIECES = 16
+_LOOK_BACK = 200
+_LEGEND = {
+    "striped": "several tokens share one character",
+    "byte": "a single byte",
+    "special": "special token",
+    "added": "added token",
+    "unknown": "unknown",
+    "missing": "no id in these files",
+    "empty": "a token with no text of its own",
+    "dropped": "dropped text",
+    "blank": "dropped space, which decoding may put back",
+    "differs": "cut differently in the other mode",
+}
+
+
+class Highlight(NamedTuple):
+    running: Html
+    words: Html
+    ids: Html
+    legend: Html
+
+
+def page_count(encoding: Encoding) -> int:
+    return max(1, -(-len(encoding) // PAGE_TOKENS))
+
+
+def _page_start(data: bytes, encoding: Encoding, page: int) -> int:
+    """The first token of a page. It is moved back to where a cluster starts, so that no page cuts one."""
+    first = page * PAGE_TOKENS
+    if first <= 0 or first >= len(encoding):
+        return min(first, len(encoding))
+    offset = encoding.spans[first][0]
+    origin = character_start(data, max(0, offset - _LOOK_BACK))
+    nearby = data[origin : character_start(data, offset + 8)].decode()
+    edges = {origin + edge for edge in cluster_edges(nearby)[:-1]}
+    candidates = range(first, max(first - _LOOK_BACK, 0), -1)
+    return next((index for index in candidates if encoding.spans[index][0] in edges), first)
+
+
+def page_range(text: str, encoding: Encoding, page: int) -> range:
+    data = text.encode()
+    return range(_page_start(data, encoding, page), _page_start(data, encoding, page + 1))
+
+
+def highlight(
+    tokenizer: Tokenizer, text: str, encoding: Encoding, page: int = 0, differing: Container[int] = ()
+) -> Highlight:
+    """`differing` holds the positions of the tokens to mark as cut differently in the other mode."""
+    data = text.encode()
+    shown = page_range(text, encoding, page)
+    start = character_start(data, encoding.spans[shown.start][0]) if 0 < shown.start < len(encoding) else 0
+    end = character_start(data, encoding.spans[shown.stop][0]) if shown.stop < len(encoding) else len(data)
+    window = data[start:end]
+    edges = cluster_edges(window.decode())
+    pieces = [
+        placed(position, min(first, end) - start, min(last, end) - start, look, position in differing)
+        for position, (first, last), look in zip(
+            shown, encoding.spans[shown.start : shown.stop], _looks(tokenizer, encoding, shown), strict=True
+        )
+    ]
+    running = running_view(window, edges, pieces)
+    return Highlight(running, _words_view(window, set(edges), pieces), _ids_view(pieces), _legend(running, pieces))
+
+
+def _looks(tokenizer: Tokenizer, encoding: Encoding, shown: range) -> list[Look]:
+    ids = encoding.ids
+    known = {
+        token_id: Look(str(token_id), tokenizer.kind(token_id), label_html(tokenizer.bytes_of(token_id)))
+        for token_id in set(ids[shown.start : shown.stop])
+        if token_id is not None
+    }
+    return [
+        Look("", "missing", label_html(no_id_bytes(encoding, at))) if (token_id := ids[at]) is None else known[token_id]
+        for at in shown
+    ]
+
+
+def strip(tokenizer: Tokenizer, text: str, encoding: Encoding) -> Html:
+    """The running view alone, small and with nothing to click."""
+    return tag("div", highlight(tokenizer, text, encoding).running, class_="running small whitespace")
+
+
+def token_strip(tokenizer: Tokenizer, text: str, encoding: Encoding) -> Html:
+    """The running view over its ids, with a count and a legend."""
+    drawn = highlight(tokenizer, text, encoding)
+    size = count(len(encoding), "token") + f", of which the first {PAGE_TOKENS:,} are drawn" * (
+        page_count(encoding) > 1
+    )
+    return tag(
+        "div",
+        tag("div", drawn.running, class_="running small whitespace"),
+        tag("div", tag("b", size), drawn.legend, class_="legend"),
+        tag("div", drawn.ids, class_="ids"),
+        class_="strip",
+    )
+
+
+def _words(data: bytes, edges: Container[int], pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
+    word: list[Piece] = []
+    for piece in pieces:
+        start = piece.start
+        if word and start in edges:
+            last = word[-1]
+            at_space = data[start : start + 1].isspace() or data[start - 1 : start].isspace()
+            ends_text = at_space and data[word[0].start : last.end].strip(b" ")
+            if ends_text or "special" in (piece.look.kind, last.look.kind) or len(word) >= _MOST_PIECES:
+                yield word
+                word = []
+        word.append(piece)
+    if word:
+        yield word
+
+
+def _words_view(data: bytes, edges: Container[int], pieces: Sequence[Piece]) -> Html:
+    out = []
+    for word in _words(data, edges, pieces):
+        text = data[word[0].start : word[-1].end].decode("utf-8", "ignore").strip(" \t\r\n")
+        direction = "rtl" if has_right_to_left(text) else "ltr"
+        out.append(
+            f'<div class="word" dir="{direction}"><div class="whole">{text_html(text)}</div><div class="pieces">'
+        )
+        for position, _, _, look, _, classes in word:
+            out.append(
+                f'<button class="piece {classes}" data-at="{position}" tabindex="-1" data-token-id="{look.id}">'
+                f"{look.label}<small>{look.id or NO_ID}</small></button>"
+            )
+        out.append("</div></div>")
+    return Html("".join(out))
+
+
+def _ids_view(pieces: Sequence[Piece]) -> Html:
+    return Html(
+        " ".join(f'<span class="id {p.classes}" data-at="{p.position}">{p.look.id or NO_ID}</span>' for p in pieces)
+    )
+
+
+def _legend(running: str, pieces: Sequence[Piece]) -> Html:
+    """Only the marks that this page uses."""
+    used = {piece.look.kind for piece in pieces} | {"differs" for piece in pieces if piece.differs}
+    used |= {"empty" for piece in pieces if piece.start == piece.end and piece.look.kind != "special"}
+    used |= {"striped"} if '<span class="t striped' in running else set()
+    used |= {"dropped"} if '<s class="dropped"' in running or "var(--dropped)" in running else set()
+    used |= {"blank"} if '<s class="dropped blank"' in running else set()
+    keys = (
+        tag(
+            "span",
+            tag("span", {"empty": "", "blank": "\u00a0"}.get(mark, "ab"), class_=f"t key {mark}", aria_hidden="true"),
+            meaning,
+        )
+        for mark, meaning in _LEGEND.items()
+        if mark in used
+    )
+    return Html("".join(keys))

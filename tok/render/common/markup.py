@@ -1,0 +1,125 @@
+"""The small pieces that the HTML views share. Every text from a file or a user is escaped here."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from html import escape
+
+import regex
+
+from tok.core.text.labels import Part, label_parts, printable
+
+COLOURS = 6
+NO_ID = "no id"
+_LONGEST_LABEL = 240
+_SPACE = '<span class="symbol" dir="ltr">␣</span>'
+_MARK = regex.compile(r"\p{M}")
+
+
+class Html(str):
+    """Markup that is already safe. A plain `str` is escaped wherever this module takes either."""
+
+
+def text(value: object) -> Html:
+    return value if isinstance(value, Html) else Html(escape(printable(str(value))))
+
+
+def join(parts: Iterable[object], separator: str = "") -> Html:
+    return Html(separator.join(map(text, parts)))
+
+
+def tag(name: str, *children: object, **attributes: object) -> Html:
+    """
+    >>> tag("b", "<s>", class_="x", data_id=1)
+    '<b class="x" data-id="1">&lt;s&gt;</b>'
+    """
+    written = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{text(value)}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
+    return Html(f"<{name}{written}>{join(children)}</{name}>")
+
+
+def shown_parts(data: bytes) -> list[Part]:
+    """A label's parts for drawing: a long one is cut, and a mark with no letter sits on a dotted circle."""
+    parts = label_parts(data) if len(data) <= _LONGEST_LABEL else [*label_parts(_head(data)), Part("symbol", "…")]
+    return [Part("text", "◌" + part.text) if part.kind == "text" and _MARK.match(part.text) else part for part in parts]
+
+
+def _head(data: bytes) -> bytes:
+    end = _LONGEST_LABEL
+    while data[end] & 0xC0 == 0x80 and end > _LONGEST_LABEL - 3:
+        end -= 1
+    return data[:end]
+
+
+def label_html(data: bytes) -> Html:
+    return _label_html(data[: _LONGEST_LABEL + 1])
+
+
+@lru_cache(maxsize=8192)
+def _label_html(data: bytes) -> Html:
+    if data.removeprefix(b" ").isalnum() and len(data) <= _LONGEST_LABEL:  # Most English tokens.
+        return Html(f'<bdi class="label">{data.decode().replace(" ", _SPACE)}</bdi>')
+    return parts_html(shown_parts(data))
+
+
+def parts_html(parts: Iterable[Part]) -> Html:
+    """A part holds no control character, so it needs only escaping."""
+    runs = (escape(own) if kind == "text" else f'<span class="{kind}" dir="ltr">{own}</span>' for kind, own in parts)
+    return Html(f'<bdi class="label">{"".join(runs)}</bdi>')
+
+
+def inline(data: bytes) -> Html:
+    """A token or a short text, boxed within a sentence."""
+    return tag("span", label_html(data), class_="inline")
+
+
+def id_text(token_id: int | None) -> str:
+    return NO_ID if token_id is None else str(token_id)
+
+
+def id_attribute(token_id: int | None) -> str:
+    """The value of `data-token-id`, which is empty for a character with no id."""
+    return "" if token_id is None else str(token_id)
+
+
+def chip(token_id: int | None, data: bytes, *, classes: str = "", opens: bool = False) -> Html:
+    """A token as its label and its id. One that `opens` is a button that leads to the token's tree."""
+    is_button = opens and token_id is not None
+    return tag(
+        "button" if is_button else "span",
+        label_html(data),
+        tag("small", id_text(token_id)),
+        class_=f"chip {classes}".strip(),
+        data_token_id=id_attribute(token_id),
+        data_open=token_id if is_button else None,
+        title="Draw this token's tree" if is_button else None,
+    )
+
+
+def number(value: float | None) -> str:
+    """
+    >>> number(-7.0), number(-3.14159), number(250000), number(-1e9), number(None), number(-0.0)
+    ('-7', '-3.142', '250,000', '-1e+09', '–', '0')
+    """
+    if value is None or value != value:
+        return "–"
+    if abs(value) >= 1e8:
+        return f"{value:.3g}"
+    return f"{int(value):,}" if value == int(value) else f"{value:,.3f}"
+
+
+def table(headings: Sequence[object], rows: Iterable[Sequence[object]], *, numeric: Iterable[int] = ()) -> Html:
+    """`numeric` lists the columns that are aligned right."""
+    right = set(numeric)
+
+    def cells(name: str, values: Sequence[object]) -> Html:
+        return tag("tr", *(tag(name, value, class_="num" if i in right else None) for i, value in enumerate(values)))
+
+    body = tag("tbody", *(cells("td", row) for row in rows))
+    return tag("div", tag("table", tag("thead", cells("th", headings)), body), class_="table", tabindex=0)
+
+
+def facts(pairs: Iterable[tuple[str, object]]) -> Html:
+    return tag("dl", *(join([tag("dt", name), tag("dd", value)]) for name, value in pairs))

@@ -1,0 +1,154 @@
+"""The running view: the text as it reads, with each token's colour behind it.
+
+A span never ends inside a grapheme cluster, because that would break Devanagari and emoji. A cluster that holds
+several tokens is striped instead, and spans stay inline so that Arabic letters still join.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from html import escape
+from itertools import pairwise
+from typing import NamedTuple
+
+import regex
+
+from tok.core.text.labels import INVISIBLE, stand_in
+from tok.render.common.markup import COLOURS, Html
+
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+_LEFT_TO_RIGHT = regex.compile(r"[\p{Bidi_Class=L}\p{Bidi_Class=EN}\p{Bidi_Class=AN}]")
+# Joiners, variation selectors and emoji tags do their work inside a cluster, so there they are left alone.
+_HIDDEN = regex.compile(
+    rf"(?V1)[{INVISIBLE}--[\p{{Cn}}\p{{Grapheme_Extend}}\u200c\u200d]]|(?<![^\p{{Z}}\p{{C}}]|[\U000e0020-\U000e007e]){INVISIBLE}"
+)
+_LONGEST_RUN = 2000
+_SPACE = '<span class="ws sp"> </span>'
+
+
+class Look(NamedTuple):
+    """How a token is drawn, wherever it stands."""
+
+    id: str
+    """As `data-token-id` has it."""
+    kind: str
+    """Its kind, or `missing` where it has no id."""
+    label: Html
+
+
+class Piece(NamedTuple):
+    """One token of a page, with its span in that page's text."""
+
+    position: int
+    """Among all the tokens of the text."""
+    start: int
+    end: int
+    look: Look
+    differs: bool
+    classes: str
+
+
+def placed(position: int, start: int, end: int, look: Look, differs: bool) -> Piece:
+    classes = f"c{position % COLOURS} {look.kind} differs" if differs else f"c{position % COLOURS} {look.kind}"
+    return Piece(position, start, end, look, differs, classes)
+
+
+def has_right_to_left(text: str) -> bool:
+    return not text.isascii() and _RIGHT_TO_LEFT.search(text) is not None
+
+
+def _stand_in(match: regex.Match[str]) -> str:
+    character = match[0]
+    if character == " ":
+        return _SPACE
+    if character == "\t":
+        return '<span class="ws tab">\t</span>'
+    if character == "\n":
+        return '<span class="ws nl"></span>\n'
+    part = stand_in(character)
+    return f'<span class="{part.kind}" dir="ltr">{part.text}</span>'
+
+
+def text_html(text: str) -> Html:
+    """Text as it reads, with something to see for each invisible character."""
+    if len(text) > _LONGEST_RUN:
+        omitted = f'<span class="name" dir="ltr">{len(text) - _LONGEST_RUN:,} more characters</span>'
+        return Html(text_html(text[:_LONGEST_RUN]) + omitted)
+    if text.isascii() and text.isprintable():  # Most words, and several times quicker.
+        return Html(escape(text, quote=False).replace(" ", _SPACE))
+    return Html(_HIDDEN.sub(_stand_in, escape(text, quote=False)))
+
+
+def _cuts(edges: Sequence[int], pieces: Sequence[Piece]) -> list[int]:
+    """Where spans end: at each token's edge, or on both sides of the cluster that it falls in."""
+    cuts = {0, edges[-1], *(piece.start for piece in pieces), *(piece.end for piece in pieces)}
+    inside = cuts.difference(edges)
+    after = {bisect_left(edges, cut) for cut in inside}
+    return sorted((cuts - inside).union(edges[index + side] for index in after for side in (-1, 0)))
+
+
+def _runs(edges: Sequence[int], pieces: Sequence[Piece]) -> Iterator[tuple[int, int, list[Piece | None]]]:
+    """Each stretch between two cuts, with the pieces that share it. None stands for bytes that no piece has."""
+    waiting = [piece for piece in reversed(pieces) if piece.end > piece.start]
+    for start, end in pairwise(_cuts(edges, pieces)):
+        owners: list[Piece | None] = []
+        covered = start
+        while covered < end and waiting and (piece := waiting[-1]).start < end:
+            if piece.start > covered:
+                owners.append(None)
+            owners.append(piece)
+            covered = piece.end
+            if covered <= end:
+                waiting.pop()
+        if covered < end:
+            owners.append(None)
+        yield start, end, owners
+
+
+def _marker(piece: Piece) -> str:
+    """A token with no text under it: an inserted special, a dummy space, or a by-product of the normalizer."""
+    inner = piece.look.label if piece.look.kind == "special" else ""
+    return (
+        f'<span class="t empty {piece.classes}" data-at="{piece.position}" data-token-id="{piece.look.id}" '
+        f'title="A token with no text of its own">{inner}</span>'
+    )
+
+
+def _striped(owners: Sequence[Piece | None], content: str, right_to_left: bool) -> str:
+    width = 100 / len(owners)
+    fills = ["dropped" if piece is None else f"c{piece.position % COLOURS}" for piece in owners]
+    stripes = ",".join(f"var(--{fill}) {n * width:.1f}% {(n + 1) * width:.1f}%" for n, fill in enumerate(fills))
+    real = [piece for piece in owners if piece]
+    marks = {piece.look.kind for piece in real} - {"normal"} | {"differs" for piece in real if piece.differs}
+    classes = " ".join(
+        ["t striped", *sorted(marks), *["rtl"] * right_to_left, *["dropped"] * (len(real) < len(owners))]
+    )
+    return (
+        f'<span class="{classes}" data-at="{" ".join(str(piece.position) for piece in real)}" '
+        f'style="--stripes:linear-gradient(to {"left" if right_to_left else "right"},{stripes})">{content}</span>'
+    )
+
+
+def running_view(data: bytes, edges: Sequence[int], pieces: Sequence[Piece]) -> Html:
+    """`edges` are those of the text's clusters."""
+    markers = [piece for piece in reversed(pieces) if piece.start == piece.end]
+    out = []
+    right_to_left = False
+    for start, end, owners in _runs(edges, pieces):
+        while markers and markers[-1].start <= start:
+            out.append(_marker(markers.pop()))
+        content = data[start:end].decode()
+        # Spaces and punctuation go the way of the text before them.
+        right_to_left = has_right_to_left(content) or (right_to_left and not _LEFT_TO_RIGHT.search(content))
+        inner = text_html(content)
+        if len(owners) > 1:
+            out.append(_striped(owners, inner, right_to_left))
+        elif piece := owners[0]:
+            edge = (" starts rtl" if right_to_left else " starts") if piece.start == start else ""
+            out.append(
+                f'<span class="t {piece.classes}{edge}" data-at="{piece.position}" '
+                f'data-token-id="{piece.look.id}">{inner}</span>'
+            )
+        else:
+            classes = "dropped blank" if content.isspace() else "dropped"
+            out.append(f'<s class="{classes}" title="Dropped: no token holds this">{inner}</s>')
+    return Html("".join([*out, *map(_marker, reversed(markers))]))

@@ -1,0 +1,52 @@
+"""The charts of the Compare page."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from tok.analysis.compare.diff import Diff, SharedScores
+from tok.analysis.text.corpus import Row
+from tok.core.text.wording import shorten
+from tok.render.vocabulary.chart import TOKENIZER_COLOURS, literal
+from tok.sources.titles import title
+
+_MOST_POINTS = 1500
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+
+
+def _figure(x: str, y: str) -> go.Figure:
+    layout = {"height": 340, "margin": {"l": 8, "r": 8, "t": 8, "b": 8}, "font": {"size": 14}}
+    return go.Figure(layout=layout | {"xaxis_title": literal(x), "yaxis_title": literal(y)})
+
+
+def scores_against_each_other(found: Diff, scores: SharedScores) -> go.Figure:
+    """An even sample of the shared tokens. On both axes, the first or likeliest tokens are at the far end."""
+    sides = found.left, found.right
+    figure = _figure(*(f"{shorten(title(s.name), 24)}: {m.name}" for s, m in zip(sides, scores.measures, strict=True)))
+    chosen = np.unique(np.linspace(0, len(scores.ids) - 1, _MOST_POINTS).astype(int))
+    figure.add_scatter(
+        x=scores.left[chosen],
+        y=scores.right[chosen],
+        text=[literal(shorten(found.left.token(token_id).label)) for token_id in scores.ids[chosen].tolist()],
+        mode="markers",
+        marker={"color": "#0072B2", "size": 6, "opacity": 0.55},
+        hovertemplate="%{text}<br>%{x:.6~g} against %{y:.6~g}<extra></extra>",
+    )
+    for update, measure in zip((figure.update_xaxes, figure.update_yaxes), scores.measures, strict=True):
+        update(autorange=True if measure.higher_is_first else "reversed")
+    return figure
+
+
+def frequency_curves(rows: Sequence[Row]) -> go.Figure:
+    figure = _figure("place, from the commonest token", "times it occurs")
+    for place, row in enumerate(rows):
+        figure.add_scatter(
+            x=[rank for rank, _ in row.frequency_curve],
+            y=[times for _, times in row.frequency_curve],
+            name=literal(shorten(title(row.tokenizer), 30)),
+            mode="lines",
+            line={"color": TOKENIZER_COLOURS[place % 6], "dash": _DASHES[place % 6], "width": 3},
+        )
+    figure.update_xaxes(type="log", dtick=1).update_yaxes(type="log")
+    return figure.update_layout(showlegend=True)

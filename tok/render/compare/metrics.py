@@ -1,0 +1,89 @@
+"""The names, definitions and forms of corpus figures, and their tables for files and terminals."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from tok.analysis.text.corpus import LOSSY_FROM, RENYI_ALPHA, Row, relative_costs
+
+
+class Figure(NamedTuple):
+    title: str
+    meaning: str
+    form: Callable[[Any], str]
+
+
+def _percent(share: float) -> str:
+    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
+
+
+_whole, _two = "{:,}".format, "{:.2f}".format
+FIGURES = {
+    "tokens": Figure("Tokens", "All the documents' tokens, with no special token added.", _whole),
+    "bytes_per_token": Figure("Bytes per token", "The text's UTF-8 bytes over its tokens. Higher is shorter.", _two),
+    "characters_per_token": Figure("Characters per token", "The text's code points over its tokens.", _two),
+    "tokens_per_word": Figure(
+        "Tokens per word", "A word is what stands between whitespace, so this says little of Chinese or Thai.", _two
+    ),
+    "unknown_rate": Figure("Unknown", "The share of tokens that are the unknown token, or have no id.", _percent),
+    "lost_rate": Figure(
+        "Lost",
+        "The share of characters, whitespace aside, that are unknown or dropped when they stand alone.",
+        _percent,
+    ),
+    "inside_character": Figure(
+        "Inside a character", "The share of tokens that end between two bytes of one code point.", _percent
+    ),
+    "inside_cluster": Figure(
+        "Inside a cluster",
+        "The share of tokens that end inside what reads as one character, such as between a letter and its vowel sign.",
+        _percent,
+    ),
+    "vocabulary_used": Figure(
+        "Vocabulary used", "The share of the tokenizer's tokens that occur at least once.", _percent
+    ),
+    "renyi_efficiency": Figure(
+        "Rényi efficiency",
+        f"How evenly the tokens that occur are used, from 0 to 1: their Rényi entropy (alpha {RENYI_ALPHA}) over the "
+        "logarithm of their number.",
+        "{:.3f}".format,
+    ),
+}
+LOSSY = f"At least {LOSSY_FROM:.0%} of the tokens are unknown or of the characters lost, so this count is misleading."
+_COUNTED = (
+    "tokenizer",
+    "corpus",
+    "documents",
+    "bytes",
+    "characters",
+    "tokens",
+    "bytes_per_token",
+    "characters_per_token",
+)
+
+
+def shown(row: Row, name: str) -> str:
+    value = getattr(row, name)
+    return "–" if value is None else FIGURES[name].form(value)
+
+
+def records(rows: Sequence[Row], relative_to: str | None = None) -> list[dict[str, Any]]:
+    """The figures that fit in a table."""
+    names = (
+        _COUNTED if any(row.words is None for row in rows) else dict.fromkeys([*_COUNTED, "words", *FIGURES, "lossy"])
+    )
+    found = [{name: getattr(row, name) for name in names} for row in rows]
+    if relative_to is not None:
+        for record, cost in zip(found, relative_costs(rows, relative_to), strict=True):
+            record["relative"] = cost
+    return found
+
+
+def corpus_json(rows: Sequence[Row], relative_to: str | None = None, *, with_unused: bool = False) -> dict[str, Any]:
+    found = records(rows, relative_to)
+    for record, row in zip(found, rows, strict=True):
+        if row.unused is not None:
+            record["frequency_curve"] = row.frequency_curve
+            record["fragmented"] = [word.as_json() for word in row.fragmented]
+            record["unused_count"] = len(row.unused)
+            record |= {"unused": row.unused.tolist()} if with_unused else {}
+    return {"rows": found}

@@ -1,0 +1,155 @@
+"""The words that go with a lattice or a greedy search: a sentence for each step."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from tok.explain.lattice import TOLERANCE, UNKNOWN_PENALTY, Lattice
+from tok.explain.scenes import Lookup, Scene, Search
+from tok.explain.viterbi import Edge, Path
+from tok.render.common.markup import COLOURS, Html, chip, inline, join, table, tag
+from tok.render.merges.scene_svg import scenes_svg, score_text
+from tok.tokenizer import Tokenizer
+
+
+def edge_html(edge: Edge) -> Html:
+    return inline(edge.token.bytes) if edge.is_known else join(["an unknown ", inline(edge.token.bytes)])
+
+
+def behind(best: Path, other: Path) -> str:
+    gap = best.total - other.total
+    return "a tie" if gap <= TOLERANCE else f"{gap:.2f} lower" if gap >= 0.01 else f"{gap:.4f} lower"
+
+
+def _lattice_sentences(lattice: Lattice) -> Iterator[Html]:
+    yield join(
+        [
+            "Each bar is a token that fits, with its log-probability. Unigram wants the row of bars with the highest "
+            "sum, and finds it from left to right."
+        ]
+    )
+    for place in range(1, len(lattice.text) + 1):
+        last = lattice.best_to(place).edges[-1]
+        ways = {edge: lattice.paths[edge.start][0].total + edge.score for edge in lattice.edges if edge.end == place}
+        rival = max((edge for edge in ways if edge != last), key=ways.__getitem__, default=None)
+        before = f"{score_text(ways[last] - last.score)} + " * (last.start > 0)
+        said = [f"The best way to character {place} ends with ", edge_html(last), f": {before}{score_text(last.score)}"]
+        said += [f" = {score_text(ways[last])}" * bool(before), ". "]
+        if rival is not None:
+            verb = "It ties with " if ways[last] - ways[rival] <= TOLERANCE else "It beats "
+            said += [verb, edge_html(rival), f", which gives {score_text(ways[rival])}."]
+        elif not last.is_known:
+            said.append(f"No token ends here, and an unknown scores {UNKNOWN_PENALTY:.0f} below the lowest token.")
+        yield join(said)
+    taken = lattice.taken
+    chain = join(map(edge_html, taken.edges), " ")
+    yield join(
+        [tag("b", "The best path"), " is read back from the end: ", chain, f" Its sum is {score_text(taken.total)}."]
+    )
+    for place, path in enumerate(lattice.runners_up, start=1):
+        chain = join(map(edge_html, path.edges), " ")
+        yield join([f"Runner-up {place}: ", chain, f" Its sum is {score_text(path.total)}: {behind(taken, path)}."])
+
+
+def paths_table(lattice: Lattice) -> Html:
+    def chips(path: Path) -> Html:
+        return tag(
+            "span",
+            *(tag("span", edge_html(e), " ", tag("small", score_text(e.score))) for e in path.edges),
+            class_="chips",
+        )
+
+    rows = [["Taken", chips(lattice.taken), tag("b", score_text(lattice.taken.total)), ""]]
+    for place, path in enumerate(lattice.runners_up, start=1):
+        rows.append([f"Runner-up {place}", chips(path), score_text(path.total), behind(lattice.taken, path)])
+    unknown = (
+        f"A character with no token is given a score {UNKNOWN_PENALTY:.0f} below the lowest. Afterwards, a run of them "
+        "becomes one unknown token, or bytes where the model has byte fallback."
+    )
+    note = "" if all(edge.is_known for edge in lattice.taken.edges) else tag("p", unknown)
+    return join([note, table(["Path", "Tokens and their log-probabilities", "Sum", ""], rows, numeric=(2,))])
+
+
+def _search_sentences(tokenizer: Tokenizer, search: Search) -> Iterator[Html]:
+    spelling = tokenizer.declared.base.vocabulary.spelling
+    is_wordpiece = tokenizer.algorithm == "wordpiece"
+
+    def candidate(start: int, end: int) -> Html:
+        return inline(spelling.prefix.encode() * (start > 0) + spelling.text_of(search.text[start:end]))
+
+    if is_wordpiece:
+        mark = f" After the first token, a candidate starts with {spelling.prefix}." * bool(spelling.prefix)
+        yield join(
+            [f"WordPiece tries all of the word, and then one character less at a time, until it has a token.{mark}"]
+        )
+    else:
+        yield join(["Longest match reads on while some token starts that way, and then backs up to the longest token."])
+    for turn, tried in zip(search.turns, search.attempts, strict=True):
+        for start, end, token in tried:
+            if token is None:
+                yield join([candidate(start, end), " is not in the vocabulary."])
+                continue
+            shorter = [candidate(start, fit.end) for fit in turn.fits[1:5]]
+            also = [" Shorter ones fit too, and lose: ", join(shorter, " "), " …" * bool(turn.fits[5:])] * bool(shorter)
+            yield join([candidate(start, end), tag("b", f" is token {token.id}, so it is taken."), *also])
+    if search.failure == "too long":
+        yield join(
+            [f"The word has {len(search.text):,} characters, more than the file allows, so it is unknown at once."]
+        )
+    elif search.failure:
+        start = search.turns[-1].start
+        yield join(
+            [
+                "Not even ",
+                candidate(start, start + 1),
+                " is a token. WordPiece never goes back, so ",
+                tag("b", "the whole word becomes unknown."),
+            ]
+        )
+
+
+def _lookup_sentence(tokenizer: Tokenizer, lookup: Lookup) -> str:
+    token_id = lookup.tokens[0].id
+    if lookup.is_added:
+        return "This is an added token. It is cut out whole before the model runs, so there is nothing to choose."
+    if token_id is None:
+        return "No file that was given has a token for this. The base vocabulary may have one."
+    if token_id == tokenizer.declared.unk_id:
+        return "This is looked up whole. The vocabulary does not have it, so it is unknown."
+    return "This is looked up whole, and the vocabulary has it. There is nothing to choose."
+
+
+def scene_story(tokenizer: Tokenizer, scene: Scene) -> dict[str, Any]:
+    """All that the page needs to step through a scene. `resting` is the step at which it opens."""
+    if isinstance(scene, Lattice):
+        sentences, under = list(_lattice_sentences(scene)), paths_table(scene)
+    elif isinstance(scene, Search):
+        sentences = list(_search_sentences(tokenizer, scene))
+        keys = ["Each ✕ is a longer candidate that ended there, and was not in the vocabulary."] * any(
+            tried.token is None for turn in scene.attempts for tried in turn
+        )
+        if (prefix := tokenizer.declared.base.vocabulary.spelling.prefix) and scene.turns[1:]:
+            keys.append(f"{prefix} marks a token that continues a word.")
+        under = tag("p", " ".join(keys), class_="quiet")
+    else:
+        sentences, under = [join([_lookup_sentence(tokenizer, scene)])], Html("")
+    return {
+        "svg": scenes_svg([scene], tokenizer.declared.base.vocabulary.spelling),
+        "sentences": sentences,
+        "resting": len(scene.text) + 1 if isinstance(scene, Lattice) else len(sentences) - 1,
+        "under": under,
+    }
+
+
+def scene_picker(tokenizer: Tokenizer, scenes: Sequence[Scene], picked: int) -> Html:
+    """The whole text's tokens, as a button for each scene that sends its place."""
+
+    def button(place: int, scene: Scene) -> Html:
+        chips = (
+            chip(token.id, token.bytes if token.id is None else tokenizer.bytes_of(token.id), classes=f"c{n % COLOURS}")
+            for n, token in enumerate(scene.tokens)
+        )
+        return tag("button", *chips, class_="chips", data_send=place, aria_pressed=str(place == picked).lower())
+
+    return tag(
+        "div", *(button(*item) for item in enumerate(scenes)), class_="scenes", role="toolbar", aria_label="Pick a word"
+    )

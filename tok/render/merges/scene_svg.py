@@ -1,0 +1,208 @@
+"""Lattices and greedy searches as SVG: the word's characters, and under them each token as a bar over its own.
+
+An element's `data-states` lists the steps at which its state changes, as in "0:later 3:now 4:".
+"""
+
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from tok.core.text.labels import Part, label
+from tok.core.text.spelling import Spelling
+from tok.explain.lattice import Lattice
+from tok.explain.scenes import Lookup, Scene, Search
+from tok.explain.viterbi import Edge
+from tok.render.common.markup import COLOURS, Html, id_attribute, id_text, join, tag
+from tok.render.merges.tree_layout import CHARACTER_SIZE, MARGIN, node_parts, parts_width
+from tok.render.merges.tree_svg import picture, svg_text
+
+_HEAD, _ROW, _BAR, _GAP = 42, 44, 39, 3
+_LEFT, _RIGHT = 92, 16
+_ROWS_IN_VIEW = 7
+
+
+class Drawing(NamedTuple):
+    body: Html
+    width: float
+    height: float
+
+
+def score_text(score: float) -> str:
+    return f"{score:.2f}".replace("-", "−") if abs(score) < 1e6 else f"{score:.1e}"
+
+
+def _states(changes: Mapping[int, str]) -> str:
+    return " ".join(f"{step}:{state}" for step, state in sorted(changes.items()))
+
+
+def _note(text: str, x: float, y: float, classes: str = "note", **attributes: object) -> Html:
+    return tag("text", text, x=f"{x:.1f}", y=f"{y:.1f}", class_=classes, **attributes)
+
+
+class _Grid:
+    """A column for each character."""
+
+    def __init__(self, characters: Sequence[bytes], least: float) -> None:
+        self.characters = characters
+        widths = [max(least, parts_width(node_parts(data), CHARACTER_SIZE) + 12) for data in characters]
+        self.edges = list(accumulate(widths, initial=float(_LEFT)))
+
+    def head(self) -> Html:
+        return join(
+            tag(
+                "g",
+                self.rect(at, at + 1, MARGIN, "holder", _HEAD - 4),
+                svg_text(node_parts(data), (self.edges[at] + self.edges[at + 1]) / 2, MARGIN + 27, "letter middle"),
+            )
+            for at, data in enumerate(self.characters)
+        )
+
+    def rect(self, start: int, end: int, y: float, classes: str, height: float = _BAR, **attributes: object) -> Html:
+        x, width = self.edges[start] + _GAP / 2, self.edges[end] - self.edges[start] - _GAP
+        return tag("rect", x=f"{x:.1f}", y=y, width=f"{width:.1f}", height=height, rx=7, class_=classes, **attributes)
+
+    def bar(
+        self, span: tuple[int, int], y: float, parts: list[Part], under: str, title: str, **attributes: object
+    ) -> Html:
+        middle = (self.edges[span[0]] + self.edges[span[1]]) / 2
+        return tag(
+            "g",
+            tag("title", title),
+            self.rect(*span, y, "box"),
+            svg_text(parts, middle, y + 18, "middle"),
+            _note(under, middle, y + 35, "note middle"),
+            **attributes,
+        )
+
+
+def _packed(edges: Sequence[Edge], first: Sequence[Edge] = ()) -> dict[Edge, int]:
+    """A row for each edge: those in `first` on top, and then the short ones."""
+    taken: list[set[int]] = []
+    rows = {}
+    for edge in sorted(edges, key=lambda edge: (edge not in first, edge.end - edge.start, edge.start)):
+        cells = set(range(edge.start, edge.end))
+        rows[edge] = next((row for row, used in enumerate(taken) if used.isdisjoint(cells)), len(taken))
+        taken += [set()] * (rows[edge] == len(taken))
+        taken[rows[edge]] |= cells
+    return rows
+
+
+def _lattice(lattice: Lattice, spelling: Spelling) -> Drawing:
+    """Step n, up to the last character, reaches the n-th place. Then comes the best path, and then each runner-up."""
+    size = len(lattice.text)
+    grid = _Grid([spelling.text_of(character) for character in lattice.text], 54)
+    best = {place: lattice.best_to(place) for place in range(1, size + 1)}
+    top, rows = MARGIN + _HEAD + 28, _packed(lattice.edges)
+    if max(rows.values(), default=0) >= _ROWS_IN_VIEW:  # The winners tend to be long, and would be below the fold.
+        rows = _packed(lattice.edges, lattice.taken.edges)
+    out = [
+        grid.head(),
+        _note("best so far", _LEFT - 10, top - 10, "note end"),
+        _note("tokens", _LEFT - 10, top + 24, "note end"),
+    ]
+    for place, path in best.items():
+        states = _states({0: "hidden", place: "now", place + 1: ""})
+        out.append(_note(score_text(path.total), grid.edges[place] - 4, top - 10, "note end total", data_states=states))
+    paths = [lattice.taken, *lattice.runners_up]
+    for edge, row in rows.items():
+        wins = best[edge.end].edges[-1] == edge
+        changes = {0: "later", edge.end: "now" if wins else "rival", edge.end + 1: "kept" if wins else "lost"}
+        changes |= {size + 1 + n: "path" if edge in path.edges else "lost" for n, path in enumerate(paths)}
+        colour = f" root c{lattice.taken.edges.index(edge) % COLOURS}" if edge in lattice.taken.edges else " plain"
+        token = edge.token
+        out.append(
+            grid.bar(
+                edge[:2],
+                top + row * _ROW,
+                node_parts(token.bytes) if edge.is_known else [Part("text", "?")],
+                score_text(edge.score),
+                f"{label(token.bytes)}, "
+                + (f"id {token.id}" if edge.is_known else "unknown")
+                + f", score {edge.score:.4f}",
+                class_="bar" + colour + " partial" * (not edge.is_known),
+                data_token_id=id_attribute(token.id),
+                data_states=_states(changes),
+            )
+        )
+    return Drawing(join(out), grid.edges[-1] + _RIGHT, top + (max(rows.values(), default=0) + 1) * _ROW + 6)
+
+
+def _search(search: Search, spelling: Spelling) -> Drawing:
+    """A row for each turn, and a step for each candidate. A cross marks where one that is no token would end."""
+    first = search.turns[0].start if search.turns else 0
+    last = max((tried[0].end for tried in search.attempts), default=min(len(search.text), 30))
+    grid = _Grid([spelling.text_of(character) for character in search.text[first:last]], 50 if spelling.prefix else 44)
+    out, step, y = [grid.head()], 0, MARGIN + _HEAD + 4
+    for place, tried in enumerate(search.attempts):
+        out.append(
+            _note(
+                f"search {place + 1}", _LEFT - 10, y + 24, "note end", data_states=_states({0: "hidden", step + 1: ""})
+            )
+        )
+        for start, end, token in tried:
+            step += 1
+            span = start - first, end - first
+            if token is None:
+                middle = (grid.edges[span[1] - 1] + grid.edges[span[1]]) / 2
+                out.append(
+                    grid.rect(*span, y, "tried", data_states=_states({0: "hidden", step: "now", step + 1: "hidden"}))
+                )
+                out.append(_note("✕", middle, y + 26, "cross middle", data_states=_states({0: "hidden", step: ""})))
+                continue
+            parts = [Part("symbol", spelling.prefix)] * bool(start and spelling.prefix) + node_parts(token.bytes)
+            out.append(
+                grid.bar(
+                    span,
+                    y,
+                    parts,
+                    id_text(token.id),
+                    f"{label(token.bytes)}, id {token.id}",
+                    class_="bar plain" if search.failure else f"bar root c{place % COLOURS}",
+                    data_token_id=id_attribute(token.id),
+                    data_states=_states({0: "hidden", step: "now", step + 1: ""}),
+                )
+            )
+        y += _ROW
+    if search.failure:
+        token_id, states = search.tokens[0].id, _states({0: "hidden", step + 1: "now"})
+        attributes = {"class_": "bar root c5", "data_token_id": id_attribute(token_id), "data_states": states}
+        out.append(
+            grid.bar(
+                (0, last - first),
+                y,
+                [Part("text", "unknown" if last > 1 else "?")],
+                id_text(token_id),
+                "The unknown token",
+                **attributes,
+            )
+        )
+        y += _ROW
+    return Drawing(join(out), grid.edges[-1] + _RIGHT, y + 6)
+
+
+def _lookup(lookup: Lookup) -> Drawing:
+    token = lookup.tokens[0]
+    grid = _Grid([token.bytes], 90)
+    attributes = {"class_": "bar root c0", "data_token_id": id_attribute(token.id)}
+    bar = grid.bar(
+        (0, 1), MARGIN + _HEAD + 4, node_parts(token.bytes), id_text(token.id), label(token.bytes[:200]), **attributes
+    )
+    return Drawing(join([grid.head(), bar]), grid.edges[-1] + _LEFT, MARGIN + _HEAD + _ROW + 10)
+
+
+def _drawing(scene: Scene, spelling: Spelling) -> Drawing:
+    if isinstance(scene, Lattice):
+        return _lattice(scene, spelling)
+    return _search(scene, spelling) if isinstance(scene, Search) else _lookup(scene)
+
+
+def scenes_svg(scenes: Sequence[Scene], spelling: Spelling) -> Html:
+    """One under another. Without a script to step through it, all of it shows."""
+    drawings = [_drawing(scene, spelling) for scene in scenes]
+    tops = list(accumulate((drawing.height for drawing in drawings), initial=0.0))
+    body = join(
+        tag("g", drawing.body, transform=f"translate(0 {top})") for drawing, top in zip(drawings, tops, strict=False)
+    )
+    return picture(
+        body, max((drawing.width for drawing in drawings), default=1), max(1, tops[-1]), "How each token is chosen"
+    )

@@ -1,0 +1,42 @@
+"""Lattices and greedy searches for the terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from tok.core.text.labels import label
+from tok.core.text.spelling import Spelling
+from tok.core.text.wording import count
+from tok.explain.lattice import Lattice
+from tok.explain.matching import Option
+from tok.explain.scenes import Scene, Search
+from tok.render.merges.scene_story import behind
+
+
+def _token(token: Option) -> str:
+    return "no id" if token.id is None else f"id {token.id}"
+
+
+def _lattice(lattice: Lattice) -> Iterator[str]:
+    for path in (lattice.taken, *lattice.runners_up):
+        edges = " + ".join(
+            f"{label(e.token.bytes)}{'' if e.is_known else ' (unknown)'} {e.score:.2f}" for e in path.edges
+        )
+        yield f"{path.total:9.2f} = {edges}  ({'taken' if path is lattice.taken else behind(lattice.taken, path)})"
+
+
+def _search(search: Search, spelling: Spelling) -> Iterator[str]:
+    for start, end, token in (attempt for tried in search.attempts for attempt in tried):
+        candidate = label(spelling.prefix.encode() * (start > 0) + spelling.text_of(search.text[start:end]))
+        yield f"  ✕ {candidate}" if token is None else f"  ✓ {candidate}  {_token(token)}"
+    if search.failure:
+        why = "the word is too long" if search.failure == "too long" else "no token fits here"
+        yield f"  {why}, so the whole word is unknown"
+
+
+def scene_lines(scenes: Sequence[Scene], spelling: Spelling) -> Iterator[str]:
+    for scene in scenes:
+        yield f"{label(b''.join(token.bytes for token in scene.tokens))}  {', '.join(map(_token, scene.tokens))}"
+        if isinstance(scene, Lattice):
+            yield from _lattice(scene)
+        elif isinstance(scene, Search):
+            yield from _search(scene, spelling)
+    yield count(sum(len(scene.tokens) for scene in scenes), "token")

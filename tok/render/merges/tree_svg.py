@@ -1,0 +1,141 @@
+"""A merge tree as SVG that stands alone in a file, and that the page can step through."""
+
+from tok.core.assets import web_files
+from tok.core.text.labels import Part, hex_bytes, label
+from tok.core.text.wording import count
+from tok.explain.bpe.tree import MergeTrace, Node
+from tok.render.common.markup import COLOURS, Html, id_attribute, id_text, join, tag
+from tok.render.merges import tree_layout as plan
+from tok.render.merges.tree_layout import CHARACTER_HEIGHT, NODE_HEIGHT, Box
+
+_BEND = 10
+
+
+def numbered(trace: MergeTrace) -> dict[Node, int]:
+    """Leaves first and then merges in order, so that merge n makes node `len(leaves) + n`."""
+    return {node: index for index, node in enumerate([*trace.leaves, *(step.result for step in trace.steps)])}
+
+
+def colours(trace: MergeTrace) -> dict[Node, str]:
+    """Each node takes the colour of the token that it ends up in."""
+    of_leaf = [f"c{place % COLOURS}" for place, root in enumerate(trace.roots) for _ in range(root.start, root.end)]
+    return {node: of_leaf[node.start] for node in numbered(trace)}
+
+
+def svg_text(parts: list[Part], x: float, y: float, classes: str) -> Html:
+    spans = (
+        tag(
+            "tspan",
+            part.text,
+            class_=None if part.kind == "text" else part.kind,
+            dx=3 if place and part.kind == "hex" else None,
+        )
+        for place, part in enumerate(parts)
+    )
+    return tag("text", *spans, x=f"{x:.1f}", y=f"{y:.1f}", class_=classes)
+
+
+def _rect(box: Box, height: float, classes: str) -> Html:
+    left = f"{box.x - box.width / 2:.1f}"
+    return tag("rect", x=left, y=f"{box.y:.1f}", width=f"{box.width:.1f}", height=height, rx=7, class_=classes)
+
+
+def _edge(child: Box, parent: Box) -> str:
+    """Straight down from the child, and then round a corner into the parent's side."""
+    start = f"M{child.x:.1f} {child.y + NODE_HEIGHT:.1f}"
+    middle = parent.y + NODE_HEIGHT / 2
+    distance = parent.x - child.x
+    if abs(distance) <= parent.width / 2 + _BEND:  # No room for a corner, so it leans into the top.
+        reach = parent.width / 2 - 9
+        x = parent.x - min(max(distance, -reach), reach)
+        lean = parent.y - 4.5
+        return f"{start}V{parent.y - 9:.1f}C{child.x:.1f} {lean:.1f} {x:.1f} {lean:.1f} {x:.1f} {parent.y:.1f}"
+    bend = _BEND if distance > 0 else -_BEND
+    side = parent.x - parent.width / 2 * bend / _BEND
+    return f"{start}V{middle - _BEND:.1f}Q{child.x:.1f} {middle:.1f} {child.x + bend:.1f} {middle:.1f}H{side:.1f}"
+
+
+def _node(node: Node, index: int, box: Box, classes: str) -> Html:
+    if node.left is None:
+        body = [
+            svg_text([Part("hex", plan.leaf_caption(node))], box.x, box.y + 15, "middle"),
+            svg_text([Part("text", id_text(node.id))], box.x, box.y + 27, "small middle"),
+        ]
+    else:
+        figures_left = box.x + box.width / 2 - plan.figures_width(node) - 6
+        first, second = plan.figures(node)
+        body = [
+            svg_text(
+                plan.node_parts(node.bytes), (box.x - box.width / 2 + figures_left) / 2, box.y + 22, "token middle"
+            ),
+            svg_text([Part("text", first)], figures_left, box.y + 14, "small strong"),
+            svg_text([Part("text", second)], figures_left, box.y + 26, "small"),
+        ]
+    about = f"{label(node.bytes[:200])}, " + ("no id" if node.id is None else f"id {node.id}")
+    about += "" if node.rank is None else f", rank {node.rank}"
+    return tag(
+        "g",
+        tag("title", f"{about}, bytes {hex_bytes(node.bytes[:48])}"),
+        _rect(box, NODE_HEIGHT, "under"),
+        _rect(box, NODE_HEIGHT, "box"),
+        *body,
+        class_=classes,
+        data_node=index,
+        data_token_id=id_attribute(node.id),
+    )
+
+
+def _shape(node: Node) -> str:
+    if node.left is None:
+        return "leaf"
+    return "merge" if node.bytes.decode("utf-8", "ignore").encode() == node.bytes else "merge partial"
+
+
+def tree_svg(trace: MergeTrace) -> Html:
+    layout = plan.lay_out(trace)
+    boxes, index, colour, roots = layout.boxes, numbered(trace), colours(trace), set(trace.roots)
+    characters = [
+        tag(
+            "g",
+            _rect(box, CHARACTER_HEIGHT + NODE_HEIGHT + 4, "holder"),
+            svg_text(plan.character_parts(character), box.x, box.y + 30, "letter middle"),
+            class_="character",
+        )
+        for character, box in layout.characters
+    ]
+    edges = [
+        tag(
+            "path",
+            d=_edge(boxes[step.left], boxes[step.result]) + _edge(boxes[step.right], boxes[step.result]),
+            class_=f"edge {colour[step.result]}",
+            data_edge=index[step.result],
+        )
+        for step in trace.steps
+    ]
+    nodes = [
+        _node(node, number, boxes[node], f"node {_shape(node)} {colour[node]}" + " root" * (node in roots))
+        for node, number in index.items()
+    ]
+    return picture(join(characters + edges + nodes), layout.width, layout.height, f"Merge tree: {summary(trace)}")
+
+
+def picture(body: Html, width: float, height: float, title: str) -> Html:
+    width, height = round(width), round(height)
+    return tag(
+        "svg",
+        tag("style", Html(web_files("tree/picture.css"))),
+        tag("rect", width=width, height=height, class_="paper"),
+        body,
+        xmlns="http://www.w3.org/2000/svg",
+        viewBox=f"0 0 {width} {height}",
+        width=width,
+        height=height,
+        class_="tok-tree",
+        role="group",
+        aria_label=title,
+    )
+
+
+def summary(trace: MergeTrace) -> str:
+    leaves = count(len(trace.leaves), "leaf", "leaves")
+    return f"{leaves}, {count(len(trace.steps), 'merge')}, {count(len(trace.roots), 'token')}"

@@ -1,0 +1,86 @@
+"""All that the merge tree's player shows of one text or one token."""
+
+from functools import cached_property
+from typing import Any
+
+from tok.analysis.text.differences import disagreements
+from tok.core.errors import TokError
+from tok.core.text.labels import label
+from tok.core.text.wording import count, shorten
+from tok.explain.bpe.tree import MergeTrace, trace_token
+from tok.explain.trace import merge_trace
+from tok.render.merges.tree_story import node_card, story
+from tok.render.merges.tree_svg import numbered, tree_svg
+from tok.tokenizer import Tokenizer
+
+MOST_CHARACTERS = 500
+_MOST_TOKEN_BYTES = 2000
+
+
+class TreeView:
+    """The picture is made once, so that a click on a node costs little."""
+
+    def __init__(self, tokenizer: Tokenizer, trace: MergeTrace, remark: str = "") -> None:
+        self.tokenizer, self.trace, self.remark = tokenizer, trace, remark
+        self._nodes = list(numbered(trace))
+        self._picked: int | None = None
+
+    @cached_property
+    def _picture(self) -> dict[str, Any]:
+        return {"svg": tree_svg(self.trace), **story(self.tokenizer, self.trace)}
+
+    def pick(self, node: object) -> None:
+        """Anything but a node's number closes the card."""
+        self._picked = node if isinstance(node, int) and 0 <= node < len(self._nodes) else None
+
+    def data(self) -> dict[str, Any]:
+        card = "" if self._picked is None else node_card(self.tokenizer, self._nodes[self._picked])
+        return self._picture | {"picked": self._picked, "card": card}
+
+
+def _against_longest_match(tokenizer: Tokenizer, text: str) -> str:
+    merged, longest = (tokenizer.in_mode(mode).encode(text) for mode in ("bpe", "longest-match"))
+    places = disagreements(merged, longest)
+    if not places:
+        return ""
+    ours, theirs = places[0]
+    stretch = text.encode()[merged.spans[ours[0]][0] : merged.spans[ours[-1]][1]]
+    return (
+        f"This is merge order. Longest match cuts {shorten(label(stretch))} as "
+        f"{' '.join(str(longest.ids[at]) for at in theirs)}, not {' '.join(str(merged.ids[at]) for at in ours)}"
+        + (f", and differs in {count(len(places) - 1, 'more place')}." if places[1:] else ".")
+    )
+
+
+def tree_view(tokenizer: Tokenizer, text: str, token_id: int | None) -> TreeView:
+    """Of the token if one is given, and else of the text."""
+    if token_id is None:
+        drawn = text[:MOST_CHARACTERS]
+        trace = merge_trace(tokenizer, drawn)
+        remark = f"Only the first {MOST_CHARACTERS} characters are drawn. " * (drawn != text)
+        if tokenizer.declared.base.modes:
+            remark += _against_longest_match(tokenizer, drawn)
+        return TreeView(tokenizer, trace, remark)
+
+    token = tokenizer.token(token_id)
+    if len(token.bytes) > _MOST_TOKEN_BYTES:
+        raise TokError(
+            f"Token {token_id} has {len(token.bytes):,} bytes, and a tree shows {_MOST_TOKEN_BYTES:,} at most. "
+            "Pick another."
+        )
+    trace = trace_token(tokenizer, token_id)
+    if trace.ids != [token_id]:
+        return TreeView(
+            tokenizer,
+            trace,
+            f"Merges never build token {token_id} ({shorten(token.label)}): its own bytes merge into "
+            f"{count(len(trace.ids), 'other token')}, as drawn here.",
+        )
+    leaf = " No merge builds it: it is a leaf." * (not trace.steps)
+    if trace.looked_up:
+        leaf = " No merges lead to it: it is only ever looked up as a whole word."
+    return TreeView(
+        tokenizer,
+        trace,
+        f"This is token {token_id} ({shorten(token.label)}).{leaf} Type in the box to draw a text again.",
+    )

@@ -1,0 +1,1 @@
+"""What the Special tokens page draws."""

@@ -1,0 +1,210 @@
+"""The pictures and tables of the special tokens page."""
+
+import json
+import math
+from collections.abc import Sequence
+
+from tok.analysis.text.differences import text_changes
+from tok.analysis.vocabulary.added_tokens import IdRun, Pairing, id_map, settings, sort_of
+from tok.checks.report import Finding
+from tok.core.encoding import Slot
+from tok.core.text.labels import visible
+from tok.core.text.wording import count, shorten
+from tok.core.token import AddedToken, Role
+from tok.render.common.findings import badges
+from tok.render.common.highlight import token_strip
+from tok.render.common.markup import Html, chip, facts, join, label_html, table, tag
+from tok.render.common.running import text_html
+from tok.render.tokenize.cards import round_trip
+from tok.sources.titles import title
+from tok.tokenizer import Tokenizer
+
+FLAG_MEANINGS = {
+    "special": "Decoding can skip it",
+    "normalized": "Matched after normalizing",
+    "lstrip": "Takes the spaces before it",
+    "rstrip": "Takes the spaces after it",
+    "single_word": "Only as a whole word",
+}
+ROLE_NAMES: dict[Role, str] = {
+    "bos": "begins a text",
+    "eos": "ends a text",
+    "pad": "fills a batch",
+    "unk": "unknown text",
+    "mask": "a hidden word",
+    "cls": "sums up the input",
+    "sep": "separates two texts",
+}
+_REGIONS = {"base": "in the base vocabulary", "added": "special or added", "absent": "in no file given"}
+_MOST_RUNS = 40
+
+
+def _content(token: AddedToken) -> Html:
+    classes = "inline special" if token.special else "inline"
+    return tag("span", label_html(token.content.encode()), class_=classes, data_token_id=token.id)
+
+
+def _roles(token: AddedToken) -> Html:
+    return join(
+        tag("div", tag("b", role), " ", tag("span", ROLE_NAMES[role], class_="quiet"), class_="role")
+        for role in token.roles
+    )
+
+
+def _flag(value: bool) -> Html:
+    return tag("b", "yes", class_="yes") if value else tag("span", "no", class_="quiet")
+
+
+def added_table(tokens: Sequence[AddedToken], findings: Sequence[Finding]) -> Html:
+    headings = [
+        "Id",
+        "Content",
+        "Type",
+        "Roles",
+        *(join([words, tag("code", flag)]) for flag, words in FLAG_MEANINGS.items()),
+        "File",
+    ]
+    rows = [
+        [
+            token.id,
+            join([_content(token), badges(findings, token.id)]),
+            tag("span", sort_of(token), class_="together"),
+            _roles(token),
+            *(_flag(getattr(token, f)) for f in FLAG_MEANINGS),
+            tag("small", token.file),
+        ]
+        for token in tokens
+    ]
+    return table(headings, rows, numeric=(0,))
+
+
+def _ids(run: IdRun) -> str:
+    return f"{run.first:,}" if run.size == 1 else f"{run.first:,}–{run.last:,}"
+
+
+def id_space(tokenizer: Tokenizer) -> Html:
+    """A bar of the ids in order. Widths grow with the logarithm, so that four specials show beside 250,000 tokens."""
+    runs = id_map(tokenizer)
+    blocks = [
+        tag(
+            "div",
+            tag("b", _ids(run)),
+            tag("small", run.region),
+            class_=f"run {run.region}",
+            style=f"flex-grow:{1 + math.log2(run.size):.2f}",
+            title=count(run.size, "id"),
+        )
+        for run in runs[:_MOST_RUNS]
+    ]
+    if len(runs) > _MOST_RUNS:
+        blocks.append(tag("div", f"{count(len(runs) - _MOST_RUNS, 'more run')}, up to {runs[-1].last:,}", class_="run"))
+    totals = {region: sum(run.size for run in runs if run.region == region) for region in _REGIONS}
+    keys = (
+        tag("span", tag("i", class_=f"swatch {region}"), f"{total:,} {_REGIONS[region]}")
+        for region, total in totals.items()
+        if total
+    )
+    return join(
+        [
+            tag("div", *blocks, class_="id-space"),
+            tag("div", *keys, tag("span", "Widths are not to scale."), class_="legend"),
+        ]
+    )
+
+
+def wrapping(tokenizer: Tokenizer) -> Html:
+    def row(slots: Sequence[Slot], names: dict[str, str]) -> Html:
+        typed = any(slot.type_id for slot in slots)
+        items = [
+            tag(
+                "span",
+                chip(slot.content, tokenizer.bytes_of(slot.content), classes="special")
+                if isinstance(slot.content, int)
+                else tag("span", names[slot.content], class_=f"chip slot c{'AB'.index(slot.content)}"),
+                tag("small", f"type {slot.type_id}") if typed else "",
+                class_="stack",
+            )
+            for slot in slots
+        ]
+        return tag("span", *items, class_="chips")
+
+    found = tokenizer.wrapping
+    rows = [
+        ("One sentence", row(found.single, {"A": "the sentence's tokens", "B": ""})),
+        ("A pair", row(found.pair, {"A": "first sentence", "B": "second sentence"})),
+    ]
+    bare = not any(isinstance(slot.content, int) for slot in found.single + found.pair)
+    return tag(
+        "div",
+        facts(rows),
+        tag("p", "This tokenizer adds nothing round a text.", class_="quiet") if bare else "",
+        class_="wrapping",
+    )
+
+
+def settings_table(tokenizer: Tokenizer) -> Html:
+    def shown(value: object) -> Html:
+        written = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        code = tag("code", text_html(written), class_="value")
+        return code if len(written) <= 120 else tag("details", tag("summary", shorten(written, 70)), code)
+
+    rows = [(tag("code", key), shown(value), tag("small", file)) for key, value, file in settings(tokenizer)]
+    return table(["Setting", "Value", "File"], rows)
+
+
+def added_words(token: AddedToken | None, differing: Sequence[str]) -> dict[str, str]:
+    """What to say of each field that is set, or that differs from the other side's."""
+    if token is None:
+        return {}
+    said = {"id": f"id {token.id}", "roles": " and ".join(token.roles) or "no role"}
+    said |= {flag: flag if getattr(token, flag) else f"not {flag}" for flag in FLAG_MEANINGS}
+    return {name: words for name, words in said.items() if name == "id" or name in differing or getattr(token, name)}
+
+
+def side_by_side_table(left: Tokenizer, right: Tokenizer, pairings: Sequence[Pairing]) -> Html:
+    def account(token: AddedToken | None, differing: list[str]) -> Html:
+        parts = [
+            tag("mark", words) if name in differing else words for name, words in added_words(token, differing).items()
+        ]
+        return join(parts, ", ") if parts else tag("span", "not added", class_="quiet")
+
+    rows = [
+        (
+            tag("span", label_html(pairing.content.encode()), class_="inline", title=visible(pairing.content)),
+            account(pairing.left, pairing.differing),
+            account(pairing.right, pairing.differing),
+        )
+        for pairing in pairings
+    ]
+    return table(["Content", title(left.name), title(right.name)], rows)
+
+
+def before_and_after(source: Tokenizer, trial: Tokenizer | None, tokens: Sequence[AddedToken], text: str) -> Html:
+    """A text under a tokenizer and under its copy with `tokens` added, once there is one."""
+
+    def column(title: str, tokenizer: Tokenizer) -> Html:
+        encoding = tokenizer.encode(text, parse_special=True)
+        changes = [] if tokenizer.declared.base.has_no_ids else text_changes(text, tokenizer.decode(encoding.ids))
+        return tag("section", tag("h4", title), token_strip(tokenizer, text, encoding), round_trip(changes))
+
+    if trial is None:
+        waiting = tag(
+            "section", tag("h4", "After"), tag("p", "Type a token above to see what it does.", class_="quiet")
+        )
+        return tag("div", column("Before", source), waiting, class_="pair")
+    new = (
+        join(
+            [
+                chip(t.id, t.content.encode(), classes="special" if t.special else "added"),
+                "(its old id)" * source.has(t.id),
+            ]
+        )
+        for t in tokens
+    )
+    unused = {token.id for token in tokens}.isdisjoint(trial.encode(text, parse_special=True).ids)
+    return join(
+        [
+            tag("div", column("Before", source), column("After", trial), class_="pair"),
+            tag("p", tag("span", "Added:", *new, "No new token is matched in this text." * unused, class_="chips")),
+        ]
+    )

@@ -1,0 +1,216 @@
+"""The details of one token, and the short reports that go with a highlight."""
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import pairwise
+
+from tok.analysis.text.differences import Change, Disagreement, first_difference
+from tok.core.encoding import NO_ID_TEXT, Encoding, character_start
+from tok.core.text.labels import hex_bytes, visible
+from tok.core.text.wording import count
+from tok.core.token import Kind
+from tok.render.common.markup import COLOURS, Html, chip, facts, id_text, join, label_html, number, table, tag
+from tok.render.common.running import text_html
+from tok.tokenizer import Tokenizer
+
+ALGORITHM_NAMES = {
+    "bpe": "BPE",
+    "longest-match": "longest match",
+    "unigram": "Unigram",
+    "wordpiece": "WordPiece",
+    "wordlevel": "whole words",
+    "char": "single characters",
+    "added-only": "added tokens only",
+}
+MODE_NAMES = {"longest-match": "Longest match", "bpe": "Merge order"}
+_KINDS: dict[Kind, str] = {
+    "normal": "normal",
+    "byte": "byte: one raw byte",
+    "added": "added: matched whole, before the model runs",
+    "special": "special: a signal to the model",
+    "unknown": "unknown: stands for any text that the vocabulary lacks",
+}
+_COUNTED = {
+    "character": "Code points, as Python counts them",
+    "byte": "In UTF-8",
+    "unknown": "Tokens that stand for text that the vocabulary cannot spell",
+}
+_MOST_SHOWN = 48
+
+
+def _code_points(data: bytes, around: str) -> Html:
+    """`around` is the text under the token, out to whole characters. It names those that the token only shares."""
+    text = data.decode("utf-8", "ignore")
+    leftover = len(data) - len(text.encode())
+    shared = leftover > 0 and data in around.encode()
+    lines = []
+    characters = around if shared else text
+    for place, character in enumerate(characters[:_MOST_SHOWN]):
+        in_part = shared and (
+            (place == 0 and not around.encode().startswith(data))
+            or (place == len(characters) - 1 and not around.encode().endswith(data))
+        )
+        name = unicodedata.name(character, "").capitalize()
+        lines.append(tag("div", "part of " * in_part, tag("code", f"U+{ord(character):04X}"), " ", name))
+    if len(characters) > _MOST_SHOWN:
+        lines.append(tag("div", f"and {len(characters) - _MOST_SHOWN:,} more"))
+    if leftover and not shared:
+        lines.append(tag("div", f"{count(leftover, 'byte')} of a character that other tokens share", class_="quiet"))
+    return tag("div", *lines, class_="points")
+
+
+def bytes_html(data: bytes) -> Html:
+    return tag("code", hex_bytes(data[:_MOST_SHOWN]), " …" * (len(data) > _MOST_SHOWN))
+
+
+def token_card(tokenizer: Tokenizer, text: str, encoding: Encoding, position: int) -> Html:
+    token_id, (start, end) = encoding.ids[position], encoding.spans[position]
+    data = tokenizer.bytes_at(encoding, position)
+    source = text.encode()
+    under = source[start:end]
+    last = end
+    while character_start(source, last) != last:
+        last += 1
+    around = source[character_start(source, start) : last].decode()
+    rows: list[tuple[str, object]] = [("Id", id_text(token_id))]
+    if token_id is None:
+        never = tokenizer.declared.base.has_no_ids
+        rows.append(
+            ("Kind", "this format has no ids" if never else "in no file given; the whole tokenizer may have it")
+        )
+    else:
+        token = tokenizer.token(token_id)
+        rows.append(("Kind", _KINDS[token.kind]))
+        rows.append(("Score", "none" if token.score is None else number(token.score)))
+        if token.rank is not None:
+            rows.append(("Merge rank", number(token.rank)))
+        if token.piece.encode() != data:
+            rows.append(("In the file", tag("code", tag("bdi", visible(token.piece[:100])))))
+    rows.append(("Span", f"bytes {start:,} to {end:,}" if end > start else f"empty, at byte {start:,}"))
+    if under and under != data:
+        rows.append(("Stands for", label_html(under)))
+    rows += [("Bytes", bytes_html(data)), ("Code points", _code_points(data, around))]
+    action = tag("button", "Draw its merge tree", class_="action", data_open=token_id)
+    return join(
+        [
+            tag("h4", f"Token {position + 1:,} of {len(encoding):,}"),
+            tag("div", label_html(data), class_=f"big c{position % COLOURS}"),
+            action if token_id in tokenizer.ranks else "",
+            facts(rows),
+        ]
+    )
+
+
+def counts(tokenizer: Tokenizer, text: str, encoding: Encoding, changes: Sequence[Change] | None) -> Html:
+    """`changes` are those of a round trip, or None where there are no ids to make one with."""
+    unk_id = tokenizer.declared.unk_id
+    figures = {
+        "token": len(encoding),
+        "character": len(text),
+        "byte": len(text.encode()),
+        "unknown": 0 if unk_id is None else encoding.ids.count(unk_id),
+    }
+    items = [
+        tag(
+            "span",
+            tag("b", f"{n:,}"),
+            f" {noun}{'s' * (n != 1)}",
+            class_="count",
+            data_count=noun,
+            title=_COUNTED.get(noun),
+        )
+        for noun, n in figures.items()
+    ]
+    if missing := encoding.ids.count(None):
+        items.append(tag("span", tag("b", f"{missing:,}"), " with no id", class_="count", data_count="missing"))
+    if changes is None:
+        return join([*items, tag("span", "No ids, so no round trip", class_="verdict quiet")])
+    verdict = "≠ Changed by a round trip" if changes else "✓ Survives a round trip"
+    title = "A round trip encodes the text, and then decodes the ids"
+    return join([*items, tag("span", verdict, class_=f"verdict {'bad' if changes else 'good'}", title=title)])
+
+
+def round_trip(changes: Sequence[Change]) -> Html:
+    """What was typed over what comes back, with the changes marked in each."""
+    if not changes:
+        return Html("")
+
+    # "é" as one code point and as two look the same, so there the code points are written out.
+    look_alike = {
+        change
+        for pair in pairwise(changes)
+        if len({unicodedata.normalize("NFC", change.text) for change in pair}) == 1 and "same" not in dict(pair)
+        for change in pair
+    }
+
+    def marked(change: Change, element: str) -> Html:
+        points = " ".join(f"U+{ord(character):04X}" for character in change.text)
+        return tag(element, label_html(change.text.encode()), tag("small", " ", points) if change in look_alike else "")
+
+    def line(kind: str, element: str) -> Html:
+        parts = (
+            text_html(change.text) if change.kind == "same" else marked(change, element)
+            for change in changes
+            if change.kind in ("same", kind)
+        )
+        return tag("bdi", *parts)
+
+    return tag("div", facts([("You typed", line("lost", "del")), ("It decodes as", line("new", "ins"))]), class_="trip")
+
+
+def _chips(tokenizer: Tokenizer, encoding: Encoding, positions: range) -> Html:
+    shown = [chip(encoding.ids[at], tokenizer.bytes_at(encoding, at)) for at in positions[:_MOST_SHOWN]]
+    return tag("span", *shown, "…" * (len(positions) > _MOST_SHOWN), class_="chips")
+
+
+def mode_differences(
+    tokenizer: Tokenizer, text: str, ours: Encoding, theirs: Encoding, places: Sequence[Disagreement]
+) -> Html:
+    """`ours` is in the tokenizer's mode, and `theirs` in the other."""
+    mine = MODE_NAMES[tokenizer.algorithm]
+    other = next(name for name in MODE_NAMES.values() if name != mine)
+    if not places:
+        return tag("p", f"{other} gives the same tokens for this text.", class_="quiet")
+    data = text.encode()
+    rows = [
+        (
+            label_html(data[ours.spans[place.ours[0]][0] : ours.spans[place.ours[-1]][1]]),
+            _chips(tokenizer, ours, place.ours),
+            _chips(tokenizer, theirs, place.theirs),
+        )
+        for place in places[:8]
+    ]
+    sentence = (
+        f"{other} gives other tokens in {count(len(places), 'place')}: {count(len(theirs), 'token')} in all, "
+        f"against {len(ours):,}." + " The first eight:" * (len(places) > 8)
+    )
+    return join([tag("p", sentence), table(["Text", mine, other], rows)])
+
+
+def decoded_ids(tokenizer: Tokenizer, pasted: Sequence[int | None], own: Sequence[int | None]) -> Html:
+    """The text of pasted ids, and where they first part from the ids of the text in the editor."""
+    known = [token_id if token_id is not None and tokenizer.has(token_id) else None for token_id in pasted]
+    decoded = tokenizer.decode(known)
+    tokens = [NO_ID_TEXT.encode() if token_id is None else tokenizer.bytes_of(token_id) for token_id in known]
+    # The decoder writes U+FFFD for a character that the ids leave unfinished. The bytes say more.
+    broken = "\ufffd" in decoded and "\ufffd".encode() not in b"".join(tokens)
+    shown = label_html(b"".join(tokens)) if broken else text_html(decoded)
+    at = first_difference(pasted, own)
+    if at is None:
+        verdict = "These are exactly the ids of the text above."
+    else:
+        theirs = f"has {id_text(pasted[at])}" if at < len(pasted) else "has ended"
+        ours = f"has {id_text(own[at])}" if at < len(own) else "has ended"
+        verdict = f"First difference at token {at + 1:,}: your list {theirs}, and the text above {ours}."
+    first = max(0, (at or 0) - _MOST_SHOWN)
+    window = range(first, min(len(pasted), first + 2 * _MOST_SHOWN))
+    chips = [chip(pasted[n], tokens[n], classes="first-difference" * (n == at)) for n in window]
+    if at == len(pasted):
+        chips.append(tag("span", "end", class_="chip first-difference"))
+    return join(
+        [
+            tag("div", shown, class_="running decoded", dir="auto"),
+            tag("p", verdict),
+            tag("div", "…" * (first > 0), *chips, "…" * (window.stop < len(pasted)), class_="chips"),
+        ]
+    )

@@ -1,0 +1,122 @@
+"""The pipeline as a table: a row for each stage, and a column for each word."""
+
+from collections.abc import Iterable, Sequence
+
+from rapidfuzz.distance import Indel
+
+from tok.core.text.clusters import CLUSTER
+from tok.explain.pipeline import Column, Pipeline
+from tok.render.common.markup import COLOURS, Html, chip, id_text, join, label_html, tag
+from tok.render.common.running import has_right_to_left
+from tok.tokenizer import Tokenizer
+
+_JOBS = {
+    "Your text": "",
+    "Added tokens": "cut out whole",
+    "Normalizer": "tidies characters",
+    "Pre-tokenizer": "cuts into words",
+    "Model": "cuts into tokens",
+    "Post-processor": "ids, and specials",
+    "Decoder": "back to text",
+}
+
+
+def _text(text: str) -> Html:
+    return label_html(text.encode()) if text else Html("")
+
+
+def _against(old: str, new: str) -> Html:
+    """The new text, with what it gained marked and what it only lost struck out. A cluster is never cut."""
+    before, after = CLUSTER.findall(old), CLUSTER.findall(new)
+    out: list[Html] = []
+    start = new_start = 0
+    for end, new_end, size in Indel.editops(before, after).as_matching_blocks():
+        lost, gained = "".join(before[start:end]), "".join(after[new_start:new_end])
+        out += [tag("ins", _text(gained), title=f"Was: {lost}" if lost else "New")] * bool(gained)
+        out += [tag("del", _text(lost), title="Removed")] * bool(lost and not gained)
+        start, new_start = end + size, new_end + size
+        out.append(_text("".join(after[new_end:new_start])))
+    return join(out)
+
+
+def _added(tokenizer: Tokenizer, column: Column) -> Html:
+    return join(
+        _text(text) if added_id is None else chip(added_id, text.encode(), classes=f"c1 {tokenizer.kind(added_id)}")
+        for text, added_id in column.stretches
+    )
+
+
+def _pre_tokens(column: Column) -> Html:
+    """Text that the pre-tokenizer drops stands struck out between the boxes, and what it puts in is marked."""
+    rest, out = column.normalized, []
+    for text, starts, ends, _ in column.parts:
+        own = text if text in rest else text.lstrip(" ")
+        lost, found, after = rest.partition(own) if own else ("", "", rest)
+        if found or not own:
+            gained, rest = text.removesuffix(own), after
+            lost, gained = (lost[:-1], "") if gained and lost[-1:].isspace() else (lost, gained)
+            inner = join([tag("ins", _text(gained)), _text(own)]) if gained else _text(text)
+        else:
+            lost, rest, inner = "", "", _text(text)
+        out += [tag("del", _text(lost), title="Removed")] * bool(lost)
+        out.append(tag("span", inner, class_="pre-token" + " starts" * starts + " ends" * ends))
+    return join([*out, *[tag("del", _text(rest), title="Removed")] * bool(rest)])
+
+
+def _tokens(tokenizer: Tokenizer, found: Pipeline, column: Column) -> Html:
+    def token(at: int) -> Html:
+        token_id, data, _ = found.tokens[at]
+        kind = "missing" if token_id is None else tokenizer.kind(token_id)
+        return chip(
+            token_id, data if token_id is None else tokenizer.bytes_of(token_id), classes=f"c{at % COLOURS} {kind}"
+        )
+
+    return join(map(token, column.tokens))
+
+
+def _ids(found: Pipeline, column: Column) -> Html:
+    return join((tag("span", id_text(found.tokens[at].id), class_=f"id c{at % COLOURS}") for at in column.tokens), " ")
+
+
+def pipeline_table(tokenizer: Tokenizer, found: Pipeline) -> Html:
+    columns = found.columns
+    directions = ["rtl" if has_right_to_left(column.text) else "ltr" for column in columns]
+    edges = [ids for ids in (found.before, found.after) if ids]
+
+    def inserted(ids: Sequence[int | None]) -> Html:
+        return join(tag("ins", chip(n, tokenizer.bytes_of(n), classes="special")) for n in ids if n is not None)
+
+    def row(name: str, cells: Iterable[Html], *, changed: bool = True, wraps: bool = False) -> Html:
+        before, after = ([inserted(ids) if wraps else ""] * bool(ids) for ids in (found.before, found.after))
+        job = tag("small", _JOBS[name] if changed else "ids; adds nothing" if wraps else "no change")
+        own = (tag("div", cell, dir=way) for cell, way in zip(cells, directions, strict=True))
+        body = (tag("td", cell) for cell in (*before, *own, *after))
+        return tag("tr", tag("th", name, job, scope="row"), *body, class_=None if changed else "idle", data_stage=name)
+
+    parts = [part for column in columns for part in column.parts if not part.is_added]
+    stretches = sum(part.is_added for column in columns for part in column.parts) + 1
+    rewrote = any(column.normalized != "".join(part.text for part in column.parts) for column in columns)
+    rows = [
+        row("Your text", (_text(column.text) for column in columns)),
+        row("Added tokens", (_added(tokenizer, column) for column in columns), changed=stretches > 1),
+        row(
+            "Normalizer",
+            (_against(column.text, column.normalized) for column in columns),
+            changed=any(column.text != column.normalized for column in columns),
+        ),
+        row("Pre-tokenizer", map(_pre_tokens, columns), changed=rewrote or sum(p.starts for p in parts) > stretches),
+        row("Model", (_tokens(tokenizer, found, column) for column in columns)),
+        row("Post-processor", (_ids(found, column) for column in columns), changed=bool(edges), wraps=True),
+    ]
+    if not tokenizer.declared.base.has_no_ids:
+        rows.append(row("Decoder", (_against(column.text, column.decoded or "") for column in columns)))
+    legend = tag(
+        "div",
+        tag("span", tag("ins", "ab"), " new or changed"),
+        tag("span", tag("del", "ab"), " removed"),
+        tag("span", "Special tokens are always added here, and left out of the decoder's row.") if edges else "",
+        class_="legend",
+    )
+    return join(
+        [tag("div", tag("table", *rows), class_="table pipeline", tabindex=0, aria_label="The pipeline"), legend]
+    )

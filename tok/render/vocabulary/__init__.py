@@ -1,0 +1,1 @@
+"""What the Vocabulary page draws."""

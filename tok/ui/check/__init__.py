@@ -1,0 +1,1 @@
+"""The controls and layout of the Check page."""

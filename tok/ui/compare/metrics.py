@@ -1,0 +1,79 @@
+"""The Compare page's tabs for corpus figures and for the cost of languages."""
+
+import json
+
+import numpy as np
+import streamlit as st
+
+from tok.analysis.text.corpus import Row
+from tok.analysis.vocabulary.entries import entries
+from tok.render.common.records import csv_file
+from tok.render.compare import tables
+from tok.render.compare.charts import frequency_curves
+from tok.render.compare.metrics import corpus_json, records
+from tok.sources.titles import title
+from tok.tokenizer import Tokenizer
+from tok.ui.compare.corpora import measured
+from tok.ui.vocabulary.browse import rows_with_export
+from tok.ui.vocabulary.score_charts import PLOTLY
+from tok.ui.widgets import components, controls, messages
+
+
+def _choice_and_exports(rows: list[Row], label: str, key: str, *, is_reference: bool) -> str:
+    names = list(dict.fromkeys(row.corpus for row in rows))
+    english = next((place for place, name in enumerate(names) if name.lower().startswith("en")), 0)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name: str = st.selectbox(label, names, english, key=key, persist_state="session", width=260)
+        table = records(rows, name if is_reference else None)
+        controls.exports(
+            key,
+            key,
+            lambda: csv_file(list(table[0]), table),
+            lambda: json.dumps(corpus_json(rows, name if is_reference else None), ensure_ascii=False).encode(),
+        )
+    return name
+
+
+def _closer_look(tokenizers: list[Tokenizer], rows: list[Row]) -> None:
+    by_name = {row.tokenizer: row for row in rows}
+    name = st.selectbox("Look closer at", list(by_name), format_func=title, width=300)
+    row, tokenizer = by_name[name], next(tokenizer for tokenizer in tokenizers if tokenizer.name == name)
+    words = st.expander("The most fragmented words", expanded=True)
+    with words:
+        st.caption("The runs of letters, marks and digits that take the most tokens.")
+        components.show(tables.fragmented_table(row.fragmented[:10]), "corpus-words")
+    unused = np.array([]) if row.unused is None else row.unused
+    fold = st.expander(f"The tokens that never occur ({len(unused):,})", key="corpus-unused", on_change="rerun")
+    if fold.open:
+        with fold:
+            table = entries(tokenizer)
+            rows_with_export(tokenizer, table[table["id"].isin(unused)], "unused", (name, row.corpus), size=10)
+
+
+@messages.fragment
+def figures(tokenizers: list[Tokenizer]) -> None:
+    if not (rows := measured(tokenizers)):
+        return
+    corpus = _choice_and_exports(rows, "Text", "corpus-figures", is_reference=False)
+    rows = [row for row in rows if row.corpus == corpus]
+    components.show(tables.figures_table(rows), "corpus-table")
+    st.subheader("The frequency curve", anchor=False)
+    st.caption(
+        "How often each token occurs, from the commonest to the rarest. A flatter curve uses its tokens more evenly."
+    )
+    st.plotly_chart(frequency_curves(rows), config=PLOTLY)
+    _closer_look(tokenizers, rows)
+
+
+@messages.fragment
+def costs(tokenizers: list[Tokenizer]) -> None:
+    if not (rows := measured(tokenizers)):
+        return
+    reference = _choice_and_exports(rows, "Relative to", "language-cost", is_reference=True)
+    with st.container(key="parallel-remark"):
+        if len({row.documents for row in rows}) > 1:
+            sizes = ", ".join(dict.fromkeys(f"{row.corpus} {row.documents:,}" for row in rows))
+            messages.warning(
+                f"These files may not say the same thing, since their numbers of documents differ: {sizes}."
+            )
+    components.show(tables.cost_map(rows, reference), "cost-map")

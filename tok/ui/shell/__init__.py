@@ -1,0 +1,1 @@
+"""What surrounds every page: navigation, links and the sidebar."""

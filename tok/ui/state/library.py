@@ -1,0 +1,83 @@
+"""The tokenizers that any visitor may name: built-ins, launch sources and the Hub. Each is held once for all.
+
+A name is never taken as a path. Only the sources that the server was started with are read from its disk.
+"""
+
+import threading
+from collections import OrderedDict
+from weakref import WeakValueDictionary
+
+from tok.core.errors import TokError
+from tok.core.progress import Progress
+from tok.core.text.labels import printable
+from tok.core.text.wording import shorten
+from tok.sources import hub
+from tok.sources.builtin import BUILT_INS
+from tok.sources.combine import combine
+from tok.sources.downloads import allowed_downloads, check_download
+from tok.sources.launch import launch_sources
+from tok.sources.load import lay_over, load_files, read_source
+from tok.sources.openai import ENCODINGS, fetch_encoding
+from tok.sources.titles import FAMOUS, title
+from tok.tokenizer import Tokenizer
+
+_KEPT_UNUSED = 16
+
+# A tokenizer stays while a visitor holds it, and the most recently named stay a while longer.
+_alive: WeakValueDictionary[str, Tokenizer] = WeakValueDictionary()
+_recent: OrderedDict[str, Tokenizer] = OrderedDict()
+# These stay for good, so that a launch source is read once, whatever becomes of its files.
+_listed: dict[str, Tokenizer] = {}
+_loading: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
+_guard = threading.Lock()
+
+
+def offered() -> dict[str, str]:
+    """The downloads that get a button, by title."""
+    allowed = allowed_downloads()
+    return FAMOUS if allowed is None else {title(name).removeprefix(hub.PREFIX): name for name in allowed}
+
+
+def listed_names() -> list[str]:
+    return list(dict.fromkeys([*launch_sources(), *BUILT_INS]))
+
+
+def is_public(name: str) -> bool:
+    """Whether a link can name it."""
+    listed = listed_names()
+    return name in listed or all(
+        part in listed or part in ENCODINGS or part.startswith(hub.PREFIX) for part in name.split(",")
+    )
+
+
+def fetch(name: str, progress: Progress) -> Tokenizer:
+    with _guard:
+        lock = _loading.setdefault(name, threading.Semaphore())
+    with lock:  # A class that opens one link together loads it once.
+        tokenizer = _alive.get(name)
+        if tokenizer is None:
+            tokenizer = _alive[name] = _load(name, progress)
+    if name in listed_names():
+        return _listed.setdefault(name, tokenizer)
+    with _guard:
+        _recent[name] = tokenizer
+        _recent.move_to_end(name)
+        if len(_recent) > _KEPT_UNUSED:
+            _recent.popitem(last=False)
+    return tokenizer
+
+
+def _load(name: str, progress: Progress) -> Tokenizer:
+    if not is_public(name):
+        raise TokError(
+            f"There is no tokenizer called “{shorten(printable(name), 80)}” here. Pick one from the list, write "
+            "hf:ORG/NAME for the Hub, or upload its files: the app never reads a path."
+        )
+    if "," in name and name not in launch_sources():
+        return lay_over(fetch(part, progress) for part in name.split(","))
+    if name not in listed_names():
+        check_download(name)
+    if name in ENCODINGS and name not in launch_sources():  # By name only: `read_source` would prefer such a path.
+        return load_files(name, [fetch_encoding(name, progress)])
+    sources = launch_sources().get(name, [name])
+    return Tokenizer(name, combine([part for source in sources for part in read_source(source, progress)]))

@@ -1,0 +1,145 @@
+"""The bridge to the JavaScript in `assets/web/`. HTML reaches it only from `tok.render`, which escapes it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import streamlit as st
+
+from tok.core import limits
+from tok.core.assets import app_folder, web_files
+from tok.core.errors import TokError
+from tok.render.common.markup import Html
+from tok.ui.state.live import Shown
+from tok.ui.state.workspace import Draft, workspace
+
+Event = dict[str, Any]
+
+
+class Component(NamedTuple):
+    """The files of a component, as paths under `assets/web/`."""
+
+    html: str
+    scripts: tuple[str, ...]
+    """They are joined in this order, since a component cannot import from another file."""
+    styles: tuple[str, ...] = ()
+
+
+_KEYS, _LIVE, _STEPPER = "common/keys.js", "common/live.js", "stepper/stepper.js"
+COMPONENTS = {
+    "view": Component(
+        "view/view.html",
+        (_KEYS, _LIVE, "view/view.js"),
+        ("view/tables.css", "view/findings.css", "view/explanations.css", "view/lessons.css", "view/compare.css"),
+    ),
+    "editor": Component("editor/editor.html", ("editor/editor.js",), ("editor/editor.css",)),
+    "highlight": Component("highlight/highlight.html", (_LIVE, "highlight/highlight.js"), ("highlight/highlight.css",)),
+    "tree": Component("tree/tree.html", (_LIVE, _STEPPER, "tree/tree.js"), ("tree/tree.css",)),
+    "scene": Component("scene/scene.html", (_KEYS, _LIVE, _STEPPER, "scene/scene.js"), ("scene/scene.css",)),
+    "growth": Component("growth/growth.html", (_STEPPER, "growth/growth.js"), ("growth/growth.css",)),
+    "chart_clicks": Component("chart-clicks/chart-clicks.html", ("chart-clicks/chart-clicks.js",)),
+}
+_COMMON_STYLES = ("common/page.css", "common/tokens.css", "common/running.css", "stepper/stepper.css")
+
+
+def add_styles() -> None:
+    """Send the styles once for each page, so that a keystroke does not carry them again."""
+    styles = (path for component in COMPONENTS.values() for path in component.styles)
+    st.html(f"<style>{web_files(*_COMMON_STYLES, *styles)}</style>")
+
+
+def _component(name: str) -> Any:
+    files = COMPONENTS[name]
+    html = web_files(files.html).replace("<!-- stepper -->", web_files("stepper/stepper.html"))
+    return st.components.v2.component(f"tok_{name}", html=html, js=web_files(*files.scripts), isolate_styles=False)
+
+
+def mount(name: str, key: str, data: dict[str, Any], on_event: Callable[[Event], None] | None = None) -> None:
+    """Draw a component. `on_event` hears what its script sends, before the next run."""
+
+    def changed() -> None:
+        event = st.session_state[key].get("event")
+        if on_event and isinstance(event, dict):
+            with suppress(TokError):  # The run that follows meets it too, and shows it.
+                on_event(event)
+
+    _component(name)(key=key, data=data, on_event_change=changed)
+    follow_through()
+
+
+def mount_live(
+    name: str,
+    key: str,
+    draft: Draft,
+    shown: Callable[[], Shown],
+    on_event: Callable[[Event], None] | None = None,
+    *,
+    on_typed: Callable[[], None] | None = None,
+    is_alone: bool = True,
+) -> None:
+    """A component that the page's editor redraws without a rerun, if it `is_alone` in showing the text.
+
+    `shown` then runs outside a rerun, so it must call nothing of Streamlit's.
+    """
+
+    def stamped() -> Shown:
+        stamps = {"revision": draft.revision, "stamp": draft.stamp}
+        data, beside = shown()
+        return Shown(data and data | stamps, beside)
+
+    def answer(typed: object) -> dict[str, Any]:
+        if draft.take(typed) and on_typed:
+            on_typed()
+        data, beside = stamped()
+        return data | {"rerun": beside != drawn.beside}
+
+    drawn, line = stamped(), workspace().lines[key]
+    line.answer = answer
+    mount(name, key, drawn.data | {"line": line.address if is_alone else None}, on_event)
+
+
+def follow_through() -> None:
+    """Go to the page that a click has asked for."""
+    space = workspace()
+    page, space.going_to = space.going_to, None
+    if page:
+        st.switch_page(app_folder() / "pages" / f"{page}.py")
+
+
+def show(
+    html: Html, key: str, on_event: Callable[[Event], None] | None = None, *, reveal: bool | str | None = None
+) -> None:
+    """Static HTML. A click on a `data-open` button is sent as `{"open": id}`, and one on `data-send` likewise.
+
+    `reveal` scrolls it into view, or the part of it that a selector picks.
+    """
+    mount("view", key, {"html": html, "reveal": reveal}, on_event)
+
+
+def editor(
+    draft: Draft,
+    key: str,
+    label: str,
+    *,
+    rows: int = 1,
+    placeholder: str = "",
+    on_typed: Callable[[], None] | None = None,
+) -> None:
+    """A text box that reports every keystroke. Streamlit's own stays silent until it loses the focus."""
+
+    def typed() -> None:
+        draft.just_typed = draft.take(st.session_state[key].get("draft"))
+        if draft.just_typed and on_typed:
+            on_typed()
+
+    data = {
+        "label": label,
+        "rows": rows,
+        "placeholder": placeholder,
+        "limit": limits.EDITOR_CHARACTERS,
+        "revision": draft.revision,
+        # The browser needs the text only when it draws the box afresh.
+        "text": None if draft.just_typed else draft.text,
+    }
+    draft.just_typed = False
+    _component("editor")(key=key, data=data, on_draft_change=typed)

@@ -1,0 +1,64 @@
+"""Messages that may quote a user's text or a file's, which Markdown would otherwise act on."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import ParamSpec
+
+import streamlit as st
+
+from tok.core.errors import TokError
+from tok.core.progress import Progress
+from tok.render.common.markdown import code_span
+
+Arguments = ParamSpec("Arguments")
+
+
+def literal(text: str) -> str:
+    """Streamlit rewrites ":material/" even inside a code span. A word joiner hides it, and prints as nothing."""
+    return code_span(text.replace(":material/", ":material\u2060/"))
+
+
+def error(text: str) -> None:
+    st.error(literal(text), icon=":material/error:")
+
+
+def warning(text: str) -> None:
+    st.warning(literal(text), icon=":material/warning:")
+
+
+def info(text: str) -> None:
+    st.info(literal(text), icon=":material/info:")
+
+
+def caption(text: str) -> None:
+    st.caption(literal(text))
+
+
+@contextmanager
+def shown_errors() -> Iterator[None]:
+    """Show an expected failure in place, and go on with the rest of the page."""
+    try:
+        yield
+    except TokError as failure:
+        error(str(failure))
+
+
+def fragment(draw: Callable[Arguments, None]) -> Callable[Arguments, None]:
+    """A part of a page that reruns alone. Streamlit would show any failure in it as a crash."""
+    return st.fragment(shown_errors()(draw))
+
+
+@contextmanager
+def progress_bar(after: float = 0) -> Iterator[Progress]:
+    """A bar that appears when there is progress to report and `after` seconds have passed, and is gone afterwards."""
+    place, start = st.empty(), time.monotonic()
+
+    def report(share: float, doing: str) -> None:
+        if time.monotonic() - start >= after:
+            place.progress(share, literal(doing + "…"))
+
+    try:
+        yield report
+    finally:
+        place.empty()

@@ -1,0 +1,100 @@
+"""The ways to fill an editor other than by typing: samples and files. What was typed can always be brought back."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from tok.analysis.text.coverage import lost_share
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.formats.input.text import read_plain_text
+from tok.render.tokenize.view import Place
+from tok.sources.samples import samples
+from tok.tokenizer import Tokenizer
+from tok.ui.state.workspace import Draft, workspace
+from tok.ui.widgets import components, messages
+
+
+def sample_name(text: str) -> str | None:
+    return next((name for name, sample in samples().items() if sample == text), None)
+
+
+def sample_picker() -> None:
+    """The browser may send an old choice again, which must not erase what has been typed since. So each state is a
+    widget of its own, and a choice counts only if it is news to that widget."""
+    space = workspace()
+    current, revision = sample_name(space.text.text), space.text.revision
+    key = f"sample-{revision}-{current}"
+
+    def chosen() -> None:
+        name = st.session_state.get(key)
+        if name not in (None, current) and revision == space.text.revision:
+            space.text.lend(samples()[str(name)])
+            space.place = Place()
+
+    st.selectbox(
+        "Sample text",
+        list(samples()),
+        index=None if current is None else list(samples()).index(current),
+        key=key,
+        placeholder="Try a sample text",
+        on_change=chosen,
+        label_visibility="collapsed",
+        width=210,
+    )
+
+
+def offer_best_sample(tokenizer: Tokenizer) -> None:
+    """The sample of which it loses least, for a tokenizer that makes little of the present text."""
+    draft = workspace().text
+    name, text = min(samples().items(), key=lambda item: lost_share(tokenizer, item[1], tokenizer.encode(item[1])))
+    if text != draft.text:
+        st.button(f"Try the sample “{name}”", on_click=draft.lend, args=(text,))
+
+
+def give_back(draft: Draft, key: str) -> None:
+    """While an editor shows an example or a file in place of what was typed, offer that back."""
+    with st.container(key=f"{key}-back-remark"):
+        if draft.kept is not None:
+            st.button("Bring back what I typed", icon=":material/undo:", type="tertiary", on_click=draft.give_back)
+
+
+def _upload(draft: Draft, key: str, command: str | None) -> None:
+    turn = st.session_state.get(f"{key}-turn", 0)
+
+    def take() -> None:
+        file = st.session_state[f"{key}-{turn}"]
+        st.session_state[f"{key}-turn"] = turn + 1
+        try:
+            text = read_plain_text(file.getvalue())
+            limits.check_editor_text(text, command)
+        except TokError as failure:
+            st.session_state[f"{key}-error"] = f"Cannot use {file.name}. {failure}"
+        else:
+            draft.lend(text)
+
+    st.file_uploader("A text file", key=f"{key}-{turn}", on_change=take, max_upload_size=5)
+
+
+def editor_with_others(
+    draft: Draft,
+    key: str,
+    label: str,
+    others: Mapping[str, str],
+    *,
+    placeholder: str = "",
+    command: str | None = None,
+) -> None:
+    """An editor, with a menu of other texts and an uploader. `command` takes a file that is too long for it."""
+    with st.container(horizontal=True, vertical_alignment="top"):
+        with st.container(width="stretch", key=f"{key}-text-box"):
+            components.editor(draft, f"{key}-editor", label, placeholder=placeholder)
+        with st.popover("Other text", icon=":material/upload_file:"):
+            with st.container(horizontal=True):
+                for name, text in others.items():
+                    st.button(name, key=f"{key}-{name}", on_click=draft.lend, args=(text,))
+            _upload(draft, f"{key}-file", command)
+    with st.container(key=f"{key}-file-remark"):
+        if failure := st.session_state.pop(f"{key}-file-error", None):
+            messages.error(failure)
+    give_back(draft, key)
