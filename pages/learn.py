@@ -5,7 +5,4 @@ from tok.ui.widgets import controls
 
 controls.heading("Learn", "Seven short lessons, and two ways to train a tokenizer of your own.")
 tabs = {"Lessons": lesson.lessons, "Train step by step": trainers.in_steps, "Train at full size": trainers.full_size}
-for tab, draw in zip(controls.lasting_tabs(list(tabs), "learn-tab"), tabs.values(), strict=True):
-    if tab.open:
-        with tab:
-            draw()
+controls.tabs("learn-tab", tabs)

@@ -1,4 +1,4 @@
-"""See how any tokenizer cuts any text, exact to the byte.
+"""See how any tokenizer splits any text, exact to the byte.
 
 >>> import tok
 >>> tokenizer = tok.load("supernova-nepali", mode="bpe")
@@ -9,9 +9,21 @@
 14
 """
 
+from typing import Any
+
 from tok.checks.run import check
 from tok.core.errors import TokError
+from tok.core.notebook import Drawable
 from tok.explain.trace import trace
 from tok.sources.load import load
 
 __all__ = ["TokError", "check", "load", "trace"]
+
+
+def _notebook_html(result: Any, tokenizer: Any, text: str) -> str:
+    from tok.render.notebook import notebook_html  # Only a notebook needs it, so `import tok` does not wait for it.
+
+    return notebook_html(result, tokenizer, text)
+
+
+Drawable.draw = _notebook_html

@@ -1,38 +1,73 @@
-"""A tokenizer: what its files declare, plus the engine that runs it."""
+"""A tokenizer: its `Spec` and `Origin`, and the questions that the rest of tok asks of it."""
 
 import operator
-import threading
 from bisect import bisect_left
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
-from tok.core.encoding import Encoding, Word, Wrapping, no_id_bytes
+from tok.core import limits
+from tok.core.cache import Cache
+from tok.core.encoding import Encoding, Word, Wrapping, no_id_bytes, utf8
 from tok.core.errors import TokError
-from tok.core.origin import MODES, Algorithm, Declared, SentencePieceProgram, TiktokenProgram
+from tok.core.origin import Origin
+from tok.core.spec import MODES, Spec
 from tok.core.text.labels import printable
 from tok.core.text.spelling import BYTE_PIECE
 from tok.core.text.wording import shorten
 from tok.core.token import AddedToken, Kind, Token
-from tok.engines.build import build_engine, matches_specials
+from tok.engines.build import build_engine
 from tok.engines.engine import Engine
-from tok.engines.huggingface.engine import TokenizersEngine
+from tok.engines.huggingface.post_processor import wrapping_of
+from tok.formats.write.huggingface import tokenizer_json
+from tok.formats.write.sentencepiece import model_proto
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class _Kept:
+    """A result, in a form that a weak reference can point to."""
+
+    value: Any
+
+
+RESULTS: Cache[_Kept] = Cache(limits.CACHED_CHARACTERS)
+"""Engines, tables and findings, by the content that they were derived from."""
 
 
 class Tokenizer:
-    """Made by `tok.load`. It never changes, so threads may share it.
+    """Made by `tok.load`. It never changes, so threads may share it, and it can be pickled for other processes.
 
     The engine is built on first use, so a file that its own library refuses can still be browsed.
     """
 
-    def __init__(self, name: str, declared: Declared, mode: str | None = None) -> None:
-        self.name = name
-        self.declared = declared
-        self.algorithm: Algorithm = _algorithm(name, declared, mode)
-        self._added = {token.id: token for token in declared.added}
-        self._unk_id = declared.unk_id
-        self._lock = threading.Lock()
-        self._built: Engine | str | None = None
-        self._modes = {self.algorithm: self}
+    def __init__(self, spec: Spec, origin: Origin) -> None:
+        self.spec, self.origin, self.name = spec, origin, origin.name
+        self.algorithm, self.modes, self.library, self.pipeline = (
+            spec.algorithm,
+            spec.modes,
+            spec.library,
+            spec.pipeline,
+        )
+        self.vocabulary, self.spelling, self.merges = spec.vocabulary, spec.vocabulary.spelling, spec.merges
+        self.has_model, self.has_ids, self.is_excerpt = spec.library is not None, spec.has_ids, spec.is_excerpt
+        self.is_whole = self.has_model and not self.is_excerpt
+        self.unk_id, self.roles, self.matches_special = spec.unk_id, spec.roles, spec.matches_special
+        self._added = {token.id: token for token in spec.added}
+        self._results: dict[object, _Kept] = {}
+        self._other_modes: dict[str, Tokenizer] = {}
+
+    def __eq__(self, other: object) -> bool:
+        """Two tokenizers are equal if their content is, whatever their names."""
+        return isinstance(other, Tokenizer) and self.spec == other.spec
+
+    def __hash__(self) -> int:
+        return hash(self.spec)
+
+    def __reduce__(self) -> tuple[type["Tokenizer"], tuple[Spec, Origin]]:
+        return Tokenizer, (self.spec, self.origin)
 
     def __repr__(self) -> str:
         return f"<Tokenizer {self.name!r}: {self.algorithm}, {len(self):,} tokens>"
@@ -43,21 +78,21 @@ class Tokenizer:
     @property
     def notes(self) -> list[str]:
         """Whatever was inferred, assumed, removed or found absent."""
-        return [printable(note) for note in self.declared.notes]
+        return [printable(note) for note in self.origin.notes]
 
     @property
     def added_tokens(self) -> list[AddedToken]:
         """The special and added tokens, in order of id."""
-        return list(self.declared.added)
+        return list(self.spec.added)
 
     def encode(self, text: str, *, add_special: bool = False, parse_special: bool | None = None) -> Encoding:
-        """Cut `text` into tokens. It is never truncated or padded.
+        """Split `text` into tokens. It is never truncated or padded.
 
         `add_special` wraps it as the model expects. `parse_special` says whether a special token that is typed
         in the text is matched; None does as the format's own library does.
         """
         length = len(utf8(text))
-        encoding = self.engine.encode(text, self.matches_specials if parse_special is None else parse_special)
+        encoding = self.engine.encode(text, self.matches_special if parse_special is None else parse_special)
         return (self.wrapping.around(encoding, length) if add_special else encoding).made_by(self, text)
 
     def decode(self, ids: Iterable[int | None], *, skip_special: bool = False) -> str:
@@ -73,7 +108,7 @@ class Tokenizer:
     def token(self, token_id: int) -> Token:
         """The entry with this id."""
         token_id = _as_id(token_id)
-        vocabulary = self.declared.base.vocabulary
+        vocabulary = self.vocabulary
         row = vocabulary.row(token_id)
         added = self._added.get(token_id)
         if added and (
@@ -98,35 +133,36 @@ class Tokenizer:
     @cached_property
     def ids(self) -> range | list[int]:
         """Every id that is present, in order."""
-        base = self.declared.base.vocabulary.ids
-        if isinstance(base, range):
-            beyond = sorted(token_id for token_id in self._added if token_id not in base)
-            whole = range(len(base) + len(beyond))
-            return whole if not beyond or beyond[-1] == whole[-1] else [*base, *beyond]
-        return sorted({*base, *self._added})
+        own = self.vocabulary.ids
+        if isinstance(own, range):
+            beyond = sorted(token_id for token_id in self._added if token_id not in own)
+            whole = range(len(own) + len(beyond))
+            return whole if not beyond or beyond[-1] == whole[-1] else [*own, *beyond]
+        return sorted({*own, *self._added})
 
     def has(self, token_id: int) -> bool:
-        return token_id in self._added or self.declared.base.vocabulary.row(token_id) is not None
+        return token_id in self._added or self.vocabulary.row(token_id) is not None
+
+    def id_of(self, content: str) -> int | None:
+        """The id of an added token, or of an entry in the vocabulary's own spelling."""
+        added = (token.id for token in self.spec.added if token.content == content)
+        return next(added, self.vocabulary.id_of.get(content))
 
     def kind(self, token_id: int) -> Kind:
-        if token_id == self._unk_id:
+        if token_id == self.unk_id:
             return "unknown"
         if added := self._added.get(token_id):
             return "special" if added.special else "added"
-        vocabulary = self.declared.base.vocabulary
-        spelling = vocabulary.spelling
-        if (spelling.byte_level or spelling.byte_fallback) and (row := vocabulary.row(token_id)) is not None:
-            piece = vocabulary.pieces[row]
-            if len(spelling.bare(piece)) == 1 if spelling.byte_level else BYTE_PIECE.fullmatch(piece):
-                return "byte"
+        spelling = self.spelling
+        if (spelling.byte_level or spelling.byte_fallback) and (piece := self.vocabulary.piece_of(token_id)):
+            is_byte = len(spelling.bare(piece)) == 1 if spelling.byte_level else BYTE_PIECE.fullmatch(piece)
+            return "byte" if is_byte else "normal"
         return "normal"
 
     def bytes_of(self, token_id: int) -> bytes:
-        base = self.declared.base
-        own = isinstance(base.program, SentencePieceProgram) and token_id in base.program.user_defined
-        if (added := self._added.get(token_id)) and not (own and added.file == base.file):
+        if (added := self._added.get(token_id)) and token_id not in self.spec.matched_by_model:
             return added.content.encode()
-        return base.vocabulary.data_of(token_id) or b""
+        return self.vocabulary.data_of(token_id) or b""
 
     def bytes_at(self, encoding: Encoding, index: int) -> bytes:
         """The bytes of one token of an encoding, whether or not it has an id."""
@@ -135,21 +171,22 @@ class Tokenizer:
 
     def zero_is_a_score(self, kind: Kind) -> bool:
         """Only for BPE's first merge. On any other piece, 0 is a placeholder."""
-        return kind == "normal" and self.declared.base.algorithm == "bpe"
+        return kind == "normal" and self.algorithm == "bpe"
 
     @cached_property
     def ranks(self) -> dict[int, int]:
-        """For each token that a merge builds, that merge's turn, from 0. Equal scores share a rank."""
-        base = self.declared.base
-        vocabulary = base.vocabulary
-        if base.merges is not None:
-            id_of = vocabulary.id_of
-            ranked = reversed(list(enumerate(base.merges.results)))
-            return {id_of[piece]: rank for rank, piece in ranked if piece in id_of}
-        if isinstance(base.program, TiktokenProgram):
-            pairs = zip(vocabulary.ids, vocabulary.pieces, strict=True)
-            return {token_id: token_id - base.program.first_id for token_id, piece in pairs if len(piece) > 1}
-        if base.algorithm != "bpe" or vocabulary.scores is None:
+        """For each token that a merge builds, that merge's rank, from 0. Equal scores share a rank."""
+        vocabulary = self.vocabulary
+        if self.merges is not None:
+            ranked = reversed(list(enumerate(self.merges.results)))
+            return {vocabulary.id_of[piece]: rank for rank, piece in ranked if piece in vocabulary.id_of}
+        if self.library == "tiktoken":
+            first_id, pairs = (
+                self.pipeline.model.get("first_id", 0),
+                zip(vocabulary.ids, vocabulary.pieces, strict=True),
+            )
+            return {token_id: token_id - first_id for token_id, piece in pairs if len(piece) > 1}
+        if self.algorithm != "bpe" or vocabulary.scores is None:
             return {}
         merged = {
             token_id: -score
@@ -159,49 +196,55 @@ class Tokenizer:
         order = sorted(merged.values())
         return {token_id: bisect_left(order, cost) for token_id, cost in merged.items()}
 
-    @property
-    def matches_specials(self) -> bool:
-        return matches_specials(self.declared)
-
     @cached_property
     def wrapping(self) -> Wrapping:
-        if self.declared.wrapping is not None:
-            return self.declared.wrapping
-        engine = self.engine
-        return engine.wrapping() if isinstance(engine, TokenizersEngine) else Wrapping()
+        return wrapping_of(self.pipeline.post_processor, self.origin.model_file.name)
 
     def words(self, text: str, parse_special: bool | None = None) -> list[Word]:
         utf8(text)
-        return self.engine.words(text, self.matches_specials if parse_special is None else parse_special)
+        return self.engine.words(text, self.matches_special if parse_special is None else parse_special)
 
     def in_mode(self, mode: str | None) -> "Tokenizer":
-        """The same files run another way. Each mode is built once."""
-        algorithm = _algorithm(self.name, self.declared, mode)
-        if algorithm not in self._modes:
-            other = Tokenizer(self.name, self.declared, mode)
-            other._modes = self._modes
-            self._modes.setdefault(algorithm, other)
-        return self._modes[algorithm]
+        """The same vocabulary, run by another algorithm."""
+        if mode is not None and mode not in MODES:
+            raise TokError(f"There is no mode “{shorten(printable(str(mode)))}”. Use bpe or longest-match.")
+        if mode is None or mode == self.algorithm:
+            return self
+        if mode not in self.modes:
+            raise TokError(
+                f"{self.name} runs only as {self.algorithm}, so the mode {mode} does not apply. Leave the mode out."
+            )
+        if mode not in self._other_modes:
+            self._other_modes[mode] = Tokenizer(replace(self.spec, algorithm=mode), self.origin)
+        return self._other_modes[mode]
+
+    def renamed(self, name: str) -> "Tokenizer":
+        return Tokenizer(self.spec, replace(self.origin, name=name))
+
+    def derived(self, compute: Callable[["Tokenizer"], Result], *, reads_origin: bool = False) -> Result:
+        """What `compute` gives, worked out once for all tokenizers of this content.
+
+        A result that `reads_origin`, if only to name a file, is shared among tokenizers of the same origin alone.
+        """
+        if compute not in self._results:
+            key = compute, self.spec.digest, reads_origin and self.origin.digest
+            size = max(self.spec.size, limits.CACHED_CHARACTERS // 100)
+            self._results[compute] = RESULTS.get(key, lambda: _Kept(compute(self)), size)
+        result: Result = self._results[compute].value
+        return result
 
     @property
-    def refusal(self) -> str | None:
+    def load_error(self) -> str | None:
         """Why it cannot encode, if it cannot."""
-        with self._lock:
-            if self._built is None:
-                try:
-                    self._built = build_engine(self.declared, self.algorithm)
-                except TokError as error:
-                    self._built = str(error)
-                except MemoryError:
-                    self._built = f"{self.name} needs more memory than there is. Load a smaller vocabulary."
-        return self._built if isinstance(self._built, str) else None
+        built = self.derived(_engine_or_error, reads_origin=True)
+        return built if isinstance(built, str) else None
 
     @property
     def engine(self) -> Engine:
-        refusal = self.refusal
-        if self._built is None or isinstance(self._built, str):
-            raise TokError(refusal)
-        return self._built
+        built = self.derived(_engine_or_error, reads_origin=True)
+        if isinstance(built, str):
+            raise TokError(built)
+        return built
 
     def _no_such_id(self, token_id: int) -> TokError:
         known = f"Its ids run from {self.ids[0]:,} to {self.ids[-1]:,}" if self.ids else "It has no ids"
@@ -212,34 +255,32 @@ class Tokenizer:
         )
 
 
-def _algorithm(name: str, declared: Declared, mode: str | None) -> Algorithm:
-    base = declared.base
-    if mode is None:
-        return base.algorithm
-    if mode not in MODES:
-        raise TokError(f"There is no mode “{shorten(printable(str(mode)))}”. Use bpe or longest-match.")
-    for offered in (base.algorithm, *base.modes):
-        if offered == mode:
-            return offered
-    raise TokError(f"{name} runs only as {base.algorithm}, so the mode {mode} does not apply. Leave the mode out.")
+def _engine_or_error(tokenizer: Tokenizer) -> Engine | str:
+    file = tokenizer.origin.model_file
+
+    def serialize(spec: Spec) -> bytes:
+        if file.data is not None and spec == tokenizer.origin.declared:
+            return file.data
+        return model_proto(spec) if spec.library == "sentencepiece" else tokenizer_json(spec)
+
+    if defect := next((defect for defect in file.defects if defect.stops), None):
+        return f"{file.name} cannot be run: {defect.detail}. Correct that in the file."
+    try:
+        return build_engine(tokenizer.spec, file.name, serialize)
+    except TokError as error:
+        return str(error)
+    except MemoryError:
+        return f"{tokenizer.name} needs more memory than there is. Load a smaller vocabulary."
+
+
+def cached(compute: Callable[[Tokenizer], Result]) -> Callable[[Tokenizer], Result]:
+    """Decorates a function of a tokenizer's content, so that it runs once for that content."""
+    return wraps(compute)(lambda tokenizer: tokenizer.derived(compute))
 
 
 def require_tokenizer(value: object, function: str) -> None:
     if not isinstance(value, Tokenizer):
         raise TokError(f"{function} takes a tokenizer, not {type(value).__name__}. Pass it what tok.load returns.")
-
-
-def utf8(text: str) -> bytes:
-    if not isinstance(text, str):
-        remedy = "Decode it first" if isinstance(text, bytes | bytearray) else "Pass one text at a time"
-        raise TokError(f"The text must be a str, not {type(text).__name__}. {remedy}.")
-    try:
-        return text.encode()
-    except UnicodeEncodeError as error:
-        raise TokError(
-            f"Character {error.start + 1:,} of the text is U+{ord(text[error.start]):04X}, a lone surrogate, which "
-            "UTF-8 cannot hold. Remove it, or read the text again in its right encoding."
-        ) from None
 
 
 def _as_id(value: int) -> int:

@@ -66,7 +66,9 @@ class Client:
         shown = self.shown(component)
         draft = {"text": text, "revision": shown["revision"], "caret": len(text), "stamp": time.time_ns()}
         start = time.perf_counter()
-        self.line.request("POST", f"/{shown['line']['path']}", json.dumps(draft), {"x-tok-key": shown["line"]["key"]})
+        self.line.request(
+            "POST", f"/{shown['channel']['path']}", json.dumps(draft), {"x-tok-key": shown["channel"]["key"]}
+        )
         answer = json.load(self.line.getresponse())
         return time.perf_counter() - start, answer
 

@@ -17,5 +17,5 @@ def ratios():
             lambda turn, words=words, theirs=theirs: seconds(lambda: theirs.append(recounting(words, 256))),
             rounds=3,
         )
-        assert [standing.leaders[0] for standing in ours[0][:-1]] == theirs[0]
+        assert [step.top_pairs[0] for step in ours[0][:-1]] == theirs[0]
         yield Ratio(f"256 merges, split pattern {pattern}", *timings, most=0.1)

@@ -168,7 +168,7 @@ CASES = [
         [bytes_bpe(["a1"], ["a 1"], pre_tokenizer=BYTE_LEVEL | {"use_regex": True})],
         [bytes_bpe(["a1"], ["a 1"])],
         [256],
-        "pre-tokenizer cuts",
+        "pre-tokenizer splits",
     ),
     Case(
         "unreachable-token",
@@ -207,7 +207,7 @@ CASES = [
     Case("bad-score", [unigram(["a", None])], [unigram(["a", -1])], [1], "nan"),
     Case("bad-score", [SP_VOCAB.format("-inf")], [SP_VOCAB.format(-2.5)], [2], "-inf"),
     Case("incomplete-source", ["<unk>\t0\n▁t\t-0\nhe\t-1\n▁the\t-2\n"], [SP_VOCAB.format(-2.5)], says="excerpt"),
-    Case("incomplete-source", [decoder_of(_3="<s>")], [PLAIN, decoder_of(_3="<s>")], says="no base"),
+    Case("incomplete-source", [decoder_of(_3="<s>")], [PLAIN, decoder_of(_3="<s>")], says="no model file"),
     Case("engine-refuses", [bytes_bpe(normalizer=CHARSMAP)], [bytes_bpe()], says="precompiled_charsmap"),
     Case("engine-refuses", [ranks(skip=[4])], [ranks()], says="all 256"),
     Case(
@@ -308,7 +308,7 @@ CASES = [
         "splits-marks",
         [bytes_bpe(pre_tokenizer=splitting(r"\p{L}+"))],
         [bytes_bpe(pre_tokenizer=splitting(r"[\p{L}\p{M}]+"))],
-        says="“नेपाल” is cut in 5",
+        says="“नेपाल” is split in 5",
     ),
     Case(
         "strips-marks",

@@ -4,7 +4,8 @@ import tok
 from tests.support import GPT2, LLAMA2, MBERT, SMOLLM2, T5, XLMR, loaded
 from tok.checks.run import check_added
 from tok.core.token import AddedToken
-from tok.edit.add import with_added
+from tok.edit.add import AddTokens
+from tok.edit.apply import edited
 
 WHISPER = "hf:openai/whisper-tiny"
 CL100K = "tokenizers/tiktoken-cl100k"
@@ -36,7 +37,7 @@ def test_an_excerpt_raises_no_alarm(original, text):
 def test_speecht5(original, text):
     findings = found(original("speecht5-nepali"), text=text)
     assert (findings["whitespace-added-token"].ids, findings["marker-not-special"].ids) == ([82], [80])
-    assert "“।” is in no file given; the base may cover it" in findings["unknown-characters"].message
+    assert "“।” is in no file given; the model file may cover it" in findings["unknown-characters"].message
     assert len(findings) == 4
 
 
@@ -71,7 +72,7 @@ def test_well_known_tokenizers_have_no_error_and_no_false_alarm(source, warnings
 
 def test_the_published_cases():
     assert len(found(GPT2)["partial-character"].ids) == 344
-    assert "“नेपाल” is cut in 5" in found(GPT2)["splits-marks"].message
+    assert "“नेपाल” is split in 5" in found(GPT2)["splits-marks"].message
     assert found(SMOLLM2)["missing-bytes"].example == "hello\x04hello"
     assert "“{”" in found(T5)["unknown-characters"].message
     assert "collapses-whitespace" in found(T5)
@@ -89,7 +90,8 @@ def test_the_published_cases():
     ],
 )
 def test_the_published_cases_of_added_tokens(source, content, code, says):
-    trial = with_added(loaded(source), [AddedToken(0, content, normalized=True)])
-    findings = {finding.code: finding for finding in check_added(trial.tokenizer, trial.tokens, "नेपाली")}
+    edit = AddTokens((AddedToken(0, content, normalized=True),))
+    copy = edited(loaded(source), edit)
+    findings = {finding.code: finding for finding in check_added(copy, edit.tokens_in(copy), "नेपाली")}
     assert findings.keys() == {code, "id-beyond-model"}
     assert says in findings[code].message

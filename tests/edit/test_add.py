@@ -10,7 +10,10 @@ from tests.formats.samples import FORMATS
 from tests.support import CODE, EMOJI, GPT2, LLAMA2, SMOLLM2, T5, XLMR, flores, from_content, loaded
 from tok.checks.run import check_added
 from tok.core.token import AddedToken
-from tok.edit.add import changed_by_saving, with_added, zipped
+from tok.edit.add import AddTokens
+from tok.edit.apply import changed_by_conversion, edited
+from tok.formats.write.huggingface import huggingface_files
+from tok.sources.archive import zipped
 
 NEW = [
     AddedToken(0, "<|new|>", special=True, rstrip=True),
@@ -19,20 +22,27 @@ NEW = [
 WITH_NEW = "the <|new|>\n cat  zqx zqxa<|new|>"
 
 
+def with_added(source, tokens):
+    edit = AddTokens(tuple(tokens))
+    copy = edited(source, edit)
+    return copy, edit.tokens_in(copy)
+
+
 def assert_saved_with_the_same_ids(source, texts, folder):
     from transformers import AutoTokenizer
 
     before = [source.encode(text, parse_special=True, add_special=True).ids for text in [*texts, WITH_NEW]]
-    trial = with_added(source, NEW)
-    zipfile.ZipFile(io.BytesIO(zipped(trial.files))).extractall(folder)
+    copy, tokens = with_added(source, NEW)
+    zipfile.ZipFile(io.BytesIO(zipped(huggingface_files(copy.spec)))).extractall(folder)
     plain, auto = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json")), AutoTokenizer.from_pretrained(folder)
-    assert [token.id for token in trial.tokens] == [source.ids[-1] + 1, source.ids[-1] + 2]
+    assert [token.id for token in tokens] == [source.ids[-1] + 1, source.ids[-1] + 2]
     assert [plain.encode(text).ids for text in texts] == [auto(text).input_ids for text in texts] == before[:-1]
-    shown = trial.tokenizer.encode(WITH_NEW, add_special=True).ids
+    shown = copy.encode(WITH_NEW, add_special=True).ids
     assert plain.encode(WITH_NEW).ids == auto(WITH_NEW).input_ids == shown
-    assert [shown.count(token.id) for token in trial.tokens] == [2, 1]
+    assert [shown.count(token.id) for token in tokens] == [2, 1]
     assert source.encode(WITH_NEW, parse_special=True, add_special=True).ids == before[-1]
-    assert auto.chat_template == source.declared.chat_templates.get("default")
+    assert tok.load(folder) == copy
+    assert auto.chat_template == source.spec.chat_templates.get("default")
 
 
 @pytest.mark.parametrize(
@@ -60,7 +70,7 @@ def test_real_tokenizers_load_in_both_libraries_with_the_same_ids(sources, tmp_p
 @pytest.mark.parametrize("name", [name for name in FORMATS if name != "config"])
 def test_each_format_is_saved_or_refused_with_a_reason(name, tmp_path):
     source = from_content(*FORMATS[name])
-    if source.declared.base.has_no_ids or source.declared.base.excerpt:
+    if not source.has_ids or source.is_excerpt:
         with pytest.raises(tok.TokError, match="Load the whole tokenizer"):
             with_added(source, NEW)
     else:
@@ -71,23 +81,25 @@ def test_a_gap_in_the_ids_does_not_make_a_new_token_collide(tmp_path):
     assert_saved_with_the_same_ids(from_content(with_vocab({"a": 0, "t": 1, "c": 3})), ["cat"], tmp_path)
 
 
-def test_a_config_with_no_base_stays_a_config():
-    trial = with_added(loaded("speecht5-nepali"), [AddedToken(0, "।")])
-    assert [file.name for file in trial.files] == ["tokenizer_config.json"]
-    assert trial.tokenizer.encode("हो।").ids == [128, 143, loaded("speecht5-nepali").ids[-1] + 1]
+def test_a_config_with_no_model_file_stays_a_config():
+    copy, _ = with_added(loaded("speecht5-nepali"), [AddedToken(0, "।")])
+    assert [file.name for file in huggingface_files(copy.spec)] == ["tokenizer_config.json"]
+    assert copy.encode("हो।").ids == [128, 143, loaded("speecht5-nepali").ids[-1] + 1]
 
 
 def test_a_token_that_is_there_keeps_its_id_and_takes_the_new_flags():
-    trial = with_added(from_content(bytes_bpe(tokens=[("<a>", {}), ("<b>", {})])), [AddedToken(0, "<a>", special=True)])
-    assert [(token.id, token.special) for token in trial.tokenizer.added_tokens] == [(256, True), (257, False)]
-    assert check_added(trial.tokenizer, trial.tokens, "") == []
+    copy, tokens = with_added(
+        from_content(bytes_bpe(tokens=[("<a>", {}), ("<b>", {})])), [AddedToken(0, "<a>", special=True)]
+    )
+    assert [(token.id, token.special) for token in copy.added_tokens] == [(256, True), (257, False)]
+    assert check_added(copy, tokens, "") == []
 
 
 def test_a_conversion_that_changes_ids_is_noticed():
     source = from_content(ranks((b"ab", 256)))
-    trial = with_added(source, NEW)
-    assert changed_by_saving(source, trial, ["ab", WITH_NEW]) is None
-    assert changed_by_saving(from_content(ranks()), trial, ["a", "ab"]) == "ab"
+    copy, tokens = with_added(source, NEW)
+    assert changed_by_conversion(source, copy, tokens, ["ab", WITH_NEW]) is None
+    assert changed_by_conversion(from_content(ranks()), copy, tokens, ["a", "ab"]) == "ab"
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,7 @@ def check_pipeline(tokenizer, text):
     assert [at for column in columns for at in column.tokens] == list(range(len(plain)))
     parts = "".join("[" * part.starts + part.text + "]" * part.ends for column in columns for part in column.parts)
     assert parts == "".join(f"[{shown}]" for word in tokenizer.words(text) if (shown := word_text(tokenizer, word)))
-    if not tokenizer.declared.base.has_no_ids:
+    if tokenizer.has_ids:
         assert "".join(column.decoded for column in columns) == tokenizer.decode(plain)
 
 
@@ -140,7 +140,7 @@ def test_a_character_that_becomes_several_words_keeps_them_in_its_column():
 
 def check_growth(tokenizer, text):
     found = growth(tokenizer, text)
-    assert [life.id for life in found.at(found.merges)] == tokenizer.in_mode("bpe").encode(text).ids
+    assert [lifespan.id for lifespan in found.at(found.merges)] == tokenizer.in_mode("bpe").encode(text).ids
     assert all(len(found.at(merges)) == tokens for merges, tokens in found.curve)
     assert all(earlier[1] > later[1] for earlier, later in pairwise(found.curve))
 
@@ -151,7 +151,7 @@ def test_with_all_its_merges_the_slider_ends_in_the_engines_ids(source):
 
 
 def ids_at(source, text, merges):
-    return [life.id for life in growth(loaded(source), text).at(merges)]
+    return [lifespan.id for lifespan in growth(loaded(source), text).at(merges)]
 
 
 @pytest.mark.parametrize("merges", [0, 1, 300, 9000])

@@ -48,7 +48,7 @@ def test_each_cause(document, text, part, cause):
 
 def test_gpt2_cuts_nepal_in_five():
     reason = why(loaded(GPT2), "नेपाल")
-    assert (reason.cause, [cut.decode() for cut in reason.cuts]) == ("pre-tokenizer", list("नेपाल"))
+    assert (reason.cause, [cut.decode() for cut in reason.shares]) == ("pre-tokenizer", list("नेपाल"))
 
 
 def test_the_merge_that_took_a_part_is_named():
@@ -103,8 +103,8 @@ def check_reasons(tokenizer, text, spans=()):
     for reason in [*pairs, *(explainer.of_span(*span) for span in spans)]:
         assert reason_card(tokenizer, reason)
         if reason.wanted.id is not None:
-            assert tokenizer.declared.base.vocabulary.data_of(reason.wanted.id) == reason.wanted.bytes
-        if reason.cause == "no such token" and not tokenizer.declared.base.vocabulary.spelling.prefix:
+            assert tokenizer.vocabulary.data_of(reason.wanted.id) == reason.wanted.bytes
+        if reason.cause == "no such token" and not tokenizer.spelling.prefix:
             assert reason.wanted.id is None or tokenizer.kind(reason.wanted.id) != "normal"
         if reason.paths:
             assert reason.paths[0].total >= reason.paths[1].total - 1e-3
@@ -132,6 +132,6 @@ def test_any_pair_and_any_part_gets_a_reason_that_fits_the_vocabulary(source, mo
             check_reasons(tokenizer, line, spans(line, 3))
 
 
-def test_a_config_with_no_base_blames_no_pre_tokenizer():
+def test_a_config_with_no_model_file_blames_no_pre_tokenizer():
     explainer = Explainer(loaded("xlmr-language-tags"), "The [amh_Ethi]")
     assert explainer.of_span(0, 3).cause == "no such token"

@@ -22,10 +22,11 @@ from tests.support import (
     texts,
 )
 from tok.core.text.spelling import byte_piece
+from tok.core.vocabulary import UNUSED
 from tok.explain import trace as trace_module
 from tok.explain.bpe.tree import MergeTrace, trace_merges, trace_token
 from tok.explain.choices import trace_choices
-from tok.formats.sentencepiece.model_file import UNUSED, ModelProto
+from tok.formats.common.sentencepiece import ModelProto
 from tok.sources.builtin import BUILT_INS
 
 REAL = [GPT2, XLMR, MBERT, T5, SMOLLM2, LLAMA2, SKYER, "tokenizers/hf-bpe-bytefallback", "tokenizers/sp-yelp"]
@@ -182,7 +183,7 @@ def test_an_empty_user_defined_piece_matches_nothing():
 @pytest.mark.parametrize("source", ["demo-unigram", XLMR, "tokenizers/sp-yelp"])
 def test_the_unigram_path_is_the_best_one_within_a_tolerance(source):
     tokenizer = loaded(source)
-    id_of = tokenizer.declared.base.vocabulary.id_of
+    id_of = tokenizer.vocabulary.id_of
 
     @given(st.text("otheans", min_size=1, max_size=16))
     def holds(word):

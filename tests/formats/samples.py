@@ -8,7 +8,7 @@ import zipfile
 
 from tests.support import added, as_bytes, bpe_json
 from tok.core.text.spelling import byte_piece, to_byte_level
-from tok.formats.sentencepiece.model_file import ModelProto
+from tok.formats.common.sentencepiece import ModelProto
 
 # Tokens that look like debris are among them: a pipe, a quote, a number and whitespace.
 PAIRS = [

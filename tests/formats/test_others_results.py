@@ -178,7 +178,7 @@ def test_minbpe_models_follow_minbpes_algorithm(folder, text):
             "home-bytelists-comma",
             "home-bytelists-flat",
         ),
-        "codes-subword-nmt",
+        "codes-subword-nmt/bpe.ref",
     ],
 )
 def test_spans_are_ordered_and_the_trace_ends_in_the_ids(folder):

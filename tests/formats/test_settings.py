@@ -35,10 +35,10 @@ def saved(tmp_path):
         ("gguf llama", {"dummy_prefix": False}, ["--no-dummy-prefix"], "t", [259], [261]),
     ],
 )
-def test_an_assumption_is_shown_and_can_be_changed(saved, capsys, name, change, flag, text, before, after):
+def test_a_setting_is_shown_and_can_be_changed(saved, capsys, name, change, flag, text, before, after):
     paths = saved(name)
     assumed, changed = tok.load(*paths), tok.load(*paths, **change)
-    assert any(note.startswith("In force:") for note in assumed.notes)
+    assert any(note.startswith("Settings:") for note in assumed.notes)
     assert any("You chose:" in note for note in changed.notes)
     assert assumed.encode(text).ids == before
     assert changed.encode(text).ids == tok.trace(changed, text).ids == after
@@ -59,7 +59,7 @@ def test_a_config_settles_an_assumption(saved, tmp_path):
 @pytest.mark.parametrize(
     ("name", "change", "cause"),
     [
-        ("tokenizer.json", {"pattern": "gpt2"}, "leaves no split pattern to be assumed"),
+        ("tokenizer.json", {"pattern": "gpt2"}, "has no setting for the split pattern"),
         ("tiktoken", {"lowercase": True}, "What can be changed: split pattern"),
         ("tiktoken", {"pattern": "gtp2"}, "no split pattern called “gtp2”"),
         ("tiktoken", {"pattern": ""}, "no split pattern called"),

@@ -73,7 +73,9 @@ def view_of(server, link):
     client = Client(server, address.path.strip("/"), **query)
     client.close()
     shown = {key: client.shown(key) for key, (_, _, element) in client.widgets.items() if hasattr(element, "json")}
-    drawn = [data.get("words") or data.get("svg") or data.get("html") or data.get("lives") for data in shown.values()]
+    drawn = [
+        data.get("words") or data.get("svg") or data.get("html") or data.get("lifespans") for data in shown.values()
+    ]
     return {
         "heading": client.heading,
         "texts": [data["text"] for data in shown.values() if "placeholder" in data],

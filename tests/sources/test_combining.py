@@ -19,7 +19,7 @@ def roles(tokenizer):
     return {role: token.content for token in tokenizer.added_tokens for role in token.roles}
 
 
-def test_a_config_over_a_base_equals_transformers(tmp_path):
+def test_a_config_over_a_model_equals_transformers(tmp_path):
     from transformers import AutoTokenizer
 
     shutil.copy(hub_file(XLMR, "tokenizer.json"), tmp_path / "tokenizer.json")
@@ -83,7 +83,7 @@ def test_in_a_folder_tokenizer_json_wins_and_other_files_are_ignored(tmp_path):
     shutil.copy(ASSETS / "skyer-vocab.vocab", tmp_path / "other.vocab")
     (tmp_path / "config.json").write_text('{"editor": "vim"}')
     (tmp_path / "model.safetensors").write_bytes(b"\0" * 64)
-    assert tok.load(tmp_path).declared.files == ["tokenizer.json"]
+    assert tok.load(tmp_path).origin.file_names == ["tokenizer.json"]
 
 
 def test_a_broken_file_in_a_folder_is_reported_and_not_passed_over(tmp_path):

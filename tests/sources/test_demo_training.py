@@ -14,4 +14,4 @@ def test_the_script_trains_demos_like_the_committed_ones(tmp_path, algorithm):
     corpus = (ROOT / "assets" / "texts" / "demo-corpus.txt").read_text(encoding="utf-8")
     assert fresh.algorithm == committed.algorithm == algorithm
     assert len(fresh.encode(corpus)) == pytest.approx(len(committed.encode(corpus)), rel=0.05)
-    assert committed.declared.unk_id not in committed.encode(corpus).ids
+    assert committed.unk_id not in committed.encode(corpus).ids

@@ -110,7 +110,7 @@ def test_speecht5_declares_81_added_tokens_and_no_base(original):
     assert (len(speecht5), speecht5.algorithm) == (81, "added-only")
     assert sum(token.special for token in tokens.values()) == 5
     assert set(range(156)) - tokens.keys() == set(range(4, 79))
-    assert speecht5.declared.sides[0].settings["model_max_length"] == 600
+    assert speecht5.origin.side_files[0].config["model_max_length"] == 600
     assert tokens[82].content == " "
     assert (tokens[79].content, tokens[79].lstrip, tokens[79].normalized) == ("<mask>", True, True)
     assert (tokens[80].content, tokens[80].special) == ("<ctc_blank>", False)
@@ -131,7 +131,7 @@ def test_language_tags_are_added_but_not_special(original):
     assert (tokens[0].roles, tokens[2].roles) == (("bos", "cls"), ("eos", "sep"))
     assert (tokens[4].id, tokens[4].content, tokens[4].normalized) == (250001, "<mask>", False)
     assert tags.decode([0, 250002, 2], skip_special=True) == "[amh_Ethi]"
-    settings = tags.declared.sides[0].settings
+    settings = tags.origin.side_files[0].config
     assert (settings["max_length"], settings["model_max_length"]) == (256, 512)
 
 

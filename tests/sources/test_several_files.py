@@ -28,7 +28,7 @@ def test_all_the_side_files_together():
         }
     )
     assert tokenizer.encode(TEXT, add_special=True).ids == [*IDS, 264]
-    assert (len(tokenizer.declared.sides), tokenizer.token(264).kind) == (6, "special")
+    assert (len(tokenizer.origin.side_files), tokenizer.token(264).kind) == (6, "special")
 
 
 def test_a_file_that_is_no_tokenizer_is_passed_over_with_a_note():

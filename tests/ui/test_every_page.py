@@ -6,10 +6,13 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from tests.formats.samples import FORMATS
-from tests.support import ROOT, bpe_json, from_content, hostile_json, loaded
+from tests.support import ROOT, as_bytes, bpe_json, hostile_json
 from tok.sources.builtin import BUILT_INS
 from tok.sources.samples import samples
-from tok.ui.state.workspace import Draft, Workspace
+from tok.ui.state.draft import Draft
+from tok.ui.state.recipe import Recipe
+from tok.ui.state.session import Session
+from tok.ui.state.workspace import Workspace
 
 PAGES = sorted((ROOT / "pages").glob("*.py"))
 ODD = {
@@ -18,6 +21,10 @@ ODD = {
     "empty": bpe_json([]),
     "settings only": {"model_max_length": 8},
 }
+
+
+def uploaded(*contents, name="made"):
+    return Recipe(name, tuple((f"file{n}", as_bytes(content)) for n, content in enumerate(contents)))
 
 
 def started(**query):
@@ -29,28 +36,29 @@ def started(**query):
 @pytest.mark.parametrize("name", [*BUILT_INS, *ODD, *FORMATS])
 def test_no_page_fails(name):
     app = started()
-    app.session_state["workspace"] = space = Workspace()
+    app.session_state["session"] = visitor = Session()
+    space = visitor.workspace
     files = [ODD[name]] if name in ODD else FORMATS.get(name)
-    space.add(from_content(*files, name=name) if files else loaded(name))
+    visitor.open(uploaded(*files or (), name=name))
     app.run()
     for page in PAGES:
         app.switch_page(str(page)).run()
         assert not app.exception
         assert not app.error or name == "refused"
     for tab in ("Chat template", "Try adding tokens"):
-        app.session_state["special-tab"] = tab
+        space.tabs["special-tab"] = tab
         app.switch_page(str(ROOT / "pages" / "special.py")).run()
         assert not app.exception
     space.compared = [name, "demo-wordpiece" if name == "demo-unigram" else "demo-unigram"]
     for page, tabs in {
-        "compare": ["Vocabularies", "Corpus figures", "Language cost"],
+        "compare": ["Vocabularies", "Corpus statistics", "Language cost"],
         "tokenizing": ["Pipeline", "Why not one token?", "Vocabulary size"],
     }.items():
         for tab in tabs:
-            app.session_state[f"{page.replace('ing', 'e')}-tab"] = tab
+            space.tabs[f"{page.replace('ing', 'e')}-tab"] = tab
             app.switch_page(str(ROOT / "pages" / f"{page}.py")).run()
             assert not app.exception
-    app.session_state["vocabulary-tab"] = "Browse tokens"
+    space.tabs["vocabulary-tab"] = "Browse tokens"
     app.switch_page(str(ROOT / "pages" / "vocabulary.py")).run()
     assert not app.exception
     assert name == "subword-nmt" or app.text_input(key="search")
@@ -60,13 +68,16 @@ def test_no_page_fails(name):
 def test_a_link_never_reads_a_path(path):
     app = started(tokenizer=path.format(ROOT / "assets" / "tokenizers" / "speecht5-nepali.json")).run()
     assert len(app.error) == 1
-    assert (app.session_state["workspace"].active, app.session_state["workspace"].opened) == ("supernova-nepali", {})
+    assert (app.session_state["session"].workspace.active, app.session_state["session"].workspace.opened) == (
+        "supernova-nepali",
+        {},
+    )
 
 
 def test_a_link_with_a_mode_that_does_not_apply_still_opens():
     app = started(tokenizer="demo-unigram", mode="bpe", text="hello").run()
     assert "does not apply" in app.warning[0].value
-    assert (app.session_state["workspace"].active, app.session_state["workspace"].text.text) == (
+    assert (app.session_state["session"].workspace.active, app.session_state["session"].workspace.text.text) == (
         "demo-unigram",
         "hello",
     )
@@ -74,22 +85,22 @@ def test_a_link_with_a_mode_that_does_not_apply_still_opens():
 
 def test_a_text_past_the_limit_is_refused_and_kept():
     app = started()
-    app.session_state["workspace"] = Workspace(text=Draft("a" * 1_000_001))
+    app.session_state["session"] = Session(Workspace(text=Draft("a" * 1_000_001)))
     app.run()
     assert "1,000,000 characters" in app.error[0].value
-    assert len(app.session_state["workspace"].text.text) == 1_000_001
+    assert len(app.session_state["session"].workspace.text.text) == 1_000_001
 
 
 @pytest.mark.parametrize(("name", "sample"), [("skyer-vocab", "English"), ("xlmr-language-tags", "Special tokens")])
 def test_a_text_with_no_ids_leads_to_a_sample_that_has_some(name, sample):
     app = started(tokenizer=name).run()
     next(button for button in app.button if button.label == f"Try the sample “{sample}”").click().run()
-    assert app.session_state["workspace"].text.text == samples()[sample]
+    assert app.session_state["session"].workspace.text.text == samples()[sample]
 
 
 def test_bringing_a_text_back_keeps_what_was_typed_since():
     draft = Draft("first", is_typed=True)
-    draft.lend("an example")
+    draft.swap_in("an example")
     draft.take({"text": "second", "revision": draft.revision, "stamp": 1, "caret": 0})
-    draft.give_back()
+    draft.restore_typed()
     assert (draft.text, draft.kept) == ("first", "second")

@@ -12,7 +12,7 @@ Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 LEVEL_NAMES: dict[Severity, str] = {"error": "Error", "warning": "Warning", "info": "Note"}
 View = Literal["tokens", "wrapped", "merges"]
-"""Where an example shows the defect: as tokens, as tokens with the specials added, or as a merge tree."""
+"""Where an example shows the defect: as tokens, as tokens with special tokens added, or as a merge tree."""
 
 
 class Evidence(NamedTuple):

@@ -3,11 +3,10 @@
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from weakref import WeakKeyDictionary
+from dataclasses import replace
 
-from tok.checks.family import Check
 from tok.checks.report import SEVERITIES, Finding, Report
+from tok.checks.rule import DECLARED, Check
 from tok.checks.rules import (
     added,
     byte_tokens,
@@ -20,31 +19,31 @@ from tok.checks.rules import (
     vocabulary,
 )
 from tok.checks.subject import NotRun, Subject
+from tok.core.encoding import utf8
 from tok.core.errors import TokError
 from tok.core.progress import Progress, silent
 from tok.core.text.labels import printable
 from tok.core.token import AddedToken
 from tok.engines.sandbox.chat import default_template
-from tok.tokenizer import Tokenizer, require_tokenizer, utf8
+from tok.tokenizer import Tokenizer, require_tokenizer
 
 _FAMILIES = (vocabulary, byte_tokens, reachability, configs, added, templates, lost_text, pipeline, library_errors)
-CHECKS = {check.code: check for module in _FAMILIES for check in module.FAMILY.checks}
+CHECKS = {check.code: check for module in _FAMILIES for check in DECLARED[module.__name__]}
 
 Outcome = Finding | str | None
 """A finding, the reason why the check was not run, or None for a pass."""
 
 
-@dataclass
-class _Known:
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
-    lock: threading.Lock = field(default_factory=threading.Lock)
+class _Outcomes:
+    """Those of one tokenizer that do not depend on a text, filled in as they are asked for."""
 
-
-_known: WeakKeyDictionary[Tokenizer, _Known] = WeakKeyDictionary()
+    def __init__(self, _: Tokenizer) -> None:
+        self.by_code: dict[str, Outcome] = {}
+        self.lock = threading.Lock()
 
 
 def check(tokenizer: Tokenizer, text: str | None = None) -> Report:
-    """Look for every defect that docs/checks.md lists. `text` is tried too, beside the built-in probes.
+    """Look for every defect that docs/checks.md lists. `text` is tried too, beside the built-in sample texts.
 
     >>> import tok
     >>> [finding.code for finding in check(tok.load("supernova-nepali")).findings]
@@ -57,10 +56,10 @@ def check(tokenizer: Tokenizer, text: str | None = None) -> Report:
 def run_checks(
     tokenizer: Tokenizer, text: str = "", progress: Progress = silent, only: Iterable[Check] = CHECKS.values()
 ) -> Report:
-    """What does not depend on the text is kept for as long as the tokenizer is. Nothing of a text is kept."""
+    """What does not depend on the text is cached. Nothing of a text is kept."""
     utf8(text)
-    known = _known.setdefault(tokenizer, _Known())
-    subject = Subject(tokenizer, text, tokenizer.added_tokens, default_template(tokenizer.declared), progress)
+    known = tokenizer.derived(_Outcomes, reads_origin=True)
+    subject = Subject(tokenizer, text, tokenizer.added_tokens, default_template(tokenizer.spec), progress)
     textless = replace(subject, text="") if text else subject
     outcomes: dict[str, Outcome] = {}
     for each in only:
@@ -68,9 +67,9 @@ def run_checks(
             outcomes[each.code] = _outcome(each, subject)
         else:
             with known.lock:  # A class that opens one link together checks it once.
-                if each.code not in known.outcomes:
-                    known.outcomes[each.code] = _outcome(each, textless)
-            outcomes[each.code] = known.outcomes[each.code]
+                if each.code not in known.by_code:
+                    known.by_code[each.code] = _outcome(each, textless)
+            outcomes[each.code] = known.by_code[each.code]
         if isinstance(outcomes[each.code], Finding):
             subject.found.add(each.code)
     return _report(outcomes, subject)
@@ -79,7 +78,7 @@ def run_checks(
 def check_added(tokenizer: Tokenizer, tokens: Sequence[AddedToken], text: str) -> list[Finding]:
     """What these added tokens bring on, leaving aside all that was wrong before."""
     subject = Subject(tokenizer, text, tokens, None)
-    chosen = [*added.FAMILY.checks, CHECKS["id-beyond-model"], CHECKS["engine-refuses"]]
+    chosen = [*DECLARED[added.__name__], CHECKS["id-beyond-model"], CHECKS["engine-refuses"]]
     outcomes = {each.code: _outcome(each, subject) for each in chosen}
     ids = {token.id for token in tokens}
     findings = _report(outcomes, replace(subject, text="")).findings
@@ -89,7 +88,7 @@ def check_added(tokenizer: Tokenizer, tokens: Sequence[AddedToken], text: str) -
 
 def check_template(tokenizer: Tokenizer, template: str) -> list[Finding]:
     subject = Subject(tokenizer, "", tokenizer.added_tokens, template)
-    return _report({each.code: _outcome(each, subject) for each in templates.FAMILY.checks}, subject).findings
+    return _report({each.code: _outcome(each, subject) for each in DECLARED[templates.__name__]}, subject).findings
 
 
 def _outcome(each: Check, subject: Subject) -> Outcome:

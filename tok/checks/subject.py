@@ -12,14 +12,12 @@ from tok.analysis.text.coverage import Coverage, coverage
 from tok.analysis.vocabulary.scripts import script_of_character
 from tok.checks.report import Evidence
 from tok.core.errors import TokError
-from tok.core.origin import NO_BASE, Base
 from tok.core.progress import Progress, silent
 from tok.core.text.labels import label
 from tok.core.text.wording import count, quoted, shorten
 from tok.core.token import MARKER, AddedToken
-from tok.explain.cache import per_tokenizer
-from tok.sources.samples import probes
-from tok.tokenizer import Tokenizer
+from tok.sources.samples import script_samples
+from tok.tokenizer import Tokenizer, cached
 
 Item = TypeVar("Item")
 _SAMPLED = 200_000
@@ -35,22 +33,22 @@ def _main_scripts(text: str) -> list[str]:
     letters: Counter[str] = Counter()
     kinds: Counter[str] = Counter()
     for character, times in Counter(text).items():
-        if (script := script_of_character(character)) in probes():
+        if (script := script_of_character(character)) in script_samples():
             letters[script] += times
             kinds[script] += 1
     return [script for script, n in letters.most_common() if n * 100 >= letters.total() or kinds[script] >= 30]
 
 
-@per_tokenizer
+@cached
 def vocabulary_text(tokenizer: Tokenizer) -> str:
     """The whole characters of every entry, each entry on a line."""
-    return b"\n".join(tokenizer.declared.base.vocabulary.data).decode("utf-8", "ignore")
+    return b"\n".join(tokenizer.vocabulary.data).decode("utf-8", "ignore")
 
 
-@per_tokenizer
+@cached
 def _scripts_held(tokenizer: Tokenizer) -> list[str]:
     added = (token.content for token in tokenizer.added_tokens if not token.special)
-    merges = tokenizer.declared.base.merges if tokenizer.declared.base.has_no_ids else None
+    merges = None if tokenizer.has_ids else tokenizer.merges
     ordinary = "".join([*(text for text in added if not MARKER.fullmatch(text)), *(merges.results if merges else ())])
     return _main_scripts(vocabulary_text(tokenizer) + ordinary)
 
@@ -80,35 +78,29 @@ class Subject:
         return result
 
     @property
-    def base(self) -> Base:
-        return self.tokenizer.declared.base
+    def settings_note(self) -> str:
+        """A sentence that gives the settings, since a finding may come of those and not of the file."""
+        settings = self.tokenizer.origin.settings.describe()
+        return f" Settings: {settings}." if settings else ""
 
-    @property
-    def has_base(self) -> bool:
-        return self.base is not NO_BASE
-
-    @property
-    def in_force(self) -> str:
-        """A sentence on what a format leaves open, since a finding may come of that and not of the file."""
-        assumed = self.tokenizer.declared.assumed.describe()
-        return f" In force: {assumed}." * bool(assumed)
-
-    def need_base(self) -> None:
-        if not self.has_base:
-            raise NotRun("It needs the base vocabulary, which is absent.")
+    def need_model(self) -> None:
+        if not self.tokenizer.has_model:
+            raise NotRun("It needs the model file, which is absent.")
 
     def need_vocabulary(self) -> None:
-        self.need_base()
-        if self.base.has_no_ids:
+        self.need_model()
+        if not self.tokenizer.has_ids:
             raise NotRun("The file has merges, but no vocabulary.")
 
     def need_whole(self) -> None:
-        self.need_base()
-        if self.base.excerpt:
+        self.need_model()
+        if self.tokenizer.is_excerpt:
             raise NotRun("It needs the whole vocabulary, and this is an excerpt.")
 
-    def need_engine(self) -> None:
-        if self.tokenizer.refusal:
+    def need_engine(self, *, with_model: bool = True) -> None:
+        if with_model:
+            self.need_model()
+        if self.tokenizer.load_error:
             raise NotRun("The tokenizer cannot encode.")
 
     def in_turn(self, items: Sequence[Item], doing: str, size: int = 10_000) -> Iterator[Sequence[Item]]:
@@ -127,16 +119,16 @@ class Subject:
         return list(dict.fromkeys([*_main_scripts(self.text[:_SAMPLED]), *self.scripts_held]))
 
     @cached_property
-    def probes(self) -> dict[str, str]:
+    def samples(self) -> dict[str, str]:
         """The built-in texts by script, with those that the tokenizer is for first."""
-        near = (name for script in self.scripts for name in (script, f"Accented {script}") if name in probes())
-        return {name: probes()[name] for name in near} | probes()
+        near = (name for script in self.scripts for name in (script, f"Accented {script}") if name in script_samples())
+        return {name: script_samples()[name] for name in near} | script_samples()
 
     @cached_property
     def words(self) -> list[str]:
-        """Words to try: the user's, and then those of the probes."""
+        """Words to try: the user's, and then those of the sample texts."""
         own = islice(dict.fromkeys(self.text[:_SAMPLED].split()), _MOST_WORDS)
-        return list(dict.fromkeys(word[:60] for word in (*own, *" ".join(self.probes.values()).split())))
+        return list(dict.fromkeys(word[:60] for word in (*own, *" ".join(self.samples.values()).split())))
 
     @cached_property
     def plain_word(self) -> str:
@@ -169,7 +161,7 @@ class Subject:
         except TokError:
             return []
 
-    def cut(self, text: str) -> str:
+    def tokens_of(self, text: str) -> str:
         """The tokens of a text, for a message: "2 tokens (he llo)"."""
         encoding = self.tokenizer.encode(text, parse_special=True)
         labels = [shorten(label(self.tokenizer.bytes_at(encoding, at)), 20) for at in range(min(len(encoding), 8))]

@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tok.core.errors import TokError
-from tok.core.origin import MODES
 from tok.core.progress import Progress
-from tok.core.settings import NORMALIZERS, TITLES
+from tok.core.settings import NORMALIZERS, SETTING_NAMES
+from tok.core.spec import MODES
 from tok.core.text.labels import printable
 from tok.core.text.patterns import NAMED
 from tok.core.text.wording import distinct_names
@@ -27,11 +27,11 @@ _TERMINAL_CONTROLS = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066
 def add_source(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="SOURCE", help="a file, a folder, a zip, hf:ORG/NAME or a built-in name")
     parser.add_argument("--mode", choices=MODES, help="for a vocabulary that can be run either way")
-    assumed = parser.add_argument_group("to replace what is assumed where a format leaves it out")
-    assumed.add_argument("--pattern", help=f"the split pattern: a regular expression, or {', '.join(NAMED)}")
-    assumed.add_argument("--normalizer", choices=NORMALIZERS)
-    assumed.add_argument("--dummy-prefix", action=argparse.BooleanOptionalAction, help="put a space before the text")
-    assumed.add_argument("--lowercase", action=argparse.BooleanOptionalAction)
+    settings = parser.add_argument_group("settings, for a format that leaves them open")
+    settings.add_argument("--pattern", help=f"the split pattern: a regular expression, or {', '.join(NAMED)}")
+    settings.add_argument("--normalizer", choices=NORMALIZERS)
+    settings.add_argument("--dummy-prefix", action=argparse.BooleanOptionalAction, help="put a space before the text")
+    settings.add_argument("--lowercase", action=argparse.BooleanOptionalAction)
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
@@ -50,11 +50,11 @@ def tokenizers_from(sources: Sequence[str]) -> list[Tokenizer]:
     """Two files of one name go by their paths."""
     loaded = [load(*split_sources(source)) for source in sources]
     names = distinct_names([tokenizer.name for tokenizer in loaded], list(map(printable, sources)))
-    return [Tokenizer(name, tokenizer.declared) for name, tokenizer in zip(names, loaded, strict=True)]
+    return [tokenizer.renamed(name) for name, tokenizer in zip(names, loaded, strict=True)]
 
 
 def tokenizer_from(options: argparse.Namespace) -> Tokenizer:
-    changes = {name: getattr(options, name) for name in TITLES}
+    changes = {name: getattr(options, name) for name in SETTING_NAMES}
     return load(*split_sources(options.source), mode=options.mode, **changes)
 
 

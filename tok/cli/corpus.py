@@ -15,8 +15,9 @@ from tok.core.progress import Progress
 from tok.core.text.labels import printable, visible
 from tok.core.text.wording import count, distinct_names, listed
 from tok.formats.corpus import LAYOUTS, Corpus
+from tok.formats.detect import NotATokenizer
 from tok.render.common.records import csv_text
-from tok.render.compare.metrics import FIGURES, LOSSY, corpus_json, records, shown
+from tok.render.compare.metrics import LOSSY, METRICS, corpus_json, records, shown
 from tok.tokenizer import Tokenizer
 
 
@@ -66,13 +67,11 @@ def _reference(wanted: str, paths: Sequence[str], names: Sequence[str]) -> str:
 def _tokenizers(sources: Sequence[str]) -> list[Tokenizer]:
     try:
         tokenizers = tokenizers_from(sources)
-    except TokError as error:  # A shell's *.txt gives --file its first file only.
-        raise TokError(
-            f"{error}{' Each text file needs its own --file.' * ('not a tokenizer' in str(error))}"
-        ) from None
+    except NotATokenizer as error:  # A shell's *.txt gives --file its first file only.
+        raise TokError(f"{error} Each text file needs its own --file.") from None
     for tokenizer in tokenizers:
-        if tokenizer.refusal:
-            raise TokError(f"{tokenizer.name}: {tokenizer.refusal}")
+        if tokenizer.load_error:
+            raise TokError(f"{tokenizer.name}: {tokenizer.load_error}")
     return tokenizers
 
 
@@ -113,9 +112,9 @@ def _print(rows: Sequence[Row], reference: str | None) -> None:
     for corpus in dict.fromkeys(row.corpus for row in rows):
         own = [row for row in rows if row.corpus == corpus]
         print(f"{printable(corpus)}: {count(own[0].documents, 'document')}, {count(own[0].bytes, 'byte')}")
-        names = [name for name in FIGURES if own[0].words is not None or getattr(own[0], name) is not None]
+        names = [name for name in METRICS if own[0].words is not None or getattr(own[0], name) is not None]
         table = [
-            [*(shown(row, name) + "!" * bool(name == "tokens" and row.lossy) for row in own), FIGURES[name].title]
+            [*(shown(row, name) + "!" * bool(name == "tokens" and row.lossy) for row in own), METRICS[name].title]
             for name in names
         ]
         if reference:

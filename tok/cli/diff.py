@@ -5,10 +5,10 @@ import argparse
 from tok.analysis.compare.diff import Diff, diff
 from tok.cli.common import add_outputs, print_json, print_table, tokenizers_from
 from tok.core.text.labels import printable, visible
+from tok.render.common.added_tokens import added_words
 from tok.render.common.records import csv_text
 from tok.render.compare.diff_reports import TOKEN_COLUMNS, correlation_words, diff_json, token_records, verdict_words
-from tok.render.special.tables import added_words
-from tok.sources.samples import probes, samples
+from tok.sources.samples import sample_texts
 
 _MOST_ROWS = 12
 
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     left, right = tokenizers_from(options.sources)
-    found = diff(left, right, [*probes().values(), *samples().values()])
+    found = diff(left, right, sample_texts())
     if options.json:
         print_json(diff_json(found))
     elif options.csv:
@@ -51,17 +51,17 @@ def _print(found: Diff) -> None:
         moved = token_records(found, ["moved"], slice(_MOST_ROWS))
         print_table(["left", "right", "token"], ([r["left_id"], r["right_id"], r["label"]] for r in moved))
         _more(len(found.moved))
-    if found.specials:
+    if found.added_tokens:
         print("\nSpecial and added tokens that differ")
-        for pair in found.specials[:_MOST_ROWS]:
+        for pair in found.added_tokens[:_MOST_ROWS]:
             sides = (
                 ", ".join(added_words(token, pair.differing).values()) or "not added"
                 for token in (pair.left, pair.right)
             )
             print(f"  {visible(pair.content)}: {' → '.join(sides)}")
-        _more(len(found.specials))
+        _more(len(found.added_tokens))
     if found.pipeline:
-        print("\nRules that differ")
+        print("\nOther differences")
         for name, ours, theirs in found.pipeline:
             print(f"  {name}\n    left   {printable(ours)}\n    right  {printable(theirs)}")
     print(f"\n{correlation_words(found)}\n\n{printable('. '.join(verdict_words(found)))}")

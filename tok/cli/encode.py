@@ -1,4 +1,4 @@
-"""Cut a text into tokens."""
+"""Split a text into tokens."""
 
 import argparse
 

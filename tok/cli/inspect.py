@@ -1,4 +1,4 @@
-"""Say what a tokenizer is, and what was assumed in reading it."""
+"""Say what a tokenizer is, with its settings and the notes on reading it."""
 
 import argparse
 from dataclasses import asdict
@@ -16,24 +16,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     tokenizer = tokenizer_from(options)
-    base, added = tokenizer.declared.base, tokenizer.added_tokens
+    added = tokenizer.added_tokens
     facts = {
         "name": tokenizer.name,
-        "files": tokenizer.declared.files,
-        "format": base.format or "tokenizer config",
+        "files": tokenizer.origin.file_names,
+        "format": tokenizer.origin.model_file.format,
         "algorithm": tokenizer.algorithm,
         "tokens": len(tokenizer),
     }
     if options.json:
-        details = {"added_tokens": list(map(asdict, added)), "notes": tokenizer.notes, "refusal": tokenizer.refusal}
-        print_json(facts | details | {"assumed": tokenizer.declared.assumed.given()})
+        details = {"added_tokens": list(map(asdict, added)), "notes": tokenizer.notes, "refusal": tokenizer.load_error}
+        print_json(facts | details | {"assumed": tokenizer.origin.settings.given()})
         return 0
 
     for name, value in facts.items():
         shown = ", ".join(value) if isinstance(value, list) else f"{value:,}" if isinstance(value, int) else value
         print(f"{name.capitalize():<10} {printable(str(shown))}")
-    if tokenizer.refusal:
-        print(f"\nIt cannot encode. {printable(tokenizer.refusal)}")
+    if tokenizer.load_error:
+        print(f"\nIt cannot encode. {printable(tokenizer.load_error)}")
     if tokenizer.notes:
         print("\nNotes", *(f"- {note}" for note in tokenizer.notes), sep="\n")
     if added:

@@ -54,7 +54,7 @@ class _Version(argparse.Action):
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="tok",
-        description="See how any tokenizer cuts any text, exact to the byte.",
+        description="See how any tokenizer splits any text, exact to the byte.",
         epilog=f"A SOURCE is a file, a folder, hf:ORG/NAME[@REVISION] or a built-in: {', '.join(BUILT_INS)}. "
         "A comma joins several into one tokenizer.",
     )

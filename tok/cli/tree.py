@@ -54,7 +54,7 @@ def _merges(tokenizer: Tokenizer, text: str, options: argparse.Namespace) -> Non
 
 
 def _choices(tokenizer: Tokenizer, text: str, options: argparse.Namespace) -> None:
-    spelling = tokenizer.declared.base.vocabulary.spelling
+    spelling = tokenizer.spelling
     _save(options.svg, lambda: scenes_svg(scenes(tokenizer, text), spelling))
     if options.json:
         trace = choice_trace(tokenizer, text)

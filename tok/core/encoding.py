@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tok.core.errors import TokError
 from tok.core.notebook import Drawable
 
 Span = tuple[int, int]
@@ -103,3 +104,25 @@ class Wrapping:
 def character_starts(data: bytes) -> NDArray[np.int64]:
     """The byte offset of each character of UTF-8 text, and then of its end."""
     return np.flatnonzero(np.frombuffer(data + b"\0", dtype=np.uint8) & 0xC0 != 0x80)
+
+
+def is_whole_text(data: bytes) -> bool:
+    r"""Whether these bytes are whole characters.
+
+    >>> is_whole_text("न".encode()), is_whole_text(b"\xe0\xa4")
+    (True, False)
+    """
+    return data.isascii() or data.decode("utf-8", "ignore").encode() == data
+
+
+def utf8(text: str) -> bytes:
+    if not isinstance(text, str):
+        remedy = "Decode it first" if isinstance(text, bytes | bytearray) else "Pass one text at a time"
+        raise TokError(f"The text must be a str, not {type(text).__name__}. {remedy}.")
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        raise TokError(
+            f"Character {error.start + 1:,} of the text is U+{ord(text[error.start]):04X}, a lone surrogate, which "
+            "UTF-8 cannot hold. Remove it, or read the text again in its right encoding."
+        ) from None

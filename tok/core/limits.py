@@ -18,6 +18,9 @@ WORDPIECE_WORD_CHARACTERS = 500
 # What one visitor may have measured in the app, as uploaded and as unpacked. The command line has no limit.
 CORPUS_FILES, CORPUS_BYTES, CORPUS_CHARACTERS = 24, 50_000_000, 20_000_000
 TEMPLATE_SECONDS = 3
+# What is derived from tokenizers that are no longer in use is kept up to this total, counted in the characters of
+# their vocabularies: XLM-R has 1,500,000. Each result counts for at least a hundredth of it.
+CACHED_CHARACTERS = 6_000_000
 # Stepped training runs in the server itself, and full-size training in a process of its own.
 STEPPED_CHARACTERS, STEPPED_MERGES = 100_000, 1000
 SMALLEST_TRAINED, LARGEST_TRAINED = 300, 50_000

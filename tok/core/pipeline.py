@@ -1,7 +1,34 @@
-"""The stages of a `tokenizer.json`, as it declares them."""
+"""The five stages between a text and its ids. Whatever the format, they are written as `tokenizer.json` writes them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
+
+Step = Mapping[str, Any]
+STAGES = ("normalizer", "pre_tokenizer", "post_processor", "decoder")
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """A stage is None, one step, or a sequence of steps. SentencePiece's own are steps of the type "SentencePiece"."""
+
+    normalizer: Step | None = None
+    pre_tokenizer: Step | None = None
+    model: Step = field(default_factory=dict)
+    """The model's options, without its vocabulary and merges."""
+    post_processor: Step | None = None
+    decoder: Step | None = None
+    split_pattern: str | None = None
+    """A pattern, or its name, that splits the text before all else. Text that it does not match is dropped."""
+
+    @property
+    def word_pattern(self) -> str | None:
+        """`split_pattern`, or else GPT-2's if the byte-level step has that built in."""
+        return self.split_pattern or ("gpt2" if (self.pre_tokenizer or {}).get("use_regex") else None)
+
+    def stages(self) -> dict[str, Step | None]:
+        """The four stages round the model, by their keys in a `tokenizer.json`."""
+        return {name: getattr(self, name) for name in STAGES}
 
 
 def steps(stage: object) -> Iterator[dict[str, Any]]:

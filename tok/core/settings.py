@@ -1,7 +1,8 @@
-"""What a format may leave out. A reader assumes a value, and the user can change it."""
+"""The settings that some formats leave open. A reader gives each a default, and the user can change it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from tok.core.errors import TokError
 from tok.core.text import patterns
@@ -9,7 +10,7 @@ from tok.core.text.labels import printable
 from tok.core.text.wording import shorten
 
 NORMALIZERS = ("identity", "nfkc", "nmt_nfkc", "nfkc_cf", "nmt_nfkc_cf")
-TITLES = {
+SETTING_NAMES = {
     "pattern": "split pattern",
     "normalizer": "normalizer",
     "dummy_prefix": "dummy prefix",
@@ -18,8 +19,8 @@ TITLES = {
 
 
 @dataclass(frozen=True)
-class Assumptions:
-    """On a base, None means that there is nothing to assume. As a change, None means to leave it as it is."""
+class Settings:
+    """Among defaults, None marks a setting that does not apply. Among a user's changes, it keeps the default."""
 
     pattern: str | None = None
     """A name in `patterns.NAMED`, or a regular expression."""
@@ -27,13 +28,13 @@ class Assumptions:
     dummy_prefix: bool | None = None
     lowercase: bool | None = None
     config: Mapping[str, bool] = field(default_factory=dict, compare=False)
-    """The switches in a config that lies over the base. A user cannot change these."""
+    """The switches in a config beside the model file. A user cannot change these."""
 
-    def given(self) -> dict[str, str | bool]:
-        return {name: value for name in TITLES if (value := getattr(self, name)) is not None}
+    def given(self) -> dict[str, Any]:
+        return {name: value for name in SETTING_NAMES if (value := getattr(self, name)) is not None}
 
-    def checked(self) -> "Assumptions":
-        """These, if a user may ask for them."""
+    def checked(self) -> "Settings":
+        """The same settings, or a TokError if one has a value that does not exist."""
         if self.pattern is not None and self.pattern not in patterns.NAMED:
             # A bare word is far likelier to be a misspelt name than a pattern that keeps only that word.
             if not isinstance(self.pattern, str) or not self.pattern or self.pattern.replace("-", "_").isidentifier():
@@ -54,11 +55,11 @@ class Assumptions:
 
     def describe(self) -> str:
         """
-        >>> Assumptions(pattern="gpt2", dummy_prefix=False).describe()
+        >>> Settings(pattern="gpt2", dummy_prefix=False).describe()
         'split pattern gpt2, dummy prefix off'
         """
         words = {True: "on", False: "off"}
         return ", ".join(
-            f"{TITLES[name]} {words[value] if isinstance(value, bool) else shorten(value, 60)}"
+            f"{SETTING_NAMES[name]} {words[value] if isinstance(value, bool) else shorten(value, 60)}"
             for name, value in self.given().items()
         )

@@ -2,8 +2,9 @@
 
 import builtins
 import re
+from collections.abc import Container
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from tok.core.text.labels import label
 
@@ -46,3 +47,18 @@ class AddedToken:
     roles: tuple[Role, ...] = ()
     file: str = ""
     """The file that declares it."""
+
+    @classmethod
+    def with_flags(cls, content: str, flags: Container[str]) -> "AddedToken":
+        """A token that has no id yet."""
+        return cls(0, content, *(flag in flags for flag in FLAGS))  # type: ignore[arg-type]
+
+    def flags(self) -> dict[str, bool]:
+        return {flag: getattr(self, flag) for flag in FLAGS}
+
+
+class TokenRef(NamedTuple):
+    """A token as a text or an explanation has it. The id is None where the files give it none."""
+
+    id: int | None
+    bytes: bytes

@@ -1,15 +1,19 @@
 """A vocabulary and its merges, stored by column: 250,000 entries is an ordinary size."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tok.core.text.spelling import Spelling
+from tok.core.text.spelling import BYTE_ALPHABET, Spelling, byte_piece
+from tok.core.value import Value, freeze, packed
+
+# SentencePiece's piece types, which GGUF uses too.
+NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary:
-    """The entries of a base model in the file's order, duplicates and gaps included."""
+class Vocabulary(Value):
+    """The entries of a model file in the file's order, duplicates and gaps included."""
 
     ids: Sequence[int]
     pieces: Sequence[str]
@@ -22,9 +26,26 @@ class Vocabulary:
     """Ids that no text can reach, because another id has the same piece and merges lead to that one."""
     mislabelled: frozenset[int] | None = None
     """Ids whose label in the file does not spell their bytes. None where the file has no labels beside its tokens."""
+    types: bytes = b""
+    """The type of each piece, for a SentencePiece model."""
+
+    def __post_init__(self) -> None:
+        freeze(self, "ids", "pieces", "scores", "written")
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def content(self) -> object:
+        columns = packed(self.ids, self.pieces, self.scores, self.written)
+        return columns, self.spelling, self.shadowed, self.mislabelled, self.types
+
+    def of_type(self, *types: int) -> set[int]:
+        return {token_id for token_id, kind in zip(self.ids, self.types, strict=False) if kind in types}
+
+    def missing_bytes(self, *, as_fallback: bool = False) -> list[int]:
+        """The single bytes that have no token, in GPT-2's alphabet or else as byte fallback's `<0x0A>`."""
+        pieces = map(byte_piece, range(256)) if as_fallback else BYTE_ALPHABET
+        return [byte for byte, piece in enumerate(pieces) if piece not in self.id_of]
 
     @cached_property
     def data(self) -> list[bytes]:
@@ -50,6 +71,10 @@ class Vocabulary:
             return self.ids.index(token_id) if token_id in self.ids else None
         return self._rows.get(token_id)
 
+    def piece_of(self, token_id: int) -> str | None:
+        row = self.row(token_id)
+        return None if row is None else self.pieces[row]
+
     def data_of(self, token_id: int) -> bytes | None:
         row = self.row(token_id)
         return None if row is None else self.spelling.meaning(self.pieces[row])
@@ -62,22 +87,35 @@ def compact_ids(ids: list[int]) -> Sequence[int]:
 
 
 @dataclass(frozen=True, eq=False)
-class Merges:
-    """A merge list. A merge's rank is its place in the list, from 0."""
+class Merges(Value):
+    """A merge list. A merge's rank is its index in the list, from 0."""
 
     lefts: Sequence[str]
     rights: Sequence[str]
     prefix: str = ""
     """The continuation mark that the right part loses on merging."""
 
+    def __post_init__(self) -> None:
+        freeze(self, "lefts", "rights")
+
+    @classmethod
+    def of(cls, pairs: Sequence[tuple[str, str]]) -> "Merges":
+        return cls([left for left, _ in pairs], [right for _, right in pairs])
+
     def __len__(self) -> int:
         return len(self.lefts)
 
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        return zip(self.lefts, self.rights, strict=True)
+
+    def content(self) -> object:
+        return packed(self.lefts, self.rights), self.prefix
+
     @cached_property
     def results(self) -> list[str]:
-        return [left + right.removeprefix(self.prefix) for left, right in zip(self.lefts, self.rights, strict=True)]
+        return [left + right.removeprefix(self.prefix) for left, right in self]
 
     @cached_property
     def rank_of(self) -> dict[tuple[str, str], int]:
         """Each pair's rank. Of two equal pairs the later wins, as it does in `tokenizers`."""
-        return {pair: rank for rank, pair in enumerate(zip(self.lefts, self.rights, strict=True))}
+        return {pair: rank for rank, pair in enumerate(self)}

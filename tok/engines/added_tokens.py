@@ -1,17 +1,18 @@
-"""Added tokens over a base whose own library knows nothing of them, or over no base at all."""
+"""Added tokens over a model whose own library knows nothing of them, or over no model at all."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import accumulate, groupby, pairwise
 
 from tok.core.encoding import NO_ID_TEXT, Encoding, Word, concatenate
+from tok.core.pipeline import Pipeline
 from tok.core.token import AddedToken
-from tok.engines.engine import Engine, library_errors
+from tok.engines.engine import Engine, Wrapper, library_errors
 from tok.engines.huggingface.stages import Splitter
-from tok.engines.sandbox.trial_run import Rehearsal
+from tok.engines.sandbox.trial_run import TrialRun
 
 
-class NoBaseEngine(Engine):
+class NoModelEngine(Engine):
     """With no vocabulary, every character is a token with no id."""
 
     def encode(self, text: str, parse_special: bool) -> Encoding:
@@ -26,16 +27,16 @@ class NoBaseEngine(Engine):
         return NO_ID_TEXT * len(ids)
 
 
-class AddedTokensEngine(Engine):
-    """`tokenizers` matches the added tokens, flags and all, and the base encodes each stretch between them."""
+class AddedTokensEngine(Wrapper):
+    """`tokenizers` matches the added tokens, flags and all, and the inner engine encodes each stretch between them."""
 
-    def __init__(self, base: Engine, added: Sequence[AddedToken], decoded_by_base: int | None = None) -> None:
-        self._base, self._added = base, added
-        self._by_id = {token.id: token for token in added if token.id != decoded_by_base}
+    def __init__(self, inner: Engine, added: Sequence[AddedToken], decoded_by_inner: int | None = None) -> None:
+        self._inner = inner
+        self._by_id = {token.id: token for token in added if token.id != decoded_by_inner}
         self._by_start: dict[str, list[AddedToken]] = {}
         for token in added:
             self._by_start.setdefault(token.content[:2], []).append(token)
-        self._rehearsal = Rehearsal(added[0].file if added else "", {}, added)
+        self._trial_run = TrialRun(added[0].file if added else "", Pipeline(), added)
         self._splitter = cache(lambda parse_special: Splitter(added, parse_special))
 
     def _may_match(self, text: str, parse_special: bool) -> bool:
@@ -45,7 +46,7 @@ class AddedTokensEngine(Engine):
         )
 
     def batch_ids(self, texts: list[str], parse_special: bool) -> list[list[int | None]]:
-        found = self._base.batch_ids(texts, False)
+        found = self._inner.batch_ids(texts, False)
         if not self._may_match("\n".join(texts), parse_special):
             return found
         pairs = zip(texts, found, strict=True)
@@ -56,7 +57,7 @@ class AddedTokensEngine(Engine):
         if not self._may_match(text, parse_special):
             yield text, None
             return
-        self._rehearsal.run(text, parse_special)
+        self._trial_run.run(text, parse_special)
         with library_errors("The tokenizers library cannot match the added tokens in this text", "Check their flags."):
             splits = self._splitter(parse_special).split(text)
         position = 0
@@ -70,7 +71,7 @@ class AddedTokensEngine(Engine):
         offset = 0
         for stretch, added_id in self._stretches(text, parse_special):
             length = len(stretch.encode())
-            part = self._base.encode(stretch, False) if added_id is None else Encoding([added_id], [(0, length)])
+            part = self._inner.encode(stretch, False) if added_id is None else Encoding([added_id], [(0, length)])
             parts.append((offset, part))
             offset += length
         return parts[0][1] if len(parts) == 1 else concatenate(parts)
@@ -79,7 +80,7 @@ class AddedTokensEngine(Engine):
         return [
             word
             for stretch, added_id in self._stretches(text, parse_special)
-            for word in (self._base.words(stretch, False) if added_id is None else [Word(stretch, added_id)])
+            for word in (self._inner.words(stretch, False) if added_id is None else [Word(stretch, added_id)])
         ]
 
     def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
@@ -89,14 +90,8 @@ class AddedTokensEngine(Engine):
                 tokens = (self._by_id[token_id] for token_id in run if token_id is not None)
                 parts += [token.content for token in tokens if not (token.special and skip_special)]
             else:
-                parts.append(self._base.decode(list(run), skip_special))
+                parts.append(self._inner.decode(list(run), skip_special))
         return "".join(parts)
 
-    def normalize(self, text: str) -> str:
-        return self._base.normalize(text)
-
     def bare_ids(self, text: str) -> list[int | None]:
-        return self._base.bare_ids(text)
-
-    def model_ids(self, words: Sequence[str]) -> list[list[int]] | None:
-        return self._base.model_ids(words)
+        return self._inner.bare_ids(text)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from tok.core.encoding import NO_ID_TEXT, Encoding, Word
 from tok.core.errors import TokError
@@ -12,6 +12,9 @@ from tok.core.vocabulary import Vocabulary
 
 
 class Engine(Protocol):
+    normalizes_added: ClassVar[bool] = False
+    """Whether an added token with the flag `normalized` is matched after the normalizer has run."""
+
     def encode(self, text: str, parse_special: bool) -> Encoding:
         """The text's tokens, with nothing added round them."""
 
@@ -35,6 +38,24 @@ class Engine(Protocol):
     def model_ids(self, words: Sequence[str]) -> list[list[int]] | None:
         """What the model alone makes of each word, in the vocabulary's spelling. None if it cannot be asked."""
         return None
+
+
+class Wrapper(Engine):
+    """An engine round another, which answers whatever this one does not."""
+
+    _inner: Engine
+
+    def words(self, text: str, parse_special: bool) -> list[Word]:
+        return self._inner.words(text, parse_special)
+
+    def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
+        return self._inner.decode(ids, skip_special)
+
+    def normalize(self, text: str) -> str:
+        return self._inner.normalize(text)
+
+    def model_ids(self, words: Sequence[str]) -> list[list[int]] | None:
+        return self._inner.model_ids(words)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Greedy longest match over bytes, by `ahocorasick-rs`."""
+"""GreedySearch longest match over bytes, by `ahocorasick-rs`."""
 
 from collections.abc import Sequence
 

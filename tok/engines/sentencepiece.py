@@ -8,7 +8,7 @@ from typing import Any
 from sentencepiece import SentencePieceNormalizer, SentencePieceProcessor, sentencepiece_model_pb2
 
 from tok.core.encoding import NO_ID_TEXT, Encoding, Span, Word
-from tok.core.origin import Base, SentencePieceProgram
+from tok.core.spec import Spec
 from tok.core.text.spelling import BYTE_PIECE, SPACE_MARK
 from tok.engines.engine import Engine, library_errors
 
@@ -18,23 +18,23 @@ _MARK = SPACE_MARK.encode()
 class SentencePieceEngine(Engine):
     """Control pieces are never matched in text. `AddedTokensEngine` does that where it is wanted."""
 
-    def __init__(self, base: Base, program: SentencePieceProgram) -> None:
-        self._base, self._program = base, program
-        self._size = len(base.vocabulary)
+    def __init__(self, spec: Spec, file: str, proto: bytes) -> None:
+        self._spec, self._file, self._proto = spec, file, proto
+        self._size = len(spec.vocabulary)
         with self._failure():
-            self._processor: Any = SentencePieceProcessor(model_proto=program.proto)
+            self._processor: Any = SentencePieceProcessor(model_proto=proto)
             normalizer = SentencePieceNormalizer(
-                model_proto=program.proto,
+                model_proto=proto,
                 add_dummy_prefix=False,
                 escape_whitespaces=False,
                 remove_extra_whitespaces=False,
             )
             total = self._processor.get_piece_size()
-            candidates = range(0 if base.vocabulary.spelling.byte_fallback else self._size, total)
+            candidates = range(0 if spec.vocabulary.spelling.byte_fallback else self._size, total)
             self._byte_of = {i: self._byte(i) for i in candidates if self._processor.is_byte(i)}
         self._normalizer: Any = normalizer
-        self._scaffolding = set(range(self._size, total))
-        self._special = self._scaffolding | self._byte_of.keys()
+        self._beyond = set(range(self._size, total))
+        self._special = self._beyond | self._byte_of.keys()
 
     def _byte(self, token_id: int) -> bytes:
         match = BYTE_PIECE.fullmatch(self._processor.id_to_piece(token_id))
@@ -42,11 +42,11 @@ class SentencePieceEngine(Engine):
 
     def _failure(self) -> Any:
         return library_errors(
-            f"The sentencepiece library refuses {self._base.file}", "Correct that in the file, or get a fresh copy."
+            f"The sentencepiece library refuses {self._file}", "Correct that in the file, or get a fresh copy."
         )
 
     def _tokens(self, data: bytes) -> tuple[list[int | None], list[bytes], list[Span]]:
-        """Ids, the normalized text of each, and spans. Scaffolding pieces become one None for each character."""
+        """Ids, the normalized text of each, and spans. A character past the vocabulary gets the id None."""
         with self._failure():
             found = self._processor.encode_as_offset_mapping(data)
         ids, pieces, spans = found["ids"], found["pieces"], found["offsets"]
@@ -83,7 +83,7 @@ class SentencePieceEngine(Engine):
         return Encoding(ids, spans, no_id)
 
     def batch_ids(self, texts: list[str], parse_special: bool) -> list[list[int | None]]:
-        if self._scaffolding:
+        if self._beyond:
             return super().batch_ids(texts, parse_special)
         with self._failure():
             return list(self._processor.encode(texts, num_threads=-1))
@@ -91,7 +91,7 @@ class SentencePieceEngine(Engine):
     def _without_dropped_text(self, data: bytes, pieces: list[bytes], spans: list[Span]) -> list[Span]:
         """The library counts deleted characters and collapsed spaces into a neighbour. Leave them in a gap."""
         normalize = cache(self._normalizer.normalize)
-        collapses = self._program.collapses_whitespace
+        collapses = (self._spec.pipeline.normalizer or {}).get("remove_extra_whitespaces")
 
         @cache
         def margins(surface: bytes, starts_blank: bool) -> tuple[int, int]:
@@ -131,7 +131,7 @@ class SentencePieceEngine(Engine):
     @cached_property
     def _bare(self) -> Any:
         """The model with a normalizer that changes nothing."""
-        proto = sentencepiece_model_pb2.ModelProto.FromString(self._program.proto)  # type: ignore[attr-defined]
+        proto = sentencepiece_model_pb2.ModelProto.FromString(self._proto)  # type: ignore[attr-defined]
         spec = proto.normalizer_spec
         spec.precompiled_charsmap, spec.add_dummy_prefix, spec.remove_extra_whitespaces = b"", False, False
         proto.DiscardUnknownFields()  # Among them are samples, which the library would test the changed model on.
@@ -143,7 +143,7 @@ class SentencePieceEngine(Engine):
 
     def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
         """Control pieces decode to nothing, as in the library."""
-        pieces = self._base.vocabulary.pieces
+        pieces = self._spec.vocabulary.pieces
         with self._failure():
             if None not in ids:
                 return str(self._processor.decode(list(ids)))

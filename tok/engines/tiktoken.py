@@ -8,25 +8,25 @@ from typing import Any
 
 from tok.core.encoding import Encoding, Word
 from tok.core.errors import TokError
-from tok.core.origin import Base
 from tok.core.text import patterns
 from tok.core.text.spelling import to_byte_level
 from tok.core.text.wording import listed
+from tok.core.vocabulary import Vocabulary
 from tok.engines.engine import Engine, decode_bytes, library_errors
 
 
 class TiktokenEngine(Engine):
     """`pattern` names a well-known one, all of which match every character. `SplittingEngine` applies any other."""
 
-    def __init__(self, base: Base, pattern: str) -> None:
+    def __init__(self, vocabulary: Vocabulary, file: str, pattern: str) -> None:
         import tiktoken
 
-        self._vocabulary, self._pattern, self._file = base.vocabulary, pattern, base.file
+        self._vocabulary, self._pattern, self._file = vocabulary, pattern, file
         # Ids serve as ranks, since they are in the same order.
-        ranks = dict(zip(base.vocabulary.data, base.vocabulary.ids, strict=True))
-        _check_ranks(base, ranks)
+        ranks = dict(zip(vocabulary.data, vocabulary.ids, strict=True))
+        _check_ranks(vocabulary, file, ranks)
         self._lengths = {rank: len(data) for data, rank in ranks.items()}
-        with library_errors(f"The tiktoken library refuses {base.file}", "Download the file again."):
+        with library_errors(f"The tiktoken library refuses {file}", "Download the file again."):
             self._encoding = tiktoken.Encoding(
                 "", pat_str=patterns.NAMED[pattern], mergeable_ranks=ranks, special_tokens={}
             )
@@ -53,14 +53,14 @@ class TiktokenEngine(Engine):
         return decode_bytes(self._vocabulary, ids)
 
 
-def _check_ranks(base: Base, ranks: dict[bytes, int]) -> None:
+def _check_ranks(vocabulary: Vocabulary, file: str, ranks: dict[bytes, int]) -> None:
     """The library panics on either of these."""
-    if repeated := [rank for rank, times in Counter(base.vocabulary.ids).items() if times > 1]:
+    if repeated := [rank for rank, times in Counter(vocabulary.ids).items() if times > 1]:
         raise TokError(
-            f"{base.file} cannot be run: it gives two tokens the rank {listed(repeated)}. Give each its own rank."
+            f"{file} cannot be run: it gives two tokens the rank {listed(repeated)}. Give each its own rank."
         )
     if absent := [f"{byte:02X}" for byte in range(256) if bytes([byte]) not in ranks]:
         raise TokError(
-            f"{base.file} cannot be run: tiktoken needs all 256 single bytes, and it lacks {listed(absent)}. "
+            f"{file} cannot be run: tiktoken needs all 256 single bytes, and it lacks {listed(absent)}. "
             "Add them, or download the whole file again."
         )

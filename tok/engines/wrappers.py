@@ -1,17 +1,19 @@
 """Engines that wrap another: one splits the text first, and one hides ids that the files never gave."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import chain
 
 from tok.core.encoding import NO_ID_TEXT, Encoding, Word, character_starts, concatenate
+from tok.core.spec import Spec
 from tok.core.text import patterns
-from tok.core.vocabulary import Vocabulary
-from tok.engines.engine import Engine
+from tok.core.vocabulary import Merges, Vocabulary
+from tok.engines.engine import Engine, Wrapper
 
 
-class SplittingEngine(Engine):
-    """Python's `regex` cuts the text, with a bound on time. What the pattern does not match is dropped."""
+class SplittingEngine(Wrapper):
+    """Python's `regex` splits the text, with a bound on time. What the pattern does not match is dropped."""
 
     def __init__(self, inner: Engine, pattern: str) -> None:
         patterns.compile_pattern(patterns.NAMED.get(pattern, pattern))
@@ -25,26 +27,24 @@ class SplittingEngine(Engine):
         )
 
     def batch_ids(self, texts: list[str], parse_special: bool) -> list[list[int | None]]:
-        cut = [[text[start:end] for start, end in patterns.matches(self._pattern, text)] for text in texts]
-        words = list(dict.fromkeys(chain.from_iterable(cut)))
+        split = [[text[start:end] for start, end in patterns.matches(self._pattern, text)] for text in texts]
+        words = list(dict.fromkeys(chain.from_iterable(split)))
         ids = dict(zip(words, self._inner.batch_ids(words, parse_special), strict=True))
-        return [list(chain.from_iterable(map(ids.__getitem__, row))) for row in cut]
+        return [list(chain.from_iterable(map(ids.__getitem__, row))) for row in split]
 
     def words(self, text: str, parse_special: bool) -> list[Word]:
         found = patterns.matches(self._pattern, text)
         return [word for start, end in found for word in self._inner.words(text[start:end], parse_special)]
 
-    def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
-        return self._inner.decode(ids, skip_special)
 
-    def normalize(self, text: str) -> str:
-        return self._inner.normalize(text)
-
-    def model_ids(self, words: Sequence[str]) -> list[list[int]] | None:
-        return self._inner.model_ids(words)
+def with_own_numbers(spec: Spec) -> Spec:
+    """A list of merges with a vocabulary made up for it. The empty piece stands for any character that it lacks."""
+    merges = spec.merges or Merges((), ())
+    pieces = list(dict.fromkeys(["", *merges.lefts, *merges.rights, *merges.results]))
+    return replace(spec, vocabulary=Vocabulary(range(len(pieces)), pieces, spec.vocabulary.spelling))
 
 
-class UnnumberedEngine(Engine):
+class UnnumberedEngine(Wrapper):
     """The library needs numbers to run a list of merges. They are ours, so none of them gets out."""
 
     def __init__(self, inner: Engine, hidden: Vocabulary) -> None:
@@ -58,11 +58,8 @@ class UnnumberedEngine(Engine):
         )
         return Encoding([None] * len(found), found.spans, dict(enumerate(meanings)))
 
-    def words(self, text: str, parse_special: bool) -> list[Word]:
-        return self._inner.words(text, parse_special)
-
     def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
         return NO_ID_TEXT * len(ids)
 
-    def normalize(self, text: str) -> str:
-        return self._inner.normalize(text)
+    def model_ids(self, words: Sequence[str]) -> None:
+        return None

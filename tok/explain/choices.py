@@ -6,10 +6,10 @@ from functools import cache
 
 from tok.core.encoding import Word
 from tok.core.notebook import Drawable
-from tok.core.origin import TokenizersProgram
-from tok.explain.greedy import Greedy, greedy
+from tok.core.token import TokenRef
+from tok.explain.greedy import GreedySearch, greedy
 from tok.explain.lattice import placed_tokens
-from tok.explain.matching import Matcher, Option
+from tok.explain.matching import Matcher
 from tok.tokenizer import Tokenizer
 
 GREEDY = ("longest-match", "wordpiece")
@@ -19,8 +19,8 @@ GREEDY = ("longest-match", "wordpiece")
 class Choice:
     """One token chosen, with the others that also fitted at that place, longest first."""
 
-    chosen: Option
-    lost: tuple[Option, ...] = ()
+    chosen: TokenRef
+    lost: tuple[TokenRef, ...] = ()
     word: int = 0
     """Which of the trace's `words` it belongs to."""
 
@@ -42,20 +42,18 @@ class ChoiceTrace(Drawable):
 
 
 def longest_word(tokenizer: Tokenizer) -> int | None:
-    """WordPiece gives up at once on a longer one."""
-    program = tokenizer.declared.base.program
-    return program.model.get("max_input_chars_per_word") if isinstance(program, TokenizersProgram) else None
+    """The most characters that WordPiece tries to split. It gives up at once on a longer word."""
+    return tokenizer.pipeline.model.get("max_input_chars_per_word")
 
 
-def search(tokenizer: Tokenizer, word: str) -> Greedy:
+def search(tokenizer: Tokenizer, word: str) -> GreedySearch:
     return greedy(Matcher(tokenizer), word, longest_word(tokenizer))
 
 
-def _choices(tokenizer: Tokenizer, matcher: Matcher, word: Word) -> Iterator[tuple[Option, tuple[Option, ...]]]:
-    base = tokenizer.declared.base
+def _choices(tokenizer: Tokenizer, matcher: Matcher, word: Word) -> Iterator[tuple[TokenRef, tuple[TokenRef, ...]]]:
     data = matcher.spelling.text_of(word.text)
     if word.added_id is not None:
-        yield Option(word.added_id, tokenizer.bytes_of(word.added_id)), ()
+        yield TokenRef(word.added_id, tokenizer.bytes_of(word.added_id)), ()
     elif word.path:  # The engine's own, because Unigram's ties fall differently in each library.
         for start, end, token in placed_tokens(matcher, word):
             fits = matcher.fits(word.text, start) if end > start else []
@@ -63,13 +61,13 @@ def _choices(tokenizer: Tokenizer, matcher: Matcher, word: Word) -> Iterator[tup
     elif tokenizer.algorithm in GREEDY:
         found = greedy(matcher, word.text, longest_word(tokenizer))
         if found.failure:
-            yield Option(base.unk_id, data), ()
+            yield TokenRef(tokenizer.unk_id, data), ()
         else:
             yield from ((turn.fits[0].token, tuple(fit.token for fit in turn.fits[1:])) for turn in found.turns)
-    elif base.program is None:
-        yield from ((Option(None, character.encode()), ()) for character in word.text)
-    elif word.text in matcher.id_of or base.unk_id is not None:
-        yield Option(matcher.id_of.get(word.text, base.unk_id), data), ()
+    elif not tokenizer.has_model:
+        yield from ((TokenRef(None, character.encode()), ()) for character in word.text)
+    elif word.text in matcher.id_of or tokenizer.unk_id is not None:
+        yield TokenRef(matcher.id_of.get(word.text, tokenizer.unk_id), data), ()
 
 
 def trace_choices(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> ChoiceTrace:

@@ -2,23 +2,23 @@
 
 from typing import Literal, NamedTuple
 
-from tok.explain.matching import Fit, Matcher
+from tok.explain.matching import Match, Matcher
 
 
-class Turn(NamedTuple):
+class SearchStep(NamedTuple):
     """The search at one place. `fits` are longest first, and so the first is taken."""
 
     start: int
-    fits: list[Fit]
+    fits: list[Match]
 
 
-class Greedy(NamedTuple):
-    turns: list[Turn]
+class GreedySearch(NamedTuple):
+    turns: list[SearchStep]
     failure: Literal["nothing fits", "too long"] | None = None
     """Why the whole word became unknown, if it did. The last turn is then the one at which nothing fits."""
 
 
-def greedy(matcher: Matcher, word: str, longest_word: int | None = None) -> Greedy:
+def greedy(matcher: Matcher, word: str, longest_word: int | None = None) -> GreedySearch:
     """There is no going back, even where a shorter token would have let the rest of the word fit.
 
     >>> import tok
@@ -26,12 +26,12 @@ def greedy(matcher: Matcher, word: str, longest_word: int | None = None) -> Gree
     [b'token', b'ed']
     """
     if longest_word is not None and len(word) > longest_word:
-        return Greedy([], "too long")
+        return GreedySearch([], "too long")
     turns = []
     position = 0
     while position < len(word):
-        turns.append(Turn(position, matcher.fits(word, position)))
+        turns.append(SearchStep(position, matcher.fits(word, position)))
         if not turns[-1].fits:
-            return Greedy(turns, "nothing fits")
+            return GreedySearch(turns, "nothing fits")
         position = turns[-1].fits[0].end
-    return Greedy(turns)
+    return GreedySearch(turns)

@@ -8,12 +8,11 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from tok.core.encoding import Word
-from tok.core.origin import SentencePieceProgram
-from tok.core.text.spelling import BYTE_PIECE
-from tok.explain.cache import per_tokenizer
-from tok.explain.matching import Matcher, Option
+from tok.core.token import TokenRef
+from tok.core.vocabulary import BYTE, CONTROL, UNKNOWN, UNUSED, USER_DEFINED
+from tok.explain.matching import Matcher
 from tok.explain.viterbi import Edge, Path, best_paths
-from tok.tokenizer import Tokenizer
+from tok.tokenizer import Tokenizer, cached
 
 UNKNOWN_PENALTY = 10.0
 """Both libraries score an unknown character this far below the lowest token."""
@@ -30,7 +29,7 @@ class Lattice:
     edges: list[Edge]
     taken: Path
     """The engine's own path. Among paths that tie, each library picks its own."""
-    tokens: list[Option]
+    tokens: list[TokenRef]
     """What the engine makes of that path: a run of unknowns may be fused, or spelled in bytes."""
 
     @cached_property
@@ -53,26 +52,19 @@ class Lattice:
         return Path(before.total + edge.score + after.total, (*before.edges, edge, *after.edges))
 
 
-@per_tokenizer
+@cached
 def _scoring(tokenizer: Tokenizer) -> tuple[dict[int, float | None], float]:
     """The entries that do not score as the file says (None if they are never matched), and an unknown's score."""
-    base = tokenizer.declared.base
-    pieces, scores = base.vocabulary.pieces, base.vocabulary.scores or ()
-    special: dict[int, float | None] = {}
-    if isinstance(base.program, SentencePieceProgram):
-        never = {*base.program.control, *base.program.unused, *([] if base.unk_id is None else [base.unk_id])}
-        if base.vocabulary.spelling.byte_fallback:
-            never.update(n for n, piece in enumerate(pieces) if BYTE_PIECE.fullmatch(piece))
-        special |= dict.fromkeys(never)
-        special |= {n: 0.1 * (len(pieces[n].encode()) - 1) for n in base.program.user_defined}
-    lowest = min((score for n, score in enumerate(scores) if n not in special), default=0.0)
+    vocabulary = tokenizer.vocabulary
+    special: dict[int, float | None] = dict.fromkeys(vocabulary.of_type(CONTROL, UNUSED, UNKNOWN, BYTE))
+    special |= {n: 0.1 * (len(vocabulary.pieces[n].encode()) - 1) for n in vocabulary.of_type(USER_DEFINED)}
+    lowest = min((score for n, score in enumerate(vocabulary.scores or ()) if n not in special), default=0.0)
     return special, lowest - UNKNOWN_PENALTY
 
 
 def _edges(tokenizer: Tokenizer, matcher: Matcher, word: str) -> Iterator[Edge]:
     special, unknown_score = _scoring(tokenizer)
-    base = tokenizer.declared.base
-    scores = base.vocabulary.scores or ()
+    scores = tokenizer.vocabulary.scores or ()
     for start, character in enumerate(word):
         has_single = False
         for _, end, token in matcher.fits(word, start):
@@ -80,10 +72,12 @@ def _edges(tokenizer: Tokenizer, matcher: Matcher, word: str) -> Iterator[Edge]:
                 has_single |= end == start + 1
                 yield Edge(start, end, token, score)
         if not has_single:
-            yield Edge(start, start + 1, Option(base.unk_id, matcher.spelling.text_of(character)), unknown_score, False)
+            yield Edge(
+                start, start + 1, TokenRef(tokenizer.unk_id, matcher.spelling.text_of(character)), unknown_score, False
+            )
 
 
-def placed_tokens(matcher: Matcher, word: Word) -> Iterator[tuple[int, int, Option]]:
+def placed_tokens(matcher: Matcher, word: Word) -> Iterator[tuple[int, int, TokenRef]]:
     """The engine's tokens, each with the characters that it starts. A character's later bytes start none."""
     data = word.text.encode()
     offset = position = 0
@@ -91,7 +85,7 @@ def placed_tokens(matcher: Matcher, word: Word) -> Iterator[tuple[int, int, Opti
         surface = data[offset : offset + length]
         text = surface.decode("utf-8", "ignore")
         characters = sum(byte & 0xC0 != 0x80 for byte in surface)
-        yield position, position + characters, Option(token_id, matcher.spelling.text_of(text) if text else surface)
+        yield position, position + characters, TokenRef(token_id, matcher.spelling.text_of(text) if text else surface)
         offset, position = offset + length, position + characters
 
 
@@ -105,9 +99,11 @@ def lattices(tokenizer: Tokenizer, word: Word) -> Iterator[Lattice]:
         if start < end:
             reach[start] = max(reach[start], end)
     farthest = list(accumulate(reach, max))
-    cuts = [at for at in range(1, len(text)) if farthest[at - 1] == at and matcher.spelling.text_of(text[at]).isspace()]
+    boundaries = [
+        at for at in range(1, len(text)) if farthest[at - 1] == at and matcher.spelling.text_of(text[at]).isspace()
+    ]
     starts, ends = [edge.start for edge in edges], [end for _, end, _ in placed]
-    for first, last in pairwise([0, *cuts, len(text)]):
+    for first, last in pairwise([0, *boundaries, len(text)]):
         own = {
             (edge.start, edge.end): edge._replace(start=edge.start - first, end=edge.end - first)
             for edge in edges[bisect_left(starts, first) : bisect_left(starts, last)]

@@ -3,36 +3,30 @@
 from functools import cache
 from typing import NamedTuple
 
+from tok.core.token import TokenRef
 from tok.tokenizer import Tokenizer
 
 
-class Option(NamedTuple):
-    """A token that fits at some place."""
-
-    id: int | None
-    bytes: bytes
-
-
-class Fit(NamedTuple):
+class Match(NamedTuple):
     """A token over the characters of a word from `start` up to `end`."""
 
     start: int
     end: int
-    token: Option
+    token: TokenRef
 
 
 class Matcher:
     def __init__(self, tokenizer: Tokenizer) -> None:
-        vocabulary = tokenizer.declared.base.vocabulary
+        vocabulary = tokenizer.vocabulary
         self.id_of, self.spelling = vocabulary.id_of, vocabulary.spelling
         self._longest = vocabulary.longest_piece
-        self._option = cache(lambda piece: Option(vocabulary.id_of[piece], vocabulary.spelling.meaning(piece)))
+        self._option = cache(lambda piece: TokenRef(vocabulary.id_of[piece], vocabulary.spelling.meaning(piece)))
 
-    def fits(self, word: str, start: int) -> list[Fit]:
+    def fits(self, word: str, start: int) -> list[Match]:
         """Each entry that starts here, longest first. WordPiece spells all but a word's first with ##."""
         mark = self.spelling.prefix if start else ""
         return [
-            Fit(start, end, self._option(piece))
+            Match(start, end, self._option(piece))
             for end in range(min(len(word), start + self._longest), start, -1)
             if (piece := mark + word[start:end]) in self.id_of
         ]

@@ -1,4 +1,4 @@
-"""A text after every stage, cut into columns so that the stages can be laid under each other."""
+"""A text after every stage, split into columns so that the stages can be laid under each other."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -10,9 +10,8 @@ from rapidfuzz.distance import Levenshtein
 
 from tok.core.encoding import Encoding, Word
 from tok.core.text.clusters import CLUSTER
-from tok.engines.huggingface.engine import TokenizersEngine
 from tok.explain.stages import normalized, word_text
-from tok.explain.trace import Made, made, trace_as
+from tok.explain.trace import TracedToken, trace_as, traced_tokens
 from tok.tokenizer import Tokenizer
 
 _MOST_TOKENS = 20
@@ -25,7 +24,7 @@ class Stretch(NamedTuple):
     added_id: int | None
 
 
-class Part(NamedTuple):
+class PreTokenPart(NamedTuple):
     """What one column holds of a pre-token."""
 
     text: str
@@ -38,7 +37,7 @@ class Part(NamedTuple):
 class Column:
     stretches: list[Stretch]
     normalized: str
-    parts: list[Part]
+    parts: list[PreTokenPart]
     tokens: range
     decoded: str | None
     """None where the tokens have no ids."""
@@ -49,9 +48,9 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Pipeline:
+class PipelineTrace:
     columns: list[Column]
-    tokens: list[Made]
+    tokens: list[TracedToken]
     before: list[int | None]
     after: list[int | None]
     """What the post-processor puts round the tokens."""
@@ -61,15 +60,18 @@ class Pipeline:
         return [*self.before, *(token.id for token in self.tokens), *self.after]
 
 
-def _carried(cuts: Sequence[int], old: str, new: str) -> list[int]:
-    """Where the cuts of `old` fall in `new`. A space that is put in at a cut goes with what follows it."""
+def _carried(boundaries: Sequence[int], old: str, new: str) -> list[int]:
+    """Where the boundaries of `old` fall in `new`. A space that is put in at a boundary goes with what follows it."""
     earliest, latest = {len(old): len(new)}, {len(old): len(new)}
     for _, start, end, new_start, new_end in Levenshtein.opcodes(old, new).as_list():
         for place in range(start, end + 1):
             there = new_end if place == end else min(new_start + place - start, new_end)
             earliest[place], latest[place] = min(there, earliest.get(place, there)), max(there, latest.get(place, 0))
         earliest[start] = min(earliest[start], new_start)  # For an insertion, whose start is also its end.
-    inner = (earliest[cut] + len(new[earliest[cut] : latest[cut]].partition(" ")[0]) for cut in cuts[1:-1])
+    inner = (
+        earliest[boundary] + len(new[earliest[boundary] : latest[boundary]].partition(" ")[0])
+        for boundary in boundaries[1:-1]
+    )
     return [0, *inner, len(new)]
 
 
@@ -103,7 +105,7 @@ def _stretches(text: str, encoding: Encoding, added: set[int]) -> list[Stretch]:
 def _normalized(tokenizer: Tokenizer, stretches: list[Stretch]) -> str:
     """The normalizer runs afresh between added tokens, except those that are matched after it."""
     late = {token.id for token in tokenizer.added_tokens if token.normalized} | {None}
-    late = late if isinstance(tokenizer.engine, TokenizersEngine) else {None}
+    late = late if tokenizer.engine.normalizes_added else {None}
     runs = groupby(stretches, key=lambda stretch: stretch.added_id in late)
     joined = ((is_late, "".join(stretch.text for stretch in run)) for is_late, run in runs)
     return "".join(normalized(tokenizer, text) if is_late else text for is_late, text in joined)
@@ -124,46 +126,48 @@ def _within(stretches: list[Stretch], start: int, end: int) -> list[Stretch]:
     return [Stretch(text, stretches[at].added_id) for at, text, _, _ in shares]
 
 
-def _normalized_cuts(
-    tokenizer: Tokenizer, stretches: list[Stretch], cuts: Sequence[int], changed: str
+def _normalized_boundaries(
+    tokenizer: Tokenizer, stretches: list[Stretch], boundaries: Sequence[int], changed: str
 ) -> Iterator[int]:
-    """Normalizing the text up to a cut shows where it falls, unless the normalizer treats an end in its own way."""
-    guesses = _carried(cuts, "".join(stretch.text for stretch in stretches), changed)
-    for cut, guess in zip(cuts[:-1], guesses, strict=False):
-        head = _normalized(tokenizer, _within(stretches, 0, cut))
+    """Normalizing the text up to a boundary shows where it falls, unless the normalizer treats an end apart."""
+    guesses = _carried(boundaries, "".join(stretch.text for stretch in stretches), changed)
+    for boundary, guess in zip(boundaries[:-1], guesses, strict=False):
+        head = _normalized(tokenizer, _within(stretches, 0, boundary))
         yield len(head) if changed.startswith(head) else guess
     yield len(changed)
 
 
-def _parts(tokenizer: Tokenizer, words: list[Word], cuts: list[int], changed: str) -> Iterator[list[Part]]:
+def _parts(
+    tokenizer: Tokenizer, words: list[Word], boundaries: list[int], changed: str
+) -> Iterator[list[PreTokenPart]]:
     texts = [word_text(tokenizer, word) for word in words]
-    for start, end in pairwise(_carried(cuts, changed, "".join(texts))):
+    for start, end in pairwise(_carried(boundaries, changed, "".join(texts))):
         shares = _sliced(texts, start, end)
-        yield [Part(text, starts, ends, words[at].added_id is not None) for at, text, starts, ends in shares]
+        yield [PreTokenPart(text, starts, ends, words[at].added_id is not None) for at, text, starts, ends in shares]
 
 
-def pipeline(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> Pipeline:
-    """Each stage's text is the engine's own. Only where it is cut into columns is found by comparing texts."""
+def pipeline(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> PipelineTrace:
+    """Each stage's text is the engine's own. Only where it is split into columns is found by comparing texts."""
     encoding, words = tokenizer.encode(text, parse_special=parse_special), tokenizer.words(text, parse_special)
-    tokens = made(trace_as(tokenizer, text, parse_special))
+    tokens = traced_tokens(trace_as(tokenizer, text, parse_special))
     added = {at for at, token in enumerate(tokens) if words[token.word].added_id is not None}
-    firsts, cuts = zip((0, 0), *_column_starts(text, encoding, added), (len(tokens), len(text)), strict=True)
+    firsts, boundaries = zip((0, 0), *_column_starts(text, encoding, added), (len(tokens), len(text)), strict=True)
     stretches = _stretches(text, encoding, added)
     changed = _normalized(tokenizer, stretches)
-    changed_cuts = list(accumulate(_normalized_cuts(tokenizer, stretches, cuts, changed), max))
-    back = None if tokenizer.declared.base.has_no_ids else tokenizer.decode(encoding.ids)
-    back_cuts = [min(len(back), len(tokenizer.decode(encoding.ids[:first]))) if back else 0 for first in firsts]
-    back_cuts = list(accumulate(back_cuts, max))
+    changed_boundaries = list(accumulate(_normalized_boundaries(tokenizer, stretches, boundaries, changed), max))
+    back = None if not tokenizer.has_ids else tokenizer.decode(encoding.ids)
+    back_boundaries = [min(len(back), len(tokenizer.decode(encoding.ids[:first]))) if back else 0 for first in firsts]
+    back_boundaries = list(accumulate(back_boundaries, max))
     columns = [
         Column(
-            _within(stretches, *cuts[n : n + 2]),
-            changed[changed_cuts[n] : changed_cuts[n + 1]],
+            _within(stretches, *boundaries[n : n + 2]),
+            changed[changed_boundaries[n] : changed_boundaries[n + 1]],
             parts,
             range(*firsts[n : n + 2]),
-            None if back is None else back[back_cuts[n] : back_cuts[n + 1]],
+            None if back is None else back[back_boundaries[n] : back_boundaries[n + 1]],
         )
-        for n, parts in enumerate(_parts(tokenizer, words, changed_cuts, changed))
+        for n, parts in enumerate(_parts(tokenizer, words, changed_boundaries, changed))
     ]
     wrapped = tokenizer.wrapping.around(encoding, len(text.encode())).ids
     lead = next((n for n, slot in enumerate(tokenizer.wrapping.single) if not isinstance(slot.content, int)), 0)
-    return Pipeline(columns, tokens, wrapped[:lead], wrapped[lead + len(tokens) :])
+    return PipelineTrace(columns, tokens, wrapped[:lead], wrapped[lead + len(tokens) :])

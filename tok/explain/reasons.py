@@ -6,12 +6,12 @@ from typing import Literal
 
 from tok.core.encoding import Span, Word
 from tok.core.text.spelling import to_byte_level
+from tok.core.token import TokenRef
 from tok.explain.bpe.tree import Merge, MergeTrace, Node, trace_token
 from tok.explain.choices import GREEDY
 from tok.explain.lattice import TOLERANCE, lattices
-from tok.explain.matching import Option
 from tok.explain.stages import normalized
-from tok.explain.trace import Made, made, trace_as
+from tok.explain.trace import TracedToken, trace_as, traced_tokens
 from tok.explain.viterbi import Path
 from tok.tokenizer import Tokenizer
 
@@ -38,15 +38,15 @@ class Reason:
     cause: Cause
     typed: bytes
     """The part that was asked about."""
-    wanted: Option
+    wanted: TokenRef
     """That part as the model meets it, with its id if the vocabulary has such a token."""
-    tokens: list[Made]
+    tokens: list[TracedToken]
     """The tokens that it lies in."""
-    culprit: Option | None = None
+    culprit: TokenRef | None = None
     """The added token, the longer token, or for "no such token" a near miss."""
     merge: Merge | None = None
     """The merge that took one of its parts."""
-    cuts: tuple[bytes, ...] = ()
+    shares: tuple[bytes, ...] = ()
     """Its share of each pre-token."""
     paths: tuple[Path, Path] | None = None
     """The path that was taken, and the best one that has the wanted token."""
@@ -58,7 +58,7 @@ class Reason:
 
 def _id_of(tokenizer: Tokenizer, data: bytes, *, first: bool = True, last: bool = True) -> int | None:
     """The model's token for these bytes at that place in a word."""
-    vocabulary = tokenizer.declared.base.vocabulary
+    vocabulary = tokenizer.vocabulary
     spelling = vocabulary.spelling
     text = to_byte_level(data) if spelling.byte_level else data.decode("utf-8", "surrogateescape")
     text = text.replace(" ", spelling.space or " ") + spelling.end_mark * last
@@ -73,7 +73,7 @@ class Explainer:
         self.encoding = tokenizer.encode(text, parse_special=parse_special)
         self._trace = trace_as(tokenizer, text, parse_special)
         self._words: list[Word] = tokenizer.words(text, parse_special)
-        self.tokens = made(self._trace)
+        self.tokens = traced_tokens(self._trace)
         # Offsets into the text as the model meets it, which is the tokens' bytes laid end to end.
         self._starts = list(accumulate((len(token.bytes) for token in self.tokens), initial=0))
         self._met = b"".join(token.bytes for token in self.tokens)
@@ -89,7 +89,7 @@ class Explainer:
         spans, typed = self.encoding.spans, self.data[start:end]
         held = [at for at, (a, b) in enumerate(spans) if (a < end and start < b) or (start <= a == b < end)]
         if not any(spans[at][0] < spans[at][1] for at in held):
-            return Reason("dropped", typed, Option(None, typed), [])
+            return Reason("dropped", typed, TokenRef(None, typed), [])
         first, last = held[0] - self._follows_its_space(held[0], start), held[-1]
         places = range(first, last + 1)
         lead, trail = self.data[spans[first][0] : start], self.data[end : spans[last][1]]
@@ -109,7 +109,7 @@ class Explainer:
         tokens = self.tokens
         if not at or tokens[at - 1][1:] != (b" ", tokens[at].word) or self.encoding.spans[at][0] != start:
             return False
-        marks_spaces = bool(self.tokenizer.declared.base.vocabulary.spelling.space)
+        marks_spaces = bool(self.tokenizer.spelling.space)
         return marks_spaces or (at > 1 and tokens[at - 2].word != tokens[at].word)
 
     def _offset_in(self, at: int, length: int) -> int:
@@ -129,7 +129,7 @@ class Explainer:
         text = typed.decode("utf-8", "ignore")
         lost_a_space = len(data.split()) < len(typed.split()) > 1
         token_id = None if lost_a_space else _id_of(tokenizer, data, first=span[0] == edges[0], last=ends_word)
-        wanted = Option(token_id, data)
+        wanted = TokenRef(token_id, data)
         after = normalized(tokenizer, text).strip().encode()
         changed = after if text.encode() == typed and after != typed.strip() and typed.strip() else None
 
@@ -137,15 +137,15 @@ class Explainer:
             return Reason(cause, typed, wanted, tokens, changed=changed, continues=span[0] != edges[0], **evidence)  # type: ignore[arg-type]
 
         is_whole = span == (self._starts[places.start], self._starts[places.stop])
-        unknown = [token for token in tokens if token.id is not None and token.id == tokenizer.declared.unk_id]
+        unknown = [token for token in tokens if token.id is not None and token.id == tokenizer.unk_id]
         added = [token for token in tokens if self._words[token.word].added_id is not None]
         if len(tokens) == 1 and is_whole:
             return reason("unknown" if unknown and not added else "is one token")
         if added:
-            return reason("added token", culprit=Option(*added[0][:2]))
+            return reason("added token", culprit=TokenRef(*added[0][:2]))
         other = next((token for token in tokenizer.added_tokens if token.content.encode() == typed.strip()), None)
         if other and len(tokens) > 1:
-            return reason("added token unmatched", culprit=Option(other.id, typed.strip()))
+            return reason("added token unmatched", culprit=TokenRef(other.id, typed.strip()))
         if changed is not None and self._normalizer_is_to_blame(text.strip(), changed.decode(), wanted):
             return reason("normalizer")
         if tokens[0].word != tokens[-1].word:
@@ -154,24 +154,24 @@ class Explainer:
                 *(self._starts[at] for at in places[1:] if self.tokens[at].word != self.tokens[at - 1].word),
                 span[1],
             ]
-            return reason("pre-tokenizer", cuts=tuple(self._met[a:b] for a, b in pairwise(bounds)))
+            return reason("pre-tokenizer", shares=tuple(self._met[a:b] for a, b in pairwise(bounds)))
         if unknown and (wanted.id is None or tokenizer.algorithm in GREEDY):
             return reason("unknown")
         if wanted.id is None:
             return reason("no such token", culprit=self._near_miss(data))
         if len(tokens) == 1:
-            return reason("inside a longer token", culprit=Option(*tokens[0][:2]))
+            return reason("inside a longer token", culprit=TokenRef(*tokens[0][:2]))
         if isinstance(self._trace, MergeTrace):
-            merge = _first_thief(tokenizer, self._trace, span[0], wanted.id)
+            merge = _first_rival(tokenizer, self._trace, span[0], wanted.id)
             return reason("earlier merge", merge=merge) if merge else reason("no merge")
         if tokenizer.algorithm == "unigram":
             if paths := self._paths(tokens[0].word, span[0] - edges[0], wanted.id):
                 return reason("tie" if paths[0].total - paths[1].total <= TOLERANCE else "higher score", paths=paths)
             return reason("no such token")
-        return reason("longer match", culprit=Option(*tokens[0][:2]))
+        return reason("longer match", culprit=TokenRef(*tokens[0][:2]))
 
-    def _normalizer_is_to_blame(self, typed: str, changed: str, wanted: Option) -> bool:
-        """It cut the part with a space, made several characters of one, or turned a token into what is none."""
+    def _normalizer_is_to_blame(self, typed: str, changed: str, wanted: TokenRef) -> bool:
+        """It split the part with a space, made several characters of one, or turned a token into what is none."""
         if len(changed.split()) > len(typed.split()) or (
             len(typed) == 1 < len(changed) and _id_of(self.tokenizer, changed.encode()) is None
         ):
@@ -179,16 +179,16 @@ class Explainer:
         lead = wanted.bytes[: len(wanted.bytes) - len(wanted.bytes.lstrip(b" "))]
         return wanted.id is None and _id_of(self.tokenizer, lead + typed.encode()) is not None
 
-    def _near_miss(self, data: bytes) -> Option | None:
+    def _near_miss(self, data: bytes) -> TokenRef | None:
         """The same letters as a token for another place in a word."""
         spaced = data[1:] if data.startswith(b" ") else b" " + data
         for other, first in ((spaced, True), (data, True), (data, False)):
             if other.strip() and (token_id := _id_of(self.tokenizer, other, first=first)) is not None:
-                return Option(token_id, other)
+                return TokenRef(token_id, other)
         return None
 
     def _paths(self, word: int, offset: int, token_id: int) -> tuple[Path, Path] | None:
-        spelling = self.tokenizer.declared.base.vocabulary.spelling
+        spelling = self.tokenizer.spelling
         for lattice in lattices(self.tokenizer, self._words[word]):
             starts = list(accumulate((len(spelling.text_of(character)) for character in lattice.text), initial=0))
             for edge in lattice.edges:
@@ -206,10 +206,9 @@ def _byte_spans(trace: MergeTrace, origin: int = 0) -> dict[Node, Span]:
 def _needed_spans(tokenizer: Tokenizer, token_id: int, origin: int) -> list[Span]:
     """The token and the parts that it is built from: as merge order builds it, or else as the list of merges says."""
     own = trace_token(tokenizer, token_id)
-    base = tokenizer.declared.base
     if own.ids == [token_id] and own.steps:
         return list(_byte_spans(own, origin).values())
-    merges, meaning = base.merges, base.vocabulary.spelling.meaning
+    merges, meaning = tokenizer.merges, tokenizer.spelling.meaning
     spans, pending = [], [(origin, token_id)]
     while merges is not None and pending:
         start, part = pending.pop()
@@ -217,13 +216,13 @@ def _needed_spans(tokenizer: Tokenizer, token_id: int, origin: int) -> list[Span
             left, right = merges.lefts[rank], merges.rights[rank]
             spans.append((start, start + len(meaning(merges.results[rank]))))
             pending += [
-                (start, base.vocabulary.id_of[left]),
-                (start + len(meaning(left)), base.vocabulary.id_of[right]),
+                (start, tokenizer.vocabulary.id_of[left]),
+                (start + len(meaning(left)), tokenizer.vocabulary.id_of[right]),
             ]
     return spans
 
 
-def _first_thief(tokenizer: Tokenizer, trace: MergeTrace, origin: int, token_id: int) -> Merge | None:
+def _first_rival(tokenizer: Tokenizer, trace: MergeTrace, origin: int, token_id: int) -> Merge | None:
     """The first merge that joins some of what the token needs to something else."""
     needed, spans = _needed_spans(tokenizer, token_id, origin), _byte_spans(trace)
     for step in trace.steps:

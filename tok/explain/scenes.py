@@ -7,13 +7,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 from tok.core.encoding import Word
-from tok.explain.cache import per_tokenizer
+from tok.core.token import TokenRef
 from tok.explain.choices import GREEDY, search, trace_choices
-from tok.explain.greedy import Turn
+from tok.explain.greedy import SearchStep
 from tok.explain.lattice import Lattice, lattices
-from tok.explain.matching import Matcher, Option
+from tok.explain.matching import Matcher
 from tok.explain.trace import verify
-from tok.tokenizer import Tokenizer
+from tok.tokenizer import Tokenizer, cached
 
 _MOST_TURNS = 10
 
@@ -23,7 +23,7 @@ class Attempt(NamedTuple):
 
     start: int
     end: int
-    token: Option | None
+    token: TokenRef | None
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,10 @@ class Search:
     """Some turns of a greedy search of the pre-token `text`."""
 
     text: str
-    turns: list[Turn]
+    turns: list[SearchStep]
     attempts: list[list[Attempt]]
     """For each turn, from the longest down to the one that is taken."""
-    tokens: list[Option]
+    tokens: list[TokenRef]
     failure: str | None
 
 
@@ -42,16 +42,16 @@ class Search:
 class Lookup:
     """A token that takes its text whole."""
 
-    tokens: list[Option]
+    tokens: list[TokenRef]
     is_added: bool
 
 
 Scene = Lattice | Search | Lookup
 
 
-@per_tokenizer
+@cached
 def _sorted_pieces(tokenizer: Tokenizer) -> list[str]:
-    return sorted(tokenizer.declared.base.vocabulary.id_of)
+    return sorted(tokenizer.vocabulary.id_of)
 
 
 def _longest_tried(tokenizer: Tokenizer, word: str, start: int) -> int:
@@ -66,7 +66,7 @@ def _longest_tried(tokenizer: Tokenizer, word: str, start: int) -> int:
     return len(word)
 
 
-def _attempts(tokenizer: Tokenizer, word: str, turn: Turn) -> list[Attempt]:
+def _attempts(tokenizer: Tokenizer, word: str, turn: SearchStep) -> list[Attempt]:
     taken = turn.fits[:1]
     failed = range(_longest_tried(tokenizer, word, turn.start), taken[0].end if taken else turn.start, -1)
     return [*(Attempt(turn.start, end, None) for end in failed), *(Attempt(*fit) for fit in taken)]
@@ -75,20 +75,20 @@ def _attempts(tokenizer: Tokenizer, word: str, turn: Turn) -> list[Attempt]:
 def _searches(tokenizer: Tokenizer, word: str) -> Iterator[Search]:
     """Longest match may take a whole text as one word, so that is shown in parts."""
     found = search(tokenizer, word)
-    parts: list[list[Turn]] = [[]]
+    parts: list[list[SearchStep]] = [[]]
     for turn in found.turns:
         if tokenizer.algorithm == "longest-match" and parts[-1]:
             data, has_text = turn.fits[0].token.bytes, any(t.fits[0].token.bytes.strip() for t in parts[-1])
             if (data[:1].isspace() and has_text) or (len(parts[-1]) >= _MOST_TURNS and data[0] & 0xC0 != 0x80):
                 parts.append([])
         parts[-1].append(turn)
-    unknown = Option(tokenizer.declared.unk_id, Matcher(tokenizer).spelling.text_of(word))
+    unknown = TokenRef(tokenizer.unk_id, Matcher(tokenizer).spelling.text_of(word))
     for turns in parts:
         tokens = [unknown] if found.failure else [turn.fits[0].token for turn in turns]
         yield Search(word, turns, [_attempts(tokenizer, word, turn) for turn in turns], tokens, found.failure)
 
 
-def _scenes_of(tokenizer: Tokenizer, word: Word, tokens: list[Option]) -> Iterator[Scene]:
+def _scenes_of(tokenizer: Tokenizer, word: Word, tokens: list[TokenRef]) -> Iterator[Scene]:
     if word.added_id is None and tokenizer.algorithm == "unigram":
         yield from lattices(tokenizer, word)
     elif word.added_id is None and tokenizer.algorithm in GREEDY:

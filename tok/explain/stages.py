@@ -12,18 +12,18 @@ def word_text(tokenizer: Tokenizer, word: Word) -> str:
     """What a pre-token means, whatever its spelling."""
     if word.added_id is not None:
         return word.text
-    return tokenizer.declared.base.vocabulary.spelling.text_of(word.text).decode("utf-8", "replace")
+    return tokenizer.spelling.text_of(word.text).decode("utf-8", "replace")
 
 
 def normalized(tokenizer: Tokenizer, text: str) -> str:
-    space = tokenizer.declared.base.vocabulary.spelling.space
+    space = tokenizer.spelling.space
     changed = tokenizer.engine.normalize(text)
     return changed.replace(space, " ") if space else changed
 
 
 def decoded(tokenizer: Tokenizer, ids: list[int | None]) -> str:
     """With one character for each unknown token, however its decoder writes that."""
-    text, unk_id = tokenizer.decode(ids), tokenizer.declared.unk_id
+    text, unk_id = tokenizer.decode(ids), tokenizer.unk_id
     written = tokenizer.decode([unk_id]) if unk_id is not None and unk_id in ids else ""
     return text.replace(written, NO_ID_TEXT) if written.strip() else text
 
@@ -57,7 +57,7 @@ class Stages(NamedTuple):
 
 def stages(tokenizer: Tokenizer, text: str) -> Stages:
     words, encoding = tokenizer.words(text), tokenizer.encode(text)
-    unknown = (None, tokenizer.declared.unk_id)
+    unknown = (None, tokenizer.unk_id)
     tokens = (NO_ID_TEXT.encode() if n is None or n in unknown else tokenizer.bytes_of(n) for n in encoding.ids)
     inner: dict[Stage, str] = {
         "normalizer": normalized(tokenizer, text),

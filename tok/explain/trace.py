@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
+from tok.core.encoding import utf8
 from tok.core.errors import TokError
 from tok.explain.bpe.tree import MergeTrace, trace_merges
 from tok.explain.choices import ChoiceTrace, trace_choices
-from tok.tokenizer import Tokenizer, require_tokenizer, utf8
+from tok.tokenizer import Tokenizer, require_tokenizer
 
 _LONG_TEXT = 5000
 
 
-class Made(NamedTuple):
+class TracedToken(NamedTuple):
     """A token of a trace."""
 
     id: int | None
@@ -54,7 +55,7 @@ def choice_trace(tokenizer: Tokenizer, text: str, parse_special: bool | None = N
 
 
 def in_merge_order(tokenizer: Tokenizer) -> Tokenizer:
-    return tokenizer.in_mode("bpe") if "bpe" in tokenizer.declared.base.modes else tokenizer
+    return tokenizer.in_mode("bpe") if "bpe" in tokenizer.modes else tokenizer
 
 
 def merge_trace(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> MergeTrace:
@@ -65,10 +66,10 @@ def merge_trace(tokenizer: Tokenizer, text: str, parse_special: bool | None = No
     return found
 
 
-def made(found: MergeTrace | ChoiceTrace) -> list[Made]:
+def traced_tokens(found: MergeTrace | ChoiceTrace) -> list[TracedToken]:
     if isinstance(found, MergeTrace):
-        return [Made(root.id, root.bytes, root.word) for root in found.roots]
-    return [Made(*step.chosen, step.word) for step in found.steps]
+        return [TracedToken(root.id, root.bytes, root.word) for root in found.roots]
+    return [TracedToken(*step.chosen, step.word) for step in found.steps]
 
 
 def verify(ids: list[int | None], tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> None:

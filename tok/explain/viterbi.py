@@ -1,10 +1,10 @@
-"""Unigram's search: of all the ways to cut a word, find those whose scores add up to the most."""
+"""Unigram's search: of all the ways to split a word, find those whose scores add up to the most."""
 
 import heapq
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tok.explain.matching import Option
+from tok.core.token import TokenRef
 
 
 class Edge(NamedTuple):
@@ -12,7 +12,7 @@ class Edge(NamedTuple):
 
     start: int
     end: int
-    token: Option
+    token: TokenRef
     score: float
     is_known: bool = True
     """False for a character that no token covers alone."""
@@ -28,7 +28,8 @@ def best_paths(edges: Iterable[Edge], start: int, end: int, most: int = 1) -> di
 
     The best way to a place is the best way to some earlier place, and then one more token.
 
-    >>> edges = [Edge(0, 1, Option(1, b"a"), -2), Edge(1, 2, Option(2, b"b"), -2), Edge(0, 2, Option(3, b"ab"), -3)]
+    >>> a, b, ab = TokenRef(1, b"a"), TokenRef(2, b"b"), TokenRef(3, b"ab")
+    >>> edges = [Edge(0, 1, a, -2), Edge(1, 2, b, -2), Edge(0, 2, ab, -3)]
     >>> [(path.total, len(path.edges)) for path in best_paths(edges, 0, 2, most=2)[2]]
     [(-3.0, 1), (-4.0, 2)]
     """

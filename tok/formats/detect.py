@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import Part, SideFile
+from tok.core.origin import ParsedFile, SideFile
 from tok.core.text.labels import printable
 from tok.core.text.wording import listed, shorten
 from tok.formats.gguf import gguf_file
@@ -21,7 +21,7 @@ from tok.formats.tiktoken import rank_file, tekken
 
 # A reader returns None for a file that is not its format, and raises TokError for one that is, but is broken.
 # In each list the stricter formats come first.
-Reader = Callable[[File], Part | None]
+Reader = Callable[[File], ParsedFile | None]
 
 BINARY_READERS: tuple[Reader, ...] = (gguf_file.read, model_file.read)
 # These come before JSON, because a vocabulary's lines may well be "{" and "[".
@@ -50,6 +50,10 @@ class EmptyObject(TokError):
     """The file is `{}`, which is how transformers saves a side file that has nothing to say."""
 
 
+class NotATokenizer(TokError):
+    """The file is sound, but is something else."""
+
+
 class Unforeseen(TokError):
     """A reader met a shape that it has no message for. Users get this in place of a traceback, and tests fail on it."""
 
@@ -73,18 +77,18 @@ def reading(name: str) -> Iterator[None]:
         ) from error
 
 
-def read_file(file: File) -> Part:
+def read_file(file: File) -> ParsedFile:
     """What one file declares."""
     limits.check_file_size(file.name, len(file.data))
     with reading(file.name):
         return _read(file)
 
 
-def _first(readers: tuple[Reader, ...], file: File) -> Part | None:
+def _first(readers: tuple[Reader, ...], file: File) -> ParsedFile | None:
     return next((part for reader in readers if (part := reader(file)) is not None), None)
 
 
-def _read(file: File) -> Part:
+def _read(file: File) -> ParsedFile:
     if part := _first(BINARY_READERS, file):
         return part
     refuse_lookalike(file.data)
@@ -95,7 +99,7 @@ def _read(file: File) -> Part:
         text = file.text
     except TokError:
         if b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
-            raise TokError(f"It is a binary file, but not a tokenizer. {_REMEDY}") from None
+            raise NotATokenizer(f"It is a binary file, but not a tokenizer. {_REMEDY}") from None
         raise
     refuse_lookalike(text[:2048].encode())
     if not text.strip():
@@ -106,14 +110,14 @@ def _read(file: File) -> Part:
     if has_rows and (part := _first(LINE_READERS, file)):
         return part
     if file.json is None:
-        raise TokError(f"It is text, but not a tokenizer: it starts “{shorten(text.strip())}”. {_REMEDY}")
+        raise NotATokenizer(f"It is text, but not a tokenizer: it starts “{shorten(text.strip())}”. {_REMEDY}")
     if part := _first(JSON_READERS, file):
         # A config's numbers are settings, not ids.
         is_config = isinstance(part, SideFile) and part.kind != "added tokens"
-        repeats = tuple(flaw for flaw in file.json.repeats if not is_config or flaw.kind == "shared id")
+        repeats = tuple(defect for defect in file.json.repeats if not is_config or defect.kind == "shared id")
         notes = [*removal_note(file.name, file.json.removed), *(f"In {file.name}, {f.detail}." for f in repeats[:1])]
-        return replace(part, notes=(*notes, *part.notes), flaws=(*repeats, *part.flaws))
+        return replace(part, notes=(*notes, *part.notes), defects=(*repeats, *part.defects))
     if file.json.value == {}:
         raise EmptyObject(f"It is an empty JSON object. {_REMEDY}")
     keys = f": its keys are {listed(shorten(key, 20) for key in file.json_object)}" if file.json_object else ""
-    raise TokError(f"It is JSON, but not a tokenizer{keys}. {_REMEDY}")
+    raise NotATokenizer(f"It is JSON, but not a tokenizer{keys}. {_REMEDY}")

@@ -1,22 +1,22 @@
-"""What a lesson is made of."""
+"""What a lesson is made of, and the pieces that several use."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tok.explain.bpe.tree import MergeTrace
-from tok.render.common.markup import Html
+from tok.core.text.wording import count
+from tok.render.common.markup import Html, chips, join, tag
+from tok.render.common.tokens import encoding_chips
+from tok.render.merges.tree_view import TreeView
 from tok.tokenizer import Tokenizer
 
-
-class Tree(NamedTuple):
-    """A figure that is the merge tree's player."""
-
-    tokenizer: Tokenizer
-    trace: MergeTrace
+Switches = Collection[str]
+MOST_ROWS = 8
 
 
 class Question(NamedTuple):
+    """It asks about a text that the figure does not start with, and its answer is computed."""
+
     prompt: str
     options: list[str]
     answer: str
@@ -31,13 +31,13 @@ class Lesson:
     sentences: str
     examples: Mapping[str, str]
     """Texts by their buttons' titles. The figure starts with the first."""
-    figure: Callable[[str, Collection[str]], Html | Tree]
+    figure: Callable[[str, Switches], Html | TreeView]
     """Of a text, and of the switches that are on."""
     question: Callable[[], Question]
     switches: tuple[str, ...] = ()
     uses: str = ""
     """Which tokenizer the figure shows."""
-    with_another: Callable[[Tokenizer, str], Html | Tree] | None = None
+    with_another: Callable[[Tokenizer, str], Html | TreeView] | None = None
     """The figure under a tokenizer of the visitor's choice."""
 
     @property
@@ -48,3 +48,17 @@ class Lesson:
 def numbers(prompt: str, answer: int, guesses: Iterable[int], proof: Html) -> Question:
     """In order of size, so that an option's place gives nothing away."""
     return Question(prompt, [str(n) for n in sorted({answer, *guesses})], str(answer), proof)
+
+
+def words(*examples: str) -> dict[str, str]:
+    """Examples that are their own titles."""
+    return {word.strip(): word for word in examples}
+
+
+def tokens_of(tokenizer: Tokenizer, text: str) -> Html:
+    return chips(*encoding_chips(tokenizer, tokenizer.encode(text)))
+
+
+def counted_tokens(name: str, tokenizer: Tokenizer, text: str) -> tuple[Html, Html]:
+    """A row for `facts`: a name with the count of tokens, and the tokens."""
+    return join([name, tag("b", count(len(tokenizer.encode(text)), "token"))]), tokens_of(tokenizer, text)

@@ -1,10 +1,7 @@
 """The tokenizers that lessons use: built-in ones, and small ones that are trained on first use."""
 
-from collections.abc import Collection
 from functools import cache
 
-from tok.core.token import FLAGS, AddedToken
-from tok.edit.add import with_added
 from tok.sources.load import load
 from tok.sources.samples import corpus
 from tok.sources.trained import Trained, train_in_steps
@@ -24,15 +21,6 @@ def english(*, lowercase: bool = False) -> Tokenizer:
     """As in real text, years and round numbers are commoner than other numbers."""
     numbers = [*range(1990, 2025), *range(2018, 2021), *[10, 100, 1000] * 3, *range(12, 1000, 11)]
     text = corpus("Latin") + "".join(f" {n}" for n in numbers)
-    trained = train_in_steps(text, 700, "gpt2", over_bytes=True, lowercase=lowercase)
-    return Tokenizer("small-english-bpe", trained.tokenizer.declared)
-
-
-def with_mask(flags: Collection[str]) -> Tokenizer:
-    return _with_mask(*(flag in flags for flag in FLAGS))
-
-
-@cache
-def _with_mask(special: bool, normalized: bool, lstrip: bool, rstrip: bool, single_word: bool) -> Tokenizer:
-    mask = AddedToken(0, "<mask>", special, normalized, lstrip, rstrip, single_word)
-    return with_added(english(lowercase=True), [mask]).tokenizer
+    return train_in_steps(text, 700, "gpt2", over_bytes=True, lowercase=lowercase).tokenizer.renamed(
+        "small-english-bpe"
+    )

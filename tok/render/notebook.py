@@ -18,13 +18,13 @@ def notebook_html(result: object, tokenizer: Tokenizer, text: str) -> str:
     if isinstance(result, Encoding):
         body = [token_strip(tokenizer, text, result)]
     else:
-        drawn, spelling = text[:_MOST_CHARACTERS], tokenizer.declared.base.vocabulary.spelling
+        drawn, spelling = text[:_MOST_CHARACTERS], tokenizer.spelling
         is_tree = isinstance(result, MergeTrace)
         notes = {
             "This text has no tokens.": not tokenizer.encode(drawn).ids,
             f"Only the first {_MOST_CHARACTERS} characters are drawn.": drawn != text,
             'This is longest match. For the merge tree, load the tokenizer with mode="bpe".': not is_tree
-            and "bpe" in tokenizer.declared.base.modes,
+            and "bpe" in tokenizer.modes,
         }
         body = [tag("p", note) for note, holds in notes.items() if holds]
         body += [tree_svg(merge_trace(tokenizer, drawn)) if is_tree else scenes_svg(scenes(tokenizer, drawn), spelling)]

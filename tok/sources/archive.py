@@ -1,23 +1,25 @@
 """A zip of a model folder. Nothing is written to disk, and only the files that are needed are unpacked."""
 
+import io
 import posixpath
 import zipfile
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import BinaryIO
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import Part
+from tok.core.origin import ParsedFile
 from tok.core.text.wording import listed
 from tok.formats.detect import read_file, reading
 from tok.formats.input.file import File
 from tok.formats.input.not_tokenizers import weights_error
-from tok.sources.folder import base_candidates, read_folder, side_files
+from tok.sources.folder import model_files, read_folder, side_files
 
 MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 
 
-def read_zip(name: str, stream: BinaryIO) -> list[Part]:
+def read_zip(name: str, stream: BinaryIO) -> list[ParsedFile]:
     with reading(name):
         try:
             archive = zipfile.ZipFile(stream)
@@ -26,7 +28,7 @@ def read_zip(name: str, stream: BinaryIO) -> list[Part]:
         members = _model_folder(archive)
     budget = limits.FILE_BYTES
 
-    def read(member: str) -> Part:
+    def read(member: str) -> ParsedFile:
         nonlocal budget
         # zipfile stops at the size that a member declares, so a false one cannot get past this.
         budget -= members[member].file_size
@@ -73,10 +75,18 @@ def _model_folder(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
         raise weights_error("a PyTorch checkpoint")
     if any("[Content_Types].xml" in names for names in folders.values()):
         raise TokError("It is an Office document. Save the table in it as CSV, or copy the cells and paste them.")
-    with_base = [folder for folder, names in folders.items() if base_candidates(names)]
-    found = with_base or [folder for folder, names in folders.items() if side_files(names)] or list(folders)
+    with_model = [folder for folder, names in folders.items() if model_files(names)]
+    found = with_model or [folder for folder, names in folders.items() if side_files(names)] or list(folders)
     depth = {folder: folder.count("/") + bool(folder) for folder in found}
     shallowest = sorted(folder for folder in found if depth[folder] == min(depth.values()))
-    if len(shallowest) > 1 and with_base:
+    if len(shallowest) > 1 and with_model:
         raise TokError(f"It holds several tokenizers, in {listed(shallowest)}. Zip one of those folders alone.")
     return folders[shallowest[0]] if shallowest else {}
+
+
+def zipped(files: Iterable[File]) -> bytes:
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for file in files:
+            archive.writestr(file.name, file.data)
+    return out.getvalue()

@@ -1,200 +1,196 @@
-"""Lays side files over a base, with the precedence that transformers gives them."""
+"""Makes one tokenizer of a model file and its side files, with the precedence that transformers gives them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, get_args
 
 from tok.core.errors import TokError
-from tok.core.origin import (
-    NO_BASE,
-    Base,
-    Declared,
-    Half,
-    Part,
-    SentencePieceProgram,
-    SideFile,
-    SideKind,
-    TokenizersProgram,
-)
-from tok.core.settings import TITLES, Assumptions
+from tok.core.origin import NO_MODEL_FILE, ModelFile, Origin, ParsedFile, PartialModel, SideFile, SideKind
+from tok.core.settings import SETTING_NAMES, Settings
+from tok.core.spec import Spec
 from tok.core.text.labels import visible
 from tok.core.text.wording import count, listed, shorten
 from tok.core.token import ROLES, AddedToken, Role
-from tok.formats.partial_models import join_halves
-from tok.sources.wrapping import infer_wrapping
+from tok.core.vocabulary import USER_DEFINED
+from tok.formats.huggingface.tokenizer_json import numbered_by_library
+from tok.formats.partial_models import join_partial_models
+from tok.sources.wrapping import usual_post_processor
+from tok.tokenizer import Tokenizer
 
 # In a folder, an earlier format wins over a later one.
 _PRECEDENCE = ("tokenizer.json", "tekken.json", "SentencePiece model", "tiktoken ranks", "SentencePiece vocabulary")
-# The keys of a config that settle an assumption. To a character model, do_lower_case means something else.
+# The keys of a config that decide a setting. To a character model, do_lower_case means something else.
 _STATED = {"wordpiece": {"do_lower_case": "lowercase"}, "bpe": {"add_prefix_space": "dummy_prefix"}}
-_READ_BY_PROGRAMS = {"strip_accents", "tokenize_chinese_chars", "do_lower_case"}
 _SHORT_NAMES = {"bos": "|<s>", "eos": "|</s>"}
 _USUAL_NAMES = {
     role: re.compile(rf"<{role}>|\[{role}\]|<\|{role}\|>{_SHORT_NAMES.get(role, '')}", re.IGNORECASE) for role in ROLES
 }
 
 
-def combine(parts: Sequence[Part], changes: Assumptions | None = None) -> Declared:
-    """`changes` replace what the reader assumed."""
+def combine(name: str, files: Sequence[ParsedFile], chosen: Settings | None = None) -> Tokenizer:
+    """`chosen` holds the user's changes to the model file's defaults."""
     notes: list[str] = []
-    changes = changes or Assumptions()
-    base = _choose_base(parts, notes)
-    given = [part for part in parts if isinstance(part, SideFile)]
-    if base is NO_BASE and all(side.kind in ("model config", "chat template") for side in given):
+    chosen = chosen or Settings()
+    model = _model_file(files, notes)
+    given = [file for file in files if isinstance(file, SideFile)]
+    has_config = any(side.kind not in ("model config", "chat template") for side in given)
+    if model is NO_MODEL_FILE and not has_config:
         raise TokError(
-            f"{listed(side.file for side in given) or 'That'} describes a model, not its tokenizer. "
+            f"{listed(side.name for side in given) or 'That'} describes a model, not its tokenizer. "
             "Give the tokenizer.json or tokenizer_config.json that lies beside it."
         )
-    sides = _sides_in_force(given)
-    notes += [*base.notes, *(note for side in given for note in side.notes)]
-    base, assumed = _assume(base, sides, changes, notes)
-
-    added = _with_real_ids(base, _added_tokens(base, sides), notes)
-    roles = _roles(base, sides, added, notes)
+    spec, sides = model.spec, _overriding_order(given)
+    notes += [*model.notes, *(note for side in given for note in side.notes)]
+    config = {key: value for side in sides for key, value in side.config.items()}
+    settings = _settings(model, config, chosen, notes)
+    pipeline = model.configure(spec, settings) if model.configure else spec.pipeline
+    added = _with_real_ids(spec, _added_tokens(model, sides), notes)
+    roles = _roles(model, sides, added, notes)
     added = [replace(token, roles=tuple(role for role in ROLES if roles.get(role) == token.content)) for token in added]
-    if base is NO_BASE:
+    if model is NO_MODEL_FILE:
+        spec = replace(spec, unk_id=next((token.id for token in added if "unk" in token.roles), None))
         notes.append(
-            "This is a config with no base vocabulary. Its added tokens are matched, and any other character is "
-            "shown with no id. Attach the base to get every id."
+            "This is a config with no model file. Its added tokens are matched, and any other character is shown "
+            "with no id. Attach the model file to get every id."
         )
-
-    wrapping = None
-    if not _library_owns_added(base):
-        settings = {key: value for side in sides for key, value in side.settings.items()}
-        role_ids = {role: token.id for token in added for role in token.roles}
-        is_sentencepiece = isinstance(base.program, SentencePieceProgram)
-        wrapping, remarks = infer_wrapping(settings, role_ids, base.templates, is_sentencepiece=is_sentencepiece)
-        notes += remarks
-        if is_sentencepiece and any(token.file != base.file for token in added):
-            notes.append("Added tokens are matched before normalizing, and the text after one starts afresh.")
-    return Declared(base, tuple(given), tuple(added), roles, wrapping, tuple(notes), assumed, changes)
-
-
-def _library_owns_added(base: Base) -> bool:
-    return isinstance(base.program, TokenizersProgram) and not base.program.converted
-
-
-def _assume(base: Base, sides: list[SideFile], changes: Assumptions, notes: list[str]) -> tuple[Base, Assumptions]:
-    """A config settles what the reader had to assume, and the user's changes come last."""
-    open_to_change = base.assumed.given()
-    for name in changes.given().keys() - open_to_change.keys():
-        offer = (
-            f"What can be changed: {listed(TITLES[other] for other in open_to_change)}."
-            if open_to_change
-            else "Leave it out."
-        )
-        raise TokError(
-            f"{base.file or 'A config'} leaves no {TITLES[name]} to be assumed, so it cannot be changed. {offer}"
-        )
-    if base.assuming is None:
-        return base, base.assumed
-    settings = {key: value for side in sides for key, value in side.settings.items() if isinstance(value, bool)}
-    stated = {
-        name: settings[key]
-        for key, name in _STATED.get(base.algorithm, {}).items()
-        if key in settings and name in open_to_change
-    }
-    classes = [str(side.settings.get("tokenizer_class")) for side in sides]
-    by_class = {"pattern": "qwen2"} if base.assumed.pattern and any(name.startswith("Qwen") for name in classes) else {}
-    values: dict[str, Any] = {**open_to_change, **stated, **by_class, **changes.given()}
-    assumed = Assumptions(**values, config=settings)
-    notes.append(f"In force: {assumed.describe()}." + f" You chose: {changes.describe()}." * bool(changes.given()))
-    unchanged = assumed == base.assumed and not base.reassumed and not _READ_BY_PROGRAMS & settings.keys()
-    return base if unchanged else replace(base, program=base.assuming(assumed), reassumed=True), assumed
+    if not spec.library_owns_added:
+        pipeline = replace(pipeline, post_processor=usual_post_processor(model, config, added, notes))
+    own = {token.id for token in added if token.file == model.name}
+    if spec.library == "sentencepiece" and len(own) < len(added):
+        notes.append("Added tokens are matched before normalizing, and the text after one starts afresh.")
+    spec = replace(
+        spec,
+        pipeline=pipeline,
+        added=tuple(added),
+        matched_by_model=frozenset(own & spec.vocabulary.of_type(USER_DEFINED)),
+        # sentencepiece and mistral-common do not match them. With a config, the library is transformers, which does.
+        matches_special=spec.matches_special or has_config,
+        roles=roles,
+        chat_templates=_chat_templates([model, *given]),
+        config=_tokenizer_config(given),
+    )
+    return Tokenizer(spec, Origin(name, model, tuple(given), spec, tuple(notes), settings, chosen))
 
 
-def _choose_base(parts: Sequence[Part], notes: list[str]) -> Base:
-    bases = [part for part in parts if isinstance(part, Base)]
-    if halves := [part for part in parts if isinstance(part, Half)]:
-        if not bases:
-            return join_halves(halves)
-        notes.append(f"Not used, since another file is a whole tokenizer: {listed(half.file for half in halves)}.")
-    if len(bases) < 2:
-        return bases[0] if bases else NO_BASE
+def _model_file(files: Sequence[ParsedFile], notes: list[str]) -> ModelFile:
+    models = [file for file in files if isinstance(file, ModelFile)]
+    if partial := [file for file in files if isinstance(file, PartialModel)]:
+        if not models:
+            return join_partial_models(partial)
+        notes.append(f"Not used, since another file is a whole tokenizer: {listed(file.name for file in partial)}.")
+    if len(models) < 2:
+        return models[0] if models else NO_MODEL_FILE
 
-    def place(base: Base) -> int:
-        return _PRECEDENCE.index(base.format) if base.format in _PRECEDENCE else len(_PRECEDENCE)
+    def precedence(model: ModelFile) -> int:
+        return _PRECEDENCE.index(model.format) if model.format in _PRECEDENCE else len(_PRECEDENCE)
 
-    best, second, *rest = sorted(bases, key=place)
-    if place(best) == place(second):
-        raise TokError(f"{best.file} and {second.file} are each a whole tokenizer. Load them one at a time.")
-    notes.append(f"{best.file} is the base. Not used: {listed(base.file for base in (second, *rest))}.")
+    best, second, *rest = sorted(models, key=precedence)
+    if precedence(best) == precedence(second):
+        raise TokError(f"{best.name} and {second.name} are each a whole tokenizer. Load them one at a time.")
+    notes.append(f"{best.name} is the model file. Not used: {listed(model.name for model in (second, *rest))}.")
     return best
 
 
-def _sides_in_force(sides: list[SideFile]) -> list[SideFile]:
+def _settings(model: ModelFile, config: Mapping[str, Any], chosen: Settings, notes: list[str]) -> Settings:
+    """A config overrides the model file's defaults, and the user's changes come last."""
+    defaults = model.defaults.given()
+    for name in chosen.given().keys() - defaults.keys():
+        offer = (
+            f"What can be changed: {listed(SETTING_NAMES[other] for other in defaults)}."
+            if defaults
+            else "Leave it out."
+        )
+        raise TokError(f"{model.name or 'A config'} has no setting for the {SETTING_NAMES[name]}. {offer}")
+    if not defaults:
+        return Settings()
+    switches = {key: value for key, value in config.items() if isinstance(value, bool)}
+    keys = _STATED.get(model.spec.algorithm, {})
+    stated: dict[str, Any] = {name: switches[key] for key, name in keys.items() if key in switches and name in defaults}
+    if model.defaults.pattern and str(config.get("tokenizer_class")).startswith("Qwen"):
+        stated["pattern"] = "qwen2"
+    settings = replace(model.defaults, config=switches, **stated | chosen.given())
+    notes.append(f"Settings: {settings.describe()}." + (f" You chose: {chosen.describe()}." if chosen.given() else ""))
+    return settings
+
+
+def _chat_templates(files: Sequence[ParsedFile]) -> dict[str, str]:
+    """By name. A file of its own wins over a config, and a config over the model file."""
+    own_files = (file for file in files if isinstance(file, SideFile) and file.kind == "chat template")
+    for file in reversed([*files, *own_files]):
+        match file.config.get("chat_template"):
+            case str(template) if template:
+                return {"default": template}
+            case dict(named):
+                return {name: template for name, template in named.items() if isinstance(template, str)}
+            case list(entries):
+                usable = (e for e in entries if isinstance(e, dict) and isinstance(e.get("template"), str))
+                return {str(entry.get("name")): entry["template"] for entry in usable}
+    return {}
+
+
+def _tokenizer_config(sides: Sequence[SideFile]) -> dict[str, Any]:
+    configs = (side.config for side in sides if side.kind in ("tokenizer config", "special tokens map"))
+    return {key: value for config in configs for key, value in config.items() if key != "chat_template"}
+
+
+def _overriding_order(sides: list[SideFile]) -> list[SideFile]:
     """Later files override earlier ones. A config with `added_tokens_decoder` silences the two older files."""
     modern = any(side.kind == "tokenizer config" and side.added is not None for side in sides)
     kept = [side for side in sides if not (modern and side.kind in ("added tokens", "special tokens map"))]
     return sorted(kept, key=lambda side: get_args(SideKind).index(side.kind))
 
 
-def _added_tokens(base: Base, sides: list[SideFile]) -> list[AddedToken]:
+def _added_tokens(model: ModelFile, sides: list[SideFile]) -> list[AddedToken]:
     """With their declared ids, in the order in which the library would be given them."""
-    tokens = {token.content: token for token in base.added}
+    tokens = {token.content: token for token in model.added or ()}
     named = {token.content: token for side in sides for token in side.named}
     for side in sides:
         for token in side.added or ():
             if side.kind == "added tokens":  # That file has no flags, so any other account of the token is better.
                 special = named.get(token.content)
                 token = tokens.get(token.content) or (
-                    replace(special, id=token.id, file=side.file) if special else token
+                    replace(special, id=token.id, file=side.name) if special else token
                 )
-            if not _library_owns_added(base):  # There the last word on an id counts, so it goes to the end.
+            if not model.spec.library_owns_added:  # There the last word on an id counts, so it goes to the end.
                 tokens.pop(token.content, None)
             tokens[token.content] = token
     # Naming an ordinary entry as a special token makes it one.
     for content, token in named.items():
-        if content not in tokens and content in base.vocabulary.id_of:
-            tokens[content] = replace(token, id=base.vocabulary.id_of[content])
+        if content not in tokens and content in model.spec.vocabulary.id_of:
+            tokens[content] = replace(token, id=model.spec.vocabulary.id_of[content])
     return [token for token in tokens.values() if token.content]
 
 
-def _with_real_ids(base: Base, tokens: list[AddedToken], notes: list[str]) -> list[AddedToken]:
-    vocabulary = base.vocabulary
-
-    def piece_at(token_id: int) -> str | None:
-        row = vocabulary.row(token_id)
-        return None if row is None else vocabulary.pieces[row]
-
-    if not _library_owns_added(base):
-        clashes = [
-            f"{token.id} ({_shown(token.content)} over {_shown(piece)})"
-            for token in tokens
-            if (piece := piece_at(token.id)) not in (None, token.content)
-        ]
-        if clashes:
+def _with_real_ids(spec: Spec, tokens: list[AddedToken], notes: list[str]) -> list[AddedToken]:
+    if spec.library_owns_added:
+        real = list(numbered_by_library(spec.vocabulary, tokens))
+        pairs = zip(tokens, real, strict=True)
+        if moved := [f"{_shown(old.content)} ({old.id} becomes {new.id})" for old, new in pairs if old.id != new.id]:
             notes.append(
-                f"Added tokens take {count(len(clashes), 'id')} that the base also uses: {listed(clashes, 3)}. "
-                "These files may not belong together, or their class renumbers the base: prefer its tokenizer.json."
+                f"The tokenizers library gives {count(len(moved), 'added token')} another id than the files declare: "
+                f"{listed(moved, 3)}. The library's ids are shown. Check that these files belong together."
             )
-        return sorted({token.id: token for token in tokens}.values(), key=lambda token: token.id)
-
-    # The library ignores a declared id. A token takes its id in the vocabulary, or else the next free one.
-    next_id = len(vocabulary)
-    real, moved = [], []
-    for token in tokens:
-        token_id = token.id if piece_at(token.id) == token.content else vocabulary.id_of.get(token.content)
-        if token_id is None:
-            token_id, next_id = next_id, next_id + 1
-        if token_id != token.id:
-            moved.append(f"{_shown(token.content)} ({token.id} becomes {token_id})")
-        real.append(replace(token, id=token_id))
-    if moved:
+        return sorted(real, key=lambda token: token.id)
+    clashes = [
+        f"{token.id} ({_shown(token.content)} over {_shown(piece)})"
+        for token in tokens
+        if (piece := spec.vocabulary.piece_of(token.id)) not in (None, token.content)
+    ]
+    if clashes:
         notes.append(
-            f"The tokenizers library gives {count(len(moved), 'added token')} another id than the files declare: "
-            f"{listed(moved, 3)}. The library's ids are shown. Check that these files belong together."
+            f"Added tokens take {count(len(clashes), 'id')} that the model file also uses: {listed(clashes, 3)}. "
+            "These files may not belong together, or their class renumbers the vocabulary: prefer its tokenizer.json."
         )
-    return sorted(real, key=lambda token: token.id)
+    return sorted({token.id: token for token in tokens}.values(), key=lambda token: token.id)
 
 
-def _roles(base: Base, sides: list[SideFile], added: list[AddedToken], notes: list[str]) -> dict[Role, str]:
+def _roles(model: ModelFile, sides: list[SideFile], added: list[AddedToken], notes: list[str]) -> dict[Role, str]:
     contents = {token.id: token.content for token in added}
     roles: dict[Role, str] = {
         role: contents[token_id] for side in sides for role, token_id in side.role_ids.items() if token_id in contents
     }
-    roles.update(base.roles)
+    roles.update(model.roles)
     for side in sides:
         roles.update(side.roles)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from tok.core.errors import TokError
-from tok.core.origin import Part, SideFile
+from tok.core.origin import ParsedFile, SideFile
 from tok.core.text.wording import listed
 from tok.formats.detect import EmptyObject
 
@@ -17,7 +17,7 @@ SIDE_FILES = (
     "special_tokens_map.json",
     "chat_template.jinja",
 )
-USUAL_BASES = (
+USUAL_MODEL_FILES = (
     "tokenizer.json",
     "tekken.json",
     "tokenizer.model",
@@ -26,7 +26,7 @@ USUAL_BASES = (
     "spm_char.model",
 )
 # The usual names of a base, best first. The files of one line may belong together.
-_BASE_NAMES = (
+_MODEL_FILE_NAMES = (
     r"tokenizer\.json",
     r"tekken.*\.json",
     r".*\.(model(\.v\w+)?|spm|tiktoken)",
@@ -38,19 +38,19 @@ _BASE_NAMES = (
 _NEVER = re.compile(r"\..*|.*\.(bin|safetensors|pt|pth|ckpt|h5|onnx|msgpack|md|py|ipynb|png|jpg|zip)", re.IGNORECASE)
 _MOST_TRIED = 50
 
-Read = Callable[[str], Part]
+Read = Callable[[str], ParsedFile]
 
 
-def base_candidates(names: Iterable[str]) -> list[str]:
+def model_files(names: Iterable[str]) -> list[str]:
     """The files that go by a base's usual names, of the best kind only, so that nothing else need be fetched.
 
-    >>> base_candidates(["model.safetensors", "spiece.model", "tokenizer.json"])
+    >>> model_files(["model.safetensors", "spiece.model", "tokenizer.json"])
     ['tokenizer.json']
     """
     names = sorted(name for name in names if not name.startswith("."))
-    for usual in _BASE_NAMES:
+    for usual in _MODEL_FILE_NAMES:
         if found := [name for name in names if re.fullmatch(usual, name)]:
-            return [name for name in USUAL_BASES if name in found][:1] or found
+            return [name for name in USUAL_MODEL_FILES if name in found][:1] or found
     return []
 
 
@@ -59,9 +59,9 @@ def side_files(names: Iterable[str]) -> list[str]:
     return [name for name in SIDE_FILES if name in present]
 
 
-def _read_sides(names: Iterable[str], read: Read) -> list[Part]:
+def _read_sides(names: Iterable[str], read: Read) -> list[ParsedFile]:
     """An empty side file says nothing, and a `config.json` may belong to something else, so those are passed over."""
-    parts: list[Part] = []
+    parts: list[ParsedFile] = []
     for name in side_files(names):
         of_the_model = name in ("config.json", "generation_config.json")
         try:
@@ -74,11 +74,11 @@ def _read_sides(names: Iterable[str], read: Read) -> list[Part]:
     return parts
 
 
-def read_folder(names: Sequence[str], read: Read, where: str) -> list[Part]:
+def read_folder(names: Sequence[str], read: Read, where: str) -> list[ParsedFile]:
     """A broken file that has a usual name is an error. Files with other names are tried only if there is none."""
-    bases = base_candidates(names)
-    parts = [read(name) for name in bases] + _read_sides(names, read)
-    if not bases:
+    models = model_files(names)
+    parts = [read(name) for name in models] + _read_sides(names, read)
+    if not models:
         others = [name for name in names if name not in SIDE_FILES and not _NEVER.fullmatch(name)]
         found, failures = _try_each(others[:_MOST_TRIED], read)
         if not found and not any(isinstance(part, SideFile) and part.kind != "model config" for part in parts):
@@ -92,19 +92,19 @@ def read_folder(names: Sequence[str], read: Read, where: str) -> list[Part]:
     return parts
 
 
-def read_chosen(names: Sequence[str], read: Read) -> list[Part]:
+def read_chosen(names: Sequence[str], read: Read) -> list[ParsedFile]:
     """Files that a user picked out. A stray one is passed over only if the others make a tokenizer."""
     if len(names) == 1:
         return [read(names[0])]
     found, failures = _try_each([name for name in names if name not in SIDE_FILES], read)
-    needed = base_candidates(names)
+    needed = model_files(names)
     for name, error in failures.items():
         if name in needed or all(isinstance(part, SideFile) for part in found):
             raise error
     return _noting(found + _read_sides(names, read), list(failures))
 
 
-def _try_each(names: Sequence[str], read: Read) -> tuple[list[Part], dict[str, TokError]]:
+def _try_each(names: Sequence[str], read: Read) -> tuple[list[ParsedFile], dict[str, TokError]]:
     parts, failures = [], {}
     for name in names:
         try:
@@ -114,7 +114,7 @@ def _try_each(names: Sequence[str], read: Read) -> tuple[list[Part], dict[str, T
     return parts, failures
 
 
-def _noting(parts: list[Part], skipped: list[str]) -> list[Part]:
+def _noting(parts: list[ParsedFile], skipped: list[str]) -> list[ParsedFile]:
     if not skipped or not parts:
         return parts
     note = f"Passed over, as they could not be read as tokenizer files: {listed(skipped)}. Give one alone to see why."

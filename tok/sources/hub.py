@@ -6,11 +6,11 @@ from pathlib import Path
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import Part
+from tok.core.origin import ParsedFile
 from tok.core.progress import Progress
 from tok.core.text.labels import printable
 from tok.core.text.wording import listed, shorten
-from tok.sources.folder import SIDE_FILES, USUAL_BASES, base_candidates, read_folder, side_files
+from tok.sources.folder import SIDE_FILES, USUAL_MODEL_FILES, model_files, read_folder, side_files
 from tok.sources.paths import read_one
 
 PREFIX = "hf:"
@@ -23,7 +23,7 @@ class _Unreachable(TokError):
     """The Hub did not answer, so a cached copy is worth a try."""
 
 
-def read_hub(source: str, progress: Progress) -> list[Part]:
+def read_hub(source: str, progress: Progress) -> list[ParsedFile]:
     match = _SOURCE.fullmatch(source)
     if not match or ".." in source:
         raise TokError(
@@ -36,7 +36,7 @@ def read_hub(source: str, progress: Progress) -> list[Part]:
         paths = _download(repo, revision, progress)
     except _Unreachable:
         paths = _cached(repo, revision)
-        if not base_candidates(paths) and "tokenizer_config.json" not in paths:
+        if not model_files(paths) and "tokenizer_config.json" not in paths:
             raise
         notes = ("The Hub could not be reached, so this is the copy that was downloaded earlier.",)
     progress(0.9, "Reading the vocabulary")
@@ -52,13 +52,13 @@ def _download(repo: str, revision: str | None, progress: Progress) -> dict[str, 
     try:
         info = huggingface_hub.model_info(repo, revision=revision, files_metadata=True, timeout=_TIMEOUT_SECONDS)
         sizes = {entry.rfilename: entry.size or 0 for entry in info.siblings or () if "/" not in entry.rfilename}
-        bases = base_candidates(sizes)
-        if not bases and "tokenizer_config.json" not in sizes:
+        models = model_files(sizes)
+        if not models and "tokenizer_config.json" not in sizes:
             raise TokError(
                 f"{repo} is on the Hub, but has no tokenizer files: it holds {listed(sorted(sizes)) or 'nothing'}. "
                 "Load the model that it was built from, which its model card usually names."
             )
-        wanted = bases + side_files(sizes)
+        wanted = models + side_files(sizes)
         paths = {}
         for index, name in enumerate(wanted):
             limits.check_file_size(name, sizes[name])
@@ -75,11 +75,11 @@ def _download(repo: str, revision: str | None, progress: Progress) -> dict[str, 
 def _cached(repo: str, revision: str | None) -> dict[str, Path]:
     from huggingface_hub import try_to_load_from_cache
 
-    for name in (*USUAL_BASES, "vocab.json", "vocab.txt", *SIDE_FILES):
+    for name in (*USUAL_MODEL_FILES, "vocab.json", "vocab.txt", *SIDE_FILES):
         if isinstance(path := try_to_load_from_cache(repo, name, revision=revision), str):
             folder = Path(path).parent
             names = [entry.name for entry in folder.iterdir() if entry.is_file()]
-            return {found: folder / found for found in base_candidates(names) + side_files(names)}
+            return {found: folder / found for found in model_files(names) + side_files(names)}
     return {}
 
 

@@ -7,9 +7,9 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from tok.core.errors import TokError
-from tok.core.origin import Half, Part
+from tok.core.origin import ParsedFile, PartialModel
 from tok.core.progress import Progress, silent
-from tok.core.settings import Assumptions
+from tok.core.settings import Settings
 from tok.core.text.labels import printable
 from tok.core.text.wording import shorten
 from tok.formats.detect import read_file
@@ -35,17 +35,17 @@ def load(
 ) -> Tokenizer:
     """Make one tokenizer from built-in names, files, folders, zips and `hf:ORG/NAME[@REVISION]`.
 
-    `mode` is "bpe" or "longest-match", for a vocabulary that can be run either way. The other options replace what
-    is assumed where a format leaves it out; `pattern` is a regular expression, or a name such as "gpt2" or "none".
+    `mode` is "bpe" or "longest-match", for a vocabulary that can be run either way. The other options are settings
+    that some formats leave open; `pattern` is a regular expression, or a name such as "gpt2" or "none".
 
     >>> load("supernova-nepali").encode("नेपाल").ids
     [270]
     """
     if not sources:
         raise TokError(f"No source was given. Give a file, a folder, hf:ORG/NAME or one of: {', '.join(BUILT_INS)}.")
-    changes = Assumptions(pattern, normalizer, dummy_prefix, lowercase).checked()
+    chosen = Settings(pattern, normalizer, dummy_prefix, lowercase).checked()
     parts = [part for source in sources for part in read_source(source)]
-    return Tokenizer(",".join(map(source_name, sources)), combine(parts, changes), mode)
+    return combine(",".join(map(source_name, sources)), parts, chosen).in_mode(mode)
 
 
 def load_files(name: str, files: Sequence[File]) -> Tokenizer:
@@ -57,28 +57,28 @@ def load_files(name: str, files: Sequence[File]) -> Tokenizer:
         if len(by_name) < len(loose):
             raise TokError("Two of these files have the same name. Give the files of one tokenizer at a time.")
         parts += read_chosen(list(by_name), lambda file_name: read_file(by_name[file_name]))
-    return Tokenizer(name, combine(parts))
+    return combine(name, parts)
 
 
-def is_other_half(earlier: Sequence[File], file: File) -> bool:
+def is_companion(earlier: Sequence[File], file: File) -> bool:
     """Whether `file` is the vocabulary to the merges among `earlier`, or the merges to their vocabulary."""
     parts = read_chosen(
         [other.name for other in earlier], lambda name: read_file(next(f for f in earlier if f.name == name))
     )
-    kinds = [part.kind == "vocabulary" for part in (*parts, read_file(file)) if isinstance(part, Half)]
+    kinds = [part.kind == "vocabulary" for part in (*parts, read_file(file)) if isinstance(part, PartialModel)]
     return sorted(kinds) == [False, True]
 
 
 def lay_over(tokenizers: Iterable[Tokenizer]) -> Tokenizer:
-    """One tokenizer from the files of several: a base, and configs to lay over it."""
+    """One tokenizer from the files of several: a model, and configs to lay over it."""
     layers = list(tokenizers)
-    parts = [part for layer in layers for part in layer.declared.parts]
-    return Tokenizer(",".join(layer.name for layer in layers), combine(parts))
+    parts = [part for layer in layers for part in layer.origin.files]
+    return combine(",".join(layer.name for layer in layers), parts)
 
 
-def reassume(tokenizer: Tokenizer, changes: Assumptions) -> Tokenizer:
-    """The same files under other assumptions."""
-    return Tokenizer(tokenizer.name, combine(tokenizer.declared.parts, changes.checked()))
+def with_settings(tokenizer: Tokenizer, chosen: Settings) -> Tokenizer:
+    """The same files, with these changes to their defaults."""
+    return combine(tokenizer.name, tokenizer.origin.files, chosen.checked())
 
 
 def split_sources(text: str) -> list[str]:
@@ -99,7 +99,7 @@ def source_name(source: Source) -> str:
     return printable(Path(os.path.abspath(source)).name)  # noqa: PTH100 (resolve() would follow the Hub cache's links)
 
 
-def read_source(source: Source, progress: Progress = silent) -> list[Part]:
+def read_source(source: Source, progress: Progress = silent) -> list[ParsedFile]:
     if not isinstance(source, str | os.PathLike):
         raise TokError(f"A source is a name or a path, not {type(source).__name__}. Give each as its own argument.")
     if isinstance(source, str) and source in BUILT_INS:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import Part
+from tok.core.origin import ParsedFile
 from tok.formats.detect import read_file, reading
 from tok.formats.gguf import gguf_file
 from tok.formats.gguf.header import MAGIC as GGUF_MAGIC
@@ -20,7 +20,7 @@ def _unopenable(path: Path, error: OSError) -> TokError:
     return TokError(f"Cannot open {path}: {error.strerror}. Check the path and its permissions.")
 
 
-def read_one(path: Path) -> Part:
+def read_one(path: Path) -> ParsedFile:
     """Only the header of a GGUF file is read, so that alone may be of any size."""
     try:
         size = path.stat().st_size
@@ -38,7 +38,7 @@ def read_one(path: Path) -> Part:
         raise _unopenable(path, error) from None
 
 
-def read_path(path: Path) -> list[Part]:
+def read_path(path: Path) -> list[ParsedFile]:
     try:
         if path.is_dir():
             names = sorted(entry.name for entry in path.iterdir() if entry.is_file())

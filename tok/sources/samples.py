@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from typing import Any
 
 from tok.core.assets import asset
 
@@ -9,15 +10,27 @@ TEXTBOOK = "aaabdaaabac"
 
 
 @cache
+def _read(name: str) -> dict[str, Any]:
+    return dict(json.loads(asset("texts", name).read_text(encoding="utf-8")))
+
+
 def samples() -> dict[str, str]:
-    return dict(json.loads(asset("texts", "samples.json").read_text(encoding="utf-8")))
+    """The texts that the pages offer, by their titles."""
+    return _read("samples.json")
 
 
-@cache
-def probes() -> dict[str, str]:
+def script_samples() -> dict[str, str]:
     """A short text in each of many scripts, by the script's name, for the checks to try."""
-    texts: dict[str, str] = json.loads(asset("texts", "probes.json").read_text(encoding="utf-8"))
-    return texts
+    return _read("script-samples.json")
+
+
+def sample_texts() -> list[str]:
+    return [*script_samples().values(), *samples().values()]
+
+
+def parallel() -> dict[str, list[str]]:
+    """The same few sentences in several languages."""
+    return _read("parallel.json")
 
 
 @cache
@@ -25,10 +38,3 @@ def corpus(script: str = "") -> str:
     """A few pages to train on: those in "Latin" or in "Devanagari", or all."""
     lines = asset("texts", "demo-corpus.txt").read_text(encoding="utf-8").splitlines(keepends=True)
     return "".join(line for line in lines if script in ("", "Latin" if line.isascii() else "Devanagari"))
-
-
-@cache
-def parallel() -> dict[str, list[str]]:
-    """The same few sentences in several languages."""
-    texts: dict[str, list[str]] = json.loads(asset("texts", "parallel.json").read_text(encoding="utf-8"))
-    return texts

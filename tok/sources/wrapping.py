@@ -1,10 +1,13 @@
 """Which special tokens go round a text, for tokenizers whose files hold no post-processor."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tok.core.encoding import Slot, Wrapping
-from tok.core.token import Role
+from tok.core.origin import ModelFile
+from tok.core.pipeline import Step
+from tok.core.token import AddedToken
+from tok.formats.common.steps import bos_and_eos, template_processor
 
 # What each transformers class puts round one text and round a pair, keyed by the start of the class's name.
 _CLASS_TEMPLATES = {
@@ -16,33 +19,28 @@ _CLASS_TEMPLATES = {
 }
 
 
-def _templates(
-    settings: Mapping[str, Any], own: tuple[str, str] | None, is_sentencepiece: bool
-) -> tuple[str, str, str] | None:
-    name = str(settings.get("tokenizer_class") or settings.get("model_type", "")).replace("-", "")
-    if "add_bos_token" in settings or "add_eos_token" in settings:
-        before = "bos " if settings.get("add_bos_token", name.startswith(("Llama", "Gemma"))) else ""
-        after = " eos" if settings.get("add_eos_token") else ""
-        return f"{before}A{after}", f"{before}A{after} {before}B{after}", ""
-    if own:
-        return *own, ""
+def _templates(model: ModelFile, config: Mapping[str, Any]) -> tuple[str, str, str]:
+    """The roles round one text and round a pair, and the grounds for them if they are a guess."""
+    name = str(config.get("tokenizer_class") or config.get("model_type", "")).replace("-", "")
+    if "add_bos_token" in config or "add_eos_token" in config:
+        adds_bos = config.get("add_bos_token", name.startswith(("Llama", "Gemma")))
+        return *bos_and_eos(bool(adds_bos), bool(config.get("add_eos_token"))), ""
+    if model.wrap:
+        return *model.wrap, ""
     for names, (single, pair) in _CLASS_TEMPLATES.items():
         if name.lower().startswith(tuple(map(str.lower, names))):
             return single, pair, f"as the class {name} does"
-    return ("bos A eos", "bos A eos bos B eos", "with bos and eos, where it has them") if is_sentencepiece else None
+    is_usual = model.spec.library == "sentencepiece"
+    return *bos_and_eos(is_usual, is_usual), "with bos and eos, where it has them"
 
 
-def infer_wrapping(
-    settings: Mapping[str, Any], role_ids: Mapping[Role, int], own: tuple[str, str] | None, *, is_sentencepiece: bool
-) -> tuple[Wrapping, list[str]]:
-    """The wrapping, and a note if it was assumed. `own` is what the base's format does."""
-    found = _templates(settings, own, is_sentencepiece)
-    if found is None:
-        return Wrapping(), []
-    contents: dict[str, Slot] = {"A": Slot("A"), "B": Slot("B")}
-    contents.update((role, Slot(token_id)) for role, token_id in role_ids.items())
-    contents.update({f"{word}:1": slot._replace(type_id=1) for word, slot in contents.items()})
-    single, pair = (tuple(contents[word] for word in template.split() if word in contents) for template in found[:2])
-    assumed = found[2] and len(single) > 1
-    notes = [f"No file says how to add special tokens. When asked to, tok wraps a text {found[2]}."] if assumed else []
-    return Wrapping(single, pair), notes
+def usual_post_processor(
+    model: ModelFile, config: Mapping[str, Any], added: Sequence[AddedToken], notes: list[str]
+) -> Step | None:
+    *templates, grounds = _templates(model, config)
+    slots = {"A": Slot("A"), "B": Slot("B")} | {role: Slot(token.id) for token in added for role in token.roles}
+    slots |= {f"{word}:1": slot._replace(type_id=1) for word, slot in slots.items()}
+    single, pair = (tuple(slots[word] for word in template.split() if word in slots) for template in templates)
+    if grounds and len(single) > 1:
+        notes.append(f"No file says how to add special tokens. When asked to, tok wraps a text {grounds}.")
+    return template_processor(Wrapping(single, pair), {token.id: token.content for token in added})

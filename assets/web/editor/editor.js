@@ -27,7 +27,7 @@ export default function ({ parentElement, data, setStateValue }) {
   };
   box.report = () => {
     const picture = document.querySelector("[data-live]");
-    if (picture?.line) return post(box, picture, data.limit, rerun);
+    if (picture?.channel) return post(box, picture, data.limit, rerun);
     const wait = Math.floor(box.value.length / CHARACTERS_PER_MILLISECOND_OF_WAIT);
     if (wait < 5) rerun();
     else box.timer ??= setTimeout(rerun, wait);
@@ -54,14 +54,14 @@ async function post(box, picture, limit, rerun) {
   if (box.posting) return;
   box.posting = true;
   try {
-    const { path, key } = picture.line;
+    const { path, key } = picture.channel;
     const body = JSON.stringify(draft(box, limit));
     const response = await fetch(path, { method: "POST", headers: { "x-tok-key": key }, body });
     const answer = await response.json();
     if (answer.revision === box.revision) picture.draw(answer);
     if (answer.rerun) rerun();
   } catch {
-    picture.line = null;
+    picture.channel = null;
     rerun();
   }
   box.posting = false;

@@ -4,10 +4,10 @@
 export default function ({ parentElement, data }) {
   const root = parentElement.querySelector(".tok-growth");
   const [old, box] = [root.data, root.querySelector("input[type=number]")];
-  if (old?.lives === data.lives && old.chart === data.chart) return;
+  if (old?.lifespans === data.lifespans && old.chart === data.chart) return;
   root.data = data;
-  root.classList.toggle("training", Boolean(data.leaders));
-  root.querySelector(".lives").innerHTML = data.lives;
+  root.classList.toggle("training", Boolean(data.topPairs));
+  root.querySelector(".lifespans").innerHTML = data.lifespans;
   root.querySelector(".chart").innerHTML = data.chart;
   root.querySelector(".of").textContent = `of ${counted(data.merges, "merge")}`;
   root.stepper ??= new Stepper(root, (step) => draw(root, step));
@@ -15,7 +15,7 @@ export default function ({ parentElement, data }) {
   box.oninput = () => box.value && root.stepper.go(Math.floor(Number(box.value)));
   box.onblur = () => (box.value = root.stepper.step);
   // Another text is shown at the same size of vocabulary. Training starts from its first step.
-  const step = data.leaders ? 0 : old?.merges === data.merges ? root.stepper.step : data.merges;
+  const step = data.topPairs ? 0 : old?.merges === data.merges ? root.stepper.step : data.merges;
   root.stepper.reset(data.merges, step, data);
 }
 
@@ -24,32 +24,32 @@ function counted(number, noun) {
 }
 
 function draw(root, step) {
-  const { curve, colours, leaders, labels, sentences } = root.data;
+  const { curve, colours, topPairs, labels, sentences } = root.data;
   const box = root.querySelector("input[type=number]");
   if (document.activeElement !== box) box.value = step;
   let place = 0;
-  for (const chip of root.querySelector(".lives").children) {
-    const [born, dies] = [Number(chip.dataset.born), Number(chip.dataset.dies)];
-    chip.hidden = step < born || dies <= step;
+  for (const chip of root.querySelector(".lifespans").children) {
+    const [appears, disappears] = [Number(chip.dataset.appears), Number(chip.dataset.disappears)];
+    chip.hidden = step < appears || disappears <= step;
     if (chip.hidden) continue;
-    const isNext = leaders && dies === step + 1 && step < root.data.merges;
-    chip.className = leaders ? `chip ${isNext ? "next" : born ? "c0" : ""}` : `chip c${place++ % colours}`;
-    chip.classList.toggle("now", born > 0 && born === step);
+    const isNext = topPairs && disappears === step + 1 && step < root.data.merges;
+    chip.className = topPairs ? `chip ${isNext ? "next" : appears ? "c0" : ""}` : `chip c${place++ % colours}`;
+    chip.classList.toggle("now", appears > 0 && appears === step);
   }
 
   const [most, tokens] = [curve[0][1], curve.findLast(([merges]) => merges <= step)[1]];
   const shorter = tokens < most ? `, down from ${most.toLocaleString("en")}` : "";
-  root.querySelector(".tally").textContent = `${leaders ? "The whole text: " : ""}${counted(tokens, "token")}${shorter}`;
+  root.querySelector(".tally").textContent = `${topPairs ? "The whole text: " : ""}${counted(tokens, "token")}${shorter}`;
   root.querySelector(".sentence").innerHTML =
     sentences?.[step] ?? `With the first ${counted(step, "merge")}, this text is <b>${counted(tokens, "token")}</b>.`;
   const marker = root.querySelector(".marker");
   marker.hidden = false;
   Object.assign(marker.style, { left: `${100 * root.stepper.share(step)}%`, bottom: `${(100 * tokens) / (most || 1)}%` });
 
-  const rows = leaders?.[step].map(
+  const rows = topPairs?.[step].map(
     ([left, right, times], n) => `<li class="${n === 0 && step < root.data.merges ? "winner" : ""}">
       <span>${labels[left]} + ${labels[right]}</span>
-      <i style="width: ${(100 * times) / leaders[step][0][2]}%"></i><b>${times.toLocaleString("en")}</b></li>`,
+      <i style="width: ${(100 * times) / topPairs[step][0][2]}%"></i><b>${times.toLocaleString("en")}</b></li>`,
   );
-  root.querySelector(".leaders").innerHTML = rows ? `<h4>The commonest pairs</h4><ol>${rows.join("")}</ol>` : "";
+  root.querySelector(".top-pairs").innerHTML = rows ? `<h4>The commonest pairs</h4><ol>${rows.join("")}</ol>` : "";
 }

@@ -7,13 +7,13 @@ from tests.checks.planted import BYTE_LEVEL, bytes_bpe, chars, unigram
 from tests.support import GPT2, LLAMA2, SKYER, T5, XLMR, from_content, loaded, texts
 from tok.analysis.compare.alignment import blocks, boundaries
 from tok.analysis.compare.diff import diff
-from tok.sources.samples import probes
+from tok.sources.samples import script_samples
 
 AB = bytes_bpe(["ab", "bc"], ["a b", "b c"])
 
 
 def compared(left, right):
-    return diff(from_content(left), from_content(right), probes().values())
+    return diff(from_content(left), from_content(right), script_samples().values())
 
 
 def test_tokens_are_matched_by_meaning():
@@ -70,12 +70,12 @@ def test_a_change_is_probed_with_the_text_that_it_names(left, right):
 
 
 def test_changed_flags_are_listed():
-    [pair] = compared(bytes_bpe(tokens=[("<a>", {})]), bytes_bpe(tokens=[("<a>", {"rstrip": True})])).specials
+    [pair] = compared(bytes_bpe(tokens=[("<a>", {})]), bytes_bpe(tokens=[("<a>", {"rstrip": True})])).added_tokens
     assert (pair.content, pair.differing) == ("<a>", ["rstrip"])
 
 
 def test_xlmr_with_its_language_tags_is_an_extension_by_ten():
-    found = diff(loaded(XLMR), loaded(XLMR, "xlmr-language-tags"), probes().values())
+    found = diff(loaded(XLMR), loaded(XLMR, "xlmr-language-tags"), script_samples().values())
     assert (found.verdict, found.only_right.tolist(), len(found.moved)) == ("extension", list(range(250002, 250012)), 0)
 
 
@@ -84,7 +84,7 @@ def test_xlmr_with_its_language_tags_is_an_extension_by_ten():
     [(GPT2, "tokenizers/gguf-gpt-2/ggml-vocab-gpt-2.gguf"), (LLAMA2, "tokenizers/hf-bpe-bytefallback")],
 )
 def test_one_vocabulary_in_two_formats_is_identical(left, right):
-    assert diff(loaded(left), loaded(right), probes().values()).verdict == "identical"
+    assert diff(loaded(left), loaded(right), script_samples().values()).verdict == "identical"
 
 
 @pytest.mark.parametrize(("left", "right", "sign"), [(T5, SKYER, 1), (GPT2, T5, -1)])
@@ -112,7 +112,7 @@ def test_aligned_blocks_hold_the_text_and_each_token_once_and_in_order(text):
     found = list(blocks(text, encodings, 0, len(text.encode())))
     assert "".join(block.text for block in found) == text
     for row, encoding in enumerate(encodings):
-        drawn = [cell.position for block in found for cell in block.rows[row] if not cell.is_cut_before]
+        drawn = [cell.position for block in found for cell in block.rows[row] if not cell.starts_earlier]
         assert drawn == [at for at, (start, _) in enumerate(encoding.spans) if start < len(text.encode())]
         for block in found:
             edges = [edge for cell in block.rows[row] for edge in (cell.start, cell.end)]

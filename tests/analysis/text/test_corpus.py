@@ -65,7 +65,7 @@ def test_a_batch_gives_the_ids_of_encode(name):
     @given(st.lists(texts, max_size=4))
     def holds(documents):
         expected = [tokenizer.encode(document).ids for document in documents]
-        assert tokenizer.engine.batch_ids(documents, tokenizer.matches_specials) == expected
+        assert tokenizer.engine.batch_ids(documents, tokenizer.matches_special) == expected
         assert row(tokenizer, documents).tokens == sum(map(len, expected))
 
     holds()

@@ -6,10 +6,11 @@ import pytest
 import tok
 from tests.support import GPT2, LLAMA2, SKYER, XLMR, added, bpe_json, entries_of, from_content, hub_file, loaded
 from tok.analysis.vocabulary import entries as entries_module
-from tok.analysis.vocabulary.added_tokens import id_map, side_by_side
+from tok.analysis.vocabulary.added_tokens import id_map, paired_added_tokens
 from tok.analysis.vocabulary.entries import entries, search
-from tok.analysis.vocabulary.merge_list import Part, built_from, merge_list, search_merges
+from tok.analysis.vocabulary.merge_list import built_from, merge_list, search_merges
 from tok.analysis.vocabulary.scores import first_of_each_script, scores, summary
+from tok.core.token import TokenRef
 from tok.sources.builtin import BUILT_INS
 
 
@@ -111,15 +112,18 @@ def test_the_merge_list_of_sentencepiece_follows_from_its_scores(source):
 
 
 def test_the_tokens_built_from_one():
-    assert [row.result.id for row in built_from(loaded("supernova-nepali"), Part(270, "नेपाल".encode()))] == [294, 319]
+    assert [row.result.id for row in built_from(loaded("supernova-nepali"), TokenRef(270, "नेपाल".encode()))] == [
+        294,
+        319,
+    ]
 
 
 def test_the_id_map():
     assert id_map(loaded("speecht5-nepali")) == [("added", 0, 3), ("absent", 4, 78), ("added", 79, 155)]
     tokenizer = from_content(bpe_json("abc", added_tokens=[added(3, "<s>")]))
-    assert id_map(tokenizer) == [("base", 0, 2), ("added", 3, 3)]
+    assert id_map(tokenizer) == [("vocabulary", 0, 2), ("added", 3, 3)]
 
 
 def test_side_by_side_finds_what_differs_about_mask():
-    pairings = side_by_side(loaded("speecht5-nepali"), loaded("xlmr-language-tags"))
+    pairings = paired_added_tokens(loaded("speecht5-nepali"), loaded("xlmr-language-tags"))
     assert next(pairing.differing for pairing in pairings if pairing.content == "<mask>") == ["id", "normalized"]

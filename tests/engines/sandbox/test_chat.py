@@ -28,8 +28,8 @@ DIALECT = """\
 
 
 def render(tokenizer, messages=CHATS[0], template=None, prompt=True):
-    template = template or default_template(tokenizer.declared)
-    return render_chat(tokenizer.declared, template, messages, generation_prompt=prompt)
+    template = template or default_template(tokenizer.spec)
+    return render_chat(tokenizer.spec, template, messages, generation_prompt=prompt)
 
 
 def smollm2():

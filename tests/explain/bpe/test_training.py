@@ -22,14 +22,14 @@ def library(trained):
 @pytest.mark.parametrize("over_bytes", [True, False])
 def test_the_textbook_case_is_five_tokens_after_three_merges(over_bytes):
     trained = train_in_steps("aaabdaaabac", 256, "none", over_bytes=over_bytes)
-    assert [standing.tokens for standing in trained.standings] == [11, 9, 7, 5]
+    assert [step.tokens for step in trained.steps] == [11, 9, 7, 5]
     assert library(trained).encode("aaabdaaabac").tokens == ["aaab", "d", "aaab", "a", "c"]
     assert not over_bytes or trained.tokenizer.encode("aaabdaaabac").ids == [258, 100, 258, 97, 99]
 
 
 @given(st.lists(st.text("abc", max_size=30), max_size=8))
 def test_updating_counts_gives_the_merges_of_recounting(words):
-    assert [standing.leaders[0] for standing in list(train(words, 20))[:-1]] == recounting(words, 20)
+    assert [step.top_pairs[0] for step in list(train(words, 20))[:-1]] == recounting(words, 20)
 
 
 @given((texts | st.text("ab <unk>", max_size=40)).filter(str.strip), st.sampled_from(list(PATTERNS)), st.booleans())
@@ -39,8 +39,8 @@ def test_each_step_is_what_the_library_makes_of_the_text(text, pattern, over_byt
     ids = trained.tokenizer.encode(text).ids
     assert ids == library(trained).encode(text).ids
     assert library(trained).decode(ids) == text
-    lives = growth(trained.tokenizer, text)
-    assert [len(lives.at(n)) for n in range(len(trained.standings))] == [s.tokens for s in trained.standings]
+    lifespans = growth(trained.tokenizer, text)
+    assert [len(lifespans.at(n)) for n in range(len(trained.steps))] == [s.tokens for s in trained.steps]
 
 
 @pytest.mark.parametrize("trainer", ["bpe", "unigram", "wordpiece"])

@@ -49,7 +49,7 @@ def test_a_sentence_says_why_each_pair_won():
     assert "leftmost wins" in told[1]
     assert "rank 0, which was the lowest. It beat" in told[4]
     assert "with rank 1." in told[4]
-    assert "no other pair had a rule" in told[14]
+    assert "no other pair could merge" in told[14]
 
 
 def test_a_tree_deeper_than_pythons_recursion_limit():
@@ -61,7 +61,7 @@ def test_a_tree_deeper_than_pythons_recursion_limit():
 def test_a_tall_lattice_has_its_best_path_in_the_top_row():
     pieces = [["<unk>", 0.0], *(["a" * length, -1.0] for length in range(1, 9))]
     tokenizer = from_content({"model": {"type": "Unigram", "unk_id": 0, "vocab": pieces}})
-    svg = ElementTree.fromstring(scenes_svg(scenes(tokenizer, "a" * 8), tokenizer.declared.base.vocabulary.spelling))
+    svg = ElementTree.fromstring(scenes_svg(scenes(tokenizer, "a" * 8), tokenizer.spelling))
     tops = [
         (float(bar.find("{*}rect").get("y")), bar.get("data-token-id")) for bar in svg.findall(".//*[@data-token-id]")
     ]

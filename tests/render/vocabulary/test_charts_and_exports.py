@@ -9,16 +9,19 @@ from tests.support import XLMR, bpe_json, from_content, loaded
 from tok.analysis.vocabulary.entries import entries
 from tok.analysis.vocabulary.scores import scores, selected
 from tok.render.common.token_table import entries_csv, entries_json
-from tok.render.vocabulary import charts
+from tok.render.vocabulary.curves import against_rank, cumulative
+from tok.render.vocabulary.histogram import histogram
+from tok.render.vocabulary.medians import by_length, by_script
+from tok.render.vocabulary.scripts import scripts_in_order, share_by_script
 
 RAW = [
-    charts.histogram,
-    charts.cumulative,
-    *(partial(draw, by_percentile=False) for draw in (charts.against_rank, charts.by_length, charts.by_script)),
+    histogram,
+    cumulative,
+    *(partial(draw, by_percentile=False) for draw in (against_rank, by_length, by_script)),
 ]
 OTHERS = [
-    charts.scripts_in_order,
-    *(partial(draw, by_percentile=True) for draw in (charts.against_rank, charts.by_length, charts.by_script)),
+    scripts_in_order,
+    *(partial(draw, by_percentile=True) for draw in (against_rank, by_length, by_script)),
 ]
 
 
@@ -33,7 +36,7 @@ def test_different_kinds_of_score_never_share_a_raw_axis(draw):
 
 def test_scores_of_one_kind_share_a_panel():
     other = from_content("<unk>\t0\na\t-1.5\nab\t-2.5\nb\t-3.5\n")
-    assert [trace.xaxis for trace in charts.histogram([loaded("demo-unigram"), other]).figure.data] == ["x", "x"]
+    assert [trace.xaxis for trace in histogram([loaded("demo-unigram"), other]).figure.data] == ["x", "x"]
 
 
 @pytest.mark.parametrize("draw", RAW + OTHERS)
@@ -49,7 +52,7 @@ def test_the_points_of_a_chart_share_out_every_scored_token_once(draw):
 
 def test_a_histogram_bar_lists_the_tokens_whose_scores_it_covers():
     for tokenizer in (loaded("demo-unigram"), loaded("supernova-nepali")):
-        chart = charts.histogram([tokenizer])
+        chart = histogram([tokenizer])
         (bars,) = chart.figure.data
         for middle, tally, selection in zip(bars.x, bars.customdata, chart.selections[0], strict=True):
             values = selected(tokenizer, [selection])["value"]
@@ -58,7 +61,7 @@ def test_a_histogram_bar_lists_the_tokens_whose_scores_it_covers():
 
 
 def test_shares_by_script_add_up_even_with_no_scores():
-    bars = charts.share_by_script(compared()).figure.data
+    bars = share_by_script(compared()).figure.data
     assert [sum(bar.x[row] for bar in bars) for row in range(4)] == pytest.approx([100] * 4)
 
 
@@ -73,7 +76,7 @@ def test_250000_tokens_make_small_figures():
 
 def test_plotly_gets_no_markup_from_a_name_or_a_token():
     tokenizer = from_content("<unk>\t0\n<b>\t-1.5\n$x$\t-2.5\n", name="<s>name")
-    (line,) = charts.cumulative([tokenizer]).figure.data
+    (line,) = cumulative([tokenizer]).figure.data
     assert (line.name, line.text) == ("&lt;s&gt;name", ("&lt;b&gt;", "&#36;x&#36;"))
 
 

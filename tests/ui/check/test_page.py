@@ -21,7 +21,7 @@ def test_a_verdict_then_findings_then_what_passed(visit):
     reason = user.main.get_by_role("row", name="unreachable-token")
     expect(reason).to_be_hidden()
     user.main.locator("summary", has_text="Not run").click()
-    expect(reason).to_contain_text("needs the base")
+    expect(reason).to_contain_text("needs the model file")
     assert json.loads(user.download(user.main.get_by_role("button", name="JSON")))["findings"][0]["ids"] == [82]
     assert b"`marker-not-special`" in user.download(user.main.get_by_role("button", name="Markdown"))
 

@@ -46,7 +46,7 @@ def test_the_cost_of_the_samples_languages_flags_lost_text(visit):
 
 def test_own_files_with_a_column_and_a_bad_line(visit):
     user = visit("compare", tokenizer=PAIR)
-    tab(user, "Corpus figures")
+    tab(user, "Corpus statistics")
     user.press("My files")
     files = {"**a**.csv.gz": gzip.compress("n,body\n1,नेपाल\n2,ab\n".encode()), "bad.txt": b"a\n\xff\n"}
     payloads = [{"name": name, "mimeType": "text/plain", "buffer": content} for name, content in files.items()]

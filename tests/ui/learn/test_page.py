@@ -33,7 +33,7 @@ def test_a_lesson_that_does_not_exist(visit):
 
 def test_the_textbook_case_step_by_step_and_then_on_another_page(visit):
     user = visit("learn", text="aaabdaaabac")
-    tokens = user.main.locator(".lives .chip:visible .label")
+    tokens = user.main.locator(".lifespans .chip:visible .label")
     expect(user.main.locator(".winner")).to_contain_text("a + a")
     expect(user.main.locator(".winner b")).to_have_text("4")
     expect(user.main.locator(".sentence")).to_contain_text("Some overlap, so 2 can merge")

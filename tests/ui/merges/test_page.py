@@ -39,7 +39,7 @@ def test_the_steps_replay_the_merges_in_order(visit):
 def test_it_starts_in_merge_order_and_says_where_longest_match_differs(visit):
     user = visit("merges", text="भाषाको")
     expect(user.main.locator(".row .chip small")).to_have_text(["297", "262", "149", "273"])
-    expect(user.main).to_contain_text("Longest match cuts भाषाक as 298 266, not 297 262 149")
+    expect(user.main).to_contain_text("Longest match splits भाषाक as 298 266, not 297 262 149")
 
 
 def test_a_node_shows_its_parts_and_what_is_built_from_it(visit):

@@ -6,9 +6,9 @@ import pytest
 
 from tests.checks.planted import bytes_bpe
 from tests.support import ROOT, from_content
-from tests.ui.test_every_page import PAGES, started
+from tests.ui.test_every_page import PAGES, started, uploaded
 from tok.sources import hub, launch
-from tok.ui.state.workspace import Workspace
+from tok.ui.state.session import Session
 
 PATH = str(ROOT / "assets" / "tokenizers" / "demo-unigram.json")
 
@@ -20,7 +20,7 @@ def fetched(monkeypatch):
 
     def read_hub(source, progress):
         names.append(source)
-        return from_content(bytes_bpe()).declared.parts
+        return from_content(bytes_bpe()).origin.files
 
     monkeypatch.setattr(hub, "read_hub", read_hub)
     return names
@@ -54,7 +54,7 @@ def test_a_download_that_is_not_allowed_is_never_started(monkeypatch, fetched, s
 def test_a_listed_download_has_a_button_and_is_held_once_for_all(monkeypatch, fetched):
     monkeypatch.setenv("TOK_HUB", "org/listed, cl100k_base")
     first, second = (started(tokenizer="hf:org/listed").run() for _ in range(2))
-    assert first.session_state["workspace"].current() is second.session_state["workspace"].current()
+    assert first.session_state["session"].current() is second.session_state["session"].current()
     assert fetched == ["hf:org/listed"]
     assert "cl100k" in [button.label for button in first.button]
 
@@ -68,18 +68,18 @@ def test_no_field_reads_a_path(monkeypatch, typed):
     for label in ("Load", "Read it"):
         next(button for button in app.button if button.label == label).click().run()
         assert app.error
-        assert app.session_state["workspace"].opened == {}
+        assert app.session_state["session"].workspace.opened == {}
 
 
 def test_a_departed_visitors_upload_is_freed_when_the_next_one_opens():
     gc.disable()
     try:
-        departed = Workspace()
-        departed.add(from_content(bytes_bpe()))
+        departed = Session()
+        departed.open(uploaded(bytes_bpe()))
         departed.current().encode("a")
         held = weakref.ref(departed.current())
         del departed
-        Workspace().add(from_content(bytes_bpe()))
+        Session().open(uploaded(bytes_bpe()))
         assert held() is None
     finally:
         gc.enable()
@@ -89,15 +89,15 @@ def test_a_departed_visitors_upload_is_freed_when_the_next_one_opens():
 def test_only_allowed_downloads_are_offered(monkeypatch, setting):
     monkeypatch.setenv("TOK_HUB", setting)
     app = started(tokenizer="xlmr-language-tags").run()
-    assert "XLM-R" not in app.selectbox(key="base-xlmr-language-tags").options
+    assert "XLM-R" not in app.selectbox(key="model-xlmr-language-tags").options
     assert "false" not in [button.label for button in app.button]
 
 
 def test_a_refused_links_settings_reach_no_other_tokenizer(monkeypatch):
     monkeypatch.setenv("TOK_HUB", "off")
     app = started(tokenizer="hf:a/b", mode="bpe", pattern="gpt2").run()
-    current = app.session_state["workspace"].current()
-    assert (len(app.error), current.algorithm, current.declared.assumed.pattern) == (1, "longest-match", "none")
+    current = app.session_state["session"].current()
+    assert (len(app.error), current.algorithm, current.origin.settings.pattern) == (1, "longest-match", "none")
 
 
 def test_a_launch_source_that_has_gone_gives_a_message_on_every_page(monkeypatch, tmp_path):

@@ -96,7 +96,7 @@ def test_the_famous_models_are_one_click_and_an_unknown_name_is_explained(cold_o
     expect(user.about).to_contain_text("49,152 tokens")
 
 
-def test_a_config_offers_to_attach_its_base(visit, online_server):
+def test_a_config_offers_to_attach_its_model_file(visit, online_server):
     user = visit(server=online_server, tokenizer="xlmr-language-tags", text="[amh_Ethi] ሰላም")
     expect(user.ids).to_have_text("250002 no id no id no id no id")
     user.button("Attach").click()
@@ -169,10 +169,10 @@ def test_half_of_a_tokenizer_waits_for_its_companion_and_a_zip_opens(visit):
     expect(user.ids).to_have_text(" ".join(map(str, IDS)))
 
 
-def test_an_assumption_is_changed_for_one_visitor_and_travels_in_a_link(visit):
+def test_a_setting_is_changed_for_one_visitor_and_travels_in_a_link(visit):
     user = visit(tokenizer="skyer-vocab", text="the")
     expect(user.ids).to_have_text("11")
-    user.press("Change what is assumed")
+    user.press("Change the settings")
     user.press("Dummy prefix")
     user.button("Apply").click()
     expect(user.ids).to_have_text("no id 7")

@@ -68,8 +68,8 @@ def test_a_key_reaches_only_its_own_visitors_text(offline_server):
         response = other.line.getresponse()
         return response.status, response.read().decode()
 
-    own = other.shown("highlight")["line"]["key"]
-    assert own != owner.shown("highlight")["line"]["key"]
+    own = other.shown("highlight")["channel"]["key"]
+    assert own != owner.shown("highlight")["channel"]["key"]
     assert (post("", "{}"), post(own[:-1], "{}"), post(own, "not JSON")[0]) == ((404, ""), (404, ""), 422)
     assert "<b>5</b> characters" in json.loads(post(own, "{}")[1])["counts"]
     other.edit("changed!")
@@ -116,9 +116,9 @@ def test_a_click_after_typing_opens_a_node_of_the_new_tree(visit, page, query):
 def test_the_smaller_vocabulary_under_a_tree_follows_typing(visit):
     user = visit("merges")
     user.press("This text with a smaller vocabulary")
-    expect(user.main.locator(".lives .chip:visible")).to_have_count(1)
+    expect(user.main.locator(".lifespans .chip:visible")).to_have_count(1)
     user.editor.fill("नेपाल देश")
-    expect(user.main.locator(".lives .chip:visible")).to_have_count(3)
+    expect(user.main.locator(".lifespans .chip:visible")).to_have_count(3)
 
 
 def test_a_box_that_was_left_in_the_middle_of_a_keystroke_comes_back_with_its_text(visit):
@@ -147,6 +147,8 @@ def test_a_late_keystroke_from_one_editor_never_lands_in_another(offline_server)
     late = {"text": "late", "revision": client.shown("tree")["revision"], "caret": 0, "stamp": 1}
     client.page = ""
     client.run()
-    client.line.request("POST", "/tok-live", json.dumps(late), {"x-tok-key": client.shown("highlight")["line"]["key"]})
+    client.line.request(
+        "POST", "/tok-live", json.dumps(late), {"x-tok-key": client.shown("highlight")["channel"]["key"]}
+    )
     assert f"<b>{len(samples()['Nepali'])}</b> characters" in json.load(client.line.getresponse())["counts"]
     client.close()

@@ -33,14 +33,14 @@ def test_why_a_word_a_cut_or_a_typed_part_is_not_one_token(visit):
     expect(user.button("नेपाल")).to_be_focused()
     user.main.get_by_label("Any part of the text").fill("भाषा")
     expect(title).to_have_text("An earlier merge took one of its parts")
-    user.main.locator(".cut").first.click()
+    user.main.locator(".boundary").first.click()
     expect(user.main.locator(".asked .chip small")).to_have_text(["270", "32"])
 
 
 def test_the_slider_stops_training_early(visit):
     user = visit(text="नेपाल")
     tab(user, "Vocabulary size")
-    tokens = user.main.locator(".lives .chip:visible small")
+    tokens = user.main.locator(".lifespans .chip:visible small")
     expect(tokens).to_have_text(["270"])
     user.button("Back").click()
     expect(tokens).to_have_text(["269", "178"])

@@ -79,7 +79,7 @@ def test_counts_round_trip_and_switches(visit):
     user.press("Add special tokens")
     expect(counts.first).to_have_text("5 tokens")
     expect(user.main.locator(".piece.special")).to_have_count(3)
-    user.press("Match specials typed in the text")
+    user.press("Match special tokens in the text")
     expect(user.main.locator(".piece.special")).to_have_count(2)
     user.press("Whitespace symbols")
     expect(user.main.locator(".show-whitespace")).to_be_visible()
@@ -88,7 +88,7 @@ def test_counts_round_trip_and_switches(visit):
 
 def test_a_special_that_the_model_itself_matches_is_pointed_out(visit):
     user = visit(tokenizer="demo-unigram", text="a<s>")
-    user.press("Match specials typed in the text")
+    user.press("Match special tokens in the text")
     expect(user.main.get_by_role("alert")).to_contain_text("the text still gives <s>")
 
 

@@ -19,8 +19,8 @@ class Cell(NamedTuple):
     end: int
     is_shared: bool
     """Whether every tokenizer has a token with the same two boundaries."""
-    is_cut_before: bool
-    is_cut_after: bool
+    starts_earlier: bool
+    ends_later: bool
 
 
 class Block(NamedTuple):
@@ -33,7 +33,7 @@ class Block(NamedTuple):
 
 
 def _past_spaces(data: bytes, offset: int) -> int:
-    """One tokenizer puts a space with the next word and another drops it. Both cut at the same place."""
+    """One tokenizer puts a space with the next word and another drops it. Both have the same boundary."""
     while data[offset : offset + 1] == b" ":
         offset += 1
     return offset
@@ -45,7 +45,7 @@ def boundaries(data: bytes, encoding: Encoding) -> set[int]:
     return ends - {_past_spaces(data, 0), len(data)}
 
 
-def _cuts(data: bytes, encodings: Sequence[Encoding], first: int, last: int) -> Iterator[tuple[int, int]]:
+def _block_spans(data: bytes, encodings: Sequence[Encoding], first: int, last: int) -> Iterator[tuple[int, int]]:
     """A block ends between clusters: before a space that no token crosses, or else when it has grown too wide."""
     windows = [_window(encoding, first, last) for encoding in encodings]
     spans = [encoding.spans[at] for encoding, window in zip(encodings, windows, strict=True) for at in window]
@@ -78,7 +78,7 @@ def blocks(text: str, encodings: Sequence[Encoding], first: int, last: int) -> I
     def meant(span: tuple[int, int]) -> tuple[int, int]:
         return _past_spaces(data, span[0]), _past_spaces(data, span[1])
 
-    for start, end in _cuts(data, encodings, first, last):
+    for start, end in _block_spans(data, encodings, first, last):
         windows = [_window(encoding, start, end) for encoding in encodings]
         spans = [[encoding.spans[at] for at in window] for encoding, window in zip(encodings, windows, strict=True)]
         shared = set.intersection(*({meant(span) for span in row} for row in spans))
@@ -96,5 +96,5 @@ def blocks(text: str, encodings: Sequence[Encoding], first: int, last: int) -> I
                     Cell(window[place], column, last_column, a < b and meant((a, b)) in shared, a < start, b > end)
                 )
             rows.append(cells)
-        is_open = any(cell.is_cut_after for cells in rows for cell in cells)
+        is_open = any(cell.ends_later for cells in rows for cell in cells)
         yield Block(data[start:end].decode(), opens[end], rows, not is_open)

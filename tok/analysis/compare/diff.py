@@ -10,9 +10,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tok.analysis.compare.pipelines import Change, differing_merges, named_in_rules, pipeline_changes
+from tok.analysis.compare.pipelines import Change, differing_merges, named_in_pipeline, pipeline_changes
 from tok.analysis.text.fragmentation import Numbers
-from tok.analysis.vocabulary.added_tokens import Pairing, side_by_side
+from tok.analysis.vocabulary.added_tokens import Pairing, paired_added_tokens
 from tok.analysis.vocabulary.meanings import meanings
 from tok.analysis.vocabulary.measures import SENTINEL_AT, Measure, measure_of
 from tok.analysis.vocabulary.scripts import MARKUP, scripts_of
@@ -52,14 +52,14 @@ class Diff:
     only_left: Numbers
     only_right: Numbers
     scripts: list[ScriptCounts]
-    specials: list[Pairing]
+    added_tokens: list[Pairing]
     """The added tokens that differ, or that only one has."""
     pipeline: list[Change]
     scores: SharedScores | None
     keeps_ids: bool
     """Whether every id of the smaller one means the same in the larger."""
     counterexample: str | None
-    """Where ids are kept: a text that the two still cut differently, with none of the new tokens."""
+    """Where ids are kept: a text that the two still split differently, with none of the new tokens."""
 
     @property
     def moved(self) -> Numbers:
@@ -86,7 +86,7 @@ def ranks_of(values: Scores) -> Scores:
 
 def _values(tokenizer: Tokenizer, ids: Numbers) -> Scores:
     """NaN for a token whose score is absent, a placeholder or a sentinel."""
-    vocabulary = tokenizer.declared.base.vocabulary
+    vocabulary = tokenizer.vocabulary
     values = np.full(len(ids), np.nan)
     if vocabulary.scores is None:
         values[np.searchsorted(ids, list(tokenizer.ranks))] = list(tokenizer.ranks.values())
@@ -155,7 +155,7 @@ def scripts_at(tokenizer: Tokenizer, places: Numbers) -> list[str]:
 
 
 def _counterexample(small: Tokenizer, large: Tokenizer, texts: Iterable[str]) -> str | None:
-    if small.refusal or large.refusal:
+    if small.load_error or large.load_error:
         return None
     for text in texts:
         try:
@@ -167,20 +167,20 @@ def _counterexample(small: Tokenizer, large: Tokenizer, texts: Iterable[str]) ->
     return None
 
 
-def _texts(left: Tokenizer, right: Tokenizer, probes: Iterable[str], rescored: Numbers) -> Iterator[str]:
+def _texts(left: Tokenizer, right: Tokenizer, samples: Iterable[str], rescored: Numbers) -> Iterator[str]:
     """Words first, since they make the plainest examples."""
-    yield from (word for text in probes for word in text.split())
-    yield from probes
-    yield from (*differing_merges(left, right), *named_in_rules(left), *named_in_rules(right))
+    yield from (word for text in samples for word in text.split())
+    yield from samples
+    yield from (*differing_merges(left, right), *named_in_pipeline(left), *named_in_pipeline(right))
     for token_id in rescored[:_MOST_RESCORED].tolist():
         text = left.bytes_of(token_id).decode("utf-8", "ignore")
         yield from (text.strip(), f"a{text}")
 
 
-def diff(left: Tokenizer, right: Tokenizer, probes: Iterable[str] = ()) -> Diff:
-    """`probes` are tried if the ids agree but the rules do not, to see whether that changes how a text is cut."""
+def diff(left: Tokenizer, right: Tokenizer, samples: Iterable[str] = ()) -> Diff:
+    """`samples` are tried if the ids agree but the pipelines do not, to see whether that changes any token."""
     for tokenizer in (left, right):
-        if tokenizer.declared.base.has_no_ids:
+        if not tokenizer.has_ids:
             raise TokError(f"{tokenizer.name} has merges but no vocabulary to compare. Compare it on a text instead.")
     left_ids, right_ids, partners = _array(left.ids), _array(right.ids), _partners(left, right)
     matched, unmatched = np.flatnonzero(partners >= 0), np.flatnonzero(partners < 0)
@@ -202,9 +202,21 @@ def diff(left: Tokenizer, right: Tokenizer, probes: Iterable[str] = ()) -> Diff:
 
     small, large = sorted((left, right), key=len)
     keeps_ids = int(np.count_nonzero(shared[:, 0] == shared[:, 1])) == len(small)
-    is_in_doubt = keeps_ids and any(change.may_cut_differently for change in changes)
-    example = _counterexample(small, large, _texts(left, right, list(probes), rescored)) if is_in_doubt else None
-    specials = [pair for pair in side_by_side(left, right) if pair.differing or not (pair.left and pair.right)]
+    is_in_doubt = keeps_ids and any(change.may_change_ids for change in changes)
+    example = _counterexample(small, large, _texts(left, right, list(samples), rescored)) if is_in_doubt else None
+    added_tokens = [
+        pair for pair in paired_added_tokens(left, right) if pair.differing or not (pair.left and pair.right)
+    ]
     return Diff(
-        left, right, shared, left_ids[unmatched], right_ids[new], scripts, specials, changes, scores, keeps_ids, example
+        left,
+        right,
+        shared,
+        left_ids[unmatched],
+        right_ids[new],
+        scripts,
+        added_tokens,
+        changes,
+        scores,
+        keeps_ids,
+        example,
     )

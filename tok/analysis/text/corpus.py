@@ -9,7 +9,7 @@ import regex
 from numpy.typing import NDArray
 
 from tok.analysis.text.coverage import is_lost
-from tok.analysis.text.fragmentation import Fragmented, Numbers, WordCuts, code_points
+from tok.analysis.text.fragmentation import Fragmentation, Fragmented, Numbers, code_points
 from tok.analysis.vocabulary.meanings import meanings
 from tok.core.encoding import NO_ID_TEXT, character_starts
 from tok.core.text.clusters import CLUSTER, has_joins
@@ -73,7 +73,7 @@ class _Details:
         self.ids = np.array(tokenizer.ids, dtype=np.int64)
         # After the vocabulary come a place for tokens with no id, and one for the end of a document.
         self._no_id, self._end = len(self.ids), len(self.ids) + 1
-        unk_id = tokenizer.declared.unk_id
+        unk_id = tokenizer.unk_id
         self.unknown = [self._no_id, *([] if unk_id is None else [int(np.searchsorted(self.ids, unk_id))])]
         self._spelled = np.array([*meanings(tokenizer), b"", b"\n"], dtype=object)
         self._spelled[self.unknown] = NO_ID_TEXT.encode()
@@ -82,7 +82,7 @@ class _Details:
         # How often each code point is in the text, and in what the tokens spell.
         self.characters, self._kept = np.zeros((2, 0x110000), dtype=np.int64)
         self.words = self.inside_character = self.inside_cluster = 0
-        self.cuts = WordCuts()
+        self.fragmentation = Fragmentation()
 
     def _places(self, encoded: list[list[int | None]]) -> Numbers:
         flat = list(chain.from_iterable((*ids, -2) for ids in encoded))
@@ -121,7 +121,7 @@ class _Details:
             token_id = int(self.ids[places[at]]) if places[at] < self._no_id else None
             return token_id, self._spelled[places[at]]
 
-        self.cuts.add(text, offsets, ends - self._lengths[places], ends, token)
+        self.fragmentation.add(text, offsets, ends - self._lengths[places], ends, token)
 
     def lost_rate(self) -> float | None:
         """Each character that the tokens spell less often than the text has it is tried alone, once."""
@@ -154,7 +154,7 @@ def _row(tokenizer: Tokenizer, corpus: str, sizes: Sequence[int], tokens: int, d
     counts = details.counts[: len(details.ids)]
     used = np.sort(counts[counts > 0])[::-1]
     ranks = np.unique(np.geomspace(1, len(used), _CURVE_POINTS).round().astype(int)) if len(used) else used
-    has_ids = not tokenizer.declared.base.has_no_ids
+    has_ids = tokenizer.has_ids
     unknown = _share(int(details.counts[details.unknown].sum()), tokens) if has_ids else None
     lost = details.lost_rate() if has_ids else None
     return Row(
@@ -169,7 +169,7 @@ def _row(tokenizer: Tokenizer, corpus: str, sizes: Sequence[int], tokens: int, d
         vocabulary_used=_share(len(used), len(counts)),
         renyi_efficiency=renyi_efficiency(used),
         frequency_curve=[(rank, int(used[rank - 1])) for rank in ranks.tolist()],
-        fragmented=details.cuts.finest(),
+        fragmented=details.fragmentation.finest(),
         unused=details.ids[counts == 0],
     )
 
@@ -196,7 +196,7 @@ def measure(
         joined = "\n".join(batch)
         sizes += len(batch), len(joined.encode()) - len(batch) + 1, len(joined) - len(batch) + 1
         for place, (tokenizer, own) in enumerate(zip(tokenizers, details, strict=True)):
-            encoded = tokenizer.engine.batch_ids(batch, tokenizer.matches_specials)
+            encoded = tokenizer.engine.batch_ids(batch, tokenizer.matches_special)
             tokens[place] += sum(map(len, encoded))
             if own is not None:
                 own.add(joined, encoded)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from tok.analysis.text.fragmentation import Fragmented, WordCuts
+from tok.analysis.text.fragmentation import Fragmentation, Fragmented
 from tok.analysis.text.round_trips import RoundTrips, round_trips
 from tok.core.encoding import Encoding, character_start, character_starts
 from tok.core.progress import Progress, silent
@@ -52,12 +52,12 @@ def _blocks(text: str) -> Iterator[str]:
 
 
 def _is_unknown_alone(tokenizer: Tokenizer, character: str) -> bool:
-    return not {None, tokenizer.declared.unk_id}.isdisjoint(tokenizer.encode(character).ids)
+    return not {None, tokenizer.unk_id}.isdisjoint(tokenizer.encode(character).ids)
 
 
 def _dropped_by(tokenizer: Tokenizer, character: str) -> Stage | None:
     """The stage that drops this character when it stands alone."""
-    if character == tokenizer.declared.base.vocabulary.spelling.space:  # It becomes a space, which is no drop.
+    if character == tokenizer.spelling.space:  # It becomes a space, which is no drop.
         return None
     if not character.isspace() and not normalized(tokenizer, character).strip():
         return "normalizer"
@@ -65,7 +65,7 @@ def _dropped_by(tokenizer: Tokenizer, character: str) -> Stage | None:
     if not character.isspace() and not given.strip():
         return "pre-tokenizer"
     encoding = tokenizer.encode(character)
-    if tokenizer.declared.unk_id in {*encoding.ids} - {None}:
+    if tokenizer.unk_id in {*encoding.ids} - {None}:
         return None
     kept = b"".join(tokenizer.bytes_at(encoding, at) for at in range(len(encoding)))
     wanted = given.encode()
@@ -88,7 +88,7 @@ class _Losses:
 
     def add(self, text: str, encoding: Encoding) -> None:
         tokenizer, data = self._tokenizer, text.encode()
-        unknown_ids = set() if tokenizer.declared.base.has_no_ids else {None, tokenizer.declared.unk_id}
+        unknown_ids = set() if not tokenizer.has_ids else {None, tokenizer.unk_id}
         covered = self._looked = 0
         for at, (token_id, (start, end)) in enumerate(zip(encoding.ids, encoding.spans, strict=True)):
             own = tokenizer.bytes_at(encoding, at) if token_id is None else self._bytes(token_id)
@@ -103,7 +103,7 @@ class _Losses:
 
     def _to_blame(self, text: str) -> list[str]:
         """WordPiece gives up on a whole word for the sake of one character."""
-        algorithm, vocabulary = self._tokenizer.algorithm, self._tokenizer.declared.base.vocabulary
+        algorithm, vocabulary = self._tokenizer.algorithm, self._tokenizer.vocabulary
         found = [] if algorithm == "wordlevel" else list(filter(self._unknown_alone, text))
         if algorithm == "wordpiece" and not found:
             prefix = vocabulary.spelling.prefix
@@ -152,12 +152,12 @@ def is_lost(tokenizer: Tokenizer, character: str) -> bool:
 def lost_share(tokenizer: Tokenizer, text: str, encoding: Encoding) -> float:
     """The share of the text's characters, whitespace aside, that are dropped or lie within an unknown token."""
     characters = Counter("".join(text.split()))
-    if not characters or tokenizer.declared.base.has_no_ids:
+    if not characters or not tokenizer.has_ids:
         return 0.0
     data, bytes_of = text.encode(), cache(tokenizer.bytes_of)
     known, unknown = bytearray(), bytearray()
     for token_id, (start, end) in zip(encoding.ids, encoding.spans, strict=True):
-        if token_id is None or token_id == tokenizer.declared.unk_id:
+        if token_id is None or token_id == tokenizer.unk_id:
             unknown += data[start:end]
         else:
             known += bytes_of(token_id)
@@ -169,26 +169,26 @@ def lost_share(tokenizer: Tokenizer, text: str, encoding: Encoding) -> float:
     return lost / characters.total()
 
 
-def _add_cuts(cuts: WordCuts, tokenizer: Tokenizer, text: str, encoding: Encoding) -> None:
+def _add_words(fragmentation: Fragmentation, tokenizer: Tokenizer, text: str, encoding: Encoding) -> None:
     starts, ends = np.array(encoding.spans, dtype=np.int64).reshape(-1, 2).T
     offsets = character_starts(text.encode())
-    cuts.add(text, offsets, starts, ends, lambda at: (encoding.ids[at], tokenizer.bytes_at(encoding, at)))
+    fragmentation.add(text, offsets, starts, ends, lambda at: (encoding.ids[at], tokenizer.bytes_at(encoding, at)))
 
 
 def coverage(tokenizer: Tokenizer, text: str, progress: Progress = silent) -> Coverage:
-    found, cuts = _Losses(tokenizer), WordCuts()
+    found, fragmentation = _Losses(tokenizer), Fragmentation()
     done = tokens = 0
     for block in _blocks(text):
         progress(done / len(text), "Reading your text")
         encoding = tokenizer.encode(block)
         found.add(block, encoding)
-        _add_cuts(cuts, tokenizer, block, encoding)
+        _add_words(fragmentation, tokenizer, block, encoding)
         done, tokens = done + len(block), tokens + len(encoding)
     return Coverage(
         len(text),
         tokens,
         _by_frequency(found.unknown),
         _by_frequency(found.dropped),
-        cuts.finest(),
+        fragmentation.finest(),
         round_trips(tokenizer, text),
     )

@@ -42,8 +42,8 @@ def text_changes(before: str, after: str) -> list[Change]:
     start = max(0, first - _CONTEXT)
     a, b = before[start : start + _WINDOW], after[start : start + _WINDOW]
     operations = SequenceMatcher(None, a, b, autojunk=False).get_opcodes()
-    is_cut = max(len(before), len(after)) > start + _WINDOW
-    if is_cut and len(operations) > 2 and operations[-1][0] != "equal":
+    is_longer = max(len(before), len(after)) > start + _WINDOW
+    if is_longer and len(operations) > 2 and operations[-1][0] != "equal":
         operations.pop()  # The two windows merely end in different places.
     changes = [Change("same", "…")] if start else []
     for tag, a_start, a_end, b_start, b_end in operations:
@@ -51,11 +51,11 @@ def text_changes(before: str, after: str) -> list[Change]:
             changes.append(Change("same", a[a_start:a_end]))
         else:
             changes += [Change("lost", a[a_start:a_end]), Change("new", b[b_start:b_end])]
-    return [change for change in changes if change.text] + [Change("same", "…")] * is_cut
+    return [change for change in changes if change.text] + [Change("same", "…")] * is_longer
 
 
 class Disagreement(NamedTuple):
-    """A stretch of text that two encodings cut differently, as token positions in each."""
+    """A stretch of text that two encodings split differently, as token positions in each."""
 
     ours: range
     theirs: range

@@ -1,4 +1,4 @@
-"""The words that are cut into the most tokens."""
+"""The words that are split into the most tokens."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -28,7 +28,7 @@ def code_points(text: str) -> NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32)
 
 
-class WordCuts:
+class Fragmentation:
     """A word is a run of letters, marks and digits. Of a longer one, as in Chinese, the first 32 are taken."""
 
     def __init__(self) -> None:

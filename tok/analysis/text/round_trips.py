@@ -62,7 +62,7 @@ def survives(tokenizer: Tokenizer, text: str) -> bool:
 
 
 def round_trips(tokenizer: Tokenizer, text: str) -> RoundTrips:
-    if tokenizer.declared.base.has_no_ids:
+    if not tokenizer.has_ids:
         return RoundTrips([], 0)
     found: dict[tuple[str, str, Stage], Failure] = {}
     account = cache(partial(stages, tokenizer))

@@ -4,11 +4,10 @@ from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 from tok.core.token import FLAGS, MARKER, AddedToken
-from tok.explain.cache import per_tokenizer
-from tok.tokenizer import Tokenizer
+from tok.tokenizer import Tokenizer, cached
 
 Sort = Literal["special", "marker", "ordinary text"]
-Region = Literal["base", "added", "absent"]
+Region = Literal["vocabulary", "added", "absent"]
 
 
 def sort_of(token: AddedToken) -> Sort:
@@ -32,7 +31,7 @@ class IdRun(NamedTuple):
         return self.last - self.first + 1
 
 
-@per_tokenizer
+@cached
 def id_map(tokenizer: Tokenizer) -> list[IdRun]:
     """The ids from 0 to the largest, in runs."""
     added = {token.id for token in tokenizer.added_tokens}
@@ -43,13 +42,13 @@ def id_map(tokenizer: Tokenizer) -> list[IdRun]:
         expected = runs[-1].last + 1 if runs else 0
         if ids[0] > expected:
             runs.append(IdRun("absent", expected, ids[0] - 1))
-        runs.append(IdRun("added" if is_added else "base", ids[0], ids[-1]))
+        runs.append(IdRun("added" if is_added else "vocabulary", ids[0], ids[-1]))
     return runs
 
 
-def settings(tokenizer: Tokenizer) -> list[tuple[str, Any, str]]:
-    """Each setting's name, value and file."""
-    return [(key, value, part.file) for part in tokenizer.declared.parts for key, value in part.settings.items()]
+def config_entries(tokenizer: Tokenizer) -> list[tuple[str, Any, str]]:
+    """Each key of its files that is no token, with its value and the file's name."""
+    return [(key, value, part.name) for part in tokenizer.origin.files for key, value in part.config.items()]
 
 
 class Pairing(NamedTuple):
@@ -68,7 +67,7 @@ class Pairing(NamedTuple):
         return [name for name in fields if getattr(self.left, name) != getattr(self.right, name)]
 
 
-def side_by_side(left: Tokenizer, right: Tokenizer) -> list[Pairing]:
+def paired_added_tokens(left: Tokenizer, right: Tokenizer) -> list[Pairing]:
     """Shared tokens that differ come first, then shared ones that agree, then those that only one has."""
     ours = {token.content: token for token in left.added_tokens}
     theirs = {token.content: token for token in right.added_tokens}

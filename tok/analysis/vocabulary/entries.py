@@ -13,21 +13,20 @@ from tok.core.errors import TokError
 from tok.core.text.labels import from_symbols, printable
 from tok.core.text.patterns import compile_pattern
 from tok.core.text.wording import shorten
-from tok.explain.cache import per_tokenizer
-from tok.tokenizer import Tokenizer
+from tok.tokenizer import Tokenizer, cached
 
 SearchBy = Literal["text", "regex", "id", "hex"]
 _SEARCH_SECONDS = 3.0
 _ID_RANGE = regex.compile(r"([0-9]{1,12})(?:[-–]([0-9]{1,12}))?")
 
 
-@per_tokenizer
+@cached
 def entries(tokenizer: Tokenizer) -> pd.DataFrame:
     """A row for each id, in order: id, bytes, piece, kind, script, length (in characters), score and rank.
 
     `placeholder` marks a 0 in the file that is no score. `score` is NaN there, as where the file has none.
     """
-    vocabulary = tokenizer.declared.base.vocabulary
+    vocabulary = tokenizer.vocabulary
     ids = tokenizer.ids
     rows: Sequence[int | None]
     if isinstance(vocabulary.ids, range):

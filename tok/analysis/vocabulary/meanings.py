@@ -1,11 +1,10 @@
 """What each token means as a stretch of running text, whatever its spelling."""
 
-from tok.explain.cache import per_tokenizer
-from tok.tokenizer import Tokenizer
+from tok.tokenizer import Tokenizer, cached
 
 
-def _of_the_base(tokenizer: Tokenizer) -> list[bytes]:
-    vocabulary = tokenizer.declared.base.vocabulary
+def _of_the_vocabulary(tokenizer: Tokenizer) -> list[bytes]:
+    vocabulary = tokenizer.vocabulary
     spelling, pairs = vocabulary.spelling, zip(vocabulary.pieces, vocabulary.data, strict=True)
     if end := spelling.suffix or spelling.end_mark:
         return [data + b" " * piece.endswith(end) for piece, data in pairs]
@@ -14,14 +13,14 @@ def _of_the_base(tokenizer: Tokenizer) -> list[bytes]:
     return vocabulary.data
 
 
-@per_tokenizer
+@cached
 def meanings(tokenizer: Tokenizer) -> list[bytes]:
     """For each of `tokenizer.ids`. `▁the` and `Ġthe` are both " the".
 
     WordPiece marks the other tokens: its `the` starts a word, and so is " the", while `##ing` is "ing". A token that
     ends a word, such as `ing</w>`, is "ing ". An added token is its content.
     """
-    vocabulary, own = tokenizer.declared.base.vocabulary, _of_the_base(tokenizer)
+    vocabulary, own = tokenizer.vocabulary, _of_the_vocabulary(tokenizer)
     added = {token.id: tokenizer.bytes_of(token.id) for token in tokenizer.added_tokens}
     if not isinstance(tokenizer.ids, range) or not isinstance(vocabulary.ids, range):
         by_id = dict(zip(vocabulary.ids, own, strict=True)) | added

@@ -16,18 +16,18 @@ class Measure(NamedTuple):
 LOG_PROBABILITY = Measure(
     "log-probability",
     "How likely the token is, as a natural logarithm: -3 is about 1 in 20, and -10 about 1 in 22,000. "
-    "Unigram picks the cut whose scores add up highest.",
+    "Unigram picks the split whose scores add up highest.",
     higher_is_first=True,
 )
 MERGE_PRIORITY = Measure(
     "merge priority",
-    "A place in a queue, not a probability: the pair whose result scores highest merges first. "
+    "A position in a queue, not a probability: the pair whose result scores highest merges first. "
     "Single characters are queued last.",
     higher_is_first=True,
 )
 MERGE_RANK = Measure(
     "merge rank",
-    "The place of the token's merge in the list, from 0. It was learned that early, and a lower rank merges first.",
+    "The position of the token's merge in the list, from 0. It was learned that early, and a lower rank merges first.",
     higher_is_first=False,
 )
 # A score at or below this pushes a piece to the back, and measures nothing. Llama 2 uses -1e9.
@@ -35,7 +35,6 @@ SENTINEL_AT = {LOG_PROBABILITY: -1000.0, MERGE_PRIORITY: -1e7}
 
 
 def measure_of(tokenizer: Tokenizer) -> Measure:
-    base = tokenizer.declared.base
-    if base.vocabulary.scores is None:
+    if tokenizer.vocabulary.scores is None:
         return MERGE_RANK
-    return MERGE_PRIORITY if base.algorithm == "bpe" else LOG_PROBABILITY
+    return MERGE_PRIORITY if tokenizer.algorithm == "bpe" else LOG_PROBABILITY

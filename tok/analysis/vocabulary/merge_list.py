@@ -2,36 +2,32 @@
 
 from typing import NamedTuple
 
+from tok.core.token import TokenRef
 from tok.explain.bpe.replay import replay
-from tok.explain.bpe.tree import require_rules
-from tok.explain.cache import per_tokenizer
-from tok.tokenizer import Tokenizer
-
-
-class Part(NamedTuple):
-    id: int | None
-    bytes: bytes
+from tok.explain.bpe.variants import variant_of
+from tok.tokenizer import Tokenizer, cached
 
 
 class MergeRow(NamedTuple):
     rank: int
-    left: Part
-    right: Part
-    result: Part
+    left: TokenRef
+    right: TokenRef
+    result: TokenRef
 
 
-@per_tokenizer
+@cached
 def merge_list(tokenizer: Tokenizer) -> list[MergeRow]:
     """In order of rank. SentencePiece stores no merges, so each piece's is found by encoding the piece itself."""
-    rules = require_rules(tokenizer)
-    base = tokenizer.declared.base
-    vocabulary = base.vocabulary
-    parts = dict(zip(vocabulary.pieces, map(Part, vocabulary.ids, vocabulary.data), strict=True))
+    variant = variant_of(tokenizer)
+    vocabulary = tokenizer.vocabulary
+    parts = dict(zip(vocabulary.pieces, map(TokenRef, vocabulary.ids, vocabulary.data), strict=True))
 
     def row(rank: int, *pieces: str) -> MergeRow:
-        return MergeRow(rank, *(parts.get(piece) or Part(None, vocabulary.spelling.meaning(piece)) for piece in pieces))
+        return MergeRow(
+            rank, *(parts.get(piece) or TokenRef(None, vocabulary.spelling.meaning(piece)) for piece in pieces)
+        )
 
-    if (merges := base.merges) is not None:
+    if (merges := tokenizer.merges) is not None:
         return [
             row(rank, *pieces)
             for rank, pieces in enumerate(zip(merges.lefts, merges.rights, merges.results, strict=True))
@@ -39,13 +35,13 @@ def merge_list(tokenizer: Tokenizer) -> list[MergeRow]:
     rows = []
     for token_id, piece in zip(vocabulary.ids, vocabulary.pieces, strict=True):
         if token_id in tokenizer.ranks:
-            done = replay(piece, rules.merge)
+            done = replay(piece, variant.merge)
             if done.merges and (last := done.merges[-1]).result == piece:
                 rows.append(row(tokenizer.ranks[token_id], done.symbols[last.left], done.symbols[last.right], piece))
     return sorted(rows, key=lambda merge: merge.rank)
 
 
-def built_from(tokenizer: Tokenizer, part: Part) -> list[MergeRow]:
+def built_from(tokenizer: Tokenizer, part: TokenRef) -> list[MergeRow]:
     """The merges that take this token as their left or right part."""
     return [row for row in merge_list(tokenizer) if part in (row.left, row.right)]
 

@@ -8,8 +8,7 @@ import pandas as pd
 from tok.analysis.vocabulary.entries import entries
 from tok.analysis.vocabulary.measures import SENTINEL_AT, Measure, measure_of
 from tok.analysis.vocabulary.scripts import NOT_SCRIPTS
-from tok.explain.cache import per_tokenizer
-from tok.tokenizer import Tokenizer
+from tok.tokenizer import Tokenizer, cached
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +22,10 @@ class Scores:
     unscored: int
 
 
-@per_tokenizer
+@cached
 def scores(tokenizer: Tokenizer) -> Scores:
-    base = tokenizer.declared.base
     table, measure = entries(tokenizer), measure_of(tokenizer)
-    if base.vocabulary.scores is None:
+    if tokenizer.vocabulary.scores is None:
         values = table["rank"]
         sentinel = pd.Series(False, index=table.index)
     else:

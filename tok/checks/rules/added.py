@@ -9,16 +9,14 @@ from ahocorasick_rs import AhoCorasick, Implementation
 
 from tok.analysis.text.round_trips import survives
 from tok.analysis.vocabulary.added_tokens import sort_of
-from tok.checks.family import Family, Found
 from tok.checks.report import Evidence
-from tok.checks.subject import NotRun, Subject, added_evidence, named, vocabulary_text
-from tok.core.origin import SentencePieceProgram
+from tok.checks.rule import Found, rule
+from tok.checks.subject import Subject, added_evidence, named, vocabulary_text
 from tok.core.text.spelling import BYTE_PIECE, from_byte_level
 from tok.core.text.wording import count, quoted
 from tok.core.token import AddedToken
 from tok.explain.stages import normalized
 
-FAMILY = Family()
 # Whisper's timestamps and byte tokens are meant to survive decoding.
 _KEPT = re.compile(rf"<\|\d+\.\d+\|>|{BYTE_PIECE.pattern}")
 _WORD = regex.compile(r"\w+")
@@ -27,16 +25,14 @@ _MOST_HOSTS = 5
 
 def _added_later(subject: Subject) -> list[AddedToken]:
     """Without SentencePiece's user-defined pieces, which were there in training and which its model matches itself."""
-    base = subject.base
-    own = base.program.user_defined if isinstance(base.program, SentencePieceProgram) else frozenset()
-    return [token for token in subject.added if token.id not in own or token.file != base.file]
+    return [token for token in subject.added if token.id not in subject.tokenizer.spec.matched_by_model]
 
 
-@FAMILY.check(
+@rule(
     "whitespace-added-token",
     "warning",
     "An added token is only whitespace",
-    "Added tokens are cut out before the model runs, so no token that holds this whitespace can form any more. "
+    "Added tokens are matched before the model runs, so no token that holds this whitespace can form any more. "
     "Ordinary text then takes more tokens, and other ones than the model was trained on.",
 )
 def whitespace_added_token(subject: Subject) -> Found | None:
@@ -46,26 +42,26 @@ def whitespace_added_token(subject: Subject) -> Found | None:
     evidence = added_evidence(tokens)
     example = tokens[0].content.join(["the", "big", "dog"])
     message = f"Whitespace is an added token: {named(evidence)}."
-    if subject.has_base and (ids := subject.ids_of(example)):
+    if subject.tokenizer.has_model and (ids := subject.ids_of(example)):
         bare = subject.tokenizer.engine.bare_ids(example)
         message += f" It takes {quoted(example)} from {count(len(bare), 'token')} to {len(ids)}." * (
             len(ids) > len(bare)
         )
     return Found(
         message,
-        "Remove it from the added tokens, and let the base handle whitespace. A model that was trained with it needs "
+        "Remove it from the added tokens, and let the model handle whitespace. A model that was trained with it needs "
         "it, so there, leave it out the next time.",
         evidence,
         example,
     )
 
 
-@FAMILY.check(
+@rule(
     "marker-not-special",
     "warning",
     "A marker is not flagged as special",
     "It stays in decoded text even with skip_special_tokens, so it leaks into outputs and scores. A user can also type "
-    "it when specials are not matched.",
+    "it when special tokens are not matched.",
 )
 def marker_not_special(subject: Subject) -> Found | None:
     tokens = [
@@ -85,7 +81,7 @@ def marker_not_special(subject: Subject) -> Found | None:
     )
 
 
-@FAMILY.check(
+@rule(
     "special-normalized",
     "warning",
     "A special token is missed after a word",
@@ -96,7 +92,6 @@ def special_normalized(subject: Subject) -> Found | None:
     tokens = [token for token in subject.added if token.special and token.normalized]
     if not tokens:
         return None
-    subject.need_base()
     subject.need_engine()
     examples = {token: subject.plain_word + "." * token.single_word + token.content for token in tokens}
     missed = [token for token, text in examples.items() if token.id not in subject.ids_of(text)]
@@ -104,7 +99,7 @@ def special_normalized(subject: Subject) -> Found | None:
         return None
     evidence, example = added_evidence(missed), examples[missed[0]]
     return Found(
-        f"Matching happens after normalizing for {named(evidence)}, so {quoted(example)} is {subject.cut(example)}.",
+        f"Matching comes after normalizing for {named(evidence)}: {quoted(example)} is {subject.tokens_of(example)}.",
         'Set "normalized": false on each, in tokenizer.json and in tokenizer_config.json.',
         evidence,
         example,
@@ -113,13 +108,13 @@ def special_normalized(subject: Subject) -> Found | None:
 
 def _line_feed_counts(subject: Subject, *, before_a_word: bool) -> bool:
     """Many pre-tokenizers throw whitespace away, and then a token that takes it changes nothing."""
-    if subject.tokenizer.refusal:
+    if subject.tokenizer.load_error:
         return True
     word, words = subject.plain_word, subject.tokenizer.words
     return words(f"\n{word}" if before_a_word else f"{word}\n", False) != words(word, False)
 
 
-@FAMILY.check(
+@rule(
     "strip-eats-whitespace",
     "warning",
     "An added token swallows the whitespace beside it",
@@ -147,7 +142,7 @@ def strip_eats_whitespace(subject: Subject) -> Found | None:
 
 
 def _hosts(subject: Subject, tokens: list[AddedToken]) -> dict[AddedToken, list[str]]:
-    """For each token, longer words that hold it: from the user's text, the probes and the vocabulary."""
+    """For each token, longer words that hold it: from the user's text, the sample texts and the vocabulary."""
     matcher = AhoCorasick([token.content for token in tokens], implementation=Implementation.ContiguousNFA)
     hosts: dict[AddedToken, list[str]] = {}
     for word in dict.fromkeys(_WORD.findall(" ".join([*subject.words, vocabulary_text(subject.tokenizer)]))):
@@ -168,10 +163,10 @@ def _harmed(subject: Subject, token: AddedToken, words: list[str]) -> Iterator[s
             yield text
 
 
-@FAMILY.check(
+@rule(
     "added-token-splits-words",
     "warning",
-    "An added token cuts other words apart",
+    "An added token splits other words",
     "It is matched inside longer words too. The rest of such a word then starts afresh, so it takes more tokens, and "
     "may decode with a space in it.",
     reads_text=True,
@@ -180,7 +175,6 @@ def added_token_splits_words(subject: Subject) -> Found | None:
     tokens = [token for token in _added_later(subject) if not token.single_word and _WORD.fullmatch(token.content)]
     if not tokens:
         return None
-    subject.need_base()
     subject.need_engine()
     tokenizer = subject.tokenizer
     hosts = sorted(_hosts(subject, tokens).items(), key=lambda item: item[0].id)
@@ -196,8 +190,8 @@ def added_token_splits_words(subject: Subject) -> Found | None:
     example = next(iter(harm.values()))
     back = tokenizer.decode(tokenizer.encode(example).ids)
     return Found(
-        f"Words are cut at {named(evidence)}. {quoted(example)} goes from "
-        f"{count(len(tokenizer.engine.bare_ids(example)), 'token')} to {subject.cut(example)}"
+        f"Words are split at {named(evidence)}. {quoted(example)} goes from "
+        f"{count(len(tokenizer.engine.bare_ids(example)), 'token')} to {subject.tokens_of(example)}"
         + f", and decodes as {quoted(back)}" * (not survives(tokenizer, example))
         + ".",
         'Set "single_word": true on a token that is a whole word. Parts of words belong in the model\'s own '
@@ -209,13 +203,13 @@ def added_token_splits_words(subject: Subject) -> Found | None:
 
 def _decoded(subject: Subject, token: AddedToken) -> str:
     """Over vocab.json and merges.txt, transformers passes a config's tokens through the byte-level decoder too."""
-    base = subject.base
-    if base.format == "vocab.json + merges.txt" and base.vocabulary.spelling.byte_level and token.file != base.file:
+    file = subject.tokenizer.origin.model_file
+    if file.format == "vocab.json + merges.txt" and subject.tokenizer.spelling.byte_level and token.file != file.name:
         return (from_byte_level(token.content) or token.content.encode()).decode("utf-8", "replace")
     return subject.tokenizer.decode([token.id])
 
 
-@FAMILY.check(
+@rule(
     "added-token-round-trip",
     "warning",
     "An added token does not decode as itself",
@@ -224,14 +218,12 @@ def _decoded(subject: Subject, token: AddedToken) -> str:
 )
 def added_token_round_trip(subject: Subject) -> Found | None:
     tokenizer = subject.tokenizer
-    tokens = [t for t in _added_later(subject) if t.id != tokenizer.declared.unk_id and not t.content.isspace()]
+    tokens = [t for t in _added_later(subject) if t.id != tokenizer.unk_id and not t.content.isspace()]
     if not tokens:
         return None
-    subject.need_base()
     subject.need_engine()
-    if subject.base.has_no_ids:
-        raise NotRun("The file has merges, but no vocabulary.")
-    space = subject.base.vocabulary.spelling.space or " "
+    subject.need_vocabulary()
+    space = subject.tokenizer.spelling.space or " "
     changed = {}
     for batch in subject.in_turn(tokens, "Decoding each added token", 2000):
         for token in batch:
@@ -247,10 +239,7 @@ def added_token_round_trip(subject: Subject) -> Found | None:
         Evidence(token.id, token.content.encode(), f"decodes as {quoted(back)}") for token, back in changed.items()
     ]
     first = next(iter(changed))
-    why = (
-        " A byte-level decoder takes each letter from À to ÿ for one byte."
-        * subject.base.vocabulary.spelling.byte_level
-    )
+    why = " A byte-level decoder takes each letter from À to ÿ for one byte." * subject.tokenizer.spelling.byte_level
     return Found(
         f"Decoding changes {named(evidence)}: it comes back as {quoted(changed[first])}.{why}",
         "Put it in the model's own vocabulary, in that spelling and with the merges that build it, or leave it out.",

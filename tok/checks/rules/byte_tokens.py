@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from tok.checks.family import Family, Found
 from tok.checks.report import Evidence
+from tok.checks.rule import Found, rule
 from tok.checks.subject import NotRun, Subject
-from tok.core.origin import TokenizersProgram
-from tok.core.text.spelling import byte_piece, to_byte_level
+from tok.core.encoding import is_whole_text
+from tok.core.text.spelling import byte_piece
 from tok.core.text.wording import count, listed, quoted
 
-FAMILY = Family()
 _NEVER_IN_UTF8 = {0xC0, 0xC1, *range(0xF5, 0x100)}
 _MOST_TRIED = 40
 
@@ -39,7 +38,7 @@ def _texts_giving(subject: Subject, tokens: Sequence[Evidence]) -> Iterator[str]
     return (text for text in chain(words, made) if not wanted.isdisjoint(subject.ids_of(text)))
 
 
-@FAMILY.check(
+@rule(
     "label-mismatch",
     "warning",
     "The file's labels do not spell their tokens",
@@ -47,7 +46,7 @@ def _texts_giving(subject: Subject, tokens: Sequence[Evidence]) -> Iterator[str]
     "one. The ids and merges are still right.",
 )
 def label_mismatch(subject: Subject) -> Found | None:
-    vocabulary, tokenizer = subject.base.vocabulary, subject.tokenizer
+    vocabulary, tokenizer = subject.tokenizer.vocabulary, subject.tokenizer
     if vocabulary.mislabelled is None:
         raise NotRun("The files have no labels beside their tokens.")
     if not vocabulary.mislabelled:
@@ -70,7 +69,7 @@ def label_mismatch(subject: Subject) -> Found | None:
     )
 
 
-@FAMILY.check(
+@rule(
     "partial-character",
     "info",
     "Some tokens are not whole characters",
@@ -79,11 +78,11 @@ def label_mismatch(subject: Subject) -> Found | None:
 )
 def partial_character(subject: Subject) -> Found | None:
     subject.need_vocabulary()
-    vocabulary = subject.base.vocabulary
+    vocabulary = subject.tokenizer.vocabulary
     partial = [
         Evidence(token_id, data)
         for token_id, data in zip(vocabulary.ids, vocabulary.data, strict=True)
-        if not data.isascii() and data.decode("utf-8", "ignore").encode() != data
+        if not is_whole_text(data)
     ]
     if not partial:
         return None
@@ -92,14 +91,15 @@ def partial_character(subject: Subject) -> Found | None:
     sorts = (count(len(group), noun) for group, noun in ((single, "single byte"), (longer, "merged token")) if group)
     example = next(chain(_texts_giving(subject, longer), _texts_giving(subject, single)), None)
     return Found(
-        f"Not whole UTF-8: {listed(sorts)}." + (f" {quoted(example)} is {subject.cut(example)}." if example else ""),
+        f"Not whole UTF-8: {listed(sorts)}."
+        + (f" {quoted(example)} is {subject.tokens_of(example)}." if example else ""),
         "The file needs no change. Decode whole sequences, or hold bytes back until a character is complete.",
         longer + single,
         example,
     )
 
 
-@FAMILY.check(
+@rule(
     "missing-bytes",
     "warning",
     "Some bytes have no token",
@@ -113,7 +113,7 @@ def missing_bytes(subject: Subject) -> Found | None:
     word, shown = subject.plain_word, listed((f"{byte:02X}" for byte in absent), 8)
     how = (
         "Train with the whole alphabet (initial_alphabet=ByteLevel.alphabet()), or add these bytes to the vocabulary"
-        if subject.base.vocabulary.spelling.byte_level
+        if subject.tokenizer.spelling.byte_level
         else f"Add {listed(map(byte_piece, absent), 3)} to the vocabulary"
     )
     return Found(
@@ -127,17 +127,15 @@ def missing_bytes(subject: Subject) -> Found | None:
 def absent_bytes(subject: Subject) -> list[int]:
     subject.need_whole()
     subject.need_vocabulary()
-    vocabulary, program = subject.base.vocabulary, subject.base.program
-    spelling, known = vocabulary.spelling, vocabulary.id_of
-    needed = [byte for byte in range(256) if byte not in _NEVER_IN_UTF8]
+    tokenizer, spelling = subject.tokenizer, subject.tokenizer.spelling
+    missing = tokenizer.vocabulary.missing_bytes(as_fallback=not spelling.byte_level)
+    absent = [byte for byte in missing if byte not in _NEVER_IN_UTF8]
     if spelling.byte_level:
-        return [byte for byte in needed if to_byte_level(bytes([byte])) not in known]
-    falls_back = (
-        program.model.get("byte_fallback") if isinstance(program, TokenizersProgram) else spelling.byte_fallback
-    )
+        return absent
     # A .vocab does not say, and is read as having byte fallback only if it has every byte.
-    if not falls_back and (isinstance(program, TokenizersProgram) or sum(byte_piece(n) in known for n in needed) < 128):
+    has_most = tokenizer.library == "sentencepiece" and len(absent) + len(_NEVER_IN_UTF8) <= 128
+    if not tokenizer.pipeline.model.get("byte_fallback") and not has_most:
         raise NotRun("The vocabulary is neither byte-level nor has byte fallback.")
     # An ASCII character that is a token itself needs no fallback.
-    direct = {byte for byte in range(128) if chr(byte).replace(" ", spelling.space or " ") in known}
-    return [byte for byte in needed if byte_piece(byte) not in known and byte not in direct]
+    known = tokenizer.vocabulary.id_of
+    return [byte for byte in absent if byte > 127 or chr(byte).replace(" ", spelling.space or " ") not in known]

@@ -4,89 +4,79 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from tok.checks.family import Family, Found
 from tok.checks.report import Evidence
-from tok.checks.subject import NotRun, Subject, added_evidence, named
-from tok.core.origin import SideFile, TiktokenProgram, TokenizersProgram
+from tok.checks.rule import Found, rule
+from tok.checks.subject import NotRun, Subject, named
 from tok.core.pipeline import inserted_tokens
 from tok.core.text.wording import count, listed, quoted
 from tok.core.token import ROLES, Role
 
-FAMILY = Family()
 # The other formats have no roles of their own, and tok takes them from the usual names.
 _STATE_ROLES = ("tokenizer.json", "SentencePiece model", "GGUF")
 
 
-def _model_configs(subject: Subject) -> list[SideFile]:
-    return [side for side in subject.tokenizer.declared.sides if side.kind == "model config"]
-
-
 def role_ids(subject: Subject, role: Role) -> dict[str, list[int]]:
     """What each of the model's own configs gives as this role's id. eos may have several."""
-    given = {side.file: side.settings.get(f"{role}_token_id") for side in _model_configs(subject)}
+    given = {
+        side.name: side.config.get(f"{role}_token_id")
+        for side in subject.tokenizer.origin.side_files_of("model config")
+    }
     listed_ids = {file: value if isinstance(value, list) else [value] for file, value in given.items()}
     return {file: ids for file, values in listed_ids.items() if (ids := [n for n in values if type(n) is int])}
-
-
-def _inserted(subject: Subject) -> list[tuple[str, int]]:
-    program = subject.base.program
-    return (
-        list(inserted_tokens(program.pipeline.get("post_processor"))) if isinstance(program, TokenizersProgram) else []
-    )
 
 
 def _miswrapped(subject: Subject) -> Iterator[tuple[Evidence, str]]:
     """A post-processor holds ids of its own, which the library never compares with the vocabulary."""
     tokenizer = subject.tokenizer
-    ids = {token.content: token.id for token in tokenizer.added_tokens}
-    for content, token_id in _inserted(subject):
-        if ids.get(content, subject.base.vocabulary.id_of.get(content)) != token_id:
+    for content, token_id in inserted_tokens(subject.tokenizer.pipeline.post_processor):
+        if tokenizer.id_of(content) != token_id:
             holder = quoted(tokenizer.bytes_of(token_id)) if tokenizer.has(token_id) else "no token"
             said = f"The post-processor writes {quoted(content)} as id {token_id}, which belongs to {holder}"
             yield Evidence(token_id, content.encode(), "in the post-processor"), said
 
 
 def _renumbered_by_transformers(subject: Subject) -> Iterator[tuple[Evidence, str]]:
-    """Over an older base too, it numbers a config's tokens on from the vocabulary, whatever ids they declare."""
-    base = subject.base
-    if not subject.has_base or base.excerpt or base.has_no_ids or isinstance(base.program, TiktokenProgram):
+    """Over an older format too, it numbers a config's tokens on from the vocabulary, whatever ids they declare."""
+    tokenizer = subject.tokenizer
+    if tokenizer.library in (None, "tiktoken") or tokenizer.is_excerpt or not tokenizer.has_ids:
         return
-    beyond = [token for token in subject.tokenizer.added_tokens if base.vocabulary.row(token.id) is None]
-    for place, token in enumerate(beyond, start=len(base.vocabulary)):
-        if token.id > place and token.file != base.file:
-            said = f"{token.file} gives {quoted(token.content)} the id {token.id}, but transformers loads it as {place}"
+    beyond = [token for token in tokenizer.added_tokens if tokenizer.vocabulary.row(token.id) is None]
+    for next_id, token in enumerate(beyond, start=len(tokenizer.vocabulary)):
+        if token.id > next_id and token.file != tokenizer.origin.model_file.name:
+            said = (
+                f"{token.file} gives {quoted(token.content)} the id {token.id}, but transformers loads it as {next_id}"
+            )
             yield Evidence(token.id, token.content.encode()), said
 
 
 def _id_disagreements(subject: Subject) -> Iterator[tuple[Evidence, str]]:
-    declared, base = subject.tokenizer.declared, subject.base
-    vocabulary = base.vocabulary
-    renumbers = isinstance(base.program, TokenizersProgram) and not base.program.converted
-    by_content = {token.content: token for token in declared.added}
-    by_id = {token.id: token for token in declared.added}
-    for part in declared.parts:
-        # A rank file has no specials. Those that tok knows for it are there to be renamed.
-        if part is base and isinstance(base.program, TiktokenProgram):
+    tokenizer, model = subject.tokenizer, subject.tokenizer.origin.model_file
+    vocabulary, renumbers = tokenizer.vocabulary, tokenizer.spec.library_owns_added
+    by_content = {token.content: token for token in tokenizer.added_tokens}
+    by_id = {token.id: token for token in tokenizer.added_tokens}
+    for part in tokenizer.origin.files:
+        # A rank file has no special tokens. Those that tok knows for it are there to be renamed.
+        if part is model and tokenizer.library == "tiktoken":
             continue
         own = {token.content: token for token in part.added or () if token.content}
         for content, token in own.items():
             real, row, data = by_content.get(content), vocabulary.row(token.id), content.encode()
             said = f"{token.file} gives {quoted(content)} the id {token.id}"
-            in_base = vocabulary.id_of.get(content, token.id)
+            in_model = vocabulary.id_of.get(content, token.id)
             if real and real.id != token.id:
                 other = "the library loads it as" if renumbers else f"{real.file} gives it"
                 yield Evidence(real.id, data, f"declared as {token.id}"), f"{said}, but {other} {real.id}"
             elif not real and (rival := by_id.get(token.id)) and rival.file != token.file:
                 yield Evidence(token.id, data), f"{said}, but {rival.file} gives that id to {quoted(rival.content)}"
-            elif renumbers or part is base or not real:
+            elif renumbers or part is model or not real:
                 continue
             elif row is not None and content != vocabulary.pieces[row] and data != vocabulary.data[row]:
-                yield Evidence(token.id, data), f"{said}, but in {base.file} that id is {quoted(vocabulary.data[row])}"
-            elif row is None and in_base != token.id:
-                yield Evidence(token.id, data, f"also {in_base}"), f"{said}, but {base.file} has it as {in_base}"
+                yield Evidence(token.id, data), f"{said}, but in {model.name} that id is {quoted(vocabulary.data[row])}"
+            elif row is None and in_model != token.id:
+                yield Evidence(token.id, data, f"also {in_model}"), f"{said}, but {model.name} has it as {in_model}"
 
 
-@FAMILY.check(
+@rule(
     "added-id-mismatch",
     "error",
     "An added token does not get its declared id",
@@ -105,26 +95,23 @@ def added_id_mismatch(subject: Subject) -> Found | None:
     )
 
 
-@FAMILY.check(
+@rule(
     "role-not-in-vocab",
     "warning",
     "A role names a token that does not exist",
-    "transformers appends such a token on loading, at an id for which the model may have no row. Other libraries cut "
+    "transformers appends such a token on loading, at an id for which the model may have no row. Other libraries split "
     "it into pieces.",
 )
 def role_not_in_vocab(subject: Subject) -> Found | None:
     tokenizer = subject.tokenizer
-    defined = {token.content for token in tokenizer.added_tokens}
     absent = {
-        role: content
-        for role, content in tokenizer.declared.roles.items()
-        if content and content not in defined and content not in subject.base.vocabulary.id_of
+        role: content for role, content in tokenizer.roles.items() if content and tokenizer.id_of(content) is None
     }
-    # A config that lists its added tokens lists all its specials too, so it needs no base to be judged.
-    if absent and not any(side.kind == "tokenizer config" and side.added for side in tokenizer.declared.sides):
+    # A config that lists its added tokens lists all its special tokens too, so it needs no model file to be judged.
+    if absent and not any(side.added for side in tokenizer.origin.side_files_of("tokenizer config")):
         subject.need_whole()
     clauses = [f"{role}_token is {quoted(content)}" for role, content in absent.items()]
-    if subject.has_base and not subject.base.excerpt:
+    if subject.tokenizer.is_whole:
         clauses += [
             f"{role}_token_id in {file} is {token_id}"
             for role in ROLES
@@ -142,20 +129,26 @@ def role_not_in_vocab(subject: Subject) -> Found | None:
     )
 
 
-@FAMILY.check(
+@rule(
     "id-beyond-model",
     "error",
     "Some ids are beyond the model's embeddings",
     "The model has no row for them, so the first text that uses one stops with an index error or a CUDA assertion.",
 )
 def id_beyond_model(subject: Subject) -> Found | None:
-    sizes = [(n, side.file) for side in _model_configs(subject) if type(n := side.settings.get("vocab_size")) is int]
+    sizes = [
+        (n, side.name)
+        for side in subject.tokenizer.origin.side_files_of("model config")
+        if type(n := side.config.get("vocab_size")) is int
+    ]
     if not sizes:
         raise NotRun("It needs a config.json with vocab_size.")
     size, file = min(sizes)
     beyond = subject.evidence(token_id for token_id in subject.tokenizer.ids if token_id >= size)
     beyond += [
-        Evidence(n, name.encode()) for name, n in _inserted(subject) if n >= size and not subject.tokenizer.has(n)
+        Evidence(n, name.encode())
+        for name, n in inserted_tokens(subject.tokenizer.pipeline.post_processor)
+        if n >= size and not subject.tokenizer.has(n)
     ]
     if not beyond:
         return None
@@ -172,19 +165,15 @@ def id_beyond_model(subject: Subject) -> Found | None:
 
 def _claims(subject: Subject, role: Role) -> dict[str, list[Evidence]]:
     """The tokens that each file allows for a role."""
-    tokenizer, base = subject.tokenizer, subject.base
-    ids = {token.content: token.id for token in tokenizer.added_tokens}
-    parts = [part for part in tokenizer.declared.parts if part is not base or base.format.startswith(_STATE_ROLES)]
-    claims = {
-        part.file: [Evidence(ids.get(content, base.vocabulary.id_of.get(content)), content.encode())]
-        for part in parts
-        if (content := part.roles.get(role))
-    }
-    can_tell = (subject.has_base and not base.excerpt) or all(claim[0].id is not None for claim in claims.values())
+    tokenizer, origin = subject.tokenizer, subject.tokenizer.origin
+    files = origin.files if origin.model_file.format.startswith(_STATE_ROLES) else origin.side_files
+    contents = {file.name: content for file in files if (content := file.roles.get(role))}
+    claims = {name: [Evidence(tokenizer.id_of(content), content.encode())] for name, content in contents.items()}
+    can_tell = tokenizer.is_whole or all(claim[0].id is not None for claim in claims.values())
     return claims | {file: subject.evidence(ids) for file, ids in role_ids(subject, role).items() if can_tell}
 
 
-@FAMILY.check(
+@rule(
     "role-conflict",
     "warning",
     "The files disagree about a role",
@@ -192,7 +181,7 @@ def _claims(subject: Subject, role: Role) -> dict[str, list[Evidence]]:
     "while the server waits for another.",
 )
 def role_conflict(subject: Subject) -> Found | None:
-    if len(subject.tokenizer.declared.parts) < 2:
+    if len(subject.tokenizer.origin.files) < 2:
         raise NotRun("There is only one file.")
     clauses: list[str] = []
     evidence: list[Evidence] = []
@@ -217,19 +206,18 @@ def role_conflict(subject: Subject) -> Found | None:
     )
 
 
-@FAMILY.check(
+@rule(
     "pad-is-eos",
     "warning",
     "Padding and the end of a text are one token",
     "Training code that masks padding by its id also masks every real end of text, so the model never learns to stop.",
 )
 def pad_is_eos(subject: Subject) -> Found | None:
-    roles = subject.tokenizer.declared.roles
+    roles = subject.tokenizer.roles
     if not roles.get("pad") or roles["pad"] != roles.get("eos"):
         return None
     content = roles["pad"]
-    tokens = [token for token in subject.tokenizer.added_tokens if token.content == content]
-    evidence = added_evidence(tokens) or [Evidence(None, content.encode())]
+    evidence = [Evidence(subject.tokenizer.id_of(content), content.encode())]
     return Found(
         f"{named(evidence)} is both pad and eos.",
         "Before fine-tuning, set pad_token to a special token that has no other use, or mask the labels by the "
@@ -245,29 +233,29 @@ def _saved(key: str, value: Any) -> str:
     return key + f" to {count(length, 'token')}" if type(length) is int else key
 
 
-@FAMILY.check(
+@rule(
     "saved-truncation",
     "warning",
     "Truncation or padding is saved in the files",
-    "It was left by one call before saving. Programs that honour it cut long texts short, or pad short ones, with no "
+    "It was left by one call before saving. Programs that honour it truncate long texts, or pad short ones, with no "
     "warning. tok does neither, so no text shows it here.",
 )
 def saved_truncation(subject: Subject) -> Found | None:
-    base = subject.base
+    model = subject.tokenizer.origin.model_file
     clauses, fixes = [], []
-    if base.format == "tokenizer.json" and (
-        saved := [key for key in ("truncation", "padding") if key in base.settings]
+    if model.format == "tokenizer.json" and (
+        saved := [key for key in ("truncation", "padding") if key in model.config]
     ):
-        clauses.append(f"{base.file} has {listed(_saved(key, base.settings[key]) for key in saved)} turned on.")
-        fixes.append(f"Set {listed(saved)} to null in {base.file}.")
-    for side in subject.tokenizer.declared.sides:
-        length, limit = side.settings.get("max_length"), side.settings.get("model_max_length")
+        clauses.append(f"{model.name} has {listed(_saved(key, model.config[key]) for key in saved)} turned on.")
+        fixes.append(f"Set {listed(saved)} to null in {model.name}.")
+    for side in subject.tokenizer.origin.side_files:
+        length, limit = side.config.get("max_length"), side.config.get("model_max_length")
         has_limit = isinstance(limit, int | float) and limit < 1e12  # transformers writes 1e30 for none.
         if type(length) is int and not (has_limit and isinstance(limit, int | float) and length >= limit):
             clauses.append(
-                f"{side.file} has max_length {length:,}" + f", under a model_max_length of {limit}" * has_limit + "."
+                f"{side.name} has max_length {length:,}" + f", under a model_max_length of {limit}" * has_limit + "."
             )
-            fixes.append(f"Delete max_length from {side.file}.")
+            fixes.append(f"Delete max_length from {side.name}.")
     if not clauses:
         return None
     return Found(" ".join(clauses), " ".join([*fixes, "Call no_truncation() and no_padding() before saving."]))

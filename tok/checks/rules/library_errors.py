@@ -2,31 +2,28 @@
 
 from collections.abc import Iterator
 
-from tok.checks.family import Family, Found
+from tok.checks.rule import Found, rule
 from tok.checks.rules.templates import sample_chat
 from tok.checks.subject import NotRun, Subject
 from tok.core.errors import TokError
-from tok.core.origin import SentencePieceProgram, TokenizersProgram
 from tok.engines.sandbox.chat import BrokenTemplate
-
-FAMILY = Family()
 
 
 def _explanations(subject: Subject) -> list[str]:
     """The codes, among those found, of defects for which this format's library refuses a file."""
-    base = subject.base
+    tokenizer = subject.tokenizer
     codes = ["merge-missing-token"]
-    if isinstance(base.program, SentencePieceProgram):
+    if tokenizer.library == "sentencepiece":
         codes += ["duplicate-token", "bad-score"]
-    elif not isinstance(base.program, TokenizersProgram) or base.flaws:
+    elif tokenizer.library != "tokenizers" or tokenizer.origin.model_file.defects:
         codes.append("duplicate-id")
-    elif base.algorithm == "unigram":
+    elif tokenizer.algorithm == "unigram":
         codes += ["bad-score", "missing-unk"]
     return [code for code in codes if code in subject.found]
 
 
 def _texts(subject: Subject) -> Iterator[str]:
-    yield from subject.probes.values()
+    yield from subject.samples.values()
     stripping = [token.content for token in subject.added if token.rstrip][:5]
     blank = [token.content for token in subject.added if token.content.isspace()][:5]
     yield from (first + second * 2 for first in stripping for second in blank)
@@ -38,7 +35,7 @@ def _found(failure: object, example: str | None = None) -> Found:
     return Found(f"{cause}." if cause else remedy, remedy, example=example)
 
 
-@FAMILY.check(
+@rule(
     "engine-refuses",
     "error",
     "The library cannot run these files",
@@ -47,10 +44,10 @@ def _found(failure: object, example: str | None = None) -> Found:
 )
 def engine_refuses(subject: Subject) -> Found | None:
     tokenizer = subject.tokenizer
-    if tokenizer.refusal:
+    if tokenizer.load_error:
         if codes := _explanations(subject):
             raise NotRun(f"The library stops at {codes[0]}. Check again once that is mended.")
-        return _found(tokenizer.refusal)
+        return _found(tokenizer.load_error)
     if "missing-unk" in subject.found:
         raise NotRun("The library stops at missing-unk. Check again once that is mended.")
     for text in _texts(subject):

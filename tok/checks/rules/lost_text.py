@@ -1,4 +1,4 @@
-"""Characters that never reach the model, in the user's text and in built-in probes."""
+"""Characters that never reach the model, in the user's text and in built-in sample texts."""
 
 from typing import NamedTuple
 
@@ -6,14 +6,13 @@ import regex
 
 from tok.analysis.text.coverage import Loss, losses
 from tok.analysis.vocabulary.scripts import script_of_character
-from tok.checks.family import Family, Found
 from tok.checks.report import Evidence
+from tok.checks.rule import Found, rule
 from tok.checks.rules.byte_tokens import absent_bytes, completed
 from tok.checks.subject import NotRun, Subject
 from tok.core.text.wording import count, listed, quoted
 from tok.explain.stages import decoded
 
-FAMILY = Family()
 # Normalizers remove these on purpose. Marks and joiners have checks of their own.
 _TIDIED = regex.compile(r"[\p{C}\p{M}\p{Z}\ufffd]")
 
@@ -23,45 +22,45 @@ class _Lost(NamedTuple):
     dropped: list[Loss]
 
 
-def _in_probes(subject: Subject) -> dict[str, _Lost]:
-    subject.need_engine()
-    if subject.base.excerpt:
+def _in_samples(subject: Subject) -> dict[str, _Lost]:
+    subject.need_engine(with_model=False)
+    if subject.tokenizer.is_excerpt:
         subject.need_whole()
-    return {script: _Lost(*losses(subject.tokenizer, text)) for script, text in subject.probes.items()}
+    return {script: _Lost(*losses(subject.tokenizer, text)) for script, text in subject.samples.items()}
 
 
 def _each(lost: list[Loss]) -> str:
     return "each of " * (len(lost) > 1) + listed((quoted(loss.text) for loss in lost), 8)
 
 
-def _found(subject: Subject, own: list[Loss], probed: dict[str, list[Loss]], fate: str, fix: str) -> Found | None:
+def _found(subject: Subject, own: list[Loss], sampled: dict[str, list[Loss]], fate: str, fix: str) -> Found | None:
     """Leads with the user's text and the scripts that the tokenizer is for, and folds the others into one sentence."""
     seen = {loss.text for loss in own}
-    near = {loss.text: loss for script in probed if script in subject.scripts for loss in probed[script]}
+    near = {loss.text: loss for script in sampled if script in subject.scripts for loss in sampled[script]}
     leading = [loss for text, loss in near.items() if text not in seen]
-    others = [script for script, lost in probed.items() if lost and script not in subject.scripts]
+    others = [script for script, lost in sampled.items() if lost and script not in subject.scripts]
     sentences = []
     if own:
         times = count(sum(loss.times for loss in own), "time")
         sentences.append(f"In your text, {_each(own)} {fate} ({times} in all).")
     if leading:
-        sentences.append(f"In probes of the main scripts, {_each(leading)} {fate}.")
+        sentences.append(f"In sample texts of the main scripts, {_each(leading)} {fate}.")
     if others:
         sentences.append(f"This {'also' if sentences else 'only'} affects other scripts: {listed(others, 8)}.")
     if not sentences:
         return None
-    shown = [*own, *leading] or [probed[script][0] for script in others]
+    shown = [*own, *leading] or [sampled[script][0] for script in others]
     evidence = [Evidence(None, loss.text.encode(), f"{loss.times:,}×" * (loss.text in seen)) for loss in shown]
     # A whole script that is absent makes the plainest example.
-    worst = max(others, key=lambda script: len(probed[script]) / len(set(subject.probes[script])), default="")
-    example = shown[0].example if own or leading else probed[worst][0].example
-    if subject.has_base and not subject.base.has_no_ids:
+    worst = max(others, key=lambda script: len(sampled[script]) / len(set(subject.samples[script])), default="")
+    example = shown[0].example if own or leading else sampled[worst][0].example
+    if subject.tokenizer.has_model and subject.tokenizer.has_ids:
         back = decoded(subject.tokenizer, subject.tokenizer.encode(example).ids)
         sentences.append(f"{quoted(example)} comes back as {quoted(back)}.")
     return Found(" ".join(sentences), fix, evidence, example)
 
 
-@FAMILY.check(
+@rule(
     "drops-text",
     "warning",
     "Some characters vanish",
@@ -69,30 +68,26 @@ def _found(subject: Subject, own: list[Loss], probed: dict[str, list[Loss]], fat
     reads_text=True,
 )
 def drops_text(subject: Subject) -> Found | None:
-    subject.need_base()
+    subject.need_model()
 
     def harmful(lost: list[Loss]) -> list[Loss]:
         return [loss for loss in lost if loss.stage == "model" or not _TIDIED.match(loss.text)]
 
-    probed = {script: harmful(lost.dropped) for script, lost in subject.once(_in_probes).items()}
-    if (
-        subject.base.vocabulary.spelling.byte_level
-        and not subject.base.has_no_ids
-        and (absent := absent_bytes(subject))
-    ):
+    sampled = {script: harmful(lost.dropped) for script, lost in subject.once(_in_samples).items()}
+    if subject.tokenizer.spelling.byte_level and subject.tokenizer.has_ids and (absent := absent_bytes(subject)):
         text = f"{subject.plain_word}{completed(bytes(absent[:1]))}{subject.plain_word}"
-        probed[next(iter(probed))] += harmful(losses(subject.tokenizer, text)[1])
+        sampled[next(iter(sampled))] += harmful(losses(subject.tokenizer, text)[1])
     own = harmful(subject.coverage.dropped) if subject.coverage else []
-    stages = {loss.stage for lost in (own, *probed.values()) for loss in lost}
+    stages = {loss.stage for lost in (own, *sampled.values()) for loss in lost}
     fixes = {
         "model": "Give the model an unknown token or byte fallback, or add the absent characters to its vocabulary.",
         "normalizer": "Take the rule that deletes them out of the normalizer.",
         "pre-tokenizer": "Use a split pattern that matches every character.",
     }
-    return _found(subject, own, probed, "vanishes", " ".join(fix for stage, fix in fixes.items() if stage in stages))
+    return _found(subject, own, sampled, "vanishes", " ".join(fix for stage, fix in fixes.items() if stage in stages))
 
 
-@FAMILY.check(
+@rule(
     "unknown-characters",
     "warning",
     "Some characters are unknown",
@@ -100,21 +95,23 @@ def drops_text(subject: Subject) -> Found | None:
     reads_text=True,
 )
 def unknown_characters(subject: Subject) -> Found | None:
-    if subject.base.has_no_ids:
+    if not subject.tokenizer.has_ids:
         subject.need_vocabulary()
-    probed = {script: lost.unknown for script, lost in subject.once(_in_probes).items()}
+    sampled = {script: lost.unknown for script, lost in subject.once(_in_samples).items()}
     own = subject.coverage.unknown if subject.coverage else []
-    if subject.has_base:
+    if subject.tokenizer.has_model:
         fix = "Add them to the vocabulary and resize the embeddings, or train again with byte fallback."
-        return _found(subject, own, probed, "is unknown", fix)
+        return _found(subject, own, sampled, "is unknown", fix)
 
-    # The base surely has much that the added tokens lack. Only a script that they set out to add is worth probing.
+    # The model surely has much that the added tokens lack. Only a script that they set out to add is worth trying.
     scripts = [script for script in subject.scripts if script in subject.scripts_held and script != "Latin"]
     if not scripts and not subject.text:
-        raise NotRun("It needs the base vocabulary, or a text of yours.")
-    probed = {
-        script: [loss for loss in probed[script] if not loss.text.isascii() or script_of_character(loss.text) == script]
+        raise NotRun("It needs the model file, or a text of yours.")
+    sampled = {
+        script: [
+            loss for loss in sampled[script] if not loss.text.isascii() or script_of_character(loss.text) == script
+        ]
         for script in scripts
     }
-    fate = "is in no file given; the base may cover it"
-    return _found(subject, own, probed, fate, "Attach the base, and add whatever it lacks too.")
+    fate = "is in no file given; the model file may cover it"
+    return _found(subject, own, sampled, fate, "Attach the model file, and add whatever it lacks too.")

@@ -6,15 +6,13 @@ import regex
 
 from tok.analysis.text.round_trips import survives
 from tok.analysis.vocabulary.scripts import script_of_character
-from tok.checks.family import Family, Found
 from tok.checks.report import Evidence
+from tok.checks.rule import Found, rule
 from tok.checks.subject import NotRun, Subject
-from tok.core.origin import TokenizersProgram
 from tok.core.pipeline import steps
 from tok.core.text.wording import listed, quoted
 from tok.explain.stages import normalized, word_text
 
-FAMILY = Family()
 _MARK = regex.compile(r"(?V1)[\p{M}--\p{Variation_Selector}]")
 _LETTERS = regex.compile(r"(?V1)\p{L}[[\p{L}\p{M}]--\p{Variation_Selector}]*")
 _JOINED = ("गर्\u200dयो", "می\u200cخواهم", "👩\u200d🏫")
@@ -23,9 +21,8 @@ _MOST_WORDS = 2000
 
 
 def _need_pipeline(subject: Subject) -> None:
-    subject.need_base()
     subject.need_engine()
-    if subject.base.excerpt:
+    if subject.tokenizer.is_excerpt:
         raise NotRun("An excerpt does not say what its normalizer is.")
 
 
@@ -53,11 +50,11 @@ def _scripts(subject: Subject, words: list[str]) -> str:
     return f"This affects scripts that the vocabulary has little of: {listed(scripts, 4)}."
 
 
-@FAMILY.check(
+@rule(
     "splits-marks",
     "warning",
-    "The pre-tokenizer cuts letters from their marks",
-    "In many scripts, vowels are combining marks. No token can cross such a cut, so however it is trained, it never "
+    "The pre-tokenizer splits letters from their marks",
+    "In many scripts, vowels are combining marks. No token can cross such a split, so however it is trained, it never "
     "learns a whole syllable, and these languages cost several times as many tokens.",
     reads_text=True,
 )
@@ -65,19 +62,19 @@ def splits_marks(subject: Subject) -> Found | None:
     _need_pipeline(subject)
     tokenizer = subject.tokenizer
     if tokenizer.algorithm == "char":
-        raise NotRun("A character model cuts everywhere by design.")
-    cuts = {}
+        raise NotRun("A character model splits everywhere by design.")
+    split = {}
     for word in _marked_words(subject):
         words = tokenizer.words(word)
         parts = [word_text(tokenizer, part) for part in words]
         if all(part.added_id is None for part in words) and any(map(_MARK.match, parts[1:])):
-            cuts[word] = parts
-    if not cuts:
+            split[word] = parts
+    if not split:
         return None
-    word, parts = next(iter(cuts.items()))
+    word, parts = next(iter(split.items()))
     return Found(
-        f"{quoted(word)} is cut in {len(parts)} before the model sees it. {_scripts(subject, list(cuts))}"
-        + subject.in_force,
+        f"{quoted(word)} is split in {len(parts)} before the model sees it. {_scripts(subject, list(split))}"
+        + subject.settings_note,
         r"Train with a pattern that keeps marks with letters: [\p{L}\p{M}]+ in place of \p{L}+, as in o200k. Do not "
         "change the pattern under a model that is already trained.",
         [Evidence(None, part.encode(), "pre-token") for part in parts],
@@ -85,7 +82,7 @@ def splits_marks(subject: Subject) -> Found | None:
     )
 
 
-@FAMILY.check(
+@rule(
     "strips-marks",
     "warning",
     "The normalizer removes marks",
@@ -103,7 +100,7 @@ def strips_marks(subject: Subject) -> Found | None:
     shown = sorted(examples.values(), key=stripped.index)
     return Found(
         f"{listed(f'{quoted(word)} becomes {quoted(after[word])}' for word in shown[:2])}. "
-        f"{_scripts(subject, stripped)}{subject.in_force}",
+        f"{_scripts(subject, stripped)}{subject.settings_note}",
         'Train with "strip_accents": false, or without the StripAccents normalizer. In BERT, lower-casing turns it on '
         "unless that is set.",
         [Evidence(None, word.encode(), f"becomes {quoted(after[word])}") for word in shown],
@@ -115,7 +112,7 @@ def _given_to_the_model(subject: Subject, text: str) -> list[str]:
     return [word_text(subject.tokenizer, word) for word in subject.tokenizer.words(text)]
 
 
-@FAMILY.check(
+@rule(
     "drops-joiners",
     "warning",
     "Zero-width joiners are lost",
@@ -133,14 +130,14 @@ def drops_joiners(subject: Subject) -> Found | None:
     word = min(lost.values(), key=words.index)
     return Found(
         f"{listed(map(quoted, lost))} never reach{'es' * (len(lost) == 1)} the model: {quoted(word)} becomes "
-        f"{quoted(after[word])}.{subject.in_force}",
+        f"{quoted(after[word])}.{subject.settings_note}",
         "Train with a normalizer that keeps U+200C and U+200D: NFC or NFKC, rather than nmt_nfkc or BERT's clean_text.",
         [Evidence(None, joiner.encode()) for joiner in lost],
         word,
     )
 
 
-@FAMILY.check(
+@rule(
     "collapses-whitespace",
     "info",
     "Whitespace is collapsed",
@@ -156,7 +153,7 @@ def collapses_whitespace(subject: Subject) -> Found | None:
     if not lost:
         return None
     return Found(
-        f"The model cannot tell {listed(lost)} from one space.{subject.in_force}",
+        f"The model cannot tell {listed(lost)} from one space.{subject.settings_note}",
         "If layout matters, train with a byte-level pre-tokenizer, or in SentencePiece with remove_extra_whitespaces "
         "off and the identity normalizer.",
         [Evidence(None, gap.encode()) for gap in lost.values()],
@@ -164,7 +161,7 @@ def collapses_whitespace(subject: Subject) -> Found | None:
     )
 
 
-@FAMILY.check(
+@rule(
     "missing-decoder",
     "warning",
     "No decoder undoes the vocabulary's spelling",
@@ -172,30 +169,30 @@ def collapses_whitespace(subject: Subject) -> Found | None:
     "it, or with a space after every token.",
 )
 def missing_decoder(subject: Subject) -> Found | None:
-    subject.need_base()
-    base, program = subject.base, subject.base.program
-    if not isinstance(program, TokenizersProgram) or program.converted:
+    subject.need_model()
+    tokenizer, file = subject.tokenizer, subject.tokenizer.origin.model_file
+    if file.format != "tokenizer.json":
         raise NotRun("Only a tokenizer.json has a decoder of its own.")
-    present = {str(step.get("type")) for step in steps(program.pipeline.get("decoder"))}
-    spelling = base.vocabulary.spelling
+    present = {str(step.get("type")) for step in steps(tokenizer.pipeline.decoder)}
+    spelling = tokenizer.spelling
     needs = {
         "ByteLevel": spelling.byte_level,
-        "ByteFallback": program.model.get("byte_fallback") and "<0xE0>" in base.vocabulary.id_of,
+        "ByteFallback": tokenizer.pipeline.model.get("byte_fallback") and "<0xE0>" in tokenizer.vocabulary.id_of,
         "Metaspace": spelling.space and "Replace" not in present,
         "WordPiece": spelling.prefix and "Replace" not in present,
         "BPEDecoder": spelling.suffix and not present & {"Replace", "CTC"},
     }
     absent = [name for name, needed in needs.items() if needed and name not in present]
-    if not absent and (present or base.algorithm == "wordlevel"):
+    if not absent and (present or tokenizer.algorithm == "wordlevel"):
         return None
-    tokenizer, word = subject.tokenizer, subject.plain_word
+    word = subject.plain_word
     texts = ["नेपाल"] * bool({"ByteLevel", "ByteFallback"} & {*absent}) + [
         f"{word} {word}" * bool(absent),
         word * 3,
         *subject.words,
     ]
     example = next((text for text in texts if subject.ids_of(text) and not survives(tokenizer, text)), None)
-    message = f"The decoder has no {listed(absent)} step." if present else f"{base.file} has no decoder."
+    message = f"The decoder has no {listed(absent)} step." if present else f"{file.name} has no decoder."
     if example:
         message += f" {quoted(example)} decodes as {quoted(tokenizer.decode(subject.ids_of(example)))}."
     calls = [f"decoders.{name}()" for name in absent or ["Fuse"]]

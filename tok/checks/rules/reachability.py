@@ -5,18 +5,19 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from tok.analysis.vocabulary.scripts import script_of_character
-from tok.checks.family import Family, Found
 from tok.checks.report import Evidence, View
+from tok.checks.rule import Found, rule
 from tok.checks.subject import NotRun, Subject, named, vocabulary_text
+from tok.core.encoding import is_whole_text
 from tok.core.errors import TokError
-from tok.core.origin import SentencePieceProgram, TiktokenProgram
 from tok.core.text.wording import quoted
 from tok.core.token import MARKER
+from tok.core.vocabulary import UNUSED
 from tok.explain.bpe.replay import replay
-from tok.explain.bpe.variants import rules_of
+from tok.explain.bpe.variants import variant_of
 from tok.explain.stages import normalized
+from tok.tokenizer import Tokenizer
 
-FAMILY = Family()
 _LONGEST = 1000
 # What is put before and after a token, to see whether any text keeps it in one pre-token.
 _CONTEXTS = list(product(("", "a", "a ", "."), ("", "a", " a", "\n")))
@@ -28,40 +29,39 @@ _FIXES = {
 }
 
 
-def _candidates(subject: Subject) -> list[int]:
+def _candidates(tokenizer: Tokenizer) -> list[int]:
     """The rows of ordinary entries. Single characters are the alphabet, and markers are placeholders."""
-    base = subject.base
-    vocabulary, bare = base.vocabulary, base.vocabulary.spelling.bare
-    skipped = {base.unk_id, *vocabulary.shadowed, *(token.id for token in subject.tokenizer.added_tokens)}
-    skipped |= base.program.unused if isinstance(base.program, SentencePieceProgram) else set()
-    marked = vocabulary.spelling.prefix or vocabulary.spelling.suffix
+    vocabulary, bare = tokenizer.vocabulary, tokenizer.spelling.bare
+    skipped = {tokenizer.unk_id, *vocabulary.shadowed, *vocabulary.of_type(UNUSED)}
+    skipped.update(token.id for token in tokenizer.added_tokens)
+    marked = tokenizer.spelling.prefix or tokenizer.spelling.suffix
+    entries = zip(vocabulary.ids, vocabulary.pieces, vocabulary.data, strict=True)
     return [
         row
-        for row, (token_id, piece, data) in enumerate(
-            zip(vocabulary.ids, vocabulary.pieces, vocabulary.data, strict=True)
-        )
+        for row, (token_id, piece, data) in enumerate(entries)
         if 1 < len(bare(piece) if marked else piece) <= _LONGEST
         and token_id not in skipped
         and not (piece[0] in "<[_" and MARKER.fullmatch(bare(piece)))
-        and (data.isascii() or data.decode("utf-8", "ignore").encode() == data)
+        and is_whole_text(data)
     ]
 
 
 def _lost_in_the_model(subject: Subject, rows: list[int]) -> Iterator[int]:
     """If BPE or Unigram does not make a token of its own text, it makes it of no other text either."""
-    base, tokenizer = subject.base, subject.tokenizer
-    vocabulary, rules = base.vocabulary, rules_of(base)
-    if tokenizer.algorithm not in ("bpe", "unigram") or isinstance(base.program, TiktokenProgram):
+    tokenizer, vocabulary = subject.tokenizer, subject.tokenizer.vocabulary
+    if tokenizer.algorithm not in ("bpe", "unigram") or tokenizer.library == "tiktoken":
         return  # These look a whole word up.
-    can_ask = not (tokenizer.refusal or vocabulary.spelling.prefix or vocabulary.spelling.suffix)
+    can_ask = not (tokenizer.load_error or vocabulary.spelling.prefix or vocabulary.spelling.suffix)
     for batch in subject.in_turn(rows, "Passing each token through the model"):
         pieces = [vocabulary.pieces[row] for row in batch]
         if can_ask and (made := tokenizer.engine.model_ids(pieces)) is not None:
             whole = [ids == [vocabulary.id_of.get(piece)] for ids, piece in zip(made, pieces, strict=True)]
-        elif rules is not None:
+        elif tokenizer.algorithm == "bpe":
+            variant = variant_of(tokenizer)
             whole = [
-                bool(rules.whole_word(piece))
-                or replay([leaf.piece for leaf in rules.leaves_of_piece(piece)], rules.merge).symbols[-1:] == [piece]
+                bool(variant.whole_word(piece))
+                or replay([leaf.piece for leaf in variant.leaves_of_piece(piece)], variant.merge).symbols[-1:]
+                == [piece]
                 for piece in pieces
             ]
         else:
@@ -70,7 +70,7 @@ def _lost_in_the_model(subject: Subject, rows: list[int]) -> Iterator[int]:
 
 
 def _fits_in_a_word(subject: Subject, row: int) -> bool:
-    vocabulary = subject.base.vocabulary
+    vocabulary = subject.tokenizer.vocabulary
     piece, text = vocabulary.spelling.bare(vocabulary.pieces[row]), vocabulary.data[row].decode()
     try:
         return any(
@@ -90,7 +90,7 @@ def _shapes(subject: Subject, rows: Sequence[int]) -> dict[str, list[int]]:
         category = unicodedata.category(character)
         if category[0] in "LMN" and unicodedata.is_normalized("NFKD", character):
             table[ord(character)] = stand_ins.setdefault((category, script_of_character(character)), character)
-    data = subject.base.vocabulary.data
+    data = subject.tokenizer.vocabulary.data
     groups: dict[str, list[int]] = {}
     for row in rows:
         groups.setdefault(data[row].decode().translate(table), []).append(row)
@@ -107,7 +107,7 @@ def _lost_before_the_model(subject: Subject, rows: list[int]) -> list[int]:
     return lost
 
 
-@FAMILY.check(
+@rule(
     "unreachable-token",
     "warning",
     "No text produces some tokens",
@@ -117,13 +117,13 @@ def _lost_before_the_model(subject: Subject, rows: list[int]) -> list[int]:
 def unreachable_token(subject: Subject) -> Found | None:
     subject.need_whole()
     subject.need_vocabulary()
-    if subject.base.flaws and subject.tokenizer.refusal:
+    if subject.tokenizer.origin.model_file.defects and subject.tokenizer.load_error:
         raise NotRun("Some of the merges could not be read.")
-    tokenizer, vocabulary = subject.tokenizer, subject.base.vocabulary
-    rows = _candidates(subject)
+    tokenizer, vocabulary = subject.tokenizer, subject.tokenizer.vocabulary
+    rows = _candidates(tokenizer)
     in_model = "merges" if tokenizer.algorithm == "bpe" else "score"
     causes = dict.fromkeys(_lost_in_the_model(subject, rows), in_model)
-    if not tokenizer.refusal:
+    if not tokenizer.load_error:
         for row in _lost_before_the_model(subject, [row for row in rows if row not in causes]):
             text = vocabulary.data[row].decode()
             causes[row] = "pre-tokenizer" if text.strip() in normalized(tokenizer, text) else "normalizer"
@@ -133,19 +133,19 @@ def unreachable_token(subject: Subject) -> Found | None:
     evidence = [Evidence(vocabulary.ids[row], vocabulary.data[row], causes[row]) for row in sorted(causes)]
     first = evidence[0]
     example = first.bytes.decode("utf-8", "ignore")
-    if vocabulary.spelling.space and not subject.tokenizer.refusal and normalized(tokenizer, "a").startswith(" "):
+    if vocabulary.spelling.space and not subject.tokenizer.load_error and normalized(tokenizer, "a").startswith(" "):
         example = example.removeprefix(" ")
     reason = {
         "merges": "no merges lead to it",
         "score": "its parts together score higher",
-        "pre-tokenizer": "the pre-tokenizer cuts it up before the model sees it",
+        "pre-tokenizer": "the pre-tokenizer splits it before the model sees it",
         "normalizer": "the normalizer changes it before the model sees it",
     }[first.remark]
     message = f"No text produces {named(evidence)}: {reason}."
     if subject.ids_of(example):
-        message += f" {quoted(example)} is {subject.cut(example)}."
+        message += f" {quoted(example)} is {subject.tokens_of(example)}."
     if first.remark in ("pre-tokenizer", "normalizer"):
-        message += subject.in_force
+        message += subject.settings_note
     fixes = " ".join(_FIXES[cause] for cause in dict.fromkeys(token.remark for token in evidence))
     view: View = "merges" if first.remark == "merges" else "tokens"
     return Found(message, f"{fixes} Or else ban these ids when generating.", evidence, example or None, view)

@@ -2,15 +2,14 @@
 
 import re
 
-from tok.checks.family import Family, Found
 from tok.checks.report import Evidence
+from tok.checks.rule import Found, rule
 from tok.checks.rules.configs import role_ids
 from tok.checks.subject import NotRun, Subject, named
 from tok.core.errors import TokError
 from tok.core.text.wording import quoted
 from tok.engines.sandbox.chat import BrokenTemplate, render_chat
 
-FAMILY = Family()
 # Llama 2's [INST] and <<SYS>> are plain text by design, so brackets and doubled angles are not markers here.
 _MARKER = re.compile(r"(?<!<)<(?:[|｜][^<>\s]{1,60}[|｜]|/?[A-Za-z][\w▁:]{0,40})>(?!>)")
 _ANSWER, _FOLLOW_UP = "Fine.", "Good."
@@ -27,7 +26,7 @@ def sample_chat(subject: Subject) -> str:
             {"role": role, "content": [{"type": "text", "text": text}] if in_parts else text} for role, text in turns
         ]
         try:
-            return render_chat(subject.tokenizer.declared, subject.template, messages, generation_prompt=True)
+            return render_chat(subject.tokenizer.spec, subject.template, messages, generation_prompt=True)
         except BrokenTemplate:
             raise
         except TokError as failure:
@@ -37,11 +36,11 @@ def sample_chat(subject: Subject) -> str:
 
 def _chat(subject: Subject) -> str:
     chat = subject.once(sample_chat)
-    subject.need_engine()
+    subject.need_engine(with_model=False)
     return chat
 
 
-@FAMILY.check(
+@rule(
     "double-bos",
     "warning",
     "A chat can start with two bos tokens",
@@ -63,7 +62,7 @@ def double_bos(subject: Subject) -> Found | None:
     )
 
 
-@FAMILY.check(
+@rule(
     "template-marker-not-token",
     "warning",
     "A marker in the chat template is not a token",
@@ -84,7 +83,11 @@ def template_marker_not_token(subject: Subject) -> Found | None:
     if not split:
         return None
     evidence = [Evidence(None, marker.encode()) for marker in split]
-    cost = f"is {subject.cut(split[0])}" if subject.has_base else "is in no file given; the base may have it"
+    cost = (
+        f"is {subject.tokens_of(split[0])}"
+        if subject.tokenizer.has_model
+        else "is in no file given; the model file may have it"
+    )
     return Found(
         f"The template writes {named(evidence)}. {quoted(split[0])} {cost}.",
         "Add each marker as a special token and resize the embeddings, or use the template that came with this model.",
@@ -93,7 +96,7 @@ def template_marker_not_token(subject: Subject) -> Found | None:
     )
 
 
-@FAMILY.check(
+@rule(
     "template-eos-mismatch",
     "warning",
     "The assistant's turn does not end with eos",
@@ -102,7 +105,7 @@ def template_marker_not_token(subject: Subject) -> Found | None:
 )
 def template_eos_mismatch(subject: Subject) -> Found | None:
     chat, tokenizer = _chat(subject), subject.tokenizer
-    eos = tokenizer.declared.roles.get("eos")
+    eos = tokenizer.roles.get("eos")
     configured = (n for ids in role_ids(subject, "eos").values() for n in ids if tokenizer.has(n))
     stops = [stop for stop in (eos, *(tokenizer.token(n).piece for n in configured)) if stop]
     if not stops:

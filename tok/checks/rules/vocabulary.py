@@ -6,21 +6,20 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain, islice, pairwise
 from typing import TypeVar
 
-from tok.checks.family import Family, Found
 from tok.checks.report import Evidence
+from tok.checks.rule import Found, rule
 from tok.checks.subject import NotRun, Subject, named
-from tok.core.origin import Flaw, TiktokenProgram, TokenizersProgram
-from tok.core.text.spelling import byte_piece, to_byte_level
+from tok.core.encoding import is_whole_text
+from tok.core.origin import Defect
 from tok.core.text.wording import count, listed, quoted
 
-FAMILY = Family()
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 _MOST_ABSENT_IDS = 10_000
 
 
-def _flaws(subject: Subject, kind: str) -> list[Flaw]:
-    return [flaw for part in subject.tokenizer.declared.parts for flaw in part.flaws if flaw.kind == kind]
+def _defects(subject: Subject, kind: str) -> list[Defect]:
+    return [defect for part in subject.tokenizer.origin.files for defect in part.defects if defect.kind == kind]
 
 
 def _repeated(keys: Sequence[Key], values: Iterable[Value]) -> dict[Key, list[Value]]:
@@ -41,42 +40,41 @@ def _sentence(clauses: Sequence[str]) -> str:
 
 def _as_text(subject: Subject, data: bytes) -> str | None:
     """A token's bytes, if they are a text that can be encoded."""
-    text = data.decode("utf-8", "ignore")
-    return text if text.encode() == data and subject.ids_of(text) else None
+    return data.decode() if is_whole_text(data) and subject.ids_of(data.decode()) else None
 
 
-@FAMILY.check(
+@rule(
     "duplicate-id",
     "error",
     "Two tokens share an id",
     "The model cannot tell the two apart, and decoding gives back the wrong one.",
 )
 def duplicate_id(subject: Subject) -> Found | None:
-    vocabulary, declared = subject.base.vocabulary, subject.tokenizer.declared
+    tokenizer, vocabulary = subject.tokenizer, subject.tokenizer.vocabulary
     shared = _repeated(vocabulary.ids, vocabulary.data)
-    if isinstance(program := subject.base.program, TokenizersProgram) and not program.converted:
+    if tokenizer.spec.library_owns_added:
         # The library numbers added tokens from the count of entries, which after a gap is an id in use.
-        for token in declared.added:
+        for token in tokenizer.added_tokens:
             if (row := vocabulary.row(token.id)) is not None and vocabulary.pieces[row] != token.content:
                 shared.setdefault(token.id, [vocabulary.data[row]]).append(token.content.encode())
     else:
-        for token in subject.base.added:
+        for token in tokenizer.origin.model_file.added or ():
             row = vocabulary.row(token.id)
             if row is not None and vocabulary.data[row] != token.content.encode() != vocabulary.pieces[row].encode():
                 shared.setdefault(token.id, [vocabulary.data[row]]).append(token.content.encode())
-        for part in declared.parts:
+        for part in tokenizer.origin.files:
             tokens = part.added or ()
             shared |= _repeated([token.id for token in tokens], (token.content.encode() for token in tokens))
-    flaws = _flaws(subject, "shared id")
+    defects = _defects(subject, "shared id")
     clauses = [f"id {n} is given to {listed(map(quoted, tokens))}" for n, tokens in shared.items()]
-    if not clauses and not flaws:
+    if not clauses and not defects:
         return None
     evidence = [Evidence(n, data) for n, tokens in shared.items() for data in tokens]
-    for flaw in flaws:
-        evidence += subject.evidence(flaw.ids) + [Evidence(flaw.ids[0], flaw.token.encode())] * bool(flaw.token)
+    for defect in defects:
+        evidence += subject.evidence(defect.ids) + [Evidence(defect.ids[0], defect.token.encode())] * bool(defect.token)
     example = _as_text(subject, b"".join(next(iter(shared.values()), [])))
     return Found(
-        _sentence(clauses + [flaw.detail for flaw in flaws]),
+        _sentence(clauses + [defect.detail for defect in defects]),
         "Give each token an id of its own. If a model was trained with this file, keep the id for the commoner token, "
         "put the other at the end, and resize the embeddings.",
         evidence,
@@ -84,29 +82,29 @@ def duplicate_id(subject: Subject) -> Found | None:
     )
 
 
-@FAMILY.check(
+@rule(
     "duplicate-token",
     "error",
     "A token is listed twice",
     "Only one of its ids is ever produced, and which one depends on the library. Some refuse the file.",
 )
 def duplicate_token(subject: Subject) -> Found | None:
-    vocabulary = subject.base.vocabulary
+    vocabulary = subject.tokenizer.vocabulary
     repeated = {
         vocabulary.spelling.meaning(piece): ids for piece, ids in _repeated(vocabulary.pieces, vocabulary.ids).items()
     }
-    for part in subject.tokenizer.declared.parts:
+    for part in subject.tokenizer.origin.files:
         tokens = part.added or ()
         groups = _repeated([token.content.encode() for token in tokens], (token.id for token in tokens))
         repeated |= {data: ids for data, ids in groups.items() if len(set(ids)) > 1}
-    flaws = _flaws(subject, "repeated token")
+    defects = _defects(subject, "repeated token")
     clauses = [f"{quoted(data)} is listed with the ids {listed(ids)}" for data, ids in repeated.items()]
-    if not clauses and not flaws:
+    if not clauses and not defects:
         return None
     evidence = [Evidence(n, data) for data, ids in repeated.items() for n in ids]
-    evidence += [Evidence(n, vocabulary.spelling.meaning(flaw.token)) for flaw in flaws for n in flaw.ids]
+    evidence += [Evidence(n, vocabulary.spelling.meaning(defect.token)) for defect in defects for n in defect.ids]
     return Found(
-        _sentence(clauses + [flaw.detail for flaw in flaws]),
+        _sentence(clauses + [defect.detail for defect in defects]),
         "Keep one entry, and rename the other to an unused placeholder such as [unused0]. Deleting a line would shift "
         "every later id.",
         evidence,
@@ -114,7 +112,7 @@ def duplicate_token(subject: Subject) -> Found | None:
     )
 
 
-@FAMILY.check(
+@rule(
     "id-gap",
     "warning",
     "Some ids have no token",
@@ -124,14 +122,14 @@ def duplicate_token(subject: Subject) -> Found | None:
 def id_gap(subject: Subject) -> Found | None:
     subject.need_whole()
     subject.need_vocabulary()
-    tokenizer, base = subject.tokenizer, subject.base
+    tokenizer = subject.tokenizer
     if isinstance(tokenizer.ids, range):
         return None
     # These ids are absent because of a defect that has a finding of its own.
-    explained = {n for part in tokenizer.declared.parts for flaw in part.flaws for n in flaw.ids}
-    # A format that numbers its own specials may reserve ids among them.
-    own = tokenizer.added_tokens if isinstance(base.program, TiktokenProgram) else base.added
-    last = max(base.vocabulary.ids, default=0)
+    explained = {n for part in tokenizer.origin.files for defect in part.defects for n in defect.ids}
+    # A format that numbers its own special tokens may reserve ids among them.
+    own = tokenizer.added_tokens if tokenizer.library == "tiktoken" else tokenizer.origin.model_file.added or ()
+    last = max(tokenizer.vocabulary.ids, default=0)
     reserved = {token.id for token in own if token.special and token.id > last}
     present = sorted({-1, *tokenizer.ids, *explained})
     gaps = [range(a + 1, b) for a, b in pairwise(present) if a + 1 < b <= tokenizer.ids[-1] and b not in reserved]
@@ -146,24 +144,24 @@ def id_gap(subject: Subject) -> Found | None:
     )
 
 
-@FAMILY.check(
+@rule(
     "merge-missing-token",
     "error",
     "A merge needs a token that is absent",
-    "Libraries refuse such a file, or crash on it. It usually means that the vocabulary was cut down, or that the "
+    "Libraries refuse such a file, or crash on it. It usually means that the vocabulary was pruned, or that the "
     "merges come from another tokenizer.",
 )
 def merge_missing_token(subject: Subject) -> Found | None:
-    merges, vocabulary = subject.base.merges, subject.base.vocabulary
+    merges, vocabulary = subject.tokenizer.merges, subject.tokenizer.vocabulary
     if merges is None:
         raise NotRun("The files have no list of merges.")
-    flaws = _flaws(subject, "broken merge")
-    clauses = [flaw.detail for flaw in flaws]
-    evidence = [Evidence(n, b"", "no token") for flaw in flaws for n in flaw.ids if not subject.tokenizer.has(n)]
+    defects = _defects(subject, "broken merge")
+    clauses = [defect.detail for defect in defects]
+    evidence = [Evidence(n, b"", "no token") for defect in defects for n in defect.ids if not subject.tokenizer.has(n)]
     known = vocabulary.id_of
-    if not flaws:
+    if not defects:
         subject.need_vocabulary()
-    if not subject.base.has_no_ids and (absent := {*merges.lefts, *merges.rights, *merges.results} - known.keys()):
+    if subject.tokenizer.has_ids and (absent := {*merges.lefts, *merges.rights, *merges.results} - known.keys()):
         for rank, parts in enumerate(zip(merges.lefts, merges.rights, merges.results, strict=True)):
             if lacking := [part for part in parts if part in absent]:
                 left, right, needed = (quoted(piece) for piece in (*parts[:2], lacking[0]))
@@ -179,7 +177,7 @@ def merge_missing_token(subject: Subject) -> Found | None:
     )
 
 
-@FAMILY.check(
+@rule(
     "missing-unk",
     "error",
     "The unknown token is not in the vocabulary",
@@ -187,24 +185,25 @@ def merge_missing_token(subject: Subject) -> Found | None:
 )
 def missing_unk(subject: Subject) -> Found | None:
     subject.need_vocabulary()
-    base = subject.base
-    if base.unk_id is not None or not isinstance(base.program, TokenizersProgram):
+    tokenizer, options = subject.tokenizer, subject.tokenizer.pipeline.model
+    if tokenizer.unk_id is not None or tokenizer.library != "tokenizers":
         return None
-    options, spelling, known = base.program.model, base.vocabulary.spelling, base.vocabulary.id_of
     name = options.get("unk_token")
-    if base.algorithm == "unigram":
+    if tokenizer.algorithm == "unigram":
         number = options.get("unk_id")
         fault = "The model has no unk_id" if number is None else f"The model's unk_id is {number}, which no token has"
     elif isinstance(name, str):
         fault = f"The model's unk_token is {quoted(name)}, which is not in its vocabulary"
     else:
         return None
-    has_every_byte = (spelling.byte_level and known.keys() >= set(to_byte_level(bytes(range(256))))) or (
-        base.algorithm == "bpe" and options.get("byte_fallback") and all(byte_piece(n) in known for n in range(256))
+    missing, falls_back = (
+        tokenizer.vocabulary.missing_bytes,
+        tokenizer.algorithm == "bpe" and options.get("byte_fallback"),
     )
-    if has_every_byte and base.algorithm != "wordlevel" and options.get("unk_id") is None:
+    has_every_byte = (tokenizer.spelling.byte_level and not missing()) or (falls_back and not missing(as_fallback=True))
+    if has_every_byte and tokenizer.algorithm != "wordlevel" and options.get("unk_id") is None:
         return None  # It is never asked for.
-    fails = (word for word in subject.words if not subject.tokenizer.refusal and not subject.ids_of(word))
+    fails = (word for word in subject.words if not subject.tokenizer.load_error and not subject.ids_of(word))
     is_added = any(token.content == name for token in subject.tokenizer.added_tokens)
     return Found(
         f"{fault}." + " It is an added token, but the model cannot see those." * is_added,
@@ -215,15 +214,15 @@ def missing_unk(subject: Subject) -> Found | None:
     )
 
 
-@FAMILY.check(
+@rule(
     "bad-score",
     "error",
     "A score is not a finite number",
-    "Scores decide how a text is cut. With NaN or infinity the choice is arbitrary, and some libraries refuse the "
+    "Scores decide how a text is split. With NaN or infinity the choice is arbitrary, and some libraries refuse the "
     "file.",
 )
 def bad_score(subject: Subject) -> Found | None:
-    vocabulary = subject.base.vocabulary
+    vocabulary = subject.tokenizer.vocabulary
     if vocabulary.scores is None:
         raise NotRun("The vocabulary has no scores.")
     bad = [
@@ -241,21 +240,21 @@ def bad_score(subject: Subject) -> Found | None:
     )
 
 
-@FAMILY.check(
+@rule(
     "incomplete-source",
     "info",
     "These files are only part of a tokenizer",
-    "The whole tokenizer may cut a text differently. Checks that need all of it are not run.",
+    "The whole tokenizer may split a text differently. Checks that need all of it are not run.",
 )
 def incomplete_source(subject: Subject) -> Found | None:
-    if subject.has_base and not subject.base.excerpt:
+    if subject.tokenizer.is_whole:
         return None
     example = next((word for word in subject.words if None in subject.ids_of(word)), None)
-    if subject.has_base:
+    if subject.tokenizer.has_model:
         message = f"This is an excerpt: its {len(subject.tokenizer):,} pieces use characters that it does not list."
         return Found(message, "Load the whole .vocab or, better, the .model.", example=example)
     return Found(
-        f"This is a config with {count(len(subject.tokenizer), 'added token')} and no base vocabulary.",
-        "Load it together with its base: attach one in the sidebar, or give BASE,CONFIG as the source.",
+        f"This is a config with {count(len(subject.tokenizer), 'added token')} and no model file.",
+        "Load it together with its model file: attach one in the sidebar, or give MODEL,CONFIG as the source.",
         example=example,
     )

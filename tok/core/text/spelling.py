@@ -10,6 +10,8 @@ _SHIFTED = [byte for byte in range(256) if byte not in _PRINTABLE]
 _CHARACTER_OF = {byte: byte for byte in _PRINTABLE} | {byte: 256 + n for n, byte in enumerate(_SHIFTED)}
 _BYTE_OF = dict.fromkeys(_SHIFTED, 0xFFFF) | {character: byte for byte, character in _CHARACTER_OF.items()}
 
+BYTE_ALPHABET = "".join(chr(_CHARACTER_OF[byte]) for byte in range(256))
+END_OF_WORD = "</w>"
 BYTE_PIECE = re.compile(r"<0x([0-9A-Fa-f]{2})>")
 SPACE_MARK = "▁"
 

@@ -52,8 +52,10 @@ def exact_spans(
     starts, ends = at[firsts], at[lasts]
     shared = np.flatnonzero(ends[:-1] > starts[1:])
     if shared.size:
-        cuts = _cuts(data, tokens, shared.tolist(), starts.tolist(), at[np.minimum(firsts + 1, len(text))].tolist())
-        ends[shared] = starts[shared + 1] = cuts
+        found = _boundaries(
+            data, tokens, shared.tolist(), starts.tolist(), at[np.minimum(firsts + 1, len(text))].tolist()
+        )
+        ends[shared] = starts[shared + 1] = found
         ends = np.maximum(ends, starts)
     return list(zip(starts.tolist(), ends.tolist(), strict=True))
 
@@ -90,18 +92,20 @@ def _composes(before: str, character: str, normalize: Callable[[str], str]) -> b
     return together != alone and len(together) <= len(alone)
 
 
-def _cuts(data: bytes, tokens: Sequence[bytes], shared: list[int], starts: list[int], stops: list[int]) -> list[int]:
+def _boundaries(
+    data: bytes, tokens: Sequence[bytes], shared: list[int], starts: list[int], stops: list[int]
+) -> list[int]:
     """Where each token in `shared` ends and the next begins. `starts` and `stops` bound a token's first character."""
     spelled = b"".join(tokens)
     edges = list(accumulate(map(len, tokens)))
-    cuts: list[int] = []
+    found: list[int] = []
     for index in shared:
         start, stop = starts[index + 1], stops[index + 1]
         edge = lead = edges[index]
         while 0 < lead < len(spelled) and spelled[lead] & 0xC0 == 0x80 and edge - lead < 3:
             lead -= 1
-        # Inside a character that the normalizer left alone, the cut is exact. Otherwise the last token takes it.
-        cut = start + edge - lead if spelled.startswith(data[start:stop], lead) else start
+        # Inside a character that the normalizer left alone, the boundary is exact. Otherwise the last token takes it.
+        at = start + edge - lead if spelled.startswith(data[start:stop], lead) else start
         # A token with no bytes, such as a lone end-of-word mark, takes no text.
-        cuts.append(stop if (cuts and cut < cuts[-1]) or not tokens[index + 1] else min(cut, stop))
-    return cuts
+        found.append(stop if (found and at < found[-1]) or not tokens[index + 1] else min(at, stop))
+    return found

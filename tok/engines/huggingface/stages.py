@@ -1,12 +1,14 @@
 """Runs the stages of `tokenizers` that come before the model, by giving them a model that does nothing."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import tokenizers
 from tokenizers import models
 
 from tok.core.encoding import Span
+from tok.core.pipeline import Step
 from tok.core.token import AddedToken
 
 # An unknown piece that no added token can be, because the library ignores an empty one.
@@ -22,17 +24,7 @@ class Split(NamedTuple):
 
 
 def library_tokens(added: Iterable[AddedToken]) -> list[tokenizers.AddedToken]:
-    return [
-        tokenizers.AddedToken(
-            token.content,
-            single_word=token.single_word,
-            lstrip=token.lstrip,
-            rstrip=token.rstrip,
-            normalized=token.normalized,
-            special=token.special,
-        )
-        for token in added
-    ]
+    return [tokenizers.AddedToken(token.content, **token.flags()) for token in added]
 
 
 def assemble(
@@ -49,7 +41,7 @@ def assemble(
 
 
 class Splitter:
-    """Cuts a text where the library would. A Unigram model that knows nothing returns each pre-token whole."""
+    """Splits a text where the library would. A Unigram model that knows nothing returns each pre-token whole."""
 
     def __init__(
         self, added: Sequence[AddedToken], parse_special: bool, stages: tokenizers.Tokenizer | None = None
@@ -60,8 +52,8 @@ class Splitter:
     def split(self, text: str) -> list[Split]:
         encoding = self._tokenizer.encode(text, add_special_tokens=False)
         return [
-            Split(piece, self._real_id.get(probe_id), offsets)
-            for probe_id, piece, offsets in zip(encoding.ids, encoding.tokens, encoding.offsets, strict=True)
+            Split(piece, self._real_id.get(own_id), offsets)
+            for own_id, piece, offsets in zip(encoding.ids, encoding.tokens, encoding.offsets, strict=True)
         ]
 
 
@@ -74,3 +66,9 @@ class CharacterOffsets:
     def of(self, text: str) -> list[Span]:
         """An added token counts as one character."""
         return list(self._tokenizer.encode(text, add_special_tokens=False).offsets)
+
+
+def with_stages(vocab: Mapping[str, int], **stages: Step) -> tokenizers.Tokenizer:
+    """A tokenizer that has these stages, round a model that only looks words up."""
+    model = {"type": "WordLevel", "vocab": vocab, "unk_token": ""}
+    return tokenizers.Tokenizer.from_str(json.dumps({**stages, "model": model}))

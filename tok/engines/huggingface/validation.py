@@ -2,20 +2,29 @@
 
 import base64
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import Base, TokenizersProgram
-from tok.core.pipeline import steps
+from tok.core.pipeline import Pipeline, Step, steps
+from tok.core.spec import Spec
 from tok.core.text.labels import visible
 from tok.core.text.wording import shorten
 from tok.core.token import AddedToken
 
+REMEDY = "Correct that in the file, or save it again with the tokenizers library."
 
-def validate(base: Base, program: TokenizersProgram) -> None:
-    for fault in (*_merge_faults(base), *_size_faults(base), *_pipeline_faults(program)):
-        raise TokError(f"{base.file} cannot be run: {fault}")
+
+def validate(spec: Spec, file: str) -> None:
+    for fault in (*_merge_faults(spec), *_size_faults(spec), *_pipeline_faults(spec.pipeline)):
+        raise TokError(f"{file} cannot be run: {fault}")
+    validate_post_processor(spec.pipeline.post_processor, file)
+
+
+def validate_post_processor(post_processor: Step | None, file: str) -> None:
+    for fault in chain.from_iterable(map(_template_faults, steps(post_processor))):
+        raise TokError(f"{file} cannot be run: {fault}")
 
 
 def validate_added(added: Sequence[AddedToken]) -> None:
@@ -27,13 +36,13 @@ def validate_added(added: Sequence[AddedToken]) -> None:
         )
 
 
-def _size_faults(base: Base) -> Iterator[str]:
+def _size_faults(spec: Spec) -> Iterator[str]:
     """Unigram keeps a tree with a node for each byte, and frees it by recursion."""
-    if base.algorithm != "unigram":
+    if spec.algorithm != "unigram":
         return
-    if base.vocabulary.longest_piece > limits.UNIGRAM_PIECE_CHARACTERS:
+    if spec.vocabulary.longest_piece > limits.UNIGRAM_PIECE_CHARACTERS:
         yield f"one of its pieces is over {limits.UNIGRAM_PIECE_CHARACTERS:,} characters long, the limit. Remove it."
-    if len("".join(base.vocabulary.pieces).encode()) > limits.UNIGRAM_BYTES:
+    if len("".join(spec.vocabulary.pieces).encode()) > limits.UNIGRAM_BYTES:
         yield f"its pieces spell more than {limits.UNIGRAM_BYTES // 10**6} MB, the limit for Unigram. Remove some."
 
 
@@ -46,8 +55,8 @@ def _is_charsmap(value: object) -> bool:
     return 1024 <= int.from_bytes(data[:4], "little") <= len(data) - 4
 
 
-def _merge_faults(base: Base) -> Iterator[str]:
-    merges, known = base.merges, base.vocabulary.id_of if base.merges else {}
+def _merge_faults(spec: Spec) -> Iterator[str]:
+    merges, known = spec.merges, spec.vocabulary.id_of if spec.merges else {}
     if merges is None or (not merges.prefix and known.keys() >= {*merges.lefts, *merges.rights, *merges.results}):
         return
     for rank, (left, right, result) in enumerate(zip(merges.lefts, merges.rights, merges.results, strict=True)):
@@ -55,7 +64,7 @@ def _merge_faults(base: Base) -> Iterator[str]:
         if absent is None and right.startswith(merges.prefix):
             continue
         merge = f"merge {rank:,} ({shorten(visible(left))} + {shorten(visible(right))})"
-        # The library cuts the prefix's length off the right part unseen, and aborts if that is inside a character.
+        # The library takes the prefix's length off the right part unseen, and aborts if that is inside a character.
         if not right.startswith(merges.prefix):
             yield (
                 f"its continuing_subword_prefix is {visible(merges.prefix)}, but the right part of {merge} lacks it. "
@@ -69,15 +78,13 @@ def _merge_faults(base: Base) -> Iterator[str]:
         return
 
 
-def _pipeline_faults(program: TokenizersProgram) -> Iterator[str]:
-    for step in steps(program.pipeline.get("normalizer")):
+def _pipeline_faults(pipeline: Pipeline) -> Iterator[str]:
+    for step in steps(pipeline.normalizer):
         if step.get("type") == "Precompiled" and not _is_charsmap(step.get("precompiled_charsmap")):
             yield "its Precompiled normalizer has a damaged or empty precompiled_charsmap. Remove that normalizer."
-    for step in steps(program.pipeline.get("pre_tokenizer")):
+    for step in steps(pipeline.pre_tokenizer):
         if step.get("type") == "FixedLength" and step.get("length") == 0:
             yield "its FixedLength pre-tokenizer has a length of 0. Make it 1 or more."
-    for step in steps(program.pipeline.get("post_processor")):
-        yield from _template_faults(step)
 
 
 def _template_faults(step: dict[str, Any]) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import Declared
+from tok.core.spec import Spec
 from tok.core.text.labels import printable
 from tok.core.text.wording import shorten
 from tok.engines.sandbox.worker import Worker
@@ -17,26 +17,22 @@ class BrokenTemplate(TokError):
     """The fault lies in the template, whatever the conversation."""
 
 
-def default_template(declared: Declared) -> str | None:
-    templates = declared.chat_templates
+def default_template(spec: Spec) -> str | None:
+    templates = spec.chat_templates
     return templates.get("default", next(iter(templates.values()), None))
 
 
-def _named_tokens(declared: Declared) -> dict[str, str]:
+def _named_tokens(spec: Spec) -> dict[str, str]:
     """A template may use `bos_token` and the like, and any other `…_token` that a config names."""
-    named = {}
-    for side in declared.sides:
-        for key, value in side.settings.items():
-            content = value.get("content") if isinstance(value, dict) else value
-            if key.endswith("_token") and isinstance(content, str):
-                named[key] = content
-    return named | {f"{role}_token": content for role, content in declared.roles.items()}
+    values = {key: value.get("content") if isinstance(value, dict) else value for key, value in spec.config.items()}
+    named = {key: content for key, content in values.items() if key.endswith("_token") and isinstance(content, str)}
+    return named | {f"{role}_token": content for role, content in spec.roles.items()}
 
 
-def render_chat(declared: Declared, template: str, messages: Sequence[Message], *, generation_prompt: bool) -> str:
+def render_chat(spec: Spec, template: str, messages: Sequence[Message], *, generation_prompt: bool) -> str:
     """The text that transformers' `apply_chat_template` gives. It is encoded with nothing added round it."""
     variables = {"messages": messages, "add_generation_prompt": generation_prompt, "tools": None, "documents": None}
-    job = [template, _named_tokens(declared) | variables, limits.EDITOR_CHARACTERS]
+    job = [template, _named_tokens(spec) | variables, limits.EDITOR_CHARACTERS]
     answer = _worker.ask(job, limits.TEMPLATE_SECONDS)
     if answer is None:
         raise BrokenTemplate(

@@ -1,17 +1,18 @@
 """Tries a risky pipeline on a text in another process first.
 
 `tokenizers` cannot be interrupted, and aborts when memory runs out, so a pattern that backtracks or a normalizer
-that doubles the text would take the server with it. Well-known pipelines need no rehearsal, and pay nothing.
+that doubles the text would take the server with it. Well-known pipelines need no trial run, and pay nothing.
 """
 
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from tok.core.errors import TokError
+from tok.core.pipeline import Pipeline
 from tok.core.text import patterns
 from tok.core.text.labels import printable
 from tok.core.text.wording import shorten
@@ -42,8 +43,8 @@ def _is_harmless(pattern: object) -> bool:
     return len(pattern) < 100 and _PLAIN.fullmatch(_ESCAPES_AND_CLASSES.sub("x", pattern)) is not None
 
 
-def _is_risky(pipeline: Mapping[str, Any], added: Sequence[AddedToken]) -> bool:
-    steps = list(_objects([pipeline.get(stage) for stage in _STAGES]))
+def _is_risky(pipeline: Pipeline, added: Sequence[AddedToken]) -> bool:
+    steps = list(_objects([getattr(pipeline, stage) for stage in _STAGES]))
     inserted = [len(str(step.get("content") or step.get("prepend") or "x")) for step in steps]
     # Each byte-level step can double the text, and one to encode with one to decode is usual.
     doublings = sum(step.get("type") == "ByteLevel" for step in steps)
@@ -56,15 +57,15 @@ def _is_risky(pipeline: Mapping[str, Any], added: Sequence[AddedToken]) -> bool:
 _worker = Worker("trial_run_job")
 
 
-class Rehearsal:
-    def __init__(self, file: str, pipeline: Mapping[str, Any], added: Sequence[AddedToken]) -> None:
+class TrialRun:
+    def __init__(self, file: str, pipeline: Pipeline, added: Sequence[AddedToken]) -> None:
         self._file = file
         self._document = None
         if _is_risky(pipeline, added):
             model = {"type": "Unigram", "unk_id": 0, "vocab": [["", 0]]}
             tokens = [asdict(token) | {"id": place} for place, token in enumerate(added, start=1)]
             self._document = json.dumps(
-                {stage: pipeline.get(stage) for stage in _STAGES} | {"added_tokens": tokens, "model": model}
+                {stage: getattr(pipeline, stage) for stage in _STAGES} | {"added_tokens": tokens, "model": model}
             )
 
     @property

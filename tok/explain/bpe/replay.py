@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Pair(NamedTuple):
-    """Two neighbours that a rule could merge. The least cost wins, and then the leftmost."""
+    """Two neighbours that could merge. The least cost wins, and then the leftmost."""
 
     cost: float
     position: int
@@ -26,15 +26,15 @@ class Replay(NamedTuple):
     """Every pair that could have merged at some time."""
 
 
-Rule = Callable[[str, str], tuple[float, str] | None]
+MergeCost = Callable[[str, str], tuple[float, str] | None]
 """The cost and the result of merging two symbols, or None if they do not merge."""
 
 
-def replay(leaves: Sequence[str], rule: Rule) -> Replay:
-    """Merge the cheapest pair of neighbours, again and again, until no pair has a rule.
+def replay(leaves: Sequence[str], cost_of: MergeCost) -> Replay:
+    """Merge the cheapest pair of neighbours, again and again, until no pair can merge.
 
-    >>> rules = {("a", "b"): (1, "ab"), ("b", "c"): (0, "bc")}
-    >>> replay("abc", lambda left, right: rules.get((left, right))).symbols
+    >>> merges = {("a", "b"): (1, "ab"), ("b", "c"): (0, "bc")}
+    >>> replay("abc", lambda left, right: merges.get((left, right))).symbols
     ['a', 'b', 'c', 'bc']
     """
     done = Replay(list(leaves), [], [], [])
@@ -47,7 +47,7 @@ def replay(leaves: Sequence[str], rule: Rule) -> Replay:
 
     def consider(left: int, right: int) -> None:
         after[left], before[right] = right, left
-        if found := rule(symbols[left], symbols[right]):
+        if found := cost_of(symbols[left], symbols[right]):
             pair = Pair(found[0], positions[left], left, right, found[1])
             heapq.heappush(waiting, pair)
             done.seen.append(pair)

@@ -1,6 +1,6 @@
 """Training BPE, one merge at a time: count the pairs of neighbours, join the commonest, and repeat.
 
-A merge changes only the pairs beside the places where it fires, so only those counts are updated.
+A merge changes only the pairs beside the places where it is applied, so only those counts are updated.
 """
 
 import heapq
@@ -9,15 +9,15 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 Pair = tuple[str, str]
-_LEADERS = 8
+_TOP_PAIRS = 8
 _EDGE = ""
 
 
-class Standing(NamedTuple):
-    """The text between two merges."""
+class TrainingStep(NamedTuple):
+    """The state of training between two merges: how many tokens the text is, and which pairs lead."""
 
     tokens: int
-    leaders: list[tuple[Pair, int]]
+    top_pairs: list[tuple[Pair, int]]
     """The commonest pairs with their counts. The first is merged next, unless it occurs only once."""
 
 
@@ -73,13 +73,13 @@ class _Text:
         """Of pairs with equal counts, the one that comes first in the text leads."""
         return -self.counts[pair], min(self.places[pair]), pair
 
-    def standing(self) -> Standing:
+    def step(self) -> TrainingStep:
         """An old pair's count can only fall, so its place in the queue is put right when it comes to the front."""
         for pair in self.counts.keys() & self.new:
             heapq.heappush(self.queue, self._key(pair))
         self.new.clear()
         leading: list[tuple[int, int, Pair]] = []
-        while self.queue and len(leading) < _LEADERS:
+        while self.queue and len(leading) < _TOP_PAIRS:
             key = heapq.heappop(self.queue)
             if self.counts.get(key[2]) == -key[0]:
                 leading.append(key)
@@ -87,18 +87,18 @@ class _Text:
                 heapq.heappush(self.queue, self._key(key[2]))
         for key in leading:
             heapq.heappush(self.queue, key)
-        return Standing(self.tokens, [(pair, -negated) for negated, _, pair in leading])
+        return TrainingStep(self.tokens, [(pair, -negated) for negated, _, pair in leading])
 
 
-def train(words: Iterable[str], merges: int) -> Iterator[Standing]:
+def train(words: Iterable[str], merges: int) -> Iterator[TrainingStep]:
     """The text before the first merge and after each. Training ends early when no pair occurs twice.
 
-    >>> [(standing.tokens, standing.leaders[0]) for standing in train(["aaabdaaabac"], 10)]
+    >>> [(step.tokens, step.top_pairs[0]) for step in train(["aaabdaaabac"], 10)]
     [(11, (('a', 'a'), 4)), (9, (('aa', 'a'), 2)), (7, (('aaa', 'b'), 2)), (5, (('aaab', 'd'), 1))]
     """
     text = _Text(words)
     for done in range(merges + 1):
-        yield (standing := text.standing())
-        if done == merges or not standing.leaders or standing.leaders[0][1] < 2:
+        yield (step := text.step())
+        if done == merges or not step.top_pairs or step.top_pairs[0][1] < 2:
             return
-        text.merge(standing.leaders[0][0])
+        text.merge(step.top_pairs[0][0])

@@ -5,10 +5,9 @@ from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
-from tok.core.errors import TokError
 from tok.core.notebook import Drawable
 from tok.explain.bpe.replay import Pair, Replay, replay
-from tok.explain.bpe.variants import Leaf, Rules, rules_of
+from tok.explain.bpe.variants import Leaf, Variant, variant_of
 from tok.tokenizer import Tokenizer
 
 
@@ -30,7 +29,7 @@ class Node:
 
 
 class Candidate(NamedTuple):
-    """Two neighbours that have a rule, and that rule's rank."""
+    """Two neighbours that could merge, and the rank of that merge."""
 
     left: Node
     right: Node
@@ -39,7 +38,7 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True)
 class Merge:
-    """One merge at one place. `runner_up` is the best pair that had to wait, if any other had a rule."""
+    """One merge, applied at one position. `runner_up` is the best pair that had to wait, if any other could merge."""
 
     left: Node
     right: Node
@@ -54,7 +53,7 @@ class Merge:
 @dataclass(frozen=True)
 class MergeTrace(Drawable):
     steps: list[Merge] = field(default_factory=list)
-    """In the order in which they fire."""
+    """In the order in which they are applied."""
     leaves: list[Node] = field(default_factory=list)
     roots: list[Node] = field(default_factory=list)
     candidates: list[Candidate] = field(default_factory=list)
@@ -83,41 +82,31 @@ class MergedWord(NamedTuple):
     """The token that takes the word whole, if no merges lead to it."""
 
 
-def require_rules(tokenizer: Tokenizer) -> Rules:
-    rules = rules_of(tokenizer.declared.base)
-    if rules is None:
-        raise TokError(
-            f"{tokenizer.name} has no merges: its algorithm is {tokenizer.algorithm}. "
-            "Merge trees need a BPE tokenizer, such as supernova-nepali or skyer-vocab."
-        )
-    return rules
-
-
 def trace_merges(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> MergeTrace:
     """Each word is merged to the end before the next begins, as in the engine."""
-    rules = require_rules(tokenizer)
+    variant = variant_of(tokenizer)
     trace = MergeTrace()
     # A word that comes again merges in the same way.
-    merged = cache(lambda word: merge_word(tokenizer, rules, rules.leaves(word), rules.whole_word(word)))
+    merged = cache(lambda word: merge_word(tokenizer, variant, variant.leaves(word), variant.whole_word(word)))
     for index, word in enumerate(tokenizer.words(text, parse_special)):
         if word.added_id is not None:
             _add_leaf(trace, Leaf(word.text, word.added_id, tokenizer.bytes_of(word.added_id)), index, is_root=True)
         else:
-            add_word(trace, tokenizer, rules, merged(word.text), index)
+            add_word(trace, tokenizer, variant, merged(word.text), index)
     return trace
 
 
 def trace_token(tokenizer: Tokenizer, token_id: int) -> MergeTrace:
     """What merge order makes of one token's own bytes. That is the token, unless no text can ever reach it."""
-    rules = require_rules(tokenizer)
+    variant = variant_of(tokenizer)
     token = tokenizer.token(token_id)
-    vocabulary = tokenizer.declared.base.vocabulary
+    vocabulary = tokenizer.vocabulary
     row = vocabulary.row(token_id)
     trace = MergeTrace()
     if token.kind == "normal" and row is not None:
         piece = vocabulary.pieces[row]
-        merged = merge_word(tokenizer, rules, rules.leaves_of_piece(piece), rules.whole_word(piece))
-        add_word(trace, tokenizer, rules, merged)
+        merged = merge_word(tokenizer, variant, variant.leaves_of_piece(piece), variant.whole_word(piece))
+        add_word(trace, tokenizer, variant, merged)
     else:
         _add_leaf(trace, Leaf(token.piece, token_id, token.bytes), 0, is_root=True)
     return trace
@@ -131,13 +120,13 @@ def _add_leaf(trace: MergeTrace, leaf: Leaf, word: int, *, is_root: bool = False
     return node
 
 
-def merge_word(tokenizer: Tokenizer, rules: Rules, leaves: list[Leaf], whole: Leaf | None = None) -> MergedWord:
-    id_of = tokenizer.declared.base.vocabulary.id_of
-    done = replay([leaf.piece for leaf in leaves], rules.merge)
+def merge_word(tokenizer: Tokenizer, variant: Variant, leaves: list[Leaf], whole: Leaf | None = None) -> MergedWord:
+    id_of = tokenizer.vocabulary.id_of
+    done = replay([leaf.piece for leaf in leaves], variant.merge)
     kept: list[int] = []
     used: set[int] = set()
     for step, pair in reversed(list(enumerate(done.merges))):
-        if len(leaves) + step in used or not rules.is_undone(id_of.get(pair.result)):
+        if len(leaves) + step in used or not variant.is_undone(id_of.get(pair.result)):
             kept.append(step)
             used.update((pair.left, pair.right))
     # A look-up wins at once. Where merges lead to the same token, they are drawn, because they explain it.
@@ -145,8 +134,8 @@ def merge_word(tokenizer: Tokenizer, rules: Rules, leaves: list[Leaf], whole: Le
     return MergedWord(leaves, done, kept[::-1], used, None if is_built else whole)
 
 
-def add_word(trace: MergeTrace, tokenizer: Tokenizer, rules: Rules, merged: MergedWord, word: int = 0) -> None:
-    id_of = tokenizer.declared.base.vocabulary.id_of
+def add_word(trace: MergeTrace, tokenizer: Tokenizer, variant: Variant, merged: MergedWord, word: int = 0) -> None:
+    id_of = tokenizer.vocabulary.id_of
     leaves, done, kept, used, looked_up = merged
     if looked_up:
         trace.looked_up.append(_add_leaf(trace, looked_up, word, is_root=True))
@@ -156,13 +145,13 @@ def add_word(trace: MergeTrace, tokenizer: Tokenizer, rules: Rules, merged: Merg
     roots = []
     for stranded, run in groupby(range(len(leaves)), key=lambda index: leaves[index].id is None and index not in used):
         before = {index: leaves[index] for index in run}
-        if stranded and (settled := rules.settle(list(before.values()))) != list(before.values()):
+        if stranded and (settled := variant.settle(list(before.values()))) != list(before.values()):
             roots += [_add_leaf(trace, leaf, word) for leaf in settled]
         else:
             nodes.update((index, _add_leaf(trace, leaf, word)) for index, leaf in before.items())
 
     def rank(pair: Pair) -> int:
-        listed = tokenizer.declared.base.merges is not None
+        listed = tokenizer.merges is not None
         return int(pair.cost) if listed else tokenizer.ranks.get(id_of[pair.result], 0)
 
     def candidate(pair: Pair | None) -> Candidate | None:

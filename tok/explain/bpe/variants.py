@@ -1,10 +1,11 @@
-"""The ways in which files state BPE: a list of merges, or scores or ranks from which merges follow."""
+"""The variants of BPE. Files give a list of merges, or else scores or ranks from which the merges follow."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from tok.core.origin import Base, SentencePieceProgram, TiktokenProgram, TokenizersProgram
+from tok.core.errors import TokError
 from tok.core.text.spelling import byte_piece
-from tok.core.vocabulary import Merges
+from tok.core.vocabulary import BYTE, CONTROL, UNKNOWN, UNUSED, USER_DEFINED, Merges
+from tok.tokenizer import Tokenizer, cached
 
 
 class Leaf(NamedTuple):
@@ -15,39 +16,51 @@ class Leaf(NamedTuple):
     data: bytes
 
 
-class Rules(Protocol):
+class Variant:
+    """How one library starts a word, which pairs it merges, and what it does with the rest."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._id_of, self._spelling, self._unk_id = tokenizer.vocabulary.id_of, tokenizer.spelling, tokenizer.unk_id
+
     def leaves(self, word: str) -> list[Leaf]:
         """What a word starts as."""
+        return list(map(self._leaf, word))
 
     def leaves_of_piece(self, piece: str) -> list[Leaf]:
         """What a vocabulary entry starts as."""
+        return self.leaves(piece)
 
-    def merge(self, left: str, right: str) -> tuple[float, str] | None: ...
+    def merge(self, left: str, right: str) -> tuple[float, str] | None:
+        """The cost and the result of merging two symbols, or None if they do not merge."""
+        raise NotImplementedError
 
     def whole_word(self, word: str) -> Leaf | None:
         """The token that takes the word at once, whatever merges would make of it."""
+        return None
 
     def settle(self, unmerged: list[Leaf]) -> list[Leaf]:
         """What becomes of a run of leaves that have no id when merging ends."""
+        return unmerged
 
     def is_undone(self, token_id: int | None) -> bool:
         """Whether a finished token is taken apart again."""
+        return False
+
+    def _leaf(self, piece: str) -> Leaf:
+        return Leaf(piece, self._id_of.get(piece), self._spelling.meaning(piece))
+
+    def _byte_leaves(self, text: str) -> list[Leaf]:
+        """Byte fallback's tokens for a text, or nothing if one of them is absent."""
+        leaves = [self._leaf(byte_piece(byte))._replace(data=bytes([byte])) for byte in text.encode()]
+        return leaves if all(leaf.id is not None for leaf in leaves) else []
 
 
-def _byte_leaves(base: Base, data: bytes) -> list[Leaf] | None:
-    id_of = base.vocabulary.id_of
-    if not all(byte_piece(byte) in id_of for byte in data):
-        return None
-    return [Leaf(byte_piece(byte), id_of[byte_piece(byte)], bytes([byte])) for byte in data]
+class ByMergeList(Variant):
+    """As in `tokenizers`: a pair merges if it is in the list, and its rank there is its cost."""
 
-
-class ListedRules:
-    """As in `tokenizers`: a pair merges if it is in the list, and its place there is its cost."""
-
-    def __init__(self, base: Base, merges: Merges, program: TokenizersProgram) -> None:
-        self._base, self._merges, self._options = base, merges, program.model
-        self._spelling = base.vocabulary.spelling
-        self._id_of = base.vocabulary.id_of
+    def __init__(self, tokenizer: Tokenizer, merges: Merges) -> None:
+        super().__init__(tokenizer)
+        self._merges, self._options = merges, tokenizer.pipeline.model
 
     def leaves(self, word: str, *, starts: bool = True, ends: bool = True) -> list[Leaf]:
         leaves: list[Leaf] = []
@@ -59,13 +72,13 @@ class ListedRules:
             if piece in self._id_of:
                 leaves += [*unknown, Leaf(piece, self._id_of[piece], data)]
                 unknown = []
-            elif self._options.get("byte_fallback") and (found := _byte_leaves(self._base, piece.encode())):
+            elif self._options.get("byte_fallback") and (found := self._byte_leaves(piece)):
                 leaves += found
-            elif self._base.unk_id is not None:
+            elif self._unk_id is not None:
                 if unknown and self._options.get("fuse_unk"):
                     data = unknown.pop().data + data
                 leaves += unknown
-                unknown = [Leaf(self._options["unk_token"], self._base.unk_id, data)]
+                unknown = [Leaf(self._options["unk_token"], self._unk_id, data)]
         return leaves + unknown
 
     def leaves_of_piece(self, piece: str) -> list[Leaf]:
@@ -77,33 +90,26 @@ class ListedRules:
         return None if rank is None else (rank, self._merges.results[rank])
 
     def whole_word(self, word: str) -> Leaf | None:
-        if self._options.get("ignore_merges") and word in self._id_of:
-            return Leaf(word, self._id_of[word], self._spelling.meaning(word))
-        return None
-
-    def settle(self, unmerged: list[Leaf]) -> list[Leaf]:
-        return unmerged
-
-    def is_undone(self, token_id: int | None) -> bool:
-        return False
+        return self._leaf(word) if self._options.get("ignore_merges") and word in self._id_of else None
 
 
-class ScoredRules:
+class WithoutIds(ByMergeList):
+    """As in subword-nmt: any character is a leaf, and nothing has an id."""
+
+    def leaves(self, word: str, *, starts: bool = True, ends: bool = True) -> list[Leaf]:
+        return [self._leaf(self._spelling.placed(c, first=False, last=n == len(word))) for n, c in enumerate(word, 1)]
+
+
+class ByScore(Variant):
     """As in `sentencepiece`: a pair merges if the joined piece is in the vocabulary, and the highest score wins."""
 
-    def __init__(self, base: Base, program: SentencePieceProgram) -> None:
-        self._base, self._program = base, program
-        vocabulary = base.vocabulary
-        self._id_of, self._spelling = vocabulary.id_of, vocabulary.spelling
-        self._scores = vocabulary.scores or ()
-        self._reserved = {*program.control, base.unk_id}
-        if self._spelling.byte_fallback:
-            self._reserved.update(self._id_of.get(byte_piece(byte)) for byte in range(256))
-        self._frozen = {vocabulary.pieces[token_id] for token_id in program.user_defined} - {""}
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        super().__init__(tokenizer)
+        vocabulary = tokenizer.vocabulary
+        self._scores, self._is_excerpt = vocabulary.scores or (), tokenizer.is_excerpt
+        self._reserved, self._unused = vocabulary.of_type(CONTROL, UNKNOWN, BYTE), vocabulary.of_type(UNUSED)
+        self._frozen = {vocabulary.pieces[token_id] for token_id in vocabulary.of_type(USER_DEFINED)} - {""}
         self._frozen_lengths = sorted(set(map(len, self._frozen)), reverse=True)
-
-    def _leaf(self, piece: str) -> Leaf:
-        return Leaf(piece, self._id_of.get(piece), self._spelling.meaning(piece))
 
     def leaves(self, word: str) -> list[Leaf]:
         leaves = []
@@ -115,70 +121,42 @@ class ScoredRules:
             position += len(piece)
         return leaves
 
-    def leaves_of_piece(self, piece: str) -> list[Leaf]:
-        return self.leaves(piece)
-
     def merge(self, left: str, right: str) -> tuple[float, str] | None:
         token_id = self._id_of.get(left + right)
         if token_id is None or token_id in self._reserved or left in self._frozen or right in self._frozen:
             return None
         return -self._scores[token_id], left + right
 
-    def whole_word(self, word: str) -> Leaf | None:
-        return None
-
     def settle(self, unmerged: list[Leaf]) -> list[Leaf]:
         text = "".join(leaf.piece for leaf in unmerged)
         if self._spelling.byte_fallback:
-            return _byte_leaves(self._base, text.encode()) or unmerged
-        if self._base.excerpt or self._base.unk_id is None:
+            return self._byte_leaves(text) or unmerged
+        if self._is_excerpt or self._unk_id is None:
             return unmerged
-        return [Leaf(text, self._base.unk_id, b"".join(leaf.data for leaf in unmerged))]
+        return [Leaf(text, self._unk_id, b"".join(leaf.data for leaf in unmerged))]
 
     def is_undone(self, token_id: int | None) -> bool:
-        return token_id in self._program.unused
+        return token_id in self._unused
 
 
-class UnnumberedRules(ListedRules):
-    """As in subword-nmt: any character is a leaf, and nothing has an id."""
-
-    def leaves(self, word: str, *, starts: bool = True, ends: bool = True) -> list[Leaf]:
-        pieces = (self._spelling.placed(c, first=False, last=at == len(word) - 1) for at, c in enumerate(word))
-        return [Leaf(piece, None, self._spelling.meaning(piece)) for piece in pieces]
-
-
-class RankedRules:
-    """As in `tiktoken`: a pair merges if the joined bytes are in the vocabulary, and their rank is the cost."""
-
-    def __init__(self, base: Base) -> None:
-        self._id_of, self._spelling = base.vocabulary.id_of, base.vocabulary.spelling
-
-    def leaves(self, word: str) -> list[Leaf]:
-        return [Leaf(byte, self._id_of.get(byte), self._spelling.meaning(byte)) for byte in word]
-
-    def leaves_of_piece(self, piece: str) -> list[Leaf]:
-        return self.leaves(piece)
+class ById(Variant):
+    """As in `tiktoken`: a pair merges if the joined bytes are in the vocabulary, and their id is the cost."""
 
     def merge(self, left: str, right: str) -> tuple[float, str] | None:
         token_id = self._id_of.get(left + right)
         return None if token_id is None else (token_id, left + right)
 
     def whole_word(self, word: str) -> Leaf | None:
-        return Leaf(word, self._id_of[word], self._spelling.meaning(word)) if word in self._id_of else None
-
-    def settle(self, unmerged: list[Leaf]) -> list[Leaf]:
-        return unmerged
-
-    def is_undone(self, token_id: int | None) -> bool:
-        return False
+        return self._leaf(word) if word in self._id_of else None
 
 
-def rules_of(base: Base) -> Rules | None:
-    """None for a model that has no merges."""
-    if isinstance(base.program, TokenizersProgram) and base.merges is not None:
-        return (ListedRules if base.program.unnumbered is None else UnnumberedRules)(base, base.merges, base.program)
-    if isinstance(base.program, TiktokenProgram):
-        return RankedRules(base)
-    if isinstance(base.program, SentencePieceProgram) and base.algorithm == "bpe":
-        return ScoredRules(base, base.program)
-    return None
+@cached
+def variant_of(tokenizer: Tokenizer) -> Variant:
+    if tokenizer.merges is not None:
+        return (ByMergeList if tokenizer.has_ids else WithoutIds)(tokenizer, tokenizer.merges)
+    if tokenizer.algorithm != "bpe":
+        raise TokError(
+            f"{tokenizer.name} has no merges: its algorithm is {tokenizer.algorithm}. "
+            "Merge trees need a BPE tokenizer, such as supernova-nepali or skyer-vocab."
+        )
+    return ById(tokenizer) if tokenizer.vocabulary.scores is None else ByScore(tokenizer)

@@ -1,22 +1,22 @@
-"""Makes a base from pieces and merges, for the BPE formats that state no pipeline."""
+"""BPE from pieces and merges alone: how they are spelled, and the pipeline that goes with that."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
 import regex
 
-from tok.core.origin import NO_BASE, Base, TokenizersProgram
-from tok.core.settings import Assumptions
+from tok.core.errors import TokError
+from tok.core.origin import ModelFile
+from tok.core.pipeline import Pipeline, Step
+from tok.core.settings import Settings
+from tok.core.spec import Spec
 from tok.core.text.labels import visible
 from tok.core.text.patterns import NO_SPLIT
-from tok.core.text.spelling import SPACE_MARK, Spelling
+from tok.core.text.spelling import END_OF_WORD, SPACE_MARK, Spelling
 from tok.core.text.wording import listed
 from tok.core.token import MARKER, AddedToken
 from tok.core.vocabulary import Merges, Vocabulary
-from tok.formats.common.pipelines import bpe_program
-from tok.formats.homemade.readings import END_OF_WORD
+from tok.formats.common.steps import BYTE_LEVEL, FUSE, LOWERCASE, STRIP_DUMMY_PREFIX, replacing, sequence
 
 # subword-nmt cuts at spaces and line ends, and at no other whitespace.
 _CODES_WORDS = r"[^ \r\n]+"
@@ -50,11 +50,11 @@ def character_spelling(pieces: Iterable[str]) -> Spelling:
     return Spelling()
 
 
-def character_assumptions(spelling: Spelling, pieces: Collection[str]) -> Assumptions:
+def character_defaults(spelling: Spelling, pieces: Collection[str]) -> Settings:
     if spelling.space:
-        return Assumptions(pattern=NO_SPLIT, dummy_prefix=spelling.space == SPACE_MARK, lowercase=False)
+        return Settings(pattern=NO_SPLIT, dummy_prefix=spelling.space == SPACE_MARK, lowercase=False)
     if any(" " in piece for piece in pieces):
-        return Assumptions(pattern=NO_SPLIT, lowercase=False)
+        return Settings(pattern=NO_SPLIT, lowercase=False)
     words = [
         spelling.bare(piece).removesuffix(END_OF_WORD).removesuffix(spelling.end_mark) for piece in _ordinary(pieces)
     ]
@@ -66,7 +66,7 @@ def character_assumptions(spelling: Spelling, pieces: Collection[str]) -> Assump
         and any(punctuated)
         and all(len(word) == 1 for word, has_it in zip(words, punctuated, strict=True) if has_it)
     )
-    return Assumptions(pattern=_BERT_WORDS if split_off else r"\S+", lowercase=False)
+    return Settings(pattern=_BERT_WORDS if split_off else r"\S+", lowercase=False)
 
 
 def _for_the_engine(pieces: Iterable[str], spelling: Spelling) -> list[str]:
@@ -78,65 +78,74 @@ def _merges_for_the_engine(merges: Merges, spelling: Spelling) -> Merges:
     return Merges(_for_the_engine(merges.lefts, spelling), _for_the_engine(merges.rights, spelling), spelling.prefix)
 
 
-def bpe_base(file: str, format_name: str, vocabulary: Vocabulary, merges: Merges, assumed: Assumptions) -> Base:
+def bpe_pipeline(spec: Spec, settings: Settings) -> Pipeline:
+    """Over bytes or characters, as the vocabulary's spelling says."""
+    spelling = spec.vocabulary.spelling
+    marks = {"end_of_word_suffix": spelling.suffix or None, "continuing_subword_prefix": spelling.prefix or None}
+    changes: list[Step] = [LOWERCASE] if settings.lowercase else []
+    decoders: list[Step] = [BYTE_LEVEL] if spelling.byte_level else []
+    if spelling.space:
+        changes += [{"type": "Prepend", "prepend": " "}] if settings.dummy_prefix else []
+        changes.append(replacing(" ", spelling.space))
+        decoders += [replacing(spelling.space, " "), FUSE, *([STRIP_DUMMY_PREFIX] if settings.dummy_prefix else [])]
+    if spelling.end_mark:
+        changes.append(replacing(r"\z", spelling.end_mark, "Regex"))
+    if spelling.suffix or spelling.end_mark:
+        decoders.append({"type": "BPEDecoder", "suffix": spelling.suffix or spelling.end_mark})
+    if spelling.prefix:
+        decoders.append({"type": "WordPiece", "prefix": spelling.prefix, "cleanup": False})
+    # GPT-2's pattern is built into the library's byte-level step, where it is fastest.
+    built_in = spelling.byte_level and settings.pattern == "gpt2"
+    pattern = None if built_in or settings.pattern == NO_SPLIT else settings.pattern
+    if pattern and settings.dummy_prefix:
+        raise TokError(
+            "A dummy prefix works only with the split patterns gpt2 and none. Turn it off, or use one of those."
+        )
+    byte_level = BYTE_LEVEL | {"use_regex": built_in, "add_prefix_space": bool(settings.dummy_prefix)}
+    return Pipeline(
+        normalizer=sequence("normalizers", *changes),
+        pre_tokenizer=byte_level if spelling.byte_level else None,
+        model={"type": "BPE", **marks, **spec.pipeline.model},
+        decoder=sequence("decoders", *decoders or [FUSE]),
+        split_pattern=pattern,
+    )
+
+
+def bpe_model(name: str, format_name: str, vocabulary: Vocabulary, merges: Merges, defaults: Settings) -> ModelFile:
     """Entries that look like special tokens, and that no merge builds, are taken to be special."""
     spelling = vocabulary.spelling
     written = vocabulary.written or vocabulary.pieces
     vocabulary = replace(vocabulary, pieces=_for_the_engine(vocabulary.pieces, spelling), written=written)
     merges = _merges_for_the_engine(merges, spelling)
     built = set(merges.results)
-    specials = [
-        AddedToken(token_id, piece, special=True, file=file)
+    special = tuple(
+        AddedToken(token_id, piece, special=True, file=name)
         for token_id, piece in zip(vocabulary.ids, vocabulary.pieces, strict=True)
         if piece not in built and MARKER.fullmatch(piece) and not piece.endswith(END_OF_WORD)
-    ]
-    unknown = next((name for name in _UNKNOWNS if name in vocabulary.id_of and not spelling.byte_level), None)
-    assuming = partial(bpe_program, vocabulary, merges, {"unk_token": unknown})
-    names = listed(visible(token.content) for token in specials)
+    )
+    unknown = next((piece for piece in _UNKNOWNS if piece in vocabulary.id_of and not spelling.byte_level), None)
+    unk_id = vocabulary.id_of[unknown] if unknown else None
+    names = listed(visible(token.content) for token in special)
     note = f"Taken as special, because of how they look and since no merge builds them: {names}."
-    return Base(
-        file=file,
-        format=format_name,
-        algorithm="bpe",
-        vocabulary=vocabulary,
-        program=assuming(assumed),
-        merges=merges,
-        unk_id=vocabulary.id_of[unknown] if unknown else None,
-        added=tuple(specials),
+    return ModelFile(
+        name,
+        format_name,
+        Spec("bpe", vocabulary, merges, Pipeline(model={"unk_token": unknown}), unk_id=unk_id),
+        defaults=defaults,
+        configure=bpe_pipeline,
+        added=special,
         roles={"unk": unknown} if unknown else {},
-        notes=(note,) * bool(specials),
-        assumed=assumed,
-        assuming=assuming,
+        notes=(note,) if special else (),
     )
 
 
-def _unnumbered_program(
-    hidden: Vocabulary, merges: Merges, options: Mapping[str, Any], assumed: Assumptions
-) -> TokenizersProgram:
-    return replace(bpe_program(hidden, merges, options, assumed), unnumbered=hidden)
-
-
-def unnumbered_base(file: str, format_name: str, pairs: list[tuple[str, str]], *, is_codes: bool = False) -> Base:
+def merges_alone(name: str, format_name: str, pairs: list[tuple[str, str]], *, is_codes: bool = False) -> ModelFile:
     """Merges over characters, with no vocabulary. Any character is a leaf, and no token has an id."""
-    unique = list(dict.fromkeys(pairs))  # Of two equal merges the first counts, as in subword-nmt.
-    merges = Merges([left for left, _ in unique], [right for _, right in unique])
-    declared = list(dict.fromkeys([*merges.lefts, *merges.rights, *merges.results]))
-    spelling = character_spelling(declared)
-    assumed = (
-        Assumptions(pattern=_CODES_WORDS, lowercase=False) if is_codes else character_assumptions(spelling, declared)
-    )
-    # The empty piece stands for every character that no merge mentions.
-    pieces = list(dict.fromkeys(["", *_for_the_engine(declared, spelling)]))
-    merges = _merges_for_the_engine(merges, spelling)
-    assuming = partial(_unnumbered_program, Vocabulary(range(len(pieces)), pieces, spelling), merges, {"unk_token": ""})
-    return Base(
-        file=file,
-        format=format_name,
-        algorithm="bpe",
-        vocabulary=replace(NO_BASE.vocabulary, spelling=spelling),
-        program=assuming(assumed),
-        merges=merges,
-        notes=("The file has merges but no vocabulary, so text is cut into tokens that have no ids.",),
-        assumed=assumed,
-        assuming=assuming,
-    )
+    merges = Merges.of(list(dict.fromkeys(pairs)))  # Of two equal merges the first counts, as in subword-nmt.
+    pieces = list(dict.fromkeys([*merges.lefts, *merges.rights, *merges.results]))
+    spelling = character_spelling(pieces)
+    defaults = Settings(pattern=_CODES_WORDS, lowercase=False) if is_codes else character_defaults(spelling, pieces)
+    vocabulary, merges = Vocabulary(range(0), (), spelling), _merges_for_the_engine(merges, spelling)
+    spec = Spec("bpe", vocabulary, merges, Pipeline(model={"unk_token": ""}), has_ids=False)
+    note = "The file has merges but no vocabulary, so text is split into tokens that have no ids."
+    return ModelFile(name, format_name, spec, defaults=defaults, configure=bpe_pipeline, notes=(note,))

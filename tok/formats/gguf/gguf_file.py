@@ -3,26 +3,28 @@
 import io
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any, BinaryIO
 
 from tok.core.errors import TokError
-from tok.core.origin import Base
-from tok.core.settings import Assumptions
+from tok.core.origin import ModelFile
+from tok.core.pipeline import Pipeline
+from tok.core.settings import Settings
+from tok.core.spec import Spec
 from tok.core.text.patterns import NAMED
 from tok.core.text.spelling import SPACE_MARK, Spelling
 from tok.core.text.wording import shorten
 from tok.core.token import AddedToken, Role
-from tok.core.vocabulary import Merges, Vocabulary
-from tok.formats.common.pipelines import BYTE_LEVEL, bpe_program, splitting, write_program
+from tok.core.vocabulary import BYTE, CONTROL, NORMAL, UNKNOWN, USER_DEFINED, Merges, Vocabulary
+from tok.formats.common.bpe import bpe_pipeline
+from tok.formats.common.sentencepiece import ModelProto, configured_pipeline, sentencepiece_model
+from tok.formats.common.steps import BYTE_LEVEL, bos_and_eos, sequence, splitting
+from tok.formats.common.wordpiece import wordpiece_model
 from tok.formats.gguf.header import MAGIC, read_header
-from tok.formats.huggingface.vocab_txt import wordpiece_base
 from tok.formats.input.file import File
-from tok.formats.sentencepiece import model_file as sp
 
 _GPT2 = NAMED["gpt2"]
 _CJK = "[\u4e00-\u9fa5\u0800-\u4e00\uac00-\ud7ff]+"
-# The values of tokenizer.ggml.pre, and the patterns that llama.cpp cuts at for each, in turn.
+# The values of tokenizer.ggml.pre, and the patterns that llama.cpp splits at for each, in turn.
 _SPLITS = {
     "gpt-2 phi-2 mpt olmo jais jina-es jina-de jina-v1-en jina-v2-es jina-v2-de jina-v2-code roberta-bpe": [_GPT2],
     "llama3 llama-v3 llama-bpe falcon3 dbrx smaug-bpe chatglm-bpe glm4": [NAMED["llama3"]],
@@ -46,11 +48,11 @@ _ROLE_KEYS: dict[str, Role] = {
 _AGAIN = "Convert the model again with llama.cpp."
 
 
-def read(file: File) -> Base | None:
+def read(file: File) -> ModelFile | None:
     return read_stream(file.name, io.BytesIO(file.data), len(file.data)) if file.data.startswith(MAGIC) else None
 
 
-def read_stream(name: str, stream: BinaryIO, size: int) -> Base:
+def read_stream(name: str, stream: BinaryIO, size: int) -> ModelFile:
     header = read_header(stream, size)
     fields = {
         key.removeprefix("tokenizer.").removeprefix("ggml."): v
@@ -68,23 +70,22 @@ def read_stream(name: str, stream: BinaryIO, size: int) -> Base:
     pieces = _column(fields, "tokens", str)
     if not pieces:
         raise TokError(f"Its header lists no tokens. {_AGAIN}")
-    types = _column(fields, "token_type", int, len(pieces)) or [sp.NORMAL] * len(pieces)
-    base = {"llama": _llama, "gpt2": _gpt2, "bert": _bert}[model](name, fields, pieces, types)
+    types = _column(fields, "token_type", int, len(pieces)) or [NORMAL] * len(pieces)
+    found = {"llama": _llama, "gpt2": _gpt2, "bert": _bert}[model](name, fields, pieces, types)
 
     role_ids = {role: fields.get(f"{key}_token_id") for key, role in _ROLE_KEYS.items()}
     roles = {role: pieces[n] for role, n in role_ids.items() if type(n) is int and 0 <= n < len(pieces)}
     added = tuple(
-        AddedToken(n, piece, special=kind != sp.USER_DEFINED, file=name)
+        AddedToken(n, piece, special=kind != USER_DEFINED, file=name)
         for n, (piece, kind) in enumerate(zip(pieces, types, strict=True))
-        if kind in (sp.UNKNOWN, sp.CONTROL, sp.USER_DEFINED) or (kind == sp.NORMAL and piece in roles.values())
+        if kind in (UNKNOWN, CONTROL, USER_DEFINED) or (kind == NORMAL and piece in roles.values())
     )
     if model != "bert":
-        bos = "bos " * bool(fields.get("add_bos_token", model == "llama" or str(fields.get("pre")) in _WHOLE_WORDS_WIN))
-        eos = " eos" * bool(fields.get("add_eos_token"))
-        base = replace(base, templates=(f"{bos}A{eos}", f"{bos}A{eos} {bos}B{eos}"))
-    settings = {key: _readable(value) for key, value in fields.items() if not isinstance(value, list)}
+        adds_bos = fields.get("add_bos_token", model == "llama" or str(fields.get("pre")) in _WHOLE_WORDS_WIN)
+        found = replace(found, wrap=bos_and_eos(bool(adds_bos), bool(fields.get("add_eos_token"))))
+    config = {key: _readable(value) for key, value in fields.items() if not isinstance(value, list)}
     return replace(
-        base, format=f"GGUF ({model})", added=added or base.added, roles={**base.roles, **roles}, settings=settings
+        found, format=f"GGUF ({model})", added=added or found.added, roles={**found.roles, **roles}, config=config
     )
 
 
@@ -104,57 +105,49 @@ def _column(fields: Mapping[str, Any], key: str, kind: type, length: int | None 
     return values
 
 
-def _llama(name: str, fields: Mapping[str, Any], pieces: list[str], types: list[int]) -> Base:
+def _llama(name: str, fields: Mapping[str, Any], pieces: list[str], types: list[int]) -> ModelFile:
     scores = _column(fields, "scores", float, len(pieces))
     if not scores:
         raise TokError(f"Its llama tokenizer has no scores, which decide its merges. {_AGAIN}")
-    proto = sp.ModelProto()
-    for piece, score, kind in zip(pieces, scores, types, strict=True):
-        # llama.cpp cuts user-defined tokens out first, like any added token, so the model must not match them.
-        proto.pieces.add(
-            piece=piece, score=score, type=kind if kind in (sp.NORMAL, sp.UNKNOWN, sp.BYTE) else sp.CONTROL
-        )
-    proto.trainer_spec.model_type = 2
-    proto.trainer_spec.byte_fallback = sp.BYTE in types
     stated = fields.get("add_space_prefix")
-    proto.normalizer_spec.add_dummy_prefix = stated is None or bool(stated)
-    proto.normalizer_spec.remove_extra_whitespaces = False
-    if sp.UNKNOWN not in types:
-        sp.add_scaffolding(proto)
-    base = sp.from_proto(proto, name, "", len(pieces))
+    proto = ModelProto(
+        trainer_spec={"model_type": "BPE", "byte_fallback": BYTE in types},
+        normalizer_spec={"add_dummy_prefix": stated is None or bool(stated), "remove_extra_whitespaces": False},
+    )
+    # llama.cpp matches user-defined tokens first, like any added token, so the model must not match them.
+    types = [kind if kind in (NORMAL, UNKNOWN, BYTE) else CONTROL for kind in types]
+    model = sentencepiece_model(name, "", proto, pieces, scores, types)
     if stated is not None:
-        return base
+        return model
     note = "The header does not say whether a text starts with a dummy ▁. As in llama.cpp, that is assumed."
-    assuming = partial(sp.program_assuming, base.program)
-    return replace(base, notes=(note,), assumed=Assumptions(dummy_prefix=True), assuming=assuming)
+    return replace(model, notes=(note,), defaults=Settings(dummy_prefix=True), configure=configured_pipeline)
 
 
-def _gpt2(name: str, fields: Mapping[str, Any], pieces: list[str], types: list[int]) -> Base:
+def _gpt2(name: str, fields: Mapping[str, Any], pieces: list[str], types: list[int]) -> ModelFile:
     pairs = [
         (merge[:1] + rest[0], rest[2]) for merge in _column(fields, "merges", str) if (rest := merge[1:].partition(" "))
     ]
     if not pairs:
         raise TokError(f"Its gpt2 tokenizer has no merges. {_AGAIN}")
-    vocabulary = Vocabulary(range(len(pieces)), pieces, Spelling(byte_level=True))
-    merges = Merges([left for left, _ in pairs], [right for _, right in pairs])
+    spec = Spec("bpe", Vocabulary(range(len(pieces)), pieces, Spelling(byte_level=True)), Merges.of(pairs))
     pre = str(_readable(fields.get("pre", "")))
     splits = next((patterns for names, patterns in _SPLITS.items() if pre in names.split()), None)
     if splits:
         model = {"type": "BPE", "ignore_merges": pre in _WHOLE_WORDS_WIN}
-        program = write_program(model, vocabulary, merges, pre_tokenizer=splitting(*splits), decoder=BYTE_LEVEL)
-        return Base(name, "", "bpe", vocabulary, program, merges)
+        steps = sequence("pretokenizers", *map(splitting, splits), BYTE_LEVEL)
+        pipeline = Pipeline(pre_tokenizer=steps, model=model, decoder=BYTE_LEVEL)
+        return ModelFile(name, "", replace(spec, pipeline=pipeline))
     why = f"names the split pattern “{shorten(pre)}”, which tok does not know" if pre else "names no split pattern"
-    assumed, assuming = Assumptions(pattern="gpt2"), partial(bpe_program, vocabulary, merges, {})
-    notes = (f"The header {why}, so one is assumed.",)
-    return Base(name, "", "bpe", vocabulary, assuming(assumed), merges, notes=notes, assumed=assumed, assuming=assuming)
+    note = f"The header {why}, so one is assumed."
+    return ModelFile(name, "", spec, defaults=Settings(pattern="gpt2"), configure=bpe_pipeline, notes=(note,))
 
 
-def _bert(name: str, fields: Mapping[str, Any], pieces: list[str], types: list[int]) -> Base:
+def _bert(name: str, fields: Mapping[str, Any], pieces: list[str], types: list[int]) -> ModelFile:
     """llama.cpp marks the pieces that start a word, where BERT marks those that continue one."""
 
     def respelled(piece: str, kind: int) -> str:
-        if kind != sp.NORMAL or (len(piece) > 2 and piece[0] + piece[-1] == "[]"):
+        if kind != NORMAL or (len(piece) > 2 and piece[0] + piece[-1] == "[]"):
             return piece
         return piece[1:] if piece.startswith(SPACE_MARK) and len(piece) > 1 else "##" + piece
 
-    return wordpiece_base(name, list(map(respelled, pieces, types)), written=pieces)
+    return wordpiece_model(name, list(map(respelled, pieces, types)), written=pieces)

@@ -8,14 +8,15 @@ from typing import Any
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import MODES, Base, Flaw
-from tok.core.settings import Assumptions
+from tok.core.origin import Defect, ModelFile
+from tok.core.settings import Settings
+from tok.core.spec import MODES, Algorithm
 from tok.core.text import patterns
 from tok.core.text.spelling import Spelling, to_byte_level
 from tok.core.text.wording import count, listed, quoted, shorten
 from tok.core.token import AddedToken
 from tok.core.vocabulary import Merges, Vocabulary, compact_ids
-from tok.formats.common.bpe import bpe_base, character_assumptions, character_spelling, unnumbered_base
+from tok.formats.common.bpe import bpe_model, character_defaults, character_spelling, merges_alone
 from tok.formats.homemade import readings
 from tok.formats.homemade.cells import Entries, Misfit, Notation, decode, explicit_bytes, overwritten, read_entries
 from tok.formats.homemade.merge_rows import Row, merge_rows
@@ -59,7 +60,7 @@ def under(document: Mapping[str, Any], keys: tuple[str, ...], kind: Any = dict |
     return next((document[key] for key in keys if isinstance(document.get(key), kind)), None)
 
 
-def _specials(document: Mapping[str, Any], entries: Entries | None, file: str) -> list[AddedToken]:
+def _special_tokens(document: Mapping[str, Any], entries: Entries | None, file: str) -> list[AddedToken]:
     declared = document.get("special_tokens")
     if isinstance(declared, list) and entries:
         names = {name for name in declared if isinstance(name, str)}
@@ -101,8 +102,8 @@ def _only_reading(rows: list[Row], entries: Entries | None, reserved: set[int]) 
     found = list(fitting.values())
     if not found:
         # A few bad merges are defects of this tokenizer. Many mean that the files do not belong together.
-        best = min(attempt(lenient=True)[0].values(), key=lambda reading: len(reading.flaws), default=None)
-        if best is not None and len(best.flaws) <= max(2, len(rows) // 4):
+        best = min(attempt(lenient=True)[0].values(), key=lambda reading: len(reading.defects), default=None)
+        if best is not None and len(best.defects) <= max(2, len(rows) // 4):
             return best
         likeliest = "ids" if str(first).isdecimal() else notations[-1]
         raise TokError(
@@ -159,15 +160,15 @@ def _mislabelled(entries: Entries | None, reading: Reading) -> frozenset[int] | 
     return frozenset(n for n, cell in entries.cells.items() if decode(cell, entries.notation) != reading.tokens[n])
 
 
-def _shared_ids(vocab: object, entries: Entries | None) -> list[Flaw]:
+def _shared_ids(vocab: object, entries: Entries | None) -> list[Defect]:
     cells = entries.cells if entries else {}
     return [
-        Flaw("shared id", f"id {n} is given to both {quoted(cell)} and {quoted(cells[n])}", (n,), cell, stops=True)
+        Defect("shared id", f"id {n} is given to both {quoted(cell)} and {quoted(cells[n])}", (n,), cell, stops=True)
         for cell, n in overwritten(vocab, entries).items()
     ]
 
 
-def homemade_base(file: str, vocab: object, merges: object, document: Mapping[str, Any]) -> Base:
+def homemade_model(file: str, vocab: object, merges: object, document: Mapping[str, Any]) -> ModelFile:
     entries, rows = read_entries(vocab), merge_rows(merges)
     if rows is None or (vocab and entries is None):
         part = "merges are" if rows is None else "vocabulary is"
@@ -177,8 +178,8 @@ def homemade_base(file: str, vocab: object, merges: object, document: Mapping[st
         )
     if isinstance(merges, dict) and list(merges) == sorted(merges) and all(row.number is None for row in rows):
         rows = _in_vocabulary_order(rows, entries)
-    specials = _specials(document, entries, file)
-    reading = _only_reading(rows, entries, {token.id for token in specials})
+    special = _special_tokens(document, entries, file)
+    reading = _only_reading(rows, entries, {token.id for token in special})
     spell = to_byte_level if reading.over_bytes else lambda data: data.decode("utf-8", "replace")
     pieces = {token_id: spell(data) for token_id, data in reading.tokens.items()}
     if not reading.numbered:
@@ -187,10 +188,10 @@ def homemade_base(file: str, vocab: object, merges: object, document: Mapping[st
                 "Its merges are in GPT-2's alphabet, and their vocabulary is missing. Give vocab.json with it."
             )
         pairs = [(pieces[left], pieces[right]) for left, right, _ in reading.merges]
-        return replace(unnumbered_base(file, "home-made JSON", pairs), flaws=tuple(reading.flaws))
+        return replace(merges_alone(file, "home-made JSON", pairs), defects=tuple(reading.defects))
 
     shadowed = _shadowed(reading)
-    live = [merge for merge in reading.merges if shadowed.isdisjoint(merge)]
+    live = [(pieces[merge[0]], pieces[merge[1]]) for merge in reading.merges if shadowed.isdisjoint(merge)]
     cells = entries.cells if entries else {}
     written = [str(cells[token_id]) if token_id in cells else piece for token_id, piece in pieces.items()]
     spelling = Spelling(byte_level=True) if reading.over_bytes else character_spelling(pieces.values())
@@ -209,10 +210,10 @@ def homemade_base(file: str, vocab: object, merges: object, document: Mapping[st
         name = stated.replace("-", "").lower().replace("gpt4o", "o200k").replace("gpt4", "cl100k")
         stated = name if name in patterns.NAMED else None
     guess = "gpt2" if reading.over_bytes and not stated and _trained_with_gpt2_pattern(reading) else patterns.NO_SPLIT
-    assumed = Assumptions(pattern=guess) if reading.over_bytes else character_assumptions(spelling, vocabulary.pieces)
+    defaults = Settings(pattern=guess) if reading.over_bytes else character_defaults(spelling, vocabulary.pieces)
     notes = list(reading.notes)
     if stated:
-        assumed = replace(assumed, pattern=patterns.name_of(stated))
+        defaults = replace(defaults, pattern=patterns.name_of(stated))
     else:
         evidence = " No token crosses a cut that GPT-2's makes, which points to that one." * (guess == "gpt2")
         notes.append(f"The file does not say how a text is split before merging, so that is assumed.{evidence}")
@@ -226,27 +227,23 @@ def homemade_base(file: str, vocab: object, merges: object, document: Mapping[st
             f"Some ids repeat the bytes of another, and merge order never reaches them: {listed(sorted(shadowed))}."
         )
 
-    base = bpe_base(
-        file, "home-made JSON", vocabulary, Merges([pieces[m[0]] for m in live], [pieces[m[1]] for m in live]), assumed
-    )
-    settings = {key: value for key, value in document.items() if key not in (*VOCABULARY_KEYS, *MERGE_KEYS)}
-    has_every_byte = reading.over_bytes and set(reading.tokens.values()).issuperset(
-        bytes([byte]) for byte in range(256)
-    )
+    model = bpe_model(file, "home-made JSON", vocabulary, Merges.of(live), defaults)
+    config = {key: value for key, value in document.items() if key not in (*VOCABULARY_KEYS, *MERGE_KEYS)}
+    has_every_byte = reading.over_bytes and not vocabulary.missing_bytes()
     declared = next(
-        (v for v in settings.values() if has_every_byte and isinstance(v, str) and _LONGEST_MATCH.search(v)), None
+        (v for v in config.values() if has_every_byte and isinstance(v, str) and _LONGEST_MATCH.search(v)), None
     )
     if declared:
         notes.append(
             f"The file declares a “{shorten(declared, 80)}”, but not its code. That is read as greedy longest match "
             "over bytes, which is the default here. Merge order is the other mode."
         )
+    algorithm: Algorithm = "longest-match" if declared else "bpe"
     return replace(
-        base,
-        algorithm="longest-match" if declared else "bpe",
-        modes=MODES if has_every_byte else (),
-        added=tuple(specials) or base.added,
-        settings=settings,
-        flaws=tuple(_shared_ids(vocab, entries) or reading.flaws),  # A lost token breaks its merges too.
-        notes=(*notes, *(() if specials else base.notes)),
+        model,
+        spec=replace(model.spec, algorithm=algorithm, modes=MODES if has_every_byte else ()),
+        added=tuple(special) or model.added,
+        config=config,
+        defects=tuple(_shared_ids(vocab, entries) or reading.defects),  # A lost token breaks its merges too.
+        notes=(*notes, *(() if special else model.notes)),
     )

@@ -6,7 +6,7 @@ import warnings
 from typing import Any, Literal, NamedTuple
 
 from tok.core import limits
-from tok.core.text.spelling import from_byte_level, to_byte_level
+from tok.core.text.spelling import BYTE_ALPHABET, from_byte_level
 from tok.core.text.wording import shorten
 from tok.core.token import MARKER
 
@@ -79,9 +79,7 @@ def _notation(cells: list[Any]) -> Notation:
     if texts and all(map(HEX.fullmatch, texts)):
         return "hex"
     in_alphabet = all(from_byte_level(text) is not None for text in texts)
-    if texts.issuperset(to_byte_level(bytes(range(256)))) or (
-        in_alphabet and any(text.startswith("Ġ") for text in texts)
-    ):
+    if texts.issuperset(BYTE_ALPHABET) or (in_alphabet and any(text.startswith("Ġ") for text in texts)):
         return "alphabet"
     is_latin = texts.issuperset(map(chr, range(256))) and max(max(text, default="") for text in texts) < "\u0100"
     return "latin-1" if is_latin else "text"

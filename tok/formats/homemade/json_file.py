@@ -3,10 +3,10 @@
 import re
 
 from tok.core.errors import TokError
-from tok.core.origin import Base, Half
+from tok.core.origin import ModelFile, PartialModel
+from tok.core.text.spelling import END_OF_WORD
 from tok.core.text.wording import listed
-from tok.formats.homemade import readings
-from tok.formats.homemade.bpe import MERGE_KEYS, VOCABULARY_KEYS, homemade_base, under
+from tok.formats.homemade.bpe import MERGE_KEYS, VOCABULARY_KEYS, homemade_model, under
 from tok.formats.homemade.cells import explicit_bytes, read_entries
 from tok.formats.homemade.merge_rows import Row, merge_rows
 from tok.formats.input.file import File
@@ -14,20 +14,20 @@ from tok.formats.input.file import File
 _HEX_BYTE = re.compile("[0-9a-fA-F]{2}")
 
 
-def read(file: File) -> Base | Half | None:
+def read(file: File) -> ModelFile | PartialModel | None:
     """A document with its vocabulary or its merges under a key."""
     document = file.json_object
     vocab, merges = under(document, VOCABULARY_KEYS), under(document, MERGE_KEYS)
     if vocab is not None and merges is not None:
-        return homemade_base(file.name, vocab, merges, document)
+        return homemade_model(file.name, vocab, merges, document)
     if merges is not None:
-        return Half(file.name, "merges", (merges, document))
-    return Half(file.name, "vocabulary", vocab) if read_entries(vocab) else None
+        return PartialModel(file.name, "merges", (merges, document))
+    return PartialModel(file.name, "vocabulary", vocab) if read_entries(vocab) else None
 
 
 def _joins_two_leaves(row: Row) -> bool:
     def is_leaf(cell: object) -> bool:
-        text = str(cell).removesuffix(readings.END_OF_WORD)
+        text = str(cell).removesuffix(END_OF_WORD)
         return (
             text.isdecimal()
             or len(text) == 1
@@ -38,20 +38,20 @@ def _joins_two_leaves(row: Row) -> bool:
     return len(row.flat or ()) == 2 or any(all(map(is_leaf, split)) for split in row.splits)
 
 
-def read_bare_merges(file: File) -> Half | None:
+def read_bare_merges(file: File) -> PartialModel | None:
     """A document that is nothing but merges. Its first entry, unlike a vocabulary's, is a pair of leaves."""
     value = file.json.value if file.json else None
     rows = merge_rows(value)
     if not rows or not _joins_two_leaves(rows[0]):
         return None
-    return Half(file.name, "merges", (value, {}))
+    return PartialModel(file.name, "merges", (value, {}))
 
 
-def read_bare_vocabulary(file: File) -> Half | None:
+def read_bare_vocabulary(file: File) -> PartialModel | None:
     value = file.json.value if file.json else None
     if isinstance(value, dict) and value and all(isinstance(inner, dict) and "|" in inner for inner in value.values()):
         raise TokError(
             f"It holds a vocabulary for each of {listed(value)}. Save the one that you want as a file of its own."
         )
     is_map = isinstance(value, dict) and sum(type(n) is int for n in value.values()) * 2 > len(value)
-    return Half(file.name, "vocabulary", value) if is_map or read_entries(value) else None
+    return PartialModel(file.name, "vocabulary", value) if is_map or read_entries(value) else None

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 from tok.core.errors import TokError
-from tok.core.origin import Base
+from tok.core.origin import ModelFile
 from tok.core.text.patterns import NO_SPLIT
 from tok.core.text.wording import count
-from tok.formats.homemade.bpe import homemade_base
+from tok.formats.homemade.bpe import homemade_model
 from tok.formats.input.debris import removal_note
 from tok.formats.input.file import File
 from tok.formats.input.rows import filled_lines, mostly, read_rows
@@ -19,7 +19,7 @@ _DISPLAY_ROW = re.compile(r"\[.*\] \d+\s*", re.DOTALL)
 _BYTE_ROW = re.compile(r"([A-Za-z]) (\d+)\s*")
 
 
-def read(file: File) -> Base | None:
+def read(file: File) -> ModelFile | None:
     lines = filled_lines(file)
     at = next((n for n, line in enumerate(lines[:200]) if re.fullmatch(r"minbpe\s+v1", line.text.strip())), None)
     if at is None:
@@ -37,7 +37,7 @@ def read(file: File) -> Base | None:
     pattern = None
     if rest and not _NUMBER.fullmatch(rest[0].text) and not _PAIR.fullmatch(rest[0].text):
         pattern = rest.pop(0).text.strip()
-    specials: dict[str, int] = {}
+    special: dict[str, int] = {}
     has_count = bool(rest) and _NUMBER.fullmatch(rest[0].text) is not None
     if has_count:
         number, text = rest.pop(0)
@@ -47,7 +47,7 @@ def read(file: File) -> Base | None:
                 f"Line {number:,} announces {count(int(text), 'special token')}, but that many lines of a token and "
                 "an id do not follow. Download or copy the whole file again."
             )
-        specials = {match[1]: int(match[2]) for match in found if match}
+        special = {match[1]: int(match[2]) for match in found if match}
         rest = rest[len(found) :]
     if rest and not _PAIR.fullmatch(rest[0].text):
         raise TokError(
@@ -56,7 +56,7 @@ def read(file: File) -> Base | None:
 
     rows = read_rows(file, rest, _PAIR, "a pair of ids")
     merges = [[int(match[1]), int(match[2]), 256 + rank] for rank, match in enumerate(rows.matches)]
-    document = {"special_tokens": specials, "pattern": pattern or (NO_SPLIT if has_count else None)}
-    base = homemade_base(file.name, None, merges, document)
+    document = {"special_tokens": special, "pattern": pattern or (NO_SPLIT if has_count else None)}
+    model = homemade_model(file.name, None, merges, document)
     removed = [count(at, "title line")] * (at > 0) + rows.removed
-    return replace(base, format="minbpe model", settings={}, notes=(*removal_note(file.name, removed), *base.notes))
+    return replace(model, format="minbpe model", config={}, notes=(*removal_note(file.name, removed), *model.notes))

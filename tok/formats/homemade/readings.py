@@ -1,7 +1,7 @@
 """The readings of a home-made list of merges: as ids, or as tokens in some notation.
 
 A reading fits if every merge uses only the base and earlier merges, and agrees with the vocabulary. A
-lenient reading skips a merge that does not, and keeps it as a flaw, so that a file with a few can still be checked.
+lenient reading skips a merge that does not, and keeps it as a defect, so that a file with a few can still be checked.
 """
 
 import re
@@ -12,11 +12,11 @@ from typing import TypeVar
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import Flaw
+from tok.core.origin import Defect
+from tok.core.text.spelling import END_OF_WORD
 from tok.formats.homemade.cells import DECIMAL, Entries, Misfit, Notation, decode
 from tok.formats.homemade.merge_rows import Row
 
-END_OF_WORD = "</w>"
 _SPECIAL = re.compile(rb"<\|.+\|>|<(?:unk|pad|bos|eos|mask)>|\[[A-Z]{3,4}\]", re.IGNORECASE)
 _LONGEST_REPLAYED = 1000
 Symbol = TypeVar("Symbol")
@@ -33,14 +33,14 @@ class Reading:
     """False where the file has no ids, and these are only for the engine."""
     notes: list[str] = field(default_factory=list, compare=False)
     lenient: bool = field(default=False, compare=False)
-    flaws: list[Flaw] = field(default_factory=list, compare=False)
+    defects: list[Defect] = field(default_factory=list, compare=False)
     _size: int = field(default=0, compare=False)
 
     def reject(self, row: Row, fault: str, ids: tuple[int, ...] = (), *, shared: bool = False) -> None:
         detail = f"the merge {row.shown} {fault}"
         if not self.lenient:
             raise Misfit(detail)
-        self.flaws.append(Flaw("shared id" if shared else "broken merge", detail, ids, stops=True))
+        self.defects.append(Defect("shared id" if shared else "broken merge", detail, ids, stops=True))
 
     def add(self, left: int, right: int, result: int) -> None:
         self._size += len(self.tokens[left]) + len(self.tokens[right])
@@ -133,7 +133,7 @@ def as_ids(rows: list[Row], entries: Entries | None, reserved: set[int], lenient
         else:
             result = id_of[data] if exact and data in id_of else next(free)
         if absent:
-            if not skipped.issuperset(absent):  # Or else it only follows from an earlier flaw.
+            if not skipped.issuperset(absent):  # Or else it only follows from an earlier defect.
                 fault = f"uses id {absent[0]}, which is not in the base and which no earlier merge builds"
                 reading.reject(row, fault, (*absent, result))
             skipped.add(result)
@@ -145,8 +145,8 @@ def as_ids(rows: list[Row], entries: Entries | None, reserved: set[int], lenient
             if exact and known.get(result) != data:
                 reading.reject(row, "builds a token that the vocabulary does not hold", (result,))
     if not exact and not built.isdisjoint(known):
-        reading.flaws += [
-            Flaw("broken merge", f"a merge makes id {result}, which the vocabulary does not list", (result,))
+        reading.defects += [
+            Defect("broken merge", f"a merge makes id {result}, which the vocabulary does not list", (result,))
             for result in sorted(built - known.keys())
         ]
     reading.tokens = dict(sorted((known | reading.tokens).items()))

@@ -2,10 +2,10 @@
 
 import re
 
-from tok.core.origin import Half
+from tok.core.origin import PartialModel
+from tok.core.text.spelling import END_OF_WORD
 from tok.core.text.wording import count
-from tok.formats.homemade.readings import END_OF_WORD
-from tok.formats.input.debris import Line, removal_note
+from tok.formats.input.debris import NumberedLine, removal_note
 from tok.formats.input.file import File
 from tok.formats.input.rows import filled_lines, mostly, read_rows
 
@@ -16,7 +16,7 @@ _WHAT = "a pair of tokens (if tokens hold spaces or line feeds, only tokenizer.j
 _VERSION = re.compile(r"#version:\s.*")
 
 
-def read(file: File) -> Half | None:
+def read(file: File) -> PartialModel | None:
     lines = filled_lines(file)
     version = next((n for n, line in enumerate(lines[:200]) if _VERSION.fullmatch(line.text.strip())), None)
     if version is None:
@@ -28,15 +28,15 @@ def read(file: File) -> Half | None:
         rows.removed.extend([count(version, "title line")] * (version > 0))
     if rows is None:
         return None
-    return Half(
+    return PartialModel(
         file.name,
         "merge lines",
         [(match[1], match[2]) for match in rows.matches],
-        removal_note(file.name, rows.removed),
+        notes=removal_note(file.name, rows.removed),
     )
 
 
-def _builds_up(lines: list[Line]) -> bool:
+def _builds_up(lines: list[NumberedLine]) -> bool:
     """In a list of merges, unlike any other two columns, each part is a character or an earlier line joined up."""
     pairs = [(match[1], match[2]) for _, text in lines[:300] if (match := _ROW.fullmatch(text))]
     built: set[str] = set()

@@ -1,4 +1,4 @@
-"""The files that lie beside a Hugging Face tokenizer, and are laid over a base."""
+"""The files that lie beside a Hugging Face tokenizer, with its added tokens, roles and config."""
 
 import re
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ _CONFIG_KEYS = {
     "tokenizer_class",
 }
 _MODEL_KEYS = {"architectures", "model_type", "transformers_version", "bos_token_id", "eos_token_id", "pad_token_id"}
-_MODEL_SETTINGS = ("model_type", "vocab_size", *(f"{role}_token_id" for role in ROLES))
+_KEPT_OF_A_MODEL = ("model_type", "vocab_size", *(f"{role}_token_id" for role in ROLES))
 
 
 def read_added_token(entry: object, token_id: object, file: str, *, special: bool = False) -> AddedToken:
@@ -59,13 +59,13 @@ def read(file: File) -> SideFile | None:
 
 
 def read_added_tokens(file: File) -> SideFile | None:
-    """`added_tokens.json`: a map from token to id that starts where a base ends."""
+    """`added_tokens.json`: a map from token to id that starts where a vocabulary ends."""
     document = file.json_object
     if not document or any(type(value) is not int for value in document.values()):
         return None
     # A vocabulary starts at 0, or just after a few special tokens and with a single character.
     starts_late = min(document.values()) >= (5 if any(len(token) == 1 for token in document) else 1)
-    # Some also list the base's own specials, and then jump to where the base ends.
+    # Some also list the vocabulary's own special tokens, and then jump to where it ends.
     ordinary = [token_id for token, token_id in document.items() if not MARKER.fullmatch(token)]
     jumps = max(document.values()) >= len(document) + 20 and min(ordinary, default=len(document)) >= len(document)
     if not starts_late and not jumps:
@@ -77,7 +77,7 @@ def read_added_tokens(file: File) -> SideFile | None:
 def read_chat_template(file: File) -> SideFile | None:
     if not re.match(r"\s*\{[%#{]", file.text) or "{%" not in file.text:
         return None
-    return SideFile(file.name, "chat template", settings={"chat_template": file.text.replace("\r\n", "\n")})
+    return SideFile(file.name, "chat template", config={"chat_template": file.text.replace("\r\n", "\n")})
 
 
 def _model_config(document: Mapping[str, Any], file: str) -> SideFile:
@@ -87,17 +87,17 @@ def _model_config(document: Mapping[str, Any], file: str) -> SideFile:
         first = value[0] if isinstance(value, list) and value else value
         if type(first) is int:
             role_ids[role] = first
-    settings = {key: document[key] for key in _MODEL_SETTINGS if document.get(key) is not None}
+    config = {key: document[key] for key in _KEPT_OF_A_MODEL if document.get(key) is not None}
     # A model that also takes images or sound keeps the size in the config of its text part.
     if isinstance(inner := document.get("text_config"), dict) and "vocab_size" in inner:
-        settings["vocab_size"] = inner["vocab_size"]
-    return SideFile(file, "model config", role_ids=role_ids, settings=settings)
+        config["vocab_size"] = inner["vocab_size"]
+    return SideFile(file, "model config", role_ids=role_ids, config=config)
 
 
 def _tokenizer_config(document: Mapping[str, Any], file: str, kind: SideKind) -> SideFile:
     roles: dict[Role, str] = {}
     named = []
-    settings = {}
+    config = {}
     for key, value in document.items():
         if key in _EXTRA_KEYS:
             entries = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
@@ -107,11 +107,11 @@ def _tokenizer_config(document: Mapping[str, Any], file: str, kind: SideKind) ->
                 named.append(read_added_token(value, 0, file, special=True))
                 roles[_ROLE_KEYS[key]] = named[-1].content
         elif key != "added_tokens_decoder":
-            settings[key] = value
+            config[key] = value
     added = (
         _added_tokens_decoder(document["added_tokens_decoder"], file) if "added_tokens_decoder" in document else None
     )
-    return SideFile(file, kind, added=added, roles=roles, named=tuple(named), settings=settings)
+    return SideFile(file, kind, added=added, roles=roles, named=tuple(named), config=config)
 
 
 def _added_tokens_decoder(entries: object, file: str) -> tuple[AddedToken, ...]:

@@ -1,16 +1,18 @@
 """Hugging Face's `tokenizer.json`: BPE, Unigram, WordPiece and WordLevel."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import Algorithm, Base, TokenizersProgram
-from tok.core.pipeline import steps
+from tok.core.origin import ModelFile
+from tok.core.pipeline import STAGES, Pipeline, steps
+from tok.core.spec import Algorithm, Spec
 from tok.core.text.labels import visible
 from tok.core.text.spelling import SPACE_MARK, Spelling
 from tok.core.text.wording import shorten
-from tok.core.token import Role
+from tok.core.token import AddedToken, Role
 from tok.core.vocabulary import Merges, Vocabulary, compact_ids
 from tok.formats.huggingface.side_files import read_added_token
 from tok.formats.input.file import File
@@ -21,53 +23,58 @@ _ALGORITHMS: dict[str, Algorithm] = {
     "WordPiece": "wordpiece",
     "WordLevel": "wordlevel",
 }
-_STAGES = ("normalizer", "pre_tokenizer", "post_processor", "decoder")
 _AGAIN = "Save it again with the tokenizers library, or download a fresh copy."
 
 
-def read(file: File) -> Base | None:
+def read(file: File) -> ModelFile | None:
     document = file.json_object
     model = document.get("model")
     if document.get("type") == "Unigram" and "vocab" in document:
         raise TokError("It is a Unigram model saved without its pipeline. Save the whole tokenizer as tokenizer.json.")
     if not file.json or not isinstance(model, dict) or not ("vocab" in model or "added_tokens" in document):
         return None
-    algorithm = _algorithm(model)
-    pipeline = {stage: document.get(stage) for stage in _STAGES}
     options = {key: value for key, value in model.items() if key not in ("vocab", "merges")}
-    spelling = _spelling(algorithm, options, pipeline)
+    pipeline = Pipeline(model=options, **{stage: document.get(stage) for stage in STAGES})
+    algorithm = algorithm_of(model)
+    spelling = spelling_of(algorithm, pipeline)
     vocabulary = _scored_vocabulary(model, spelling) if algorithm == "unigram" else _vocabulary(model, spelling)
-
     entries = document.get("added_tokens") or []
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise TokError(f"Its added_tokens is not a list of tokens. {_AGAIN}")
-    unk_id = _unk_id(options, vocabulary)
-    roles: dict[Role, str] = {}
-    if unk_id is not None and (row := vocabulary.row(unk_id)) is not None:
-        roles["unk"] = vocabulary.pieces[row]
+    merges = _merges(model.get("merges"), spelling) if algorithm == "bpe" else None
+    unk_id = unk_id_of(options, vocabulary)
     saved = {key: document[key] for key in ("truncation", "padding") if document.get(key)}
     notes = [f"The file has {key} saved in it. It is not applied here, so every token shows." for key in saved]
     if options.get("dropout"):
         notes.append("The file asks for BPE dropout, which skips merges at random. It is turned off here.")
-    return Base(
-        file=file.name,
-        format="tokenizer.json",
-        algorithm=algorithm,
-        vocabulary=vocabulary,
-        program=TokenizersProgram(file.json.data, options, pipeline),
-        merges=_merges(model.get("merges"), spelling) if algorithm == "bpe" else None,
-        unk_id=unk_id,
+    return ModelFile(
+        file.name,
+        "tokenizer.json",
+        Spec(algorithm, vocabulary, merges, pipeline, unk_id=unk_id, library_owns_added=True),
+        data=file.json.data,
         added=tuple(read_added_token(entry, entry.get("id"), file.name) for entry in entries),
-        roles=roles,
-        settings={
-            stage: ", ".join(str(step.get("type")) for step in steps(pipeline[stage])) or None for stage in _STAGES
-        }
-        | saved,
+        roles=unk_role(vocabulary, unk_id),
+        config=step_types(pipeline) | saved,
         notes=tuple(notes),
     )
 
 
-def _algorithm(model: Mapping[str, Any]) -> Algorithm:
+def step_types(pipeline: Pipeline) -> dict[str, str | None]:
+    stages = pipeline.stages().items()
+    return {name: ", ".join(str(step.get("type")) for step in steps(stage)) or None for name, stage in stages}
+
+
+def numbered_by_library(vocabulary: Vocabulary, tokens: Iterable[AddedToken]) -> Iterator[AddedToken]:
+    """The library ignores a declared id. A token takes its id in the vocabulary, or else the next free one."""
+    next_id = len(vocabulary)
+    for token in tokens:
+        token_id = token.id if vocabulary.piece_of(token.id) == token.content else vocabulary.id_of.get(token.content)
+        if token_id is None:
+            token_id, next_id = next_id, next_id + 1
+        yield replace(token, id=token_id)
+
+
+def algorithm_of(model: Mapping[str, Any]) -> Algorithm:
     name = model.get("type")
     if name is None:  # Older files have no type, and the library goes by the keys.
         if "merges" in model:
@@ -80,9 +87,10 @@ def _algorithm(model: Mapping[str, Any]) -> Algorithm:
     return _ALGORITHMS[name]
 
 
-def _spelling(algorithm: Algorithm, options: Mapping[str, Any], pipeline: Mapping[str, Any]) -> Spelling:
-    encoding = [*steps(pipeline["normalizer"]), *steps(pipeline["pre_tokenizer"])]
-    decoding = list(steps(pipeline["decoder"]))
+def spelling_of(algorithm: Algorithm, pipeline: Pipeline) -> Spelling:
+    options = pipeline.model
+    encoding = [*steps(pipeline.normalizer), *steps(pipeline.pre_tokenizer)]
+    decoding = list(steps(pipeline.decoder))
     space = ""
     for step in encoding + decoding:
         if step.get("type") == "Metaspace":
@@ -143,7 +151,12 @@ def _merges(entries: object, spelling: Spelling) -> Merges:
     return Merges(lefts, rights, spelling.prefix)
 
 
-def _unk_id(options: Mapping[str, Any], vocabulary: Vocabulary) -> int | None:
+def unk_id_of(options: Mapping[str, Any], vocabulary: Vocabulary) -> int | None:
     if type(unk_id := options.get("unk_id")) is int:
         return unk_id if vocabulary.row(unk_id) is not None else None
     return vocabulary.id_of.get(token) if isinstance(token := options.get("unk_token"), str) else None
+
+
+def unk_role(vocabulary: Vocabulary, unk_id: int | None) -> dict[Role, str]:
+    piece = None if unk_id is None else vocabulary.piece_of(unk_id)
+    return {} if piece is None else {"unk": piece}

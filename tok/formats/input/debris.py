@@ -23,13 +23,13 @@ _MOST_OUTSIDE = 30
 _LANGUAGE = string.ascii_letters + string.digits + "_.+-"
 
 
-class Line(NamedTuple):
+class NumberedLine(NamedTuple):
     number: int
     """In the file as it was given, from 1, for error messages."""
     text: str
 
 
-def split_lines(text: str) -> list[Line]:
+def split_lines(text: str) -> list[NumberedLine]:
     """Split at line feeds only: `str.splitlines` would also cut tokens that hold U+2028 or a form feed."""
     if text.count("\n") + ("\n" not in text) * text.count("\r") > limits.VOCABULARY_ENTRIES + 1000:
         raise TokError(
@@ -40,14 +40,14 @@ def split_lines(text: str) -> list[Line]:
         text = text.replace("\r", "\n")
     elif text.count("\r\n") == text.count("\n"):
         text = text.replace("\r\n", "\n")
-    return [Line(number, line) for number, line in enumerate(text.removesuffix("\n").split("\n"), start=1)]
+    return [NumberedLine(number, line) for number, line in enumerate(text.removesuffix("\n").split("\n"), start=1)]
 
 
-def is_blank(line: Line) -> bool:
+def is_blank(line: NumberedLine) -> bool:
     return not line.text.strip(" \t\r")
 
 
-def _unfence(lines: list[Line], removed: list[str]) -> list[Line]:
+def _unfence(lines: list[NumberedLine], removed: list[str]) -> list[NumberedLine]:
     fences = [index for index, line in enumerate(lines) if _FENCE.fullmatch(line.text)]
     if len(fences) < 2 or max(fences[0], len(lines) - fences[-1]) > _MOST_OUTSIDE:
         return lines
@@ -60,7 +60,7 @@ def _unfence(lines: list[Line], removed: list[str]) -> list[Line]:
     return inside
 
 
-def _main_block(lines: list[Line], marked: list[bool]) -> range | None:
+def _main_block(lines: list[NumberedLine], marked: list[bool]) -> range | None:
     """From the first marked line to the last, if they are most of the file and only blanks lie between them."""
     if sum(marked) < 2:
         return None
@@ -69,7 +69,7 @@ def _main_block(lines: list[Line], marked: list[bool]) -> range | None:
     return block if unbroken and sum(marked) * 2 > sum(not is_blank(line) for line in lines) else None
 
 
-def _unpipe(lines: list[Line], removed: list[str]) -> list[Line]:
+def _unpipe(lines: list[NumberedLine], removed: list[str]) -> list[NumberedLine]:
     piped = [line.text.startswith("|") and line.text.rstrip(" \r").endswith("|") for line in lines]
     if _main_block(lines, piped) is None:
         return lines
@@ -88,13 +88,13 @@ def _unpipe(lines: list[Line], removed: list[str]) -> list[Line]:
     if all(cell.lstrip(" ").startswith("|") for cell in cells.values()) and cells:
         cells = {index: cell.lstrip(" ")[1:] for index, cell in cells.items()}
     return [
-        Line(line.number, cells[index].strip(" ")) if piped[index] else line
+        NumberedLine(line.number, cells[index].strip(" ")) if piped[index] else line
         for index, line in enumerate(lines)
         if index in cells or not piped[index]
     ]
 
 
-def _drop_gutter_block(lines: list[Line], removed: list[str]) -> list[Line]:
+def _drop_gutter_block(lines: list[NumberedLine], removed: list[str]) -> list[NumberedLine]:
     """Some pages copy as all the line numbers, and then all the lines."""
     for start, line in enumerate(lines[:200]):
         if line.text.strip() != "1":
@@ -113,7 +113,7 @@ def _drop_gutter_block(lines: list[Line], removed: list[str]) -> list[Line]:
     return lines
 
 
-def _drop_gutter(lines: list[Line], removed: list[str]) -> list[Line]:
+def _drop_gutter(lines: list[NumberedLine], removed: list[str]) -> list[NumberedLine]:
     """Remove numbers that count up by one, from 0 or 1, at the start of every line."""
     head = (_GUTTER.match(line.text) for line in lines[:200])
     first = next((index for index, match in enumerate(head) if match and int(match[1]) <= 1), None)
@@ -130,12 +130,12 @@ def _drop_gutter(lines: list[Line], removed: list[str]) -> list[Line]:
         return lines
     removed.append("a column of line numbers")
     return [
-        Line(line.number, line.text[found[index].end() :]) if index in found else line
+        NumberedLine(line.number, line.text[found[index].end() :]) if index in found else line
         for index, line in enumerate(lines)
     ]
 
 
-def unwrap(text: str, removed: list[str]) -> list[Line]:
+def unwrap(text: str, removed: list[str]) -> list[NumberedLine]:
     """The lines without a code fence, table pipes or line numbers. `removed` is told of each.
 
     >>> removed = []

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from tok.formats.input.debris import Line, unwrap
+from tok.formats.input.debris import NumberedLine, unwrap
 from tok.formats.input.json_text import Json, read_json
 from tok.formats.input.text import decode_text
 
@@ -26,7 +26,7 @@ class File:
         return self.decoded[0]
 
     @cached_property
-    def unwrapped(self) -> tuple[list[Line], tuple[str, ...]]:
+    def unwrapped(self) -> tuple[list[NumberedLine], tuple[str, ...]]:
         """The lines without the debris of copying, and what was removed."""
         removed: list[str] = []
         return unwrap(self.text, removed), tuple(removed)

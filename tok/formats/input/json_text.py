@@ -10,9 +10,9 @@ import numpy as np
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import Flaw
+from tok.core.origin import Defect
 from tok.core.text.wording import count, quoted
-from tok.formats.input.debris import Line, is_blank, unwrap
+from tok.formats.input.debris import NumberedLine, is_blank, unwrap
 
 _OPENING = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([\[{]|"|\d+\s*,|\]|$))')
 _MEMBER = re.compile(r'\s*("(?:[^"\\]|\\.)*"\s*[:,]|[\]}],?\s*$)')
@@ -28,10 +28,10 @@ class Json:
     data: bytes
     """The document alone, in UTF-8."""
     removed: tuple[str, ...] = ()
-    repeats: tuple[Flaw, ...] = ()
+    repeats: tuple[Defect, ...] = ()
 
 
-def _object(repeats: list[Flaw], pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _object(repeats: list[Defect], pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """Of two equal keys every parser keeps the last. In a map of tokens or of ids, that loses an entry."""
     kept = dict(pairs)
     if len(kept) == len(pairs):
@@ -44,10 +44,10 @@ def _object(repeats: list[Flaw], pairs: list[tuple[str, Any]]) -> dict[str, Any]
     for key, given in values.items():
         if given[1:] and are_ids:
             detail = f"the JSON key {quoted(key)} is written {len(given):,} times, and only its last id counts"
-            repeats.append(Flaw("repeated token", detail, tuple(dict.fromkeys(given)), key))
+            repeats.append(Defect("repeated token", detail, tuple(dict.fromkeys(given)), key))
         elif given[1:] and by_id:
             detail = f"id {key} is written {len(given):,} times as a JSON key, and only its last token counts"
-            repeats.append(Flaw("shared id", detail, (int(key),)))
+            repeats.append(Defect("shared id", detail, (int(key),)))
     return kept
 
 
@@ -76,7 +76,7 @@ def _decode(text: str) -> tuple[Json, str]:
     data = text.encode()
     _check_depth(data)
     start = len(text) - len(text.lstrip())
-    repeats: list[Flaw] = []
+    repeats: list[Defect] = []
     try:
         value, end = json.JSONDecoder(object_pairs_hook=partial(_object, repeats)).raw_decode(text, start)
     except json.JSONDecodeError:
@@ -95,7 +95,7 @@ def _decode(text: str) -> tuple[Json, str]:
     return Json(value, data if whole else text[start:end].encode(), repeats=tuple(repeats)), text[end:]
 
 
-def _fault(error: json.JSONDecodeError, lines: list[Line]) -> TokError:
+def _fault(error: json.JSONDecodeError, lines: list[NumberedLine]) -> TokError:
     place = f"line {lines[min(error.lineno, len(lines)) - 1].number:,}, column {error.colno:,}"
     rest = error.doc[error.pos :].rstrip()
     if error.msg.startswith("Unterminated") or (len(rest) < 6 and not rest.endswith(("}", "]"))):
@@ -127,7 +127,7 @@ def read_json(text: str) -> Json | None:
     removed: list[str] = []
     lines = unwrap(text, removed)
     if "table pipes" in removed:
-        lines = [Line(line.number, _ESCAPED_PIPE.sub(r"\1|", line.text)) for line in lines]
+        lines = [NumberedLine(line.number, _ESCAPED_PIPE.sub(r"\1|", line.text)) for line in lines]
     start = next((index for index, line in enumerate(lines[:_TITLE_LINES]) if _OPENING.match(line.text)), None)
     title = [line for line in lines[: _TITLE_LINES if start is None else start] if not is_blank(line)]
     members = [line for line in title if _MEMBER.match(line.text)]

@@ -1,5 +1,6 @@
 """Formats with one entry on each line: finding the rows among titles, blanks and footers."""
 
+import csv
 import re
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from tok.core import limits
 from tok.core.errors import TokError
 from tok.core.text.labels import visible
 from tok.core.text.wording import count, shorten
-from tok.formats.input.debris import Line
+from tok.formats.input.debris import NumberedLine
 from tok.formats.input.file import File
 
 _SAMPLE = 200
@@ -19,24 +20,24 @@ class Rows(NamedTuple):
     removed: list[str]
 
 
-def filled_lines(file: File) -> list[Line]:
+def filled_lines(file: File) -> list[NumberedLine]:
     """The lines that are not blank, with a table's cells separated by spaces."""
     lines, removed = file.unwrapped
     if "table pipes" in removed:
         lines = [
-            Line(number, re.sub(r"(?<=\S) +\| +(?=\S)", " ", text, count=2).replace("\\|", "|"))
+            NumberedLine(number, re.sub(r"(?<=\S) +\| +(?=\S)", " ", text, count=2).replace("\\|", "|"))
             for number, text in lines
         ]
     return [line for line in lines if not _EMPTY.fullmatch(line.text)]
 
 
-def mostly(lines: list[Line], row: re.Pattern[str]) -> bool:
+def mostly(lines: list[NumberedLine], row: re.Pattern[str]) -> bool:
     sample = lines[:: max(1, len(lines) // _SAMPLE)]
     return sum(row.fullmatch(line.text) is not None for line in sample) * 2 > len(sample)
 
 
 def read_rows(
-    file: File, lines: list[Line], row: re.Pattern[str], what: str, first: re.Pattern[str] | None = None
+    file: File, lines: list[NumberedLine], row: re.Pattern[str], what: str, first: re.Pattern[str] | None = None
 ) -> Rows:
     """The rows among `lines`, from the first that also matches `first`. `what` says what a row holds."""
     found = [row.fullmatch(line.text) for line in lines]
@@ -62,3 +63,14 @@ def read_rows(
         removed.append(count(blank, "blank row"))
     removed += [f"{count(len(after), 'line')} after the end"] * bool(after)
     return Rows([match for match in found[start:end] if match], removed)
+
+
+def unquoted(pieces: list[str], separator: str) -> list[str]:
+    """Undo a spreadsheet's quoting, but only if every quotation mark in the table obeys its rules."""
+    if separator == "table cells":
+        escaped = all("|" not in piece.replace("\\|", "") for piece in pieces)
+        return [piece.replace("\\|", "|") for piece in pieces] if escaped else pieces
+    quoted = [piece for piece in pieces if '"' in piece]
+    if not quoted or not all(re.fullmatch(r'"(?:[^"]|"")+"', piece) for piece in quoted):
+        return pieces
+    return [next(csv.reader([piece]))[0] if '"' in piece else piece for piece in pieces]

@@ -1,6 +1,5 @@
 """A table of pieces and scores: a SentencePiece `.vocab` as written, pasted or saved from a spreadsheet."""
 
-import csv
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,8 +7,9 @@ from dataclasses import dataclass
 from tok.core.errors import TokError
 from tok.core.text.labels import visible
 from tok.core.text.wording import count, shorten
-from tok.formats.input.debris import Line, is_blank
+from tok.formats.input.debris import NumberedLine, is_blank
 from tok.formats.input.file import File
+from tok.formats.input.rows import unquoted
 
 _NUMBER = r"[-+−]?(?:\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?|\.\d+|(?i:inf(?:inity)?|nan))"
 _SCORE = re.compile(_NUMBER, re.ASCII)
@@ -59,7 +59,7 @@ def _score(cell: str) -> float:
     return float(cell.replace(",", ".").replace("−", "-"))
 
 
-def _separator(lines: list[Line]) -> str | None:
+def _separator(lines: list[NumberedLine]) -> str | None:
     """The separator that reads most of the file."""
     filled = [line.text for line in lines if not _EMPTY_ROW.fullmatch(line.text)]
     sample = filled[:: max(1, len(filled) // _SAMPLE_LINES)]
@@ -72,18 +72,7 @@ def _separator(lines: list[Line]) -> str | None:
     return best if negative and hits[best] >= 2 and hits[best] * 2 > len(sample) else None
 
 
-def unquoted(pieces: list[str], separator: str) -> list[str]:
-    """Undo a spreadsheet's quoting, but only if every quotation mark in the table obeys its rules."""
-    if separator == "table cells":
-        escaped = all("|" not in piece.replace("\\|", "") for piece in pieces)
-        return [piece.replace("\\|", "|") for piece in pieces] if escaped else pieces
-    quoted = [piece for piece in pieces if '"' in piece]
-    if not quoted or not all(re.fullmatch(r'"(?:[^"]|"")+"', piece) for piece in quoted):
-        return pieces
-    return [next(csv.reader([piece]))[0] if '"' in piece else piece for piece in pieces]
-
-
-def _first_row(lines: list[Line], rows: list[Row | None]) -> int:
+def _first_row(lines: list[NumberedLine], rows: list[Row | None]) -> int:
     """Where the table starts. A title can look like a row ("Fork 0"), but three titles in a row do not."""
     filled = [index for index, line in enumerate(lines) if not _EMPTY_ROW.fullmatch(line.text)]
     for place, index in enumerate(filled):
@@ -93,7 +82,7 @@ def _first_row(lines: list[Line], rows: list[Row | None]) -> int:
     return next(index for index, row in enumerate(rows) if row)
 
 
-def _read_rows(lines: list[Line], separator: str, removed: list[str]) -> list[Row]:
+def _read_rows(lines: list[NumberedLine], separator: str, removed: list[str]) -> list[Row]:
     rows = [_SEPARATORS[separator](line.text) for line in lines]
     first = _first_row(lines, rows)
     # A damaged first row must not pass for a title.
@@ -104,7 +93,7 @@ def _read_rows(lines: list[Line], separator: str, removed: list[str]) -> list[Ro
     has_line_feeds = separator == "tabs" and any(row and not row[0] for row in rows[first:])
 
     table: list[Row] = []
-    pending: list[Line] = []
+    pending: list[NumberedLine] = []
     blank = 0
     for line, row in zip(lines[first : last + 1], rows[first : last + 1], strict=True):
         if row:  # A piece writes its spaces as ▁, so a real space at either end is padding.

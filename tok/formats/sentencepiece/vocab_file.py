@@ -3,20 +3,20 @@
 import math
 import re
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from sentencepiece import SentencePieceNormalizer
 
-from tok.core import limits
-from tok.core.origin import Algorithm, Base
-from tok.core.settings import Assumptions
+from tok.core.origin import ModelFile
+from tok.core.settings import Settings
+from tok.core.spec import Algorithm
 from tok.core.text.labels import visible
 from tok.core.text.spelling import BYTE_PIECE, SPACE_MARK
 from tok.core.text.wording import count, listed
+from tok.core.vocabulary import BYTE, CONTROL, NORMAL, UNKNOWN, USER_DEFINED
+from tok.formats.common.sentencepiece import MODEL_TYPES, ModelProto, configured_pipeline, sentencepiece_model
 from tok.formats.input.debris import removal_note
 from tok.formats.input.file import File
-from tok.formats.sentencepiece import model_file as sp
 from tok.formats.sentencepiece.score_table import read_score_table
 
 _UNKNOWN = re.compile(r"<unk>|\[unk\]", re.IGNORECASE)
@@ -30,55 +30,49 @@ _WHY: dict[Algorithm, str] = {
 }
 
 
-def read(file: File) -> Base | None:
+def read(file: File) -> ModelFile | None:
     table = read_score_table(file)
     if table is None:
         return None
     pieces, scores = table.pieces, table.scores
-    limits.check_entries(len(pieces))
 
     whole_numbers = all(score.is_integer() for score in scores if math.isfinite(score))
     types = _piece_types(pieces, scores, whole_numbers)
-    normal = [piece for piece, kind in zip(pieces, types, strict=True) if kind == sp.NORMAL]
+    normal = [piece for piece, kind in zip(pieces, types, strict=True) if kind == NORMAL]
     algorithm: Algorithm = "bpe" if whole_numbers else "unigram" if any(len(p) > 1 for p in normal) else "char"
     if algorithm == "unigram" and len(normal) > 20 and all(p.startswith(SPACE_MARK) and len(p) > 1 for p in normal):
         algorithm = "wordlevel"
     characters = set("".join(normal))
     absent = set() if algorithm == "wordlevel" else characters.difference(pieces)
 
-    proto = sp.ModelProto()
-    for piece, score, kind in zip(pieces, scores, types, strict=True):
-        proto.pieces.add(piece=piece, score=score, type=kind)
-    proto.trainer_spec.model_type = next(number for number, name in sp.MODEL_TYPES.items() if name == algorithm)
-    proto.trainer_spec.byte_fallback = sp.BYTE in types
+    proto = ModelProto()
+    proto.trainer_spec.model_type = next(number for number, name in MODEL_TYPES.items() if name == algorithm)
+    proto.trainer_spec.byte_fallback = BYTE in types
     for role in ("bos", "eos", "pad"):
         if found := next((piece for piece in pieces[:1000] if piece.lower() in (f"<{role}>", f"[{role}]")), None):
             setattr(proto.trainer_spec, f"{role}_piece", found)
 
     notes = [*removal_note(file.name, table.removed), f"A .vocab has no model type. It is read as {_WHY[algorithm]}."]
-    notes.append(_assume_normalizer(proto, normal, characters))
+    notes.append(_default_normalizer(proto, normal, characters))
     if sum(map(str.islower, characters)) >= 20 and not any(map(str.isupper, characters)):
         notes.append("It has no capital letters. If it folds case, change the normalizer to nmt_nfkc_cf.")
-    if user_defined := [visible(piece) for piece, kind in zip(pieces, types, strict=True) if kind == sp.USER_DEFINED]:
+    if user_defined := [visible(piece) for piece, kind in zip(pieces, types, strict=True) if kind == USER_DEFINED]:
         notes.append(f"Pieces with a score of 0 are assumed to be matched whole in text: {listed(user_defined)}.")
     if absent:
         notes.append(
             f"This is an excerpt: its pieces use {count(len(absent), 'character')} that it does not list. "
             "A character that is not listed is shown with no id. Load the whole file to get every id."
         )
-    elif sp.UNKNOWN not in types:
+    elif UNKNOWN not in types:
         notes.append("It has no <unk> piece, so a character that it does not list is shown with no id.")
-    if absent or sp.UNKNOWN not in types:
-        sp.add_scaffolding(proto)
-    base = sp.from_proto(proto, file.name, "SentencePiece vocabulary", len(pieces), excerpt=bool(absent))
-    # The proto rounds a score to 32 bits, and the file's own figure is the one to show.
+    model = sentencepiece_model(file.name, "SentencePiece vocabulary", proto, pieces, scores, types)
     return replace(
-        base,
-        vocabulary=replace(base.vocabulary, scores=scores),
+        model,
+        spec=replace(model.spec, is_excerpt=bool(absent)),
+        defaults=Settings(normalizer=proto.normalizer_spec.name, dummy_prefix=True),
+        configure=configured_pipeline,
+        config={"byte_fallback": BYTE in types},
         notes=tuple(notes),
-        settings={"byte_fallback": sp.BYTE in types},
-        assumed=Assumptions(normalizer=proto.normalizer_spec.name, dummy_prefix=True),
-        assuming=partial(sp.program_assuming, base.program),
     )
 
 
@@ -89,22 +83,22 @@ def _piece_types(pieces: list[str], scores: list[float], is_bpe: bool) -> list[i
 
     def kind(index: int, piece: str, score: float) -> int:
         if index == unknown:
-            return sp.UNKNOWN
+            return UNKNOWN
         if has_bytes and BYTE_PIECE.fullmatch(piece):
-            return sp.BYTE
+            return BYTE
         if score != 0:
-            return sp.NORMAL
+            return NORMAL
         if _CONTROL.fullmatch(piece):
-            return sp.CONTROL
+            return CONTROL
         # BPE's first merge scores "-0". A spreadsheet drops that sign, but leaves it just above the "-1".
         first_merge = math.copysign(1, score) < 0 if signed_zero else scores[index + 1 : index + 2] == [-1]
-        return sp.NORMAL if is_bpe and first_merge and not _MARKER.fullmatch(piece) else sp.USER_DEFINED
+        return NORMAL if is_bpe and first_merge and not _MARKER.fullmatch(piece) else USER_DEFINED
 
     return [kind(index, piece, score) for index, (piece, score) in enumerate(zip(pieces, scores, strict=True))]
 
 
-def _assume_normalizer(proto: Any, normal: list[str], characters: set[str]) -> str:
-    """Take SentencePiece's defaults, except where a piece could not have been learned under them."""
+def _default_normalizer(proto: Any, normal: list[str], characters: set[str]) -> str:
+    """Give `proto` SentencePiece's defaults, except where a piece could not have been learned under them. Say so."""
     letters = characters - {SPACE_MARK}
     name = "identity"
     for rule in ("nmt_nfkc", "nfkc"):
@@ -112,7 +106,6 @@ def _assume_normalizer(proto: Any, normal: list[str], characters: set[str]) -> s
         # A few exceptions are allowed, because the Unicode tables differ between versions of the library.
         changed = [letter for letter in letters if normalizer.normalize(letter) != letter]
         if len(changed) <= len(letters) // 500 and not {"\t", "\r", "\n"}.intersection(changed):
-            proto.normalizer_spec.ParseFromString(normalizer.serialized_normalizer_spec())
             name = rule
             break
     starts = sum(piece.startswith(SPACE_MARK) for piece in normal)

@@ -9,12 +9,15 @@ from typing import NamedTuple
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import Base, TiktokenProgram
-from tok.core.settings import Assumptions
+from tok.core.origin import ModelFile
+from tok.core.pipeline import Pipeline
+from tok.core.settings import Settings
+from tok.core.spec import Spec
 from tok.core.text.spelling import Spelling, to_byte_level
 from tok.core.text.wording import shorten
 from tok.core.token import AddedToken, Role
 from tok.core.vocabulary import Vocabulary, compact_ids
+from tok.formats.common.steps import bos_and_eos
 from tok.formats.input.debris import removal_note
 from tok.formats.input.file import File
 from tok.formats.input.rows import filled_lines, mostly, read_rows
@@ -53,7 +56,7 @@ _LLAMA3 = [
 class _Known(NamedTuple):
     name: str
     pattern: str
-    specials: Mapping[int, str]
+    special_tokens: Mapping[int, str]
     """Their names, without the `<|` and `|>`."""
     remark: str = ""
 
@@ -85,11 +88,18 @@ def decode_token(cell: object) -> bytes:
         raise TokError(f"The token {shorten(str(cell))} is not base64. Download the file again.") from None
 
 
-def rank_vocabulary(tokens: Sequence[bytes], ids: list[int], written: Sequence[str]) -> Vocabulary:
-    return Vocabulary(compact_ids(ids), list(map(to_byte_level, tokens)), Spelling(byte_level=True), written=written)
+def rank_spec(tokens: Sequence[bytes], ids: list[int], written: Sequence[str]) -> Spec:
+    pieces = list(map(to_byte_level, tokens))
+    return Spec(
+        "bpe", Vocabulary(compact_ids(ids), pieces, Spelling(byte_level=True), written=written), library="tiktoken"
+    )
 
 
-def read(file: File) -> Base | None:
+def _pipeline(spec: Spec, settings: Settings) -> Pipeline:
+    return Pipeline(split_pattern=settings.pattern)
+
+
+def read(file: File) -> ModelFile | None:
     lines = filled_lines(file)
     # Single bytes come first, and always end in "=". A table of four-letter words and counts has none.
     if not mostly(lines, _ROW) or not any(_ROW.fullmatch(text) and "=" in text for _, text in lines[:300]):
@@ -110,22 +120,19 @@ def read(file: File) -> Base | None:
     else:
         note = (
             "A rank file has no split pattern or special tokens, and this is not a well-known one. The pattern is "
-            "assumed. If it is cut from a longer file, the ids will differ from that one's."
+            "assumed. If it is part of a longer file, the ids will differ from that one's."
         )
-    specials = known.specials if known else {}
-    added = tuple(AddedToken(n, f"<|{name}|>", special=True, file=file.name) for n, name in specials.items())
+    special_tokens = known.special_tokens if known else {}
+    added = tuple(AddedToken(n, f"<|{name}|>", special=True, file=file.name) for n, name in special_tokens.items())
     roles = {_ROLES[token.content]: token.content for token in added if token.content in _ROLES}
-    pattern = known.pattern if known else "cl100k"
-    return Base(
-        file=file.name,
-        format="tiktoken ranks",
-        algorithm="bpe",
-        vocabulary=rank_vocabulary(tokens, ranks, cells),
-        program=TiktokenProgram(pattern),
+    return ModelFile(
+        file.name,
+        "tiktoken ranks",
+        rank_spec(tokens, ranks, cells),
+        wrap=bos_and_eos(True, False) if "bos" in roles else None,
+        defaults=Settings(pattern=known.pattern if known else "cl100k"),
+        configure=_pipeline,
         added=added,
         roles=roles,
-        templates=("bos A", "bos A bos B") if "bos" in roles else None,
         notes=(*removal_note(file.name, rows.removed), note),
-        assumed=Assumptions(pattern=pattern),
-        assuming=lambda assumed: TiktokenProgram(str(assumed.pattern)),
     )

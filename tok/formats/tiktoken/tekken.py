@@ -1,23 +1,27 @@
 """Mistral's `tekken.json`: tiktoken ranks, placed after a block of special tokens."""
 
+from dataclasses import replace
+
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import Base, TiktokenProgram
+from tok.core.origin import ModelFile
+from tok.core.pipeline import Pipeline
 from tok.core.text.patterns import name_of
 from tok.core.token import AddedToken, Role
+from tok.formats.common.steps import bos_and_eos
 from tok.formats.input.file import File
-from tok.formats.tiktoken.rank_file import decode_token, rank_vocabulary
+from tok.formats.tiktoken.rank_file import decode_token, rank_spec
 
 # Older files do not list their special tokens, and mistral-common gives them these.
-_USUAL_SPECIALS = (
+_USUAL_NAMES = (
     "<unk> <s> </s> [INST] [/INST] [AVAILABLE_TOOLS] [/AVAILABLE_TOOLS] [TOOL_RESULTS] [/TOOL_RESULTS] [TOOL_CALLS] "
     "[IMG] <pad> [IMG_BREAK] [IMG_END] [PREFIX] [MIDDLE] [SUFFIX] [SYSTEM_PROMPT] [/SYSTEM_PROMPT] [TOOL_CONTENT]"
 )
 _ROLES: dict[Role, str] = {"unk": "<unk>", "bos": "<s>", "eos": "</s>", "pad": "<pad>"}
-_MOST_SPECIALS = 100_000
+_MOST_RESERVED = 100_000
 
 
-def read(file: File) -> Base | None:
+def read(file: File) -> ModelFile | None:
     document = file.json_object
     config, entries = document.get("config"), document.get("vocab")
     if not isinstance(config, dict) or not isinstance(entries, list) or "default_num_special_tokens" not in config:
@@ -30,7 +34,7 @@ def read(file: File) -> Base | None:
     )
     if type(size) is not int or type(reserved) is not int or not isinstance(pattern, str):
         raise fault
-    if not 0 <= reserved <= min(size, _MOST_SPECIALS):
+    if not 0 <= reserved <= min(size, _MOST_RESERVED):
         raise fault
     limits.check_entries(size)
     used = entries[: size - reserved]
@@ -43,24 +47,22 @@ def read(file: File) -> Base | None:
     if not all(isinstance(name, str) for name in listed.values()):
         raise fault
 
-    names = listed or dict(enumerate(_USUAL_SPECIALS.split()))
+    names = listed or dict(enumerate(_USUAL_NAMES.split()))
     added = tuple(AddedToken(n, names.get(n, f"<SPECIAL_{n}>"), special=True, file=file.name) for n in range(reserved))
-    notes = [f"It lists {len(entries):,} entries, but its config uses only the first {len(used):,}."] * (
-        len(entries) > len(used)
-    )
-    notes += ["It does not name its special tokens, so they get the names that mistral-common gives them."] * (
-        not listed
-    )
-    return Base(
-        file=file.name,
-        format="tekken.json",
-        algorithm="bpe",
-        vocabulary=rank_vocabulary(list(map(decode_token, cells)), [rank + reserved for rank in ranks], cells),
-        program=TiktokenProgram(name_of(pattern), first_id=reserved),
+    notes = []
+    if len(entries) > len(used):
+        notes.append(f"It lists {len(entries):,} entries, but its config uses only the first {len(used):,}.")
+    if not listed:
+        notes.append("It does not name its special tokens, so they get the names that mistral-common gives them.")
+    spec = rank_spec(list(map(decode_token, cells)), [rank + reserved for rank in ranks], cells)
+    pipeline = Pipeline(model={"first_id": reserved}, split_pattern=name_of(pattern))
+    return ModelFile(
+        file.name,
+        "tekken.json",
+        replace(spec, pipeline=pipeline, matches_special=False),
+        wrap=bos_and_eos(True, False),
         added=added,
         roles={role: name for role, name in _ROLES.items() if name in names.values()},
-        settings=config,
-        templates=("bos A", "bos A bos B"),
-        ignores_typed_specials=True,
+        config=config,
         notes=tuple(notes),
     )

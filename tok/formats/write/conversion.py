@@ -1,144 +1,146 @@
-"""Any base as the model and pipeline of a `tokenizer.json`."""
+"""Turns any `Spec` into one that a `tokenizer.json` can hold."""
 
-import base64
-import json
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
 from tok.core.errors import TokError
-from tok.core.origin import Algorithm, Base, Declared, SentencePieceProgram, TiktokenProgram, TokenizersProgram
+from tok.core.pipeline import Pipeline, Step
+from tok.core.spec import Spec
 from tok.core.text.patterns import NAMED, NO_SPLIT
-from tok.core.text.spelling import BYTE_PIECE, SPACE_MARK
-from tok.formats.common.pipelines import BYTE_LEVEL, cutting
-from tok.formats.sentencepiece.model_file import ModelProto
+from tok.core.text.spelling import BYTE_PIECE, SPACE_MARK, Spelling
+from tok.core.vocabulary import NORMAL, Merges, Vocabulary, compact_ids
+from tok.formats.common.steps import BYTE_LEVEL, FUSE, STRIP_DUMMY_PREFIX, replacing, sequence, splitting
+from tok.formats.huggingface.tokenizer_json import algorithm_of, numbered_by_library, spelling_of, unk_id_of, unk_role
+from tok.formats.write.huggingface import written_roles
 
-Document = dict[str, Any]
 _MOST_ALTERNATIVES = 5000
+# With these keys in its config, transformers would build a pipeline of its own, and not the one in the tokenizer.json.
+_OF_A_CLASS = {"tokenizer_class", "auto_map", "backend", "legacy", "from_slow", "name_or_path", "is_local"}
+_OF_A_CLASS |= {"add_prefix_space", "add_bos_token", "add_eos_token", "do_lower_case", "max_length"}
 
 
-def incomplete(base: Base) -> str | None:
+def why_incomplete(spec: Spec) -> str | None:
     """Why it cannot be written, if some of it is missing."""
-    if not (base.excerpt or base.has_no_ids):
+    if spec.has_ids and not spec.is_excerpt:
         return None
-    lack = "is an excerpt, so its last id is not known" if base.excerpt else "gives its tokens no ids"
-    return f"{base.file} {lack}. Load the whole tokenizer to add tokens to it."
+    lack = "is an excerpt, so its last id is not known" if spec.is_excerpt else "gives its tokens no ids"
+    return f"This tokenizer {lack}. Load the whole tokenizer to add tokens to it."
 
 
-def as_document(declared: Declared, algorithm: Algorithm) -> Document:
-    """Without added tokens or a post-processor, unless the base is a `tokenizer.json` and has its own."""
-    base, program = declared.base, declared.base.program
-    if (refusal := incomplete(base)) or program is None:
-        raise TokError(refusal or "These files have no vocabulary. Attach their base first.")
-    if isinstance(program, SentencePieceProgram):
-        return _from_sentencepiece(base, program)
-    if isinstance(program, TiktokenProgram):
-        return _from_ranks(base, program)
-    if algorithm == "longest-match":
-        return _from_longest_match(base, declared.assumed.pattern)
-    return _from_tokenizers(program)
+def to_huggingface(spec: Spec) -> Spec:
+    """What `tokenizers` and transformers make of the files that are written for `spec`. A config stays a config."""
+    if reason := why_incomplete(spec):
+        raise TokError(reason)
+    spec = replace(spec, roles=written_roles(spec))
+    if spec.library is None:
+        return spec
+    pipeline, merges = _CONVERTERS[spec.library](spec)
+    options = {key: None if key == "dropout" else value for key, value in pipeline.model.items()}
+    pipeline = replace(pipeline, model=options, post_processor=spec.pipeline.post_processor, split_pattern=None)
+    algorithm = spec.algorithm if spec.library_owns_added else algorithm_of(options)
+    vocabulary = _pinned(spec, spelling_of(algorithm, pipeline), has_scores=algorithm == "unigram")
+    unk_id = unk_id_of(options, vocabulary)
+    config = {key: value for key, value in spec.config.items() if key not in _OF_A_CLASS and not key.endswith("_file")}
+    return Spec(
+        algorithm,
+        vocabulary,
+        replace(merges or Merges((), ()), prefix=vocabulary.spelling.prefix) if algorithm == "bpe" else None,
+        pipeline,
+        unk_id=unk_id,
+        added=tuple(sorted(numbered_by_library(vocabulary, spec.added), key=lambda token: token.id)),
+        library_owns_added=True,
+        roles={**unk_role(vocabulary, unk_id), **spec.roles},
+        chat_templates=spec.chat_templates,
+        config=config | {"tokenizer_class": "PreTrainedTokenizerFast"},
+    )
 
 
-def _keeping_matches(pattern: str | None) -> list[Document]:
+def _pinned(spec: Spec, spelling: Spelling, *, has_scores: bool) -> Vocabulary:
+    """The library numbers added tokens on from the vocabulary's size. Any other id holds only in the vocabulary."""
+    old = spec.vocabulary
+    size = len(old) if has_scores else len(old.id_of)
+    outside = {token.id: token.content for token in spec.added if old.id_of.get(token.content) != token.id}
+    taken = {} if list(outside) == list(range(size, size + len(outside))) else outside
+    if has_scores:
+        return Vocabulary(old.ids, [taken.get(n, piece) for n, piece in enumerate(old.pieces)], spelling, old.scores)
+    id_of = {piece: n for piece, n in old.id_of.items() if n not in taken} | {piece: n for n, piece in taken.items()}
+    return Vocabulary(compact_ids(list(id_of.values())), list(id_of), spelling)
+
+
+def _keeping_matches(pattern: str | None) -> Step | None:
     """Oniguruma reads `{1,3}+` as a repeat of a repeat, and `$` as the end of a line."""
-    if pattern in (None, NO_SPLIT):
-        return []
-    written = NAMED.get(str(pattern), str(pattern)).replace("{1,3}+", "{1,3}")
-    written = written.replace(r"\s++$", r"\s++\z")
-    return [{"type": "Split", "pattern": {"Regex": written}, "behavior": "Removed", "invert": True}]
+    if pattern is None or pattern == NO_SPLIT:
+        return None
+    written = NAMED.get(pattern, pattern).replace("{1,3}+", "{1,3}").replace(r"\s++$", r"\s++\z")
+    return {**splitting(written), "behavior": "Removed", "invert": True}
 
 
-def _sequence(steps: Iterable[Document | None]) -> Document:
-    return {"type": "Sequence", "pretokenizers": [step for step in steps if step]}
+def _from_tokenizers(spec: Spec) -> tuple[Pipeline, Merges | None]:
+    pipeline = spec.pipeline
+    if spec.algorithm == "longest-match":
+        return _from_longest_match(spec), None
+    if first := _keeping_matches(pipeline.split_pattern):
+        pipeline = replace(pipeline, pre_tokenizer=sequence("pretokenizers", first, pipeline.pre_tokenizer))
+    return pipeline, spec.merges
 
 
-def _from_tokenizers(program: TokenizersProgram) -> Document:
-    document: Document = json.loads(program.json)
-    if program.split:
-        document["pre_tokenizer"] = _sequence([*_keeping_matches(program.split), document.get("pre_tokenizer")])
-    return document
-
-
-def _from_longest_match(base: Base, pattern: str | None) -> Document:
-    """The library has no such model, but a pattern that lists the tokens, longest first, cuts at the same places."""
-    id_of = base.vocabulary.id_of
-    longer = sorted((piece for piece in id_of if len(piece) > 1), key=len, reverse=True)
+def _from_longest_match(spec: Spec) -> Pipeline:
+    """The library has no such model, but a pattern that lists the tokens, longest first, splits at the same places."""
+    longer = sorted((piece for piece in spec.vocabulary.id_of if len(piece) > 1), key=len, reverse=True)
     if len(longer) > _MOST_ALTERNATIVES:
         raise TokError(
             f"Longest match can be saved with at most {_MOST_ALTERNATIVES:,} merged tokens. Switch to merge order."
         )
     escaped = ("".join(c if c.isalnum() or not c.isascii() else f"\\{c}" for c in piece) for piece in longer)
-    cut = cutting("|".join([*escaped, "."]))
-    return {
-        "pre_tokenizer": _sequence([*_keeping_matches(pattern), BYTE_LEVEL, cut]),
-        "decoder": BYTE_LEVEL,
-        "model": {"type": "WordLevel", "vocab": dict(id_of), "unk_token": "Ā"},  # Never needed: every byte is there.
-    }
+    steps = _keeping_matches(spec.pipeline.word_pattern), BYTE_LEVEL, splitting("|".join([*escaped, "."]))
+    model = {"type": "WordLevel", "unk_token": "Ā"}  # It is never needed, since every byte is there.
+    return Pipeline(pre_tokenizer=sequence("pretokenizers", *steps), model=model, decoder=BYTE_LEVEL)
 
 
-def _merges(pieces: Iterable[str], usable: set[str]) -> list[tuple[str, str]]:
-    """Where any two tokens merge if their join is one, every way to cut a token in two is a merge."""
-    return [
-        (piece[:at], piece[at:])
-        for piece in pieces
-        for at in range(len(piece) - 1, 0, -1)
-        if piece[:at] in usable and piece[at:] in usable
-    ]
+def _all_merges(pieces: Sequence[str]) -> Merges:
+    """Where any two tokens merge if their join is one, every way to split a token in two is a merge."""
+    usable = set(pieces)
+    splits = ((piece[:at], piece[at:]) for piece in pieces for at in range(len(piece) - 1, 0, -1))
+    return Merges.of([(left, right) for left, right in splits if left in usable and right in usable])
 
 
-def _from_ranks(base: Base, program: TiktokenProgram) -> Document:
-    id_of = base.vocabulary.id_of
-    merges = _merges(sorted(id_of, key=id_of.__getitem__), set(id_of))
-    return {
-        "pre_tokenizer": _sequence([*_keeping_matches(program.pattern), BYTE_LEVEL]),
-        "decoder": BYTE_LEVEL,
-        "model": {"type": "BPE", "ignore_merges": True, "vocab": dict(id_of), "merges": merges},
-    }
+def _from_tiktoken(spec: Spec) -> tuple[Pipeline, Merges]:
+    id_of = spec.vocabulary.id_of
+    steps = sequence("pretokenizers", _keeping_matches(spec.pipeline.split_pattern), BYTE_LEVEL)
+    pipeline = Pipeline(pre_tokenizer=steps, model={"type": "BPE", "ignore_merges": True}, decoder=BYTE_LEVEL)
+    return pipeline, _all_merges(sorted(id_of, key=id_of.__getitem__))
 
 
-def _replace(kind: str, pattern: str, content: str) -> Document:
-    return {"type": "Replace", "pattern": {kind: pattern}, "content": content}
-
-
-def _from_sentencepiece(base: Base, program: SentencePieceProgram) -> Document:
-    spec = ModelProto.FromString(program.proto).normalizer_spec
-    changes: list[Document] = []
-    if spec.precompiled_charsmap:
-        changes.append(
-            {"type": "Precompiled", "precompiled_charsmap": base64.b64encode(spec.precompiled_charsmap).decode()}
-        )
+def _from_sentencepiece(spec: Spec) -> tuple[Pipeline, Merges | None]:
+    own, fallback = spec.pipeline.normalizer or {}, spec.vocabulary.spelling.byte_fallback
+    changes: list[Step] = [{"type": "Precompiled", "precompiled_charsmap": own["charsmap"]}] if own["charsmap"] else []
     pre_tokenizer = None
-    if spec.remove_extra_whitespaces:
-        changes += [_replace("Regex", " {2,}", " "), _replace("Regex", r"\A ", ""), _replace("Regex", r" \z", "")]
-        scheme = "always" if spec.add_dummy_prefix else "never"
-        split = base.algorithm == "wordlevel"
+    if own["remove_extra_whitespaces"]:
+        changes += [replacing(" {2,}", " ", "Regex"), replacing(r"\A ", "", "Regex"), replacing(r" \z", "", "Regex")]
+        scheme, split = "always" if own["add_dummy_prefix"] else "never", spec.algorithm == "wordlevel"
         pre_tokenizer = {"type": "Metaspace", "replacement": SPACE_MARK, "prepend_scheme": scheme, "split": split}
     else:  # Metaspace adds no prefix to a text that starts with a space, and sentencepiece does.
-        changes += [{"type": "Prepend", "prepend": SPACE_MARK}] * spec.add_dummy_prefix
-        changes.append(_replace("String", " ", SPACE_MARK))
-    decoders = [_replace("String", SPACE_MARK, " ")]
-    decoders += [{"type": "ByteFallback"}] * base.vocabulary.spelling.byte_fallback + [{"type": "Fuse"}]
-    decoders += [{"type": "Strip", "content": " ", "start": 1, "stop": 0}] * spec.add_dummy_prefix
-    return {
-        "normalizer": {"type": "Sequence", "normalizers": changes},
-        "pre_tokenizer": pre_tokenizer,
-        "decoder": {"type": "Sequence", "decoders": decoders},
-        "model": _sentencepiece_model(base, program),
+        changes += [{"type": "Prepend", "prepend": SPACE_MARK}] if own["add_dummy_prefix"] else []
+        changes.append(replacing(" ", SPACE_MARK))
+    decoders = replacing(SPACE_MARK, " "), {"type": "ByteFallback"} if fallback else None, FUSE
+    decoder = sequence("decoders", *decoders, STRIP_DUMMY_PREFIX if own["add_dummy_prefix"] else None)
+    unknown = None if spec.unk_id is None else spec.vocabulary.pieces[spec.unk_id]
+    models: dict[str, Step] = {
+        "unigram": {"type": "Unigram", "unk_id": spec.unk_id, "byte_fallback": fallback},
+        "wordlevel": {"type": "WordLevel", "unk_token": unknown},
     }
+    model = models.get(
+        spec.algorithm, {"type": "BPE", "fuse_unk": True, "byte_fallback": fallback, "unk_token": unknown}
+    )
+    pipeline = Pipeline(sequence("normalizers", *changes), pre_tokenizer, model, decoder=decoder)
+    return pipeline, _merges_by_score(spec.vocabulary) if spec.algorithm == "bpe" else None
 
 
-def _sentencepiece_model(base: Base, program: SentencePieceProgram) -> Document:
-    vocabulary = base.vocabulary
-    fallback = vocabulary.spelling.byte_fallback
-    scored = list(zip(vocabulary.pieces, vocabulary.scores or (), strict=True))
-    if base.algorithm == "unigram":
-        return {"type": "Unigram", "unk_id": base.unk_id, "byte_fallback": fallback, "vocab": scored}
-    unknown = None if base.unk_id is None else vocabulary.pieces[base.unk_id]
-    model = {"unk_token": unknown, "vocab": dict(vocabulary.id_of)}
-    if base.algorithm == "wordlevel":
-        return {"type": "WordLevel", **model}
-    apart = {base.unk_id, *program.control, *program.user_defined, *program.unused}
-    merging = [item for n, item in enumerate(scored) if n not in apart and not BYTE_PIECE.fullmatch(item[0])]
+def _merges_by_score(vocabulary: Vocabulary) -> Merges:
+    rows = zip(vocabulary.pieces, vocabulary.scores or (), vocabulary.types, strict=True)
+    merging = [(piece, score) for piece, score, kind in rows if kind == NORMAL and not BYTE_PIECE.fullmatch(piece)]
     # Among equal scores, as with runs of spaces, the leftmost pair wins, and so the longer token grows first.
-    pieces = [piece for piece, _ in sorted(merging, key=lambda item: (-item[1], -len(item[0])))]
-    merges = _merges(pieces, set(pieces)) if base.algorithm == "bpe" else []
-    return {"type": "BPE", "fuse_unk": True, "byte_fallback": fallback, "merges": merges, **model}
+    return _all_merges([piece for piece, _ in sorted(merging, key=lambda item: (-item[1], -len(item[0])))])
+
+
+_CONVERTERS = {"tokenizers": _from_tokenizers, "sentencepiece": _from_sentencepiece, "tiktoken": _from_tiktoken}

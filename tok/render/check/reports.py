@@ -86,7 +86,7 @@ def _size(coverage: Coverage) -> str:
 
 
 def report_markdown(tokenizer: Tokenizer, report: Report) -> str:
-    files = listed(map(code_span, tokenizer.declared.files), 10)
+    files = listed(map(code_span, tokenizer.origin.file_names), 10)
     lines = [f"# Check of {code_span(tokenizer.name)}", "", f"**{report.verdict}**", ""]
     lines += [f"{count(len(tokenizer), 'token')}, {tokenizer.algorithm}, from {files}."]
     for finding in report.findings:
@@ -104,7 +104,7 @@ def report_markdown(tokenizer: Tokenizer, report: Report) -> str:
     lines += ["", "## Passed", "", ", ".join(f"`{code}`" for code in report.passed) or "None.", "", "## Not run", ""]
     lines += [f"- `{code}`: {prose(report.reasons[code])}" for code in report.not_run] or ["None."]
     if tokenizer.notes:
-        lines += ["", "## Assumed and noted", "", *(f"- Note: {prose(note)}" for note in tokenizer.notes)]
+        lines += ["", "## Notes", "", *(f"- Note: {prose(note)}" for note in tokenizer.notes)]
     return "\n".join(lines) + "\n"
 
 

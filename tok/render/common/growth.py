@@ -4,30 +4,27 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from tok.core.text.wording import count
 from tok.explain.bpe.growth import Growth
-from tok.explain.bpe.training import Standing
-from tok.render.common.markup import COLOURS, Html, id_attribute, id_text, inline, join, label_html, tag
-from tok.tokenizer import Tokenizer
+from tok.render.common.markup import COLOURS, Html, id_attribute, id_text, join, label_html, tag
 
 Curve = Sequence[tuple[int, int]]
 _LINEAR_UP_TO = 1000
 
 
-def _lives(found: Growth) -> Html:
+def _lifespans(found: Growth) -> Html:
     """Every token that the text ever has. The page shows those that it has at one time."""
     return join(
         tag(
             "span",
-            label_html(life.bytes),
-            tag("small", id_text(life.id)),
+            label_html(lifespan.bytes),
+            tag("small", id_text(lifespan.id)),
             class_="chip",
-            data_token_id=id_attribute(life.id),
-            data_born=life.born,
-            data_dies=life.dies,
-            data_opens="" if life.opens else None,
+            data_token_id=id_attribute(lifespan.id),
+            data_appears=lifespan.appears,
+            data_disappears=lifespan.disappears,
+            data_opens="" if lifespan.opens else None,
         )
-        for life in found.lives
+        for lifespan in found.lifespans
     )
 
 
@@ -71,49 +68,11 @@ def curve_chart(curves: Sequence[tuple[str, Curve]], merges: int) -> Html:
 
 def size_story(found: Growth) -> dict[str, Any]:
     return {
-        "lives": _lives(found),
+        "lifespans": _lifespans(found),
         "merges": found.merges,
         "logarithmic": found.merges > _LINEAR_UP_TO,
         "curve": found.curve or [(0, 0)],
-        "stops": sorted({0, *(life.born for life in found.lives)}),
+        "stops": sorted({0, *(lifespan.appears for lifespan in found.lifespans)}),
         "chart": curve_chart([("Tokens", found.curve)], found.merges),
         "colours": COLOURS,
-    }
-
-
-def training_story(tokenizer: Tokenizer, standings: Sequence[Standing], found: Growth) -> dict[str, Any]:
-    """`found` is the growth of the text's beginning. Each pair's label is sent once, and named by its place."""
-    vocabulary = tokenizer.declared.base.vocabulary
-    pieces = list(dict.fromkeys(piece for standing in standings for pair, _ in standing.leaders for piece in pair))
-    place = {piece: n for n, piece in enumerate(pieces)}
-
-    def shown(piece: str) -> Html:
-        return inline(vocabulary.spelling.meaning(piece))
-
-    def sentence(standing: Standing, after: Standing | None) -> Html:
-        if not standing.leaders or standing.leaders[0][1] < 2:
-            return join(
-                [tag("b", "Training ends here:"), " no pair occurs twice, so no merge would save anything new."]
-            )
-        if after is None:
-            return join(
-                [tag("b", "Training ends here:"), f" it has made the {count(len(standings) - 1, 'merge')} asked for."]
-            )
-        ((left, right), times), *others = standing.leaders
-        tie = " It ties, and wins because it comes first in the text." * bool(others and others[0][1] == times)
-        saved = standing.tokens - after.tokens
-        overlap = f" Some overlap, so {saved:,} can merge." * (saved < times)
-        becomes = [" Next it becomes ", shown(left + right), f", token {vocabulary.id_of[left + right]}."]
-        return join(
-            [shown(left), " + ", shown(right), f" is the commonest pair: {times:,} times.{overlap}{tie}", *becomes]
-        )
-
-    curve = [(n, standing.tokens) for n, standing in enumerate(standings)]
-    return size_story(found) | {
-        "curve": curve,
-        "stops": None,
-        "chart": curve_chart([("Tokens", curve)], found.merges),
-        "labels": list(map(shown, pieces)),
-        "leaders": [[(place[a], place[b], times) for (a, b), times in standing.leaders] for standing in standings],
-        "sentences": list(map(sentence, standings, [*standings[1:], None])),
     }

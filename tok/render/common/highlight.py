@@ -7,7 +7,7 @@ from tok.core.encoding import Encoding, character_start, no_id_bytes
 from tok.core.text.clusters import cluster_edges
 from tok.core.text.wording import count
 from tok.render.common.markup import NO_ID, Html, label_html, tag
-from tok.render.common.running import Look, Piece, has_right_to_left, placed, running_view, text_html
+from tok.render.common.running import DrawnToken, TokenStyle, has_right_to_left, placed, running_view, text_html
 from tok.tokenizer import Tokenizer
 
 PAGE_TOKENS = 1000
@@ -24,7 +24,7 @@ _LEGEND = {
     "empty": "a token with no text of its own",
     "dropped": "dropped text",
     "blank": "dropped space, which decoding may put back",
-    "differs": "cut differently in the other mode",
+    "differs": "split differently in the other mode",
 }
 
 
@@ -40,7 +40,7 @@ def page_count(encoding: Encoding) -> int:
 
 
 def _page_start(data: bytes, encoding: Encoding, page: int) -> int:
-    """The first token of a page. It is moved back to where a cluster starts, so that no page cuts one."""
+    """The first token of a page. It is moved back to where a cluster starts, so that no page splits one."""
     first = page * PAGE_TOKENS
     if first <= 0 or first >= len(encoding):
         return min(first, len(encoding))
@@ -60,7 +60,7 @@ def page_range(text: str, encoding: Encoding, page: int) -> range:
 def highlight(
     tokenizer: Tokenizer, text: str, encoding: Encoding, page: int = 0, differing: Container[int] = ()
 ) -> Highlight:
-    """`differing` holds the positions of the tokens to mark as cut differently in the other mode."""
+    """`differing` holds the positions of the tokens to mark as split differently in the other mode."""
     data = text.encode()
     shown = page_range(text, encoding, page)
     start = character_start(data, encoding.spans[shown.start][0]) if 0 < shown.start < len(encoding) else 0
@@ -68,24 +68,26 @@ def highlight(
     window = data[start:end]
     edges = cluster_edges(window.decode())
     pieces = [
-        placed(position, min(first, end) - start, min(last, end) - start, look, position in differing)
-        for position, (first, last), look in zip(
-            shown, encoding.spans[shown.start : shown.stop], _looks(tokenizer, encoding, shown), strict=True
+        placed(position, min(first, end) - start, min(last, end) - start, style, position in differing)
+        for position, (first, last), style in zip(
+            shown, encoding.spans[shown.start : shown.stop], _styles(tokenizer, encoding, shown), strict=True
         )
     ]
     running = running_view(window, edges, pieces)
     return Highlight(running, _words_view(window, set(edges), pieces), _ids_view(pieces), _legend(running, pieces))
 
 
-def _looks(tokenizer: Tokenizer, encoding: Encoding, shown: range) -> list[Look]:
+def _styles(tokenizer: Tokenizer, encoding: Encoding, shown: range) -> list[TokenStyle]:
     ids = encoding.ids
     known = {
-        token_id: Look(str(token_id), tokenizer.kind(token_id), label_html(tokenizer.bytes_of(token_id)))
+        token_id: TokenStyle(str(token_id), tokenizer.kind(token_id), label_html(tokenizer.bytes_of(token_id)))
         for token_id in set(ids[shown.start : shown.stop])
         if token_id is not None
     }
     return [
-        Look("", "missing", label_html(no_id_bytes(encoding, at))) if (token_id := ids[at]) is None else known[token_id]
+        TokenStyle("", "missing", label_html(no_id_bytes(encoding, at)))
+        if (token_id := ids[at]) is None
+        else known[token_id]
         for at in shown
     ]
 
@@ -110,15 +112,15 @@ def token_strip(tokenizer: Tokenizer, text: str, encoding: Encoding) -> Html:
     )
 
 
-def _words(data: bytes, edges: Container[int], pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
-    word: list[Piece] = []
+def _words(data: bytes, edges: Container[int], pieces: Sequence[DrawnToken]) -> Iterator[list[DrawnToken]]:
+    word: list[DrawnToken] = []
     for piece in pieces:
         start = piece.start
         if word and start in edges:
             last = word[-1]
             at_space = data[start : start + 1].isspace() or data[start - 1 : start].isspace()
             ends_text = at_space and data[word[0].start : last.end].strip(b" ")
-            if ends_text or "special" in (piece.look.kind, last.look.kind) or len(word) >= _MOST_PIECES:
+            if ends_text or "special" in (piece.style.kind, last.style.kind) or len(word) >= _MOST_PIECES:
                 yield word
                 word = []
         word.append(piece)
@@ -126,7 +128,7 @@ def _words(data: bytes, edges: Container[int], pieces: Sequence[Piece]) -> Itera
         yield word
 
 
-def _words_view(data: bytes, edges: Container[int], pieces: Sequence[Piece]) -> Html:
+def _words_view(data: bytes, edges: Container[int], pieces: Sequence[DrawnToken]) -> Html:
     out = []
     for word in _words(data, edges, pieces):
         text = data[word[0].start : word[-1].end].decode("utf-8", "ignore").strip(" \t\r\n")
@@ -134,25 +136,25 @@ def _words_view(data: bytes, edges: Container[int], pieces: Sequence[Piece]) -> 
         out.append(
             f'<div class="word" dir="{direction}"><div class="whole">{text_html(text)}</div><div class="pieces">'
         )
-        for position, _, _, look, _, classes in word:
+        for position, _, _, style, _, classes in word:
             out.append(
-                f'<button class="piece {classes}" data-at="{position}" tabindex="-1" data-token-id="{look.id}">'
-                f"{look.label}<small>{look.id or NO_ID}</small></button>"
+                f'<button class="piece {classes}" data-at="{position}" tabindex="-1" data-token-id="{style.id}">'
+                f"{style.label}<small>{style.id or NO_ID}</small></button>"
             )
         out.append("</div></div>")
     return Html("".join(out))
 
 
-def _ids_view(pieces: Sequence[Piece]) -> Html:
+def _ids_view(pieces: Sequence[DrawnToken]) -> Html:
     return Html(
-        " ".join(f'<span class="id {p.classes}" data-at="{p.position}">{p.look.id or NO_ID}</span>' for p in pieces)
+        " ".join(f'<span class="id {p.classes}" data-at="{p.position}">{p.style.id or NO_ID}</span>' for p in pieces)
     )
 
 
-def _legend(running: str, pieces: Sequence[Piece]) -> Html:
+def _legend(running: str, pieces: Sequence[DrawnToken]) -> Html:
     """Only the marks that this page uses."""
-    used = {piece.look.kind for piece in pieces} | {"differs" for piece in pieces if piece.differs}
-    used |= {"empty" for piece in pieces if piece.start == piece.end and piece.look.kind != "special"}
+    used = {piece.style.kind for piece in pieces} | {"differs" for piece in pieces if piece.differs}
+    used |= {"empty" for piece in pieces if piece.start == piece.end and piece.style.kind != "special"}
     used |= {"striped"} if '<span class="t striped' in running else set()
     used |= {"dropped"} if '<s class="dropped"' in running or "var(--dropped)" in running else set()
     used |= {"blank"} if '<s class="dropped blank"' in running else set()

@@ -6,11 +6,12 @@ from html import escape
 
 import regex
 
-from tok.core.text.labels import Part, label_parts, printable
+from tok.core.text.labels import Part, hex_bytes, label_parts, printable
 
 COLOURS = 6
 NO_ID = "no id"
 _LONGEST_LABEL = 240
+_MOST_BYTES = 48
 _SPACE = '<span class="symbol" dir="ltr">␣</span>'
 _MARK = regex.compile(r"\p{M}")
 
@@ -41,7 +42,7 @@ def tag(name: str, *children: object, **attributes: object) -> Html:
 
 
 def shown_parts(data: bytes) -> list[Part]:
-    """A label's parts for drawing: a long one is cut, and a mark with no letter sits on a dotted circle."""
+    """A label's parts for drawing: a long one is shortened, and a mark with no letter sits on a dotted circle."""
     parts = label_parts(data) if len(data) <= _LONGEST_LABEL else [*label_parts(_head(data)), Part("symbol", "…")]
     return [Part("text", "◌" + part.text) if part.kind == "text" and _MARK.match(part.text) else part for part in parts]
 
@@ -70,6 +71,10 @@ def parts_html(parts: Iterable[Part]) -> Html:
     return Html(f'<bdi class="label">{"".join(runs)}</bdi>')
 
 
+def bytes_html(data: bytes) -> Html:
+    return tag("code", hex_bytes(data[:_MOST_BYTES]), " …" if len(data) > _MOST_BYTES else "")
+
+
 def inline(data: bytes) -> Html:
     """A token or a short text, boxed within a sentence."""
     return tag("span", label_html(data), class_="inline")
@@ -77,6 +82,10 @@ def inline(data: bytes) -> Html:
 
 def id_text(token_id: int | None) -> str:
     return NO_ID if token_id is None else str(token_id)
+
+
+def id_caption(token_id: int | None) -> str:
+    return NO_ID if token_id is None else f"id {token_id}"
 
 
 def id_attribute(token_id: int | None) -> str:
@@ -96,6 +105,16 @@ def chip(token_id: int | None, data: bytes, *, classes: str = "", opens: bool = 
         data_open=token_id if is_button else None,
         title="Draw this token's tree" if is_button else None,
     )
+
+
+def chips(*children: object) -> Html:
+    """Tokens in a row that wraps."""
+    return tag("span", *children, class_="chips")
+
+
+def quiet(sentence: object) -> Html:
+    """A paragraph that stays in the background."""
+    return tag("p", sentence, class_="quiet")
 
 
 def number(value: float | None) -> str:

@@ -25,7 +25,7 @@ _LONGEST_RUN = 2000
 _SPACE = '<span class="ws sp"> </span>'
 
 
-class Look(NamedTuple):
+class TokenStyle(NamedTuple):
     """How a token is drawn, wherever it stands."""
 
     id: str
@@ -35,21 +35,21 @@ class Look(NamedTuple):
     label: Html
 
 
-class Piece(NamedTuple):
+class DrawnToken(NamedTuple):
     """One token of a page, with its span in that page's text."""
 
     position: int
     """Among all the tokens of the text."""
     start: int
     end: int
-    look: Look
+    style: TokenStyle
     differs: bool
     classes: str
 
 
-def placed(position: int, start: int, end: int, look: Look, differs: bool) -> Piece:
-    classes = f"c{position % COLOURS} {look.kind} differs" if differs else f"c{position % COLOURS} {look.kind}"
-    return Piece(position, start, end, look, differs, classes)
+def placed(position: int, start: int, end: int, style: TokenStyle, differs: bool) -> DrawnToken:
+    classes = f"c{position % COLOURS} {style.kind} differs" if differs else f"c{position % COLOURS} {style.kind}"
+    return DrawnToken(position, start, end, style, differs, classes)
 
 
 def has_right_to_left(text: str) -> bool:
@@ -78,19 +78,19 @@ def text_html(text: str) -> Html:
     return Html(_HIDDEN.sub(_stand_in, escape(text, quote=False)))
 
 
-def _cuts(edges: Sequence[int], pieces: Sequence[Piece]) -> list[int]:
+def _span_ends(edges: Sequence[int], pieces: Sequence[DrawnToken]) -> list[int]:
     """Where spans end: at each token's edge, or on both sides of the cluster that it falls in."""
-    cuts = {0, edges[-1], *(piece.start for piece in pieces), *(piece.end for piece in pieces)}
-    inside = cuts.difference(edges)
-    after = {bisect_left(edges, cut) for cut in inside}
-    return sorted((cuts - inside).union(edges[index + side] for index in after for side in (-1, 0)))
+    ends = {0, edges[-1], *(piece.start for piece in pieces), *(piece.end for piece in pieces)}
+    inside = ends.difference(edges)
+    after = {bisect_left(edges, end) for end in inside}
+    return sorted((ends - inside).union(edges[index + side] for index in after for side in (-1, 0)))
 
 
-def _runs(edges: Sequence[int], pieces: Sequence[Piece]) -> Iterator[tuple[int, int, list[Piece | None]]]:
-    """Each stretch between two cuts, with the pieces that share it. None stands for bytes that no piece has."""
+def _runs(edges: Sequence[int], pieces: Sequence[DrawnToken]) -> Iterator[tuple[int, int, list[DrawnToken | None]]]:
+    """Each stretch between two such ends, with the pieces that share it. None stands for bytes that no piece has."""
     waiting = [piece for piece in reversed(pieces) if piece.end > piece.start]
-    for start, end in pairwise(_cuts(edges, pieces)):
-        owners: list[Piece | None] = []
+    for start, end in pairwise(_span_ends(edges, pieces)):
+        owners: list[DrawnToken | None] = []
         covered = start
         while covered < end and waiting and (piece := waiting[-1]).start < end:
             if piece.start > covered:
@@ -104,21 +104,21 @@ def _runs(edges: Sequence[int], pieces: Sequence[Piece]) -> Iterator[tuple[int, 
         yield start, end, owners
 
 
-def _marker(piece: Piece) -> str:
+def _marker(piece: DrawnToken) -> str:
     """A token with no text under it: an inserted special, a dummy space, or a by-product of the normalizer."""
-    inner = piece.look.label if piece.look.kind == "special" else ""
+    inner = piece.style.label if piece.style.kind == "special" else ""
     return (
-        f'<span class="t empty {piece.classes}" data-at="{piece.position}" data-token-id="{piece.look.id}" '
+        f'<span class="t empty {piece.classes}" data-at="{piece.position}" data-token-id="{piece.style.id}" '
         f'title="A token with no text of its own">{inner}</span>'
     )
 
 
-def _striped(owners: Sequence[Piece | None], content: str, right_to_left: bool) -> str:
+def _striped(owners: Sequence[DrawnToken | None], content: str, right_to_left: bool) -> str:
     width = 100 / len(owners)
     fills = ["dropped" if piece is None else f"c{piece.position % COLOURS}" for piece in owners]
     stripes = ",".join(f"var(--{fill}) {n * width:.1f}% {(n + 1) * width:.1f}%" for n, fill in enumerate(fills))
     real = [piece for piece in owners if piece]
-    marks = {piece.look.kind for piece in real} - {"normal"} | {"differs" for piece in real if piece.differs}
+    marks = {piece.style.kind for piece in real} - {"normal"} | {"differs" for piece in real if piece.differs}
     classes = " ".join(
         ["t striped", *sorted(marks), *["rtl"] * right_to_left, *["dropped"] * (len(real) < len(owners))]
     )
@@ -128,7 +128,7 @@ def _striped(owners: Sequence[Piece | None], content: str, right_to_left: bool) 
     )
 
 
-def running_view(data: bytes, edges: Sequence[int], pieces: Sequence[Piece]) -> Html:
+def running_view(data: bytes, edges: Sequence[int], pieces: Sequence[DrawnToken]) -> Html:
     """`edges` are those of the text's clusters."""
     markers = [piece for piece in reversed(pieces) if piece.start == piece.end]
     out = []
@@ -146,7 +146,7 @@ def running_view(data: bytes, edges: Sequence[int], pieces: Sequence[Piece]) -> 
             edge = (" starts rtl" if right_to_left else " starts") if piece.start == start else ""
             out.append(
                 f'<span class="t {piece.classes}{edge}" data-at="{piece.position}" '
-                f'data-token-id="{piece.look.id}">{inner}</span>'
+                f'data-token-id="{piece.style.id}">{inner}</span>'
             )
         else:
             classes = "dropped blank" if content.isspace() else "dropped"

@@ -1,12 +1,15 @@
-"""Vocabulary tables as CSV and JSON files."""
+"""Rows of a vocabulary as a table, and as CSV and JSON files."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
+from tok.checks.report import Finding
 from tok.core.text.labels import hex_bytes, label
+from tok.render.common.findings import badges
+from tok.render.common.markup import Html, bytes_html, join, label_html, number, table, tag
 from tok.render.common.records import csv_file, json_file
 
 _COLUMNS = ("id", "label", "bytes", "piece", "score", "rank", "kind", "script", "length")
@@ -27,3 +30,23 @@ def entries_csv(frame: pd.DataFrame) -> bytes:
 
 def entries_json(frame: pd.DataFrame) -> bytes:
     return json_file(_records(frame))
+
+
+def entries_table(frame: pd.DataFrame, findings: Sequence[Finding], *, has_ranks: bool) -> Html:
+    """Rows of `analysis.entries`."""
+    names = ("id", "bytes", "score", "rank", "kind", "script", "length")
+    rows = [
+        [
+            token_id,
+            join([tag("span", label_html(data), class_="inline", data_token_id=token_id), badges(findings, token_id)]),
+            bytes_html(data),
+            number(score),
+            *[number(rank)] * has_ranks,
+            kind,
+            script,
+            length,
+        ]
+        for token_id, data, score, rank, kind, script, length in zip(*(frame[n].tolist() for n in names), strict=True)
+    ]
+    headings = ["Id", "Label", "Bytes", "Score", *["Merge rank"] * has_ranks, "Kind", "Script", "Length"]
+    return table(headings, rows, numeric=(0, 3, 3 + has_ranks, len(headings) - 1))

@@ -9,6 +9,7 @@ from tok.core.encoding import Encoding
 from tok.core.text.wording import count
 from tok.render.common.markup import Html, id_attribute, id_text, join, label_html, tag
 from tok.render.common.running import has_right_to_left, text_html
+from tok.render.common.tokens import kind_of
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 
@@ -17,11 +18,11 @@ Encodings = Sequence[tuple[Tokenizer, Encoding]]
 
 def _cell(tokenizer: Tokenizer, encoding: Encoding, cell: Cell, row: int) -> Html:
     token_id = encoding.ids[cell.position]
-    kind = "missing" if token_id is None else tokenizer.kind(token_id)
-    marks = {"shared": cell.is_shared, "cut-before": cell.is_cut_before, "cut-after": cell.is_cut_after}
+    kind = kind_of(tokenizer, token_id)
+    marks = {"shared": cell.is_shared, "starts-earlier": cell.starts_earlier, "ends-later": cell.ends_later}
     return tag(
         "span",
-        "" if cell.is_cut_before else label_html(tokenizer.bytes_at(encoding, cell.position)),
+        "" if cell.starts_earlier else label_html(tokenizer.bytes_at(encoding, cell.position)),
         class_=" ".join([f"piece c{cell.position % 2} {kind}", *(mark for mark, holds in marks.items() if holds)]),
         style=f"grid-area:{row}/{cell.start + 1}/auto/{cell.end + 1}",
         title=id_text(token_id),
@@ -50,7 +51,7 @@ def aligned(encodings: Encodings, text: str, part: slice) -> Html:
     first, last = len(text[: part.start].encode()), len(text[: part.stop].encode())
     drawn = [_block(encodings, block) for block in blocks(text, [encoding for _, encoding in encodings], first, last)]
     names = join(tag("span", title(tokenizer.name), title=tokenizer.name) for tokenizer, _ in encodings)
-    keys = {"shared": "all cut it like this", "c0": "they differ here", "c1 unknown": "unknown, or no id"}
+    keys = {"shared": "all split it like this", "c0": "they differ here", "c1 unknown": "unknown, or no id"}
     return join(
         [
             tag(
@@ -86,7 +87,7 @@ def counts(encodings: Encodings, text: str) -> Html:
         items.append(
             tag("div", tag("small", title(tokenizer.name)), tag("b", count(size, "token")), " ", remark, class_="card")
         )
-    cuts = [boundaries(data, encoding) for _, encoding in encodings]
-    summary = f"{len(set.intersection(*cuts)):,} of {len(set.union(*cuts)):,}"
+    own = [boundaries(data, encoding) for _, encoding in encodings]
+    summary = f"{len(set.intersection(*own)):,} of {len(set.union(*own)):,}"
     items.append(tag("div", tag("small", "Boundaries that all share"), tag("b", summary), class_="card"))
     return tag("div", *items, class_="tallies", aria_live="polite")

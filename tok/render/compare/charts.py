@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from tok.analysis.compare.diff import Diff, SharedScores
 from tok.analysis.text.corpus import Row
 from tok.core.text.wording import shorten
-from tok.render.vocabulary.chart import TOKENIZER_COLOURS, literal
+from tok.render.common.charts import TOKENIZER_COLOURS, literal
 from tok.sources.titles import title
 
 _MOST_POINTS = 1500

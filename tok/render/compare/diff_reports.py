@@ -16,21 +16,21 @@ STATUSES = ("moved", "only left", "only right", "same")
 TOKEN_COLUMNS = ("status", "label", "bytes", "script", "left_id", "right_id")
 
 
-def _on_probes(found: Diff) -> str:
-    if not found.keeps_ids or not any(change.may_cut_differently for change in found.pipeline):
+def _on_samples(found: Diff) -> str:
+    if not found.keeps_ids or not any(change.may_change_ids for change in found.pipeline):
         return ""
-    if refused := next((side for side in (found.left, found.right) if side.refusal), None):
-        return f" {refused.name} cannot encode, so whether they cut texts alike was not tried."
-    return " No probe is cut differently for that, but another text may be."
+    if refused := next((side for side in (found.left, found.right) if side.load_error), None):
+        return f" {refused.name} cannot encode, so whether they split texts alike was not tried."
+    return " No sample text is split differently for that, but another text may be."
 
 
 def verdict_words(found: Diff) -> tuple[str, str]:
     """A headline, and the sentences that back it up."""
     small, large = sorted((found.left, found.right), key=len)
-    flags = [pair for pair in found.specials if pair.differing]
+    flags = [pair for pair in found.added_tokens if pair.differing]
     rest = [count(len(flags), "added token")] * bool(flags) + [change.name for change in found.pipeline]
     caveat = f" They still differ in: {listed(rest, 6)}." * bool(rest)
-    caveat += _on_probes(found)
+    caveat += _on_samples(found)
     if found.verdict == "identical":
         return "Identical vocabularies", f"All {len(small):,} ids mean the same in both.{caveat}"
     if found.verdict == "extension":
@@ -43,7 +43,7 @@ def verdict_words(found: Diff) -> tuple[str, str]:
         )
         return (
             "Incompatible",
-            f"The ids mean the same, but the rules differ: {quoted(found.counterexample)} is {' against '.join(ids)}.",
+            f"The ids mean the same, but the text {quoted(found.counterexample)} gives {' against '.join(ids)}.",
         )
     faults = [f"{count(len(found.moved), 'shared token')} moved to another id"] * bool(len(found.moved))
     faults += [
@@ -99,7 +99,9 @@ def diff_json(found: Diff) -> dict[str, Any]:
             "only_right": len(found.only_right),
         },
         "scripts": [row._asdict() for row in found.scripts],
-        "specials": [{"content": p.content, "left": _added(p.left), "right": _added(p.right)} for p in found.specials],
+        "specials": [
+            {"content": p.content, "left": _added(p.left), "right": _added(p.right)} for p in found.added_tokens
+        ],
         "pipeline": [change._asdict() for change in found.pipeline],
         "scores": scores and {"tokens": len(scores.ids), "rank_correlation": scores.correlation},
         "moved": found.moved.tolist(),

@@ -1,4 +1,4 @@
-"""The names, definitions and forms of corpus figures, and their tables for files and terminals."""
+"""The names, definitions and forms of the corpus metrics, and their tables for files and terminals."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from tok.analysis.text.corpus import LOSSY_FROM, RENYI_ALPHA, Row, relative_costs
 
 
-class Figure(NamedTuple):
+class Metric(NamedTuple):
     title: str
     meaning: str
     form: Callable[[Any], str]
@@ -17,31 +17,31 @@ def _percent(share: float) -> str:
 
 
 _whole, _two = "{:,}".format, "{:.2f}".format
-FIGURES = {
-    "tokens": Figure("Tokens", "All the documents' tokens, with no special token added.", _whole),
-    "bytes_per_token": Figure("Bytes per token", "The text's UTF-8 bytes over its tokens. Higher is shorter.", _two),
-    "characters_per_token": Figure("Characters per token", "The text's code points over its tokens.", _two),
-    "tokens_per_word": Figure(
+METRICS = {
+    "tokens": Metric("Tokens", "All the documents' tokens, with no special token added.", _whole),
+    "bytes_per_token": Metric("Bytes per token", "The text's UTF-8 bytes over its tokens. Higher is shorter.", _two),
+    "characters_per_token": Metric("Characters per token", "The text's code points over its tokens.", _two),
+    "tokens_per_word": Metric(
         "Tokens per word", "A word is what stands between whitespace, so this says little of Chinese or Thai.", _two
     ),
-    "unknown_rate": Figure("Unknown", "The share of tokens that are the unknown token, or have no id.", _percent),
-    "lost_rate": Figure(
+    "unknown_rate": Metric("Unknown", "The share of tokens that are the unknown token, or have no id.", _percent),
+    "lost_rate": Metric(
         "Lost",
         "The share of characters, whitespace aside, that are unknown or dropped when they stand alone.",
         _percent,
     ),
-    "inside_character": Figure(
+    "inside_character": Metric(
         "Inside a character", "The share of tokens that end between two bytes of one code point.", _percent
     ),
-    "inside_cluster": Figure(
+    "inside_cluster": Metric(
         "Inside a cluster",
         "The share of tokens that end inside what reads as one character, such as between a letter and its vowel sign.",
         _percent,
     ),
-    "vocabulary_used": Figure(
+    "vocabulary_used": Metric(
         "Vocabulary used", "The share of the tokenizer's tokens that occur at least once.", _percent
     ),
-    "renyi_efficiency": Figure(
+    "renyi_efficiency": Metric(
         "Rényi efficiency",
         f"How evenly the tokens that occur are used, from 0 to 1: their Rényi entropy (alpha {RENYI_ALPHA}) over the "
         "logarithm of their number.",
@@ -63,13 +63,13 @@ _COUNTED = (
 
 def shown(row: Row, name: str) -> str:
     value = getattr(row, name)
-    return "–" if value is None else FIGURES[name].form(value)
+    return "–" if value is None else METRICS[name].form(value)
 
 
 def records(rows: Sequence[Row], relative_to: str | None = None) -> list[dict[str, Any]]:
-    """The figures that fit in a table."""
+    """The metrics that fit in a table."""
     names = (
-        _COUNTED if any(row.words is None for row in rows) else dict.fromkeys([*_COUNTED, "words", *FIGURES, "lossy"])
+        _COUNTED if any(row.words is None for row in rows) else dict.fromkeys([*_COUNTED, "words", *METRICS, "lossy"])
     )
     found = [{name: getattr(row, name) for name in names} for row in rows]
     if relative_to is not None:

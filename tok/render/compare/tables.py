@@ -1,4 +1,4 @@
-"""The tables of the Compare page: a diff, corpus figures, and the cost of each language."""
+"""The tables of the Compare page: a diff, corpus statistics, and the cost of each language."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,11 +6,11 @@ from typing import Any
 
 from tok.analysis.compare.diff import Diff
 from tok.analysis.text.corpus import LOSSY_FROM, Row, relative_costs
-from tok.analysis.text.fragmentation import Fragmented
-from tok.render.common.markup import COLOURS, Html, chip, inline, join, table, tag
+from tok.render.common.findings import banner
+from tok.render.common.markup import Html, inline, join, quiet, table, tag
 from tok.render.common.running import text_html
 from tok.render.compare.diff_reports import verdict_words
-from tok.render.compare.metrics import FIGURES, LOSSY, shown
+from tok.render.compare.metrics import LOSSY, METRICS, shown
 from tok.sources.titles import title
 
 _BANNERS = {"identical": ("clean", "="), "extension": ("info", "+"), "incompatible": ("error", "✕")}
@@ -20,8 +20,7 @@ _DEAREST = 8
 
 def verdict(found: Diff) -> Html:
     (level, sign), (headline, reason) = _BANNERS[found.verdict], verdict_words(found)
-    words = tag("div", tag("b", headline), tag("div", reason))
-    return tag("div", tag("i", sign, class_="sign", aria_hidden="true"), words, class_=f"banner {level}", role="status")
+    return banner(level, tag("i", sign, class_="sign", aria_hidden="true"), headline, tag("div", reason))
 
 
 def scripts_table(found: Diff) -> Html:
@@ -61,36 +60,24 @@ def pipeline_table(found: Diff) -> Html:
     rows = [
         [name, *(tag("code", text_html(side), class_="value") for side in sides)] for name, *sides in found.pipeline
     ]
-    return table(["Rule", title(found.left.name), title(found.right.name)], rows)
+    return table(["Part", title(found.left.name), title(found.right.name)], rows)
 
 
 def _warning(row: Row) -> Html:
     return tag("span", " ⚠", class_="bad", title=LOSSY) if row.lossy else Html("")
 
 
-def figures_table(rows: Sequence[Row]) -> Html:
-    """For one corpus. Each figure's definition is its tooltip, which the keyboard reaches too."""
+def metrics_table(rows: Sequence[Row]) -> Html:
+    """For one corpus. Each metric's definition is its tooltip, which the keyboard reaches too."""
     lines = [
         [
-            tag("span", figure.title, class_="defined", title=figure.meaning, data_meaning=figure.meaning, tabindex=0),
+            tag("span", metric.title, class_="defined", title=metric.meaning, data_meaning=metric.meaning, tabindex=0),
             *(join([shown(row, name), _warning(row) if name == "tokens" else ""]) for row in rows),
         ]
-        for name, figure in FIGURES.items()
+        for name, metric in METRICS.items()
     ]
     drawn = table(["", *(title(row.tokenizer) for row in rows)], lines, numeric=range(1, len(rows) + 1))
-    return join([drawn, tag("p", f"⚠ {LOSSY}", class_="quiet") if any(row.lossy for row in rows) else ""])
-
-
-def fragmented_table(words: Sequence[Fragmented]) -> Html:
-    def chips(word: Fragmented) -> Html:
-        return tag(
-            "span",
-            *(chip(*token, classes=f"c{n % COLOURS}") for n, token in enumerate(word.tokens[:40])),
-            class_="chips",
-        )
-
-    rows = [[text_html(word.word), len(word.tokens), chips(word)] for word in words]
-    return table(["Word", "Tokens", "Cut as"], rows, numeric=(1,)) if rows else tag("p", "No word is cut in parts.")
+    return join([drawn, quiet(f"⚠ {LOSSY}") if any(row.lossy for row in rows) else ""])
 
 
 def cost_map(rows: Sequence[Row], reference: str) -> Html:
@@ -127,6 +114,6 @@ def cost_map(rows: Sequence[Row], reference: str) -> Html:
     return join(
         [
             tag("div", tag("table", head, *lines), class_="table heat", tabindex=0),
-            tag("p", " ".join(notes), class_="quiet"),
+            quiet(" ".join(notes)),
         ]
     )

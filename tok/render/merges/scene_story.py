@@ -6,7 +6,8 @@ from typing import Any
 from tok.explain.lattice import TOLERANCE, UNKNOWN_PENALTY, Lattice
 from tok.explain.scenes import Lookup, Scene, Search
 from tok.explain.viterbi import Edge, Path
-from tok.render.common.markup import COLOURS, Html, chip, inline, join, table, tag
+from tok.render.common.markup import Html, chips, inline, join, quiet, table, tag, text
+from tok.render.common.tokens import token_chip
 from tok.render.merges.scene_svg import scenes_svg, score_text
 from tok.tokenizer import Tokenizer
 
@@ -21,11 +22,9 @@ def behind(best: Path, other: Path) -> str:
 
 
 def _lattice_sentences(lattice: Lattice) -> Iterator[Html]:
-    yield join(
-        [
-            "Each bar is a token that fits, with its log-probability. Unigram wants the row of bars with the highest "
-            "sum, and finds it from left to right."
-        ]
+    yield text(
+        "Each bar is a token that fits, with its log-probability. Unigram wants the row of bars with the highest "
+        "sum, and finds it from left to right."
     )
     for place in range(1, len(lattice.text) + 1):
         last = lattice.best_to(place).edges[-1]
@@ -51,16 +50,12 @@ def _lattice_sentences(lattice: Lattice) -> Iterator[Html]:
 
 
 def paths_table(lattice: Lattice) -> Html:
-    def chips(path: Path) -> Html:
-        return tag(
-            "span",
-            *(tag("span", edge_html(e), " ", tag("small", score_text(e.score))) for e in path.edges),
-            class_="chips",
-        )
+    def edges(path: Path) -> Html:
+        return chips(*(tag("span", edge_html(e), " ", tag("small", score_text(e.score))) for e in path.edges))
 
-    rows = [["Taken", chips(lattice.taken), tag("b", score_text(lattice.taken.total)), ""]]
+    rows = [["Taken", edges(lattice.taken), tag("b", score_text(lattice.taken.total)), ""]]
     for place, path in enumerate(lattice.runners_up, start=1):
-        rows.append([f"Runner-up {place}", chips(path), score_text(path.total), behind(lattice.taken, path)])
+        rows.append([f"Runner-up {place}", edges(path), score_text(path.total), behind(lattice.taken, path)])
     unknown = (
         f"A character with no token is given a score {UNKNOWN_PENALTY:.0f} below the lowest. Afterwards, a run of them "
         "becomes one unknown token, or bytes where the model has byte fallback."
@@ -70,7 +65,7 @@ def paths_table(lattice: Lattice) -> Html:
 
 
 def _search_sentences(tokenizer: Tokenizer, search: Search) -> Iterator[Html]:
-    spelling = tokenizer.declared.base.vocabulary.spelling
+    spelling = tokenizer.spelling
     is_wordpiece = tokenizer.algorithm == "wordpiece"
 
     def candidate(start: int, end: int) -> Html:
@@ -78,11 +73,11 @@ def _search_sentences(tokenizer: Tokenizer, search: Search) -> Iterator[Html]:
 
     if is_wordpiece:
         mark = f" After the first token, a candidate starts with {spelling.prefix}." * bool(spelling.prefix)
-        yield join(
-            [f"WordPiece tries all of the word, and then one character less at a time, until it has a token.{mark}"]
+        yield text(
+            f"WordPiece tries all of the word, and then one character less at a time, until it has a token.{mark}"
         )
     else:
-        yield join(["Longest match reads on while some token starts that way, and then backs up to the longest token."])
+        yield text("Longest match reads on while some token starts that way, and then backs up to the longest token.")
     for turn, tried in zip(search.turns, search.attempts, strict=True):
         for start, end, token in tried:
             if token is None:
@@ -92,8 +87,8 @@ def _search_sentences(tokenizer: Tokenizer, search: Search) -> Iterator[Html]:
             also = [" Shorter ones fit too, and lose: ", join(shorter, " "), " …" * bool(turn.fits[5:])] * bool(shorter)
             yield join([candidate(start, end), tag("b", f" is token {token.id}, so it is taken."), *also])
     if search.failure == "too long":
-        yield join(
-            [f"The word has {len(search.text):,} characters, more than the file allows, so it is unknown at once."]
+        yield text(
+            f"The word has {len(search.text):,} characters, more than the file allows, so it is unknown at once."
         )
     elif search.failure:
         start = search.turns[-1].start
@@ -110,10 +105,10 @@ def _search_sentences(tokenizer: Tokenizer, search: Search) -> Iterator[Html]:
 def _lookup_sentence(tokenizer: Tokenizer, lookup: Lookup) -> str:
     token_id = lookup.tokens[0].id
     if lookup.is_added:
-        return "This is an added token. It is cut out whole before the model runs, so there is nothing to choose."
+        return "This is an added token. It is matched whole before the model runs, so there is nothing to choose."
     if token_id is None:
-        return "No file that was given has a token for this. The base vocabulary may have one."
-    if token_id == tokenizer.declared.unk_id:
+        return "No file that was given has a token for this. The model file may have one."
+    if token_id == tokenizer.unk_id:
         return "This is looked up whole. The vocabulary does not have it, so it is unknown."
     return "This is looked up whole, and the vocabulary has it. There is nothing to choose."
 
@@ -127,13 +122,13 @@ def scene_story(tokenizer: Tokenizer, scene: Scene) -> dict[str, Any]:
         keys = ["Each ✕ is a longer candidate that ended there, and was not in the vocabulary."] * any(
             tried.token is None for turn in scene.attempts for tried in turn
         )
-        if (prefix := tokenizer.declared.base.vocabulary.spelling.prefix) and scene.turns[1:]:
+        if (prefix := tokenizer.spelling.prefix) and scene.turns[1:]:
             keys.append(f"{prefix} marks a token that continues a word.")
-        under = tag("p", " ".join(keys), class_="quiet")
+        under = quiet(" ".join(keys))
     else:
-        sentences, under = [join([_lookup_sentence(tokenizer, scene)])], Html("")
+        sentences, under = [text(_lookup_sentence(tokenizer, scene))], Html("")
     return {
-        "svg": scenes_svg([scene], tokenizer.declared.base.vocabulary.spelling),
+        "svg": scenes_svg([scene], tokenizer.spelling),
         "sentences": sentences,
         "resting": len(scene.text) + 1 if isinstance(scene, Lattice) else len(sentences) - 1,
         "under": under,
@@ -144,11 +139,8 @@ def scene_picker(tokenizer: Tokenizer, scenes: Sequence[Scene], picked: int) -> 
     """The whole text's tokens, as a button for each scene that sends its place."""
 
     def button(place: int, scene: Scene) -> Html:
-        chips = (
-            chip(token.id, token.bytes if token.id is None else tokenizer.bytes_of(token.id), classes=f"c{n % COLOURS}")
-            for n, token in enumerate(scene.tokens)
-        )
-        return tag("button", *chips, class_="chips", data_send=place, aria_pressed=str(place == picked).lower())
+        tokens = (token_chip(tokenizer, *token, position=n) for n, token in enumerate(scene.tokens))
+        return tag("button", *tokens, class_="chips", data_send=place, aria_pressed=str(place == picked).lower())
 
     return tag(
         "div", *(button(*item) for item in enumerate(scenes)), class_="scenes", role="toolbar", aria_label="Pick a word"

@@ -6,13 +6,9 @@ from tok.core.text.labels import label
 from tok.core.text.spelling import Spelling
 from tok.core.text.wording import count
 from tok.explain.lattice import Lattice
-from tok.explain.matching import Option
 from tok.explain.scenes import Scene, Search
+from tok.render.common.markup import id_caption
 from tok.render.merges.scene_story import behind
-
-
-def _token(token: Option) -> str:
-    return "no id" if token.id is None else f"id {token.id}"
 
 
 def _lattice(lattice: Lattice) -> Iterator[str]:
@@ -26,7 +22,7 @@ def _lattice(lattice: Lattice) -> Iterator[str]:
 def _search(search: Search, spelling: Spelling) -> Iterator[str]:
     for start, end, token in (attempt for tried in search.attempts for attempt in tried):
         candidate = label(spelling.prefix.encode() * (start > 0) + spelling.text_of(search.text[start:end]))
-        yield f"  ✕ {candidate}" if token is None else f"  ✓ {candidate}  {_token(token)}"
+        yield f"  ✕ {candidate}" if token is None else f"  ✓ {candidate}  {id_caption(token.id)}"
     if search.failure:
         why = "the word is too long" if search.failure == "too long" else "no token fits here"
         yield f"  {why}, so the whole word is unknown"
@@ -34,7 +30,8 @@ def _search(search: Search, spelling: Spelling) -> Iterator[str]:
 
 def scene_lines(scenes: Sequence[Scene], spelling: Spelling) -> Iterator[str]:
     for scene in scenes:
-        yield f"{label(b''.join(token.bytes for token in scene.tokens))}  {', '.join(map(_token, scene.tokens))}"
+        ids, pieces = zip(*scene.tokens, strict=True)
+        yield f"{label(b''.join(pieces))}  {', '.join(map(id_caption, ids))}"
         if isinstance(scene, Lattice):
             yield from _lattice(scene)
         elif isinstance(scene, Search):

@@ -11,7 +11,7 @@ from itertools import accumulate
 from tok.core.text.clusters import CLUSTER
 from tok.core.text.labels import Part, hex_bytes
 from tok.explain.bpe.tree import MergeTrace, Node
-from tok.render.common.markup import id_text, shown_parts
+from tok.render.common.markup import id_caption, id_text, shown_parts
 
 CHARACTER_HEIGHT = 40
 NODE_HEIGHT = 32
@@ -72,7 +72,7 @@ def parts_width(parts: list[Part], size: float) -> float:
 
 
 def node_parts(data: bytes, room: int = _MOST_CLUSTERS) -> list[Part]:
-    """A node's label, cut short if it is very long."""
+    """A node's label, shortened if it is very long."""
     parts: list[Part] = []
     for part in shown_parts(data):
         clusters = CLUSTER.findall(part.text)
@@ -93,7 +93,7 @@ def leaf_caption(leaf: Node) -> str:
 
 
 def figures(node: Node) -> tuple[str, str]:
-    return "no id" if node.id is None else f"id {node.id}", f"rank {node.rank}"
+    return id_caption(node.id), f"rank {node.rank}"
 
 
 def figures_width(node: Node) -> float:

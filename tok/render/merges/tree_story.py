@@ -2,13 +2,25 @@
 
 from typing import Any
 
-from tok.analysis.vocabulary.merge_list import Part, built_from
+from tok.analysis.vocabulary.merge_list import built_from
 from tok.core.text.wording import count
+from tok.core.token import TokenRef
 from tok.explain.bpe.tree import Merge, MergeTrace, Node
-from tok.render.common.markup import Html, chip, facts, id_text, join, label_html, number, parts_html, tag
+from tok.render.common.markup import (
+    Html,
+    bytes_html,
+    chip,
+    facts,
+    id_caption,
+    join,
+    label_html,
+    number,
+    parts_html,
+    tag,
+    text,
+)
 from tok.render.merges.tree_layout import node_parts
 from tok.render.merges.tree_svg import colours, numbered, summary
-from tok.render.tokenize.cards import bytes_html
 from tok.tokenizer import Tokenizer
 
 _MOST_CHILDREN = 24
@@ -18,56 +30,40 @@ def _inline(node: Node) -> Html:
     return tag("span", parts_html(node_parts(node.bytes, room=16)), class_="inline")
 
 
-def _why(tokenizer: Tokenizer, step: Merge, several_words: bool) -> Html:
+def _pair(left: Node, right: Node) -> Html:
+    return join([_inline(left), " + ", _inline(right)])
+
+
+def _why(tokenizer: Tokenizer, step: Merge, where: str) -> Html:
     score = None if step.result.id is None else tokenizer.token(step.result.id).score
-    rank = f"rank {step.rank:,}" + ("" if score is None else f" (score {number(score)})")
-    where = " in this word" * several_words
+    opening = f"This merge has rank {step.rank:,}" + ("" if score is None else f" (score {number(score)})")
     rival = step.runner_up
     if rival is None:
-        return join([f"Its rule has {rank}, and no other pair{where} had a rule."])
+        return text(f"{opening}, and no other pair{where} could merge.")
+    opening += f", which was the lowest{where}."
     if rival.rank == step.rank:
-        return join(
-            [f"Its rule has {rank}, which was the lowest{where}. It tied with a later pair, and the leftmost wins."]
-        )
-    return join(
-        [
-            f"Its rule has {rank}, which was the lowest{where}. It beat ",
-            _inline(rival.left),
-            " + ",
-            _inline(rival.right),
-            f", with rank {rival.rank:,}.",
-        ]
-    )
+        return text(f"{opening} It tied with a later pair, and the leftmost wins.")
+    return join([opening, " It beat ", _pair(rival.left, rival.right), f", with rank {rival.rank:,}."])
 
 
 def sentences(tokenizer: Tokenizer, trace: MergeTrace) -> list[Html]:
     """What to say before any merge, and then after each."""
     several_words = len({leaf.word for leaf in trace.leaves}) > 1
-    unit = "byte" if tokenizer.declared.base.vocabulary.spelling.byte_level else "character"
+    unit = "byte" if tokenizer.spelling.byte_level else "character"
     if not trace.steps:
         if trace.looked_up:
-            return [join(["A word that is in the vocabulary whole is looked up at once, with no merges."])]
-        return [join(["No two neighbours here have a merge rule, so the leaves are the tokens."])]
+            return [text("A word that is in the vocabulary whole is looked up at once, with no merges.")]
+        return [text("No two neighbours here can merge, so the leaves are the tokens.")]
     opening = (
-        f"The text starts as one leaf for each {unit}. A number between two neighbours is the rank of their merge "
-        "rule, and the lowest goes first." + " Merges never cross from one word to the next." * several_words
+        f"The text starts as one leaf for each {unit}. A number between two neighbours is the rank of their merge, "
+        "and the lowest goes first." + " Merges never cross from one word to the next." * several_words
     )
+    where = " in this word" if several_words else ""
     told = [
-        join(
-            [
-                _inline(step.left),
-                " + ",
-                _inline(step.right),
-                " → ",
-                _inline(step.result),
-                " ",
-                _why(tokenizer, step, several_words),
-                tag("b", " No pair is left, so this is the result.") if step is trace.steps[-1] else "",
-            ]
-        )
+        join([_pair(step.left, step.right), " → ", _inline(step.result), " ", _why(tokenizer, step, where)])
         for step in trace.steps
     ]
-    return [join([opening]), *told]
+    return [text(opening), *told[:-1], join([told[-1], tag("b", " No pair is left, so this is the result.")])]
 
 
 def story(tokenizer: Tokenizer, trace: MergeTrace) -> dict[str, Any]:
@@ -89,19 +85,17 @@ def node_card(tokenizer: Tokenizer, node: Node) -> Html:
         left, right = (chip(part.id, part.bytes, opens=True) for part in (node.left, node.right))
         made_of = tag("span", left, "+", right, class_="chips")
     else:
-        made_of = join(["no merge: it is a leaf"])
-    rows = built_from(tokenizer, Part(node.id, node.bytes))
+        made_of = text("no merge: it is a leaf")
+    rows = built_from(tokenizer, TokenRef(node.id, node.bytes))
     children = list(dict.fromkeys(row.result for row in rows))
     more = len(children) - _MOST_CHILDREN
-    chips = [chip(*child, opens=True) for child in children[:_MOST_CHILDREN]]
-    figures = ("no id" if node.id is None else f"id {id_text(node.id)}") + (
-        "" if node.rank is None else f", rank {node.rank:,}"
-    )
+    built = [chip(*child, opens=True) for child in children[:_MOST_CHILDREN]]
+    figures = id_caption(node.id) + ("" if node.rank is None else f", rank {node.rank:,}")
     return join(
         [
             tag("div", tag("span", label_html(node.bytes), class_="big"), figures, class_="headline"),
             facts([("Bytes", bytes_html(node.bytes)), ("Made of", made_of)]),
             tag("h4", f"{count(len(children), 'token')} built from it" if children else "No token is built from it"),
-            tag("div", *chips, f"and {more:,} more" * (more > 0), class_="chips"),
+            tag("div", *built, f"and {more:,} more" * (more > 0), class_="chips"),
         ]
     )

@@ -1,10 +1,11 @@
 """A merge tree as SVG that stands alone in a file, and that the page can step through."""
 
 from tok.core.assets import web_files
+from tok.core.encoding import is_whole_text
 from tok.core.text.labels import Part, hex_bytes, label
 from tok.core.text.wording import count
 from tok.explain.bpe.tree import MergeTrace, Node
-from tok.render.common.markup import COLOURS, Html, id_attribute, id_text, join, tag
+from tok.render.common.markup import COLOURS, Html, id_attribute, id_caption, id_text, join, tag
 from tok.render.merges import tree_layout as plan
 from tok.render.merges.tree_layout import CHARACTER_HEIGHT, NODE_HEIGHT, Box
 
@@ -71,7 +72,7 @@ def _node(node: Node, index: int, box: Box, classes: str) -> Html:
             svg_text([Part("text", first)], figures_left, box.y + 14, "small strong"),
             svg_text([Part("text", second)], figures_left, box.y + 26, "small"),
         ]
-    about = f"{label(node.bytes[:200])}, " + ("no id" if node.id is None else f"id {node.id}")
+    about = f"{label(node.bytes[:200])}, {id_caption(node.id)}"
     about += "" if node.rank is None else f", rank {node.rank}"
     return tag(
         "g",
@@ -88,7 +89,7 @@ def _node(node: Node, index: int, box: Box, classes: str) -> Html:
 def _shape(node: Node) -> str:
     if node.left is None:
         return "leaf"
-    return "merge" if node.bytes.decode("utf-8", "ignore").encode() == node.bytes else "merge partial"
+    return "merge" if is_whole_text(node.bytes) else "merge partial"
 
 
 def tree_svg(trace: MergeTrace) -> Html:

@@ -2,11 +2,11 @@
 
 from tok.core.text.labels import label
 from tok.explain.bpe.tree import MergeTrace, Node
+from tok.render.common.markup import id_caption
 
 
 def _caption(node: Node) -> str:
-    figures = "no id" if node.id is None else f"id {node.id}"
-    return f"{label(node.bytes)}  {figures}" + ("" if node.rank is None else f", rank {node.rank}")
+    return f"{label(node.bytes)}  {id_caption(node.id)}" + ("" if node.rank is None else f", rank {node.rank}")
 
 
 def tree_lines(trace: MergeTrace) -> list[str]:

@@ -9,6 +9,7 @@ from tok.core.text.labels import label
 from tok.core.text.wording import count, shorten
 from tok.explain.bpe.tree import MergeTrace, trace_token
 from tok.explain.trace import merge_trace
+from tok.render.common.names import file_name
 from tok.render.merges.tree_story import node_card, story
 from tok.render.merges.tree_svg import numbered, tree_svg
 from tok.tokenizer import Tokenizer
@@ -34,8 +35,11 @@ class TreeView:
         self._picked = node if isinstance(node, int) and 0 <= node < len(self._nodes) else None
 
     def data(self) -> dict[str, Any]:
+        """Empty if there is nothing to draw."""
+        if not self._nodes:
+            return {}
         card = "" if self._picked is None else node_card(self.tokenizer, self._nodes[self._picked])
-        return self._picture | {"picked": self._picked, "card": card}
+        return self._picture | {"picked": self._picked, "card": card, "file": file_name(self.tokenizer, "tree")}
 
 
 def _against_longest_match(tokenizer: Tokenizer, text: str) -> str:
@@ -46,7 +50,7 @@ def _against_longest_match(tokenizer: Tokenizer, text: str) -> str:
     ours, theirs = places[0]
     stretch = text.encode()[merged.spans[ours[0]][0] : merged.spans[ours[-1]][1]]
     return (
-        f"This is merge order. Longest match cuts {shorten(label(stretch))} as "
+        f"This is merge order. Longest match splits {shorten(label(stretch))} as "
         f"{' '.join(str(longest.ids[at]) for at in theirs)}, not {' '.join(str(merged.ids[at]) for at in ours)}"
         + (f", and differs in {count(len(places) - 1, 'more place')}." if places[1:] else ".")
     )
@@ -58,7 +62,7 @@ def tree_view(tokenizer: Tokenizer, text: str, token_id: int | None) -> TreeView
         drawn = text[:MOST_CHARACTERS]
         trace = merge_trace(tokenizer, drawn)
         remark = f"Only the first {MOST_CHARACTERS} characters are drawn. " * (drawn != text)
-        if tokenizer.declared.base.modes:
+        if tokenizer.modes:
             remark += _against_longest_match(tokenizer, drawn)
         return TreeView(tokenizer, trace, remark)
 

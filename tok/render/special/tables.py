@@ -4,28 +4,17 @@ import json
 import math
 from collections.abc import Sequence
 
-from tok.analysis.text.differences import text_changes
-from tok.analysis.vocabulary.added_tokens import IdRun, Pairing, id_map, settings, sort_of
+from tok.analysis.vocabulary.added_tokens import IdRun, config_entries, id_map, sort_of
 from tok.checks.report import Finding
 from tok.core.encoding import Slot
-from tok.core.text.labels import visible
 from tok.core.text.wording import count, shorten
 from tok.core.token import AddedToken, Role
+from tok.render.common.added_tokens import FLAG_MEANINGS
 from tok.render.common.findings import badges
-from tok.render.common.highlight import token_strip
-from tok.render.common.markup import Html, chip, facts, join, label_html, table, tag
+from tok.render.common.markup import Html, chip, chips, facts, join, label_html, quiet, table, tag
 from tok.render.common.running import text_html
-from tok.render.tokenize.cards import round_trip
-from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 
-FLAG_MEANINGS = {
-    "special": "Decoding can skip it",
-    "normalized": "Matched after normalizing",
-    "lstrip": "Takes the spaces before it",
-    "rstrip": "Takes the spaces after it",
-    "single_word": "Only as a whole word",
-}
 ROLE_NAMES: dict[Role, str] = {
     "bos": "begins a text",
     "eos": "ends a text",
@@ -35,7 +24,7 @@ ROLE_NAMES: dict[Role, str] = {
     "cls": "sums up the input",
     "sep": "separates two texts",
 }
-_REGIONS = {"base": "in the base vocabulary", "added": "special or added", "absent": "in no file given"}
+_REGIONS = {"vocabulary": "in the vocabulary", "added": "special or added", "absent": "in no file given"}
 _MOST_RUNS = 40
 
 
@@ -83,7 +72,7 @@ def _ids(run: IdRun) -> str:
 
 
 def id_space(tokenizer: Tokenizer) -> Html:
-    """A bar of the ids in order. Widths grow with the logarithm, so that four specials show beside 250,000 tokens."""
+    """A bar of the ids in order. Widths grow with the logarithm, so that a run of 4 shows beside one of 250,000."""
     runs = id_map(tokenizer)
     blocks = [
         tag(
@@ -126,7 +115,7 @@ def wrapping(tokenizer: Tokenizer) -> Html:
             )
             for slot in slots
         ]
-        return tag("span", *items, class_="chips")
+        return chips(*items)
 
     found = tokenizer.wrapping
     rows = [
@@ -137,7 +126,7 @@ def wrapping(tokenizer: Tokenizer) -> Html:
     return tag(
         "div",
         facts(rows),
-        tag("p", "This tokenizer adds nothing round a text.", class_="quiet") if bare else "",
+        quiet("This tokenizer adds nothing round a text.") if bare else "",
         class_="wrapping",
     )
 
@@ -148,63 +137,5 @@ def settings_table(tokenizer: Tokenizer) -> Html:
         code = tag("code", text_html(written), class_="value")
         return code if len(written) <= 120 else tag("details", tag("summary", shorten(written, 70)), code)
 
-    rows = [(tag("code", key), shown(value), tag("small", file)) for key, value, file in settings(tokenizer)]
+    rows = [(tag("code", key), shown(value), tag("small", file)) for key, value, file in config_entries(tokenizer)]
     return table(["Setting", "Value", "File"], rows)
-
-
-def added_words(token: AddedToken | None, differing: Sequence[str]) -> dict[str, str]:
-    """What to say of each field that is set, or that differs from the other side's."""
-    if token is None:
-        return {}
-    said = {"id": f"id {token.id}", "roles": " and ".join(token.roles) or "no role"}
-    said |= {flag: flag if getattr(token, flag) else f"not {flag}" for flag in FLAG_MEANINGS}
-    return {name: words for name, words in said.items() if name == "id" or name in differing or getattr(token, name)}
-
-
-def side_by_side_table(left: Tokenizer, right: Tokenizer, pairings: Sequence[Pairing]) -> Html:
-    def account(token: AddedToken | None, differing: list[str]) -> Html:
-        parts = [
-            tag("mark", words) if name in differing else words for name, words in added_words(token, differing).items()
-        ]
-        return join(parts, ", ") if parts else tag("span", "not added", class_="quiet")
-
-    rows = [
-        (
-            tag("span", label_html(pairing.content.encode()), class_="inline", title=visible(pairing.content)),
-            account(pairing.left, pairing.differing),
-            account(pairing.right, pairing.differing),
-        )
-        for pairing in pairings
-    ]
-    return table(["Content", title(left.name), title(right.name)], rows)
-
-
-def before_and_after(source: Tokenizer, trial: Tokenizer | None, tokens: Sequence[AddedToken], text: str) -> Html:
-    """A text under a tokenizer and under its copy with `tokens` added, once there is one."""
-
-    def column(title: str, tokenizer: Tokenizer) -> Html:
-        encoding = tokenizer.encode(text, parse_special=True)
-        changes = [] if tokenizer.declared.base.has_no_ids else text_changes(text, tokenizer.decode(encoding.ids))
-        return tag("section", tag("h4", title), token_strip(tokenizer, text, encoding), round_trip(changes))
-
-    if trial is None:
-        waiting = tag(
-            "section", tag("h4", "After"), tag("p", "Type a token above to see what it does.", class_="quiet")
-        )
-        return tag("div", column("Before", source), waiting, class_="pair")
-    new = (
-        join(
-            [
-                chip(t.id, t.content.encode(), classes="special" if t.special else "added"),
-                "(its old id)" * source.has(t.id),
-            ]
-        )
-        for t in tokens
-    )
-    unused = {token.id for token in tokens}.isdisjoint(trial.encode(text, parse_special=True).ids)
-    return join(
-        [
-            tag("div", column("Before", source), column("After", trial), class_="pair"),
-            tag("p", tag("span", "Added:", *new, "No new token is matched in this text." * unused, class_="chips")),
-        ]
-    )

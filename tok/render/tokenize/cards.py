@@ -2,27 +2,30 @@
 
 import unicodedata
 from collections.abc import Sequence
-from itertools import pairwise
 
 from tok.analysis.text.differences import Change, Disagreement, first_difference
 from tok.core.encoding import NO_ID_TEXT, Encoding, character_start
-from tok.core.text.labels import hex_bytes, visible
+from tok.core.text.labels import visible
 from tok.core.text.wording import count
 from tok.core.token import Kind
-from tok.render.common.markup import COLOURS, Html, chip, facts, id_text, join, label_html, number, table, tag
+from tok.render.common.markup import (
+    COLOURS,
+    Html,
+    bytes_html,
+    chip,
+    facts,
+    id_text,
+    join,
+    label_html,
+    number,
+    quiet,
+    table,
+    tag,
+)
+from tok.render.common.names import MODE_NAMES
 from tok.render.common.running import text_html
 from tok.tokenizer import Tokenizer
 
-ALGORITHM_NAMES = {
-    "bpe": "BPE",
-    "longest-match": "longest match",
-    "unigram": "Unigram",
-    "wordpiece": "WordPiece",
-    "wordlevel": "whole words",
-    "char": "single characters",
-    "added-only": "added tokens only",
-}
-MODE_NAMES = {"longest-match": "Longest match", "bpe": "Merge order"}
 _KINDS: dict[Kind, str] = {
     "normal": "normal",
     "byte": "byte: one raw byte",
@@ -59,10 +62,6 @@ def _code_points(data: bytes, around: str) -> Html:
     return tag("div", *lines, class_="points")
 
 
-def bytes_html(data: bytes) -> Html:
-    return tag("code", hex_bytes(data[:_MOST_SHOWN]), " …" * (len(data) > _MOST_SHOWN))
-
-
 def token_card(tokenizer: Tokenizer, text: str, encoding: Encoding, position: int) -> Html:
     token_id, (start, end) = encoding.ids[position], encoding.spans[position]
     data = tokenizer.bytes_at(encoding, position)
@@ -74,10 +73,8 @@ def token_card(tokenizer: Tokenizer, text: str, encoding: Encoding, position: in
     around = source[character_start(source, start) : last].decode()
     rows: list[tuple[str, object]] = [("Id", id_text(token_id))]
     if token_id is None:
-        never = tokenizer.declared.base.has_no_ids
-        rows.append(
-            ("Kind", "this format has no ids" if never else "in no file given; the whole tokenizer may have it")
-        )
+        why = "in no file given; the whole tokenizer may have it" if tokenizer.has_ids else "this format has no ids"
+        rows.append(("Kind", why))
     else:
         token = tokenizer.token(token_id)
         rows.append(("Kind", _KINDS[token.kind]))
@@ -103,7 +100,7 @@ def token_card(tokenizer: Tokenizer, text: str, encoding: Encoding, position: in
 
 def counts(tokenizer: Tokenizer, text: str, encoding: Encoding, changes: Sequence[Change] | None) -> Html:
     """`changes` are those of a round trip, or None where there are no ids to make one with."""
-    unk_id = tokenizer.declared.unk_id
+    unk_id = tokenizer.unk_id
     figures = {
         "token": len(encoding),
         "character": len(text),
@@ -130,34 +127,6 @@ def counts(tokenizer: Tokenizer, text: str, encoding: Encoding, changes: Sequenc
     return join([*items, tag("span", verdict, class_=f"verdict {'bad' if changes else 'good'}", title=title)])
 
 
-def round_trip(changes: Sequence[Change]) -> Html:
-    """What was typed over what comes back, with the changes marked in each."""
-    if not changes:
-        return Html("")
-
-    # "é" as one code point and as two look the same, so there the code points are written out.
-    look_alike = {
-        change
-        for pair in pairwise(changes)
-        if len({unicodedata.normalize("NFC", change.text) for change in pair}) == 1 and "same" not in dict(pair)
-        for change in pair
-    }
-
-    def marked(change: Change, element: str) -> Html:
-        points = " ".join(f"U+{ord(character):04X}" for character in change.text)
-        return tag(element, label_html(change.text.encode()), tag("small", " ", points) if change in look_alike else "")
-
-    def line(kind: str, element: str) -> Html:
-        parts = (
-            text_html(change.text) if change.kind == "same" else marked(change, element)
-            for change in changes
-            if change.kind in ("same", kind)
-        )
-        return tag("bdi", *parts)
-
-    return tag("div", facts([("You typed", line("lost", "del")), ("It decodes as", line("new", "ins"))]), class_="trip")
-
-
 def _chips(tokenizer: Tokenizer, encoding: Encoding, positions: range) -> Html:
     shown = [chip(encoding.ids[at], tokenizer.bytes_at(encoding, at)) for at in positions[:_MOST_SHOWN]]
     return tag("span", *shown, "…" * (len(positions) > _MOST_SHOWN), class_="chips")
@@ -170,7 +139,7 @@ def mode_differences(
     mine = MODE_NAMES[tokenizer.algorithm]
     other = next(name for name in MODE_NAMES.values() if name != mine)
     if not places:
-        return tag("p", f"{other} gives the same tokens for this text.", class_="quiet")
+        return quiet(f"{other} gives the same tokens for this text.")
     data = text.encode()
     rows = [
         (
@@ -204,13 +173,13 @@ def decoded_ids(tokenizer: Tokenizer, pasted: Sequence[int | None], own: Sequenc
         verdict = f"First difference at token {at + 1:,}: your list {theirs}, and the text above {ours}."
     first = max(0, (at or 0) - _MOST_SHOWN)
     window = range(first, min(len(pasted), first + 2 * _MOST_SHOWN))
-    chips = [chip(pasted[n], tokens[n], classes="first-difference" * (n == at)) for n in window]
+    drawn = [chip(pasted[n], tokens[n], classes="first-difference" * (n == at)) for n in window]
     if at == len(pasted):
-        chips.append(tag("span", "end", class_="chip first-difference"))
+        drawn.append(tag("span", "end", class_="chip first-difference"))
     return join(
         [
             tag("div", shown, class_="running decoded", dir="auto"),
             tag("p", verdict),
-            tag("div", "…" * (first > 0), *chips, "…" * (window.stop < len(pasted)), class_="chips"),
+            tag("div", "…" * (first > 0), *drawn, "…" * (window.stop < len(pasted)), class_="chips"),
         ]
     )

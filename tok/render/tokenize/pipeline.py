@@ -5,18 +5,19 @@ from collections.abc import Iterable, Sequence
 from rapidfuzz.distance import Indel
 
 from tok.core.text.clusters import CLUSTER
-from tok.explain.pipeline import Column, Pipeline
+from tok.explain.pipeline import Column, PipelineTrace
 from tok.render.common.markup import COLOURS, Html, chip, id_text, join, label_html, tag
 from tok.render.common.running import has_right_to_left
+from tok.render.common.tokens import token_chip
 from tok.tokenizer import Tokenizer
 
 _JOBS = {
     "Your text": "",
-    "Added tokens": "cut out whole",
+    "Added tokens": "matched whole",
     "Normalizer": "tidies characters",
-    "Pre-tokenizer": "cuts into words",
-    "Model": "cuts into tokens",
-    "Post-processor": "ids, and specials",
+    "Pre-tokenizer": "splits into words",
+    "Model": "splits into tokens",
+    "Post-processor": "ids, special tokens",
     "Decoder": "back to text",
 }
 
@@ -26,7 +27,7 @@ def _text(text: str) -> Html:
 
 
 def _against(old: str, new: str) -> Html:
-    """The new text, with what it gained marked and what it only lost struck out. A cluster is never cut."""
+    """The new text, with what it gained marked and what it only lost struck out. A cluster is never split."""
     before, after = CLUSTER.findall(old), CLUSTER.findall(new)
     out: list[Html] = []
     start = new_start = 0
@@ -63,22 +64,11 @@ def _pre_tokens(column: Column) -> Html:
     return join([*out, *[tag("del", _text(rest), title="Removed")] * bool(rest)])
 
 
-def _tokens(tokenizer: Tokenizer, found: Pipeline, column: Column) -> Html:
-    def token(at: int) -> Html:
-        token_id, data, _ = found.tokens[at]
-        kind = "missing" if token_id is None else tokenizer.kind(token_id)
-        return chip(
-            token_id, data if token_id is None else tokenizer.bytes_of(token_id), classes=f"c{at % COLOURS} {kind}"
-        )
-
-    return join(map(token, column.tokens))
-
-
-def _ids(found: Pipeline, column: Column) -> Html:
+def _ids(found: PipelineTrace, column: Column) -> Html:
     return join((tag("span", id_text(found.tokens[at].id), class_=f"id c{at % COLOURS}") for at in column.tokens), " ")
 
 
-def pipeline_table(tokenizer: Tokenizer, found: Pipeline) -> Html:
+def pipeline_table(tokenizer: Tokenizer, found: PipelineTrace) -> Html:
     columns = found.columns
     directions = ["rtl" if has_right_to_left(column.text) else "ltr" for column in columns]
     edges = [ids for ids in (found.before, found.after) if ids]
@@ -105,10 +95,10 @@ def pipeline_table(tokenizer: Tokenizer, found: Pipeline) -> Html:
             changed=any(column.text != column.normalized for column in columns),
         ),
         row("Pre-tokenizer", map(_pre_tokens, columns), changed=rewrote or sum(p.starts for p in parts) > stretches),
-        row("Model", (_tokens(tokenizer, found, column) for column in columns)),
+        row("Model", (join(token_chip(tokenizer, *found.tokens[at][:2], at) for at in c.tokens) for c in columns)),
         row("Post-processor", (_ids(found, column) for column in columns), changed=bool(edges), wraps=True),
     ]
-    if not tokenizer.declared.base.has_no_ids:
+    if tokenizer.has_ids:
         rows.append(row("Decoder", (_against(column.text, column.decoded or "") for column in columns)))
     legend = tag(
         "div",

@@ -7,12 +7,13 @@ import regex
 
 from tok.core.encoding import Span, character_starts
 from tok.core.text.wording import count
+from tok.core.token import TokenRef
 from tok.explain.choices import longest_word
-from tok.explain.matching import Option
 from tok.explain.reasons import Cause, Explainer, Reason
 from tok.explain.viterbi import Path
-from tok.render.common.markup import COLOURS, Html, chip, facts, inline, join, number, tag
+from tok.render.common.markup import Html, chip, chips, facts, inline, join, number, tag
 from tok.render.common.running import has_right_to_left, text_html
+from tok.render.common.tokens import encoding_chips, token_chip
 from tok.tokenizer import Tokenizer
 
 # Marks and joiners stay with their word, and so does an apostrophe. Any other run of signs is a word of its own.
@@ -23,7 +24,7 @@ _TITLES: dict[Cause, str] = {
     "added token": "An added token matched",
     "added token unmatched": "Its added token was not matched",
     "normalizer": "The normalizer changed it",
-    "pre-tokenizer": "The pre-tokenizer cut here",
+    "pre-tokenizer": "The pre-tokenizer split it here",
     "no such token": "No such token exists",
     "unknown": "It is unknown",
     "inside a longer token": "It is part of a longer token",
@@ -55,40 +56,37 @@ def _groups(spans: Sequence[Span], words: Sequence[Span]) -> Iterator[tuple[list
 
 
 def picker(explainer: Explainer, picked: str) -> Html:
-    """Each word sends "span START END", and each cut between two tokens sends "cut POSITION"."""
+    """Each word sends "span START END", and each boundary between two tokens sends "boundary POSITION"."""
     encoding, data = explainer.encoding, explainer.data
 
     def button(content: object, message: str, classes: str, title: str) -> Html:
         chosen = str(message == picked).lower()
         return tag("button", content, class_=classes, data_send=message, title=title, aria_pressed=chosen)
 
-    def cut(at: int) -> Html:
-        return button("✂", f"cut {at}", "cut", f"Why are tokens {at} and {at + 1} not one?")
+    def boundary(at: int) -> Html:
+        return button("✂", f"boundary {at}", "boundary", f"Why are tokens {at} and {at + 1} not one?")
 
-    def token(at: int) -> Html:
-        return chip(encoding.ids[at], explainer.tokenizer.bytes_at(encoding, at), classes=f"c{at % COLOURS}")
-
-    out = []
+    out, drawn = [], encoding_chips(explainer.tokenizer, encoding)
     for words, tokens in _groups(encoding.spans, word_spans(data.decode())) if len(encoding) else ():
         heads = (
             button(text_html(data[a:b].decode()), f"span {a} {b}", "ask", "Why is this word not one token?")
             for a, b in words
         )
-        row = (join([cut(at) if at else "", token(at)]) for at in tokens)
+        row = (join([boundary(at) if at else "", drawn[at]]) for at in tokens)
         out.append(tag("div", tag("div", *heads, class_="asks"), tag("div", *row, class_="chips"), class_="group"))
     return tag(
         "div",
         *out,
         class_="picker",
         role="toolbar",
-        aria_label="Words and cuts",
+        aria_label="Words and token boundaries",
         dir="rtl" if has_right_to_left(data.decode().lstrip()[:1]) else "ltr",
     )
 
 
-def _token(tokenizer: Tokenizer, token: Option) -> Html:
+def _token(tokenizer: Tokenizer, token: TokenRef) -> Html:
     """With its ##, since without it this would be another token."""
-    prefix = tokenizer.declared.base.vocabulary.spelling.prefix
+    prefix = tokenizer.spelling.prefix
     continues = token.id is not None and tokenizer.token(token.id).piece.startswith(prefix)
     return chip(token.id, prefix.encode() * bool(continues) + token.bytes)
 
@@ -104,7 +102,7 @@ def _change(typed: bytes, changed: bytes) -> Html:
 
 
 def _unknown(tokenizer: Tokenizer, reason: Reason) -> list[object]:
-    data = next(token.bytes for token in reason.tokens if token.id == tokenizer.declared.unk_id)
+    data = next(token.bytes for token in reason.tokens if token.id == tokenizer.unk_id)
     if len(data.decode("utf-8", "ignore")) > (longest := longest_word(tokenizer) or len(data)):
         return [
             f"WordPiece does not try a word of more than {longest:,} characters, so the unknown token stands for it."
@@ -120,24 +118,23 @@ def _path(path: Path) -> Html:
 def _pre_tokenizer(tokenizer: Tokenizer, reason: Reason) -> list[object]:
     exists = ["That is why", _token(tokenizer, reason.wanted), "is not used."] if reason.wanted.id is not None else []
     return [
-        f"Before the model runs, the text is cut into pre-tokens. This part falls in {len(reason.cuts)}:",
-        *map(inline, reason.cuts[:20]),
-        "No token ever crosses such a cut.",
+        f"Before the model runs, the text is split into pre-tokens. This part falls in {len(reason.shares)}:",
+        *map(inline, reason.shares[:20]),
+        "No token ever crosses such a boundary.",
         *exists,
     ]
 
 
 def _no_such_token(tokenizer: Tokenizer, reason: Reason) -> list[object]:
-    base = tokenizer.declared.base
-    if base.program is None:
+    if not tokenizer.has_model:
         return [
             "No added token matches",
             inline(reason.wanted.bytes),
-            "and these files have no other vocabulary. Attach the base to see how it is really cut.",
+            "and these files have no other vocabulary. Attach the model file to see how it is really split.",
         ]
-    where = "These files have" if base.excerpt else "The vocabulary has"
-    spelled = base.vocabulary.spelling.prefix.encode() * reason.continues + reason.wanted.bytes
-    said: list[object] = ["No merge builds" if base.has_no_ids else f"{where} no token for", inline(spelled)]
+    where = "These files have" if tokenizer.is_excerpt else "The vocabulary has"
+    spelled = tokenizer.spelling.prefix.encode() * reason.continues + reason.wanted.bytes
+    said: list[object] = [f"{where} no token for" if tokenizer.has_ids else "No merge builds", inline(spelled)]
     if reason.culprit:
         return [*said, "although it does have", _token(tokenizer, reason.culprit)]
     return [*said, "so it is spelled in parts." if len(reason.tokens) > 1 else "as it stands."]
@@ -149,7 +146,7 @@ def _earlier_merge(tokenizer: Tokenizer, reason: Reason) -> list[object]:
     parts = (
         []
         if merge is None
-        else [_token(tokenizer, Option(n.id, n.bytes)) for n in (merge.left, merge.right, merge.result)]
+        else [_token(tokenizer, TokenRef(n.id, n.bytes)) for n in (merge.left, merge.right, merge.result)]
     )
     return [
         "The token",
@@ -174,7 +171,7 @@ def _scores(tokenizer: Tokenizer, reason: Reason) -> list[object]:
 
 def _unmatched(tokenizer: Tokenizer, reason: Reason) -> list[object]:
     token = next(token for token in tokenizer.added_tokens if reason.culprit and token.id == reason.culprit.id)
-    causes = ["specials that are typed in the text are not being matched"] * token.special
+    causes = ["special tokens that are typed in the text are not being matched"] * token.special
     causes += ["it has single_word, and stands inside a word"] * token.single_word
     causes += ["it is matched after normalizing, which changed it"] * token.normalized
     return [
@@ -188,7 +185,7 @@ def _culprit(tokenizer: Tokenizer, reason: Reason) -> Html:
 
 
 _SENTENCES: dict[Cause, Callable[[Tokenizer, Reason], list[object]]] = {
-    "is one token": lambda t, r: ["Nothing cuts it. Pick a word that has a ✂ inside it, or pick a ✂."],
+    "is one token": lambda t, r: ["Nothing splits it. Pick a word that has a ✂ inside it, or pick a ✂."],
     "dropped": lambda t, r: [
         "No token holds",
         inline(r.typed),
@@ -196,7 +193,7 @@ _SENTENCES: dict[Cause, Callable[[Tokenizer, Reason], list[object]]] = {
     ],
     "added token": lambda t, r: [
         _culprit(t, r),
-        "is cut out whole before the model runs, so it never joins a neighbour.",
+        "is matched whole before the model runs, so it never joins a neighbour.",
     ],
     "added token unmatched": _unmatched,
     "normalizer": lambda t, r: [
@@ -218,7 +215,7 @@ _SENTENCES: dict[Cause, Callable[[Tokenizer, Reason], list[object]]] = {
     "no merge": lambda t, r: [
         "The token",
         _token(t, r.wanted),
-        "exists, but no rule joins the parts that it falls into.",
+        "exists, but no merge joins the parts that it falls into.",
     ],
     "longer match": lambda t, r: [
         "The token",
@@ -232,7 +229,7 @@ _SENTENCES: dict[Cause, Callable[[Tokenizer, Reason], list[object]]] = {
 
 
 def reason_card(tokenizer: Tokenizer, reason: Reason) -> Html:
-    tokens = (chip(t.id, t.bytes if t.id is None else tokenizer.bytes_of(t.id)) for t in reason.tokens[:24])
+    tokens = (token_chip(tokenizer, t.id, t.bytes) for t in reason.tokens[:24])
     size = f" is in {count(len(reason.tokens), 'token')}: " * bool(reason.tokens)
     aside = reason.changed is not None and reason.cause not in ("normalizer", "added token", "dropped")
     return tag(
@@ -243,7 +240,7 @@ def reason_card(tokenizer: Tokenizer, reason: Reason) -> Html:
             "div",
             inline(reason.typed or reason.wanted.bytes),
             size,
-            tag("span", *tokens, class_="chips"),
+            chips(*tokens),
             class_="asked",
         ),
         tag("p", "The normalizer first made it ", _change(reason.typed, reason.changed or b""), class_="quiet")

@@ -8,9 +8,10 @@ from typing import Any
 from tok.analysis.text.differences import disagreements, text_changes
 from tok.core import limits
 from tok.core.encoding import Encoding
-from tok.core.origin import MODES
+from tok.core.spec import MODES
 from tok.core.text.wording import listed
 from tok.render.common.highlight import PAGE_TOKENS, highlight, page_count, page_range
+from tok.render.common.round_trip import round_trip
 from tok.render.tokenize import cards
 from tok.tokenizer import Tokenizer
 
@@ -19,7 +20,7 @@ _MOST_COPIED = 20_000
 
 
 @dataclass
-class Place:
+class Position:
     """The page of tokens that is drawn, and the token whose details are."""
 
     page: int = 0
@@ -31,12 +32,8 @@ class TokensView:
 
     def __init__(self, tokenizer: Tokenizer, text: str, add_special: bool, parse_special: bool) -> None:
         limits.check_editor_text(text)
-        self._tokenizer, self._text, self._add_special, self._parse_special = (
-            tokenizer,
-            text,
-            add_special,
-            parse_special,
-        )
+        self._tokenizer, self._text = tokenizer, text
+        self._add_special, self._parse_special = add_special, parse_special
         self._plain = tokenizer.encode(text, parse_special=parse_special)
         self.encoding = self._wrapped(self._plain)
         self._drawn: dict[int, dict[str, Any]] = {}
@@ -56,26 +53,28 @@ class TokensView:
             return None
         return (
             f"Matching is off, but the text still gives {listed(still)}: the model's own vocabulary holds that too. "
-            "The library does the same, so this switch does not keep typed specials out."
+            "The library does the same, so this switch does not keep typed special tokens out."
         )
 
     @property
     def remark(self) -> str | None:
-        if self._plain.ids.count(None) * 2 <= len(self._plain) or self._tokenizer.declared.base.has_no_ids:
+        if self._plain.ids.count(None) * 2 <= len(self._plain) or not self._tokenizer.has_ids:
             return None
         remedy = (
-            "Attach its base in the sidebar" if self._tokenizer.algorithm == "added-only" else "Load the whole file"
+            "Attach its model file in the sidebar"
+            if self._tokenizer.algorithm == "added-only"
+            else "Load the whole file"
         )
         return f"These files give most of this text no id. {remedy}, or try another sample text."
 
     @cached_property
     def _other_mode(self) -> tuple[set[int], str]:
-        """The tokens that the other mode cuts differently, and a table of them."""
+        """The tokens that the other mode splits differently, and a table of them."""
         tokenizer = self._tokenizer
-        if not tokenizer.declared.base.modes or not self._text:
+        if not tokenizer.modes or not self._text:
             return set(), ""
         other = tokenizer.in_mode(next(mode for mode in MODES if mode != tokenizer.algorithm))
-        if other.refusal:
+        if other.load_error:
             return set(), ""
         theirs = self._wrapped(other.encode(self._text, parse_special=self._parse_special))
         places = disagreements(self.encoding, theirs)
@@ -85,10 +84,10 @@ class TokensView:
     @cached_property
     def _whole(self) -> dict[str, Any]:
         tokenizer, text = self._tokenizer, self._text
-        changes = None if tokenizer.declared.base.has_no_ids else text_changes(text, tokenizer.decode(self._plain.ids))
+        changes = None if not tokenizer.has_ids else text_changes(text, tokenizer.decode(self._plain.ids))
         return {
             "counts": cards.counts(tokenizer, text, self.encoding, changes),
-            "trip": cards.round_trip(changes or []),
+            "trip": round_trip(changes or []),
             "comparison": self._other_mode[1],
             "pages": page_count(self.encoding),
             "copy": None if self.is_too_long_to_copy else str(self.encoding.ids),
@@ -99,12 +98,12 @@ class TokensView:
         typed = self._text.encode("utf-16-le")[: 2 * caret].decode("utf-16-le", "ignore")
         return bisect_left(self.encoding.spans, len(typed.encode()), key=lambda span: span[1]) // PAGE_TOKENS
 
-    def data(self, place: Place) -> dict[str, Any]:
-        """`place` is moved to within the text."""
+    def data(self, position: Position) -> dict[str, Any]:
+        """`position` is moved to within the text."""
         tokenizer, text, encoding = self._tokenizer, self._text, self.encoding
-        page = place.page = max(0, min(place.page, page_count(encoding) - 1))
+        page = position.page = max(0, min(position.page, page_count(encoding) - 1))
         shown = page_range(text, encoding, page)
-        picked = place.picked = place.picked if place.picked in shown else shown.start
+        picked = position.picked = position.picked if position.picked in shown else shown.start
         drawn = self._drawn.get(page) or highlight(tokenizer, text, encoding, page, self._other_mode[0])._asdict()
         self._drawn = {page: drawn}
         return {

@@ -1,9 +1,11 @@
-"""What the charts share: panels, colours, and the link from a point to its tokens."""
+"""What the score charts share: panels, colours, and the link from a point to its tokens.
+
+Each chart bins its tokens, so a figure's size does not grow with the vocabulary.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -15,15 +17,13 @@ from tok.analysis.vocabulary.entries import entries
 from tok.analysis.vocabulary.measures import Measure
 from tok.analysis.vocabulary.scores import Scores, Selection, scores
 from tok.analysis.vocabulary.scripts import MARKUP, PARTIAL
-from tok.core.text.labels import printable
 from tok.core.text.wording import shorten
+from tok.render.common.charts import TOKENIZER_COLOURS, literal
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 
 # These and the fixed colours are from Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
 _SPARE_COLOURS = ("#56B4E9", "#D55E00", "#999933", "#882255", "#DDCC77", "#AA4499", "#332288", "#44AA99")
-# Paul Tol's hues, so that a tokenizer is not taken for a script.
-TOKENIZER_COLOURS = ("#EE3377", "#7B6FD6", "#33BBEE", "#CCBB44", "#228833", "#999999")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "star")
 _OTHER = "Other"
 _FIXED_COLOURS = {
@@ -35,6 +35,7 @@ _FIXED_COLOURS = {
     _OTHER: "#B4B4B4",
 }
 _MOST_SCRIPTS = 8
+PERCENTILE_AXIS = "percentile (0 is first or likeliest)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +47,6 @@ class Chart:
     def add(self, trace: Any, selections: list[Selection], row: int = 1, col: int = 1) -> None:
         self.figure.add_trace(trace, row=row, col=col)
         self.selections.append(selections)
-
-
-def literal(text: str) -> str:
-    """Plotly reads `<s>` as markup, and `$…$` as mathematics."""
-    return escape(printable(text), quote=False).replace("$", "&#36;")
 
 
 def legend_name(tokenizer: Tokenizer) -> str:

@@ -1,43 +1,13 @@
-"""Tables of tokens, merges and score figures."""
+"""The tables that go with the score charts."""
 
 from collections.abc import Sequence
 
-import pandas as pd
-
-from tok.analysis.vocabulary.merge_list import MergeRow
 from tok.analysis.vocabulary.scores import first_of_each_script, scores, summary
-from tok.checks.report import Finding
 from tok.core.text.wording import count, listed
-from tok.render.common.findings import badges
-from tok.render.common.markup import Html, chip, join, label_html, number, table, tag
-from tok.render.tokenize.cards import ALGORITHM_NAMES, bytes_html
+from tok.render.common.markup import Html, chip, join, number, table, tag
+from tok.render.common.names import ALGORITHM_NAMES
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-
-
-def entries_table(frame: pd.DataFrame, findings: Sequence[Finding], *, has_ranks: bool) -> Html:
-    """Rows of `analysis.entries`."""
-    names = ("id", "bytes", "score", "rank", "kind", "script", "length")
-    rows = [
-        [
-            token_id,
-            join([tag("span", label_html(data), class_="inline", data_token_id=token_id), badges(findings, token_id)]),
-            bytes_html(data),
-            number(score),
-            *[number(rank)] * has_ranks,
-            kind,
-            script,
-            length,
-        ]
-        for token_id, data, score, rank, kind, script, length in zip(*(frame[n].tolist() for n in names), strict=True)
-    ]
-    headings = ["Id", "Label", "Bytes", "Score", *["Merge rank"] * has_ranks, "Kind", "Script", "Length"]
-    return table(headings, rows, numeric=(0, 3, 3 + has_ranks, len(headings) - 1))
-
-
-def merges_table(rows: Sequence[MergeRow]) -> Html:
-    cells = [(number(row.rank), *(chip(*part, opens=True) for part in row[1:])) for row in rows]
-    return table(["Rank", "Left", "Right", "Result"], cells, numeric=(0,))
 
 
 def summary_table(tokenizers: Sequence[Tokenizer]) -> Html:
@@ -83,4 +53,4 @@ def arrivals_table(tokenizers: Sequence[Tokenizer]) -> Html:
             rows.append(
                 [title(tokenizer.name), script, chip(token_id, data), number(value), f"{place + 1:,} of {total:,}"]
             )
-    return table(["Tokenizer", "Script", "Its first token", "Score or rank", "Place"], rows, numeric=(3, 4))
+    return table(["Tokenizer", "Script", "Its first token", "Score or rank", "Position"], rows, numeric=(3, 4))

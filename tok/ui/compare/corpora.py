@@ -2,6 +2,9 @@
 
 import io
 from collections.abc import Iterator
+from functools import partial
+from itertools import product
+from typing import Any
 
 import streamlit as st
 
@@ -10,44 +13,43 @@ from tok.core import limits
 from tok.core.errors import TokError
 from tok.core.progress import Progress
 from tok.formats.corpus import Corpus
+from tok.formats.input.file import File
 from tok.sources.samples import parallel
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.state.workspace import workspace
-from tok.ui.widgets import messages
+from tok.ui.state.session import lasting, session, workspace
+from tok.ui.widgets import controls, messages
 
 _SAMPLE, _OWN = "The sample", "My files"
 
 
-def _take(key: str) -> None:
-    space = workspace()
-    files = space.corpora | {file.name: file.getvalue() for file in st.session_state[key]}
-    st.session_state["corpus-turn"] = st.session_state.get("corpus-turn", 0) + 1
+def _take(dropped: list[File]) -> None:
+    files = workspace().corpora | {file.name: file.data for file in dropped}
     if len(files) > limits.CORPUS_FILES or sum(map(len, files.values())) > limits.CORPUS_BYTES:
-        st.session_state["corpus-error"] = (
+        raise TokError(
             f"That would be over {limits.CORPUS_FILES} files or {limits.CORPUS_BYTES // 10**6} MB, the limit here. "
             "Remove some, or use `tok corpus`, which has no limit."
         )
-    else:
-        space.corpora = files
+    workspace().corpora = files
 
 
 def _own_files() -> None:
-    space, key = workspace(), f"corpus-upload-{st.session_state.get('corpus-turn', 0)}"
-    st.file_uploader(
-        "A file for each language or corpus: a document on each line, JSON Lines or CSV, gzipped or not",
-        accept_multiple_files=True,
-        key=key,
-        on_change=_take,
-        args=(key,),
-        max_upload_size=limits.CORPUS_BYTES // 10**6,
-    )
+    corpora, megabytes = workspace().corpora, limits.CORPUS_BYTES // 10**6
+    label = "A file for each language or corpus: a document on each line, JSON Lines or CSV, gzipped or not"
+    error = controls.uploader(label, "corpus-upload", _take, accept_multiple_files=True, max_upload_size=megabytes)
     with st.container(horizontal=True, gap="xsmall", key="corpus-files"):
-        for place, name in enumerate(space.corpora):
-            remove = {"on_click": space.corpora.pop, "args": (name,), "help": "Remove this file"}
-            st.button(messages.literal(name), key=f"corpus-{place}", icon=":material/close:", size="small", **remove)  # type: ignore[arg-type]
-        if failure := st.session_state.pop("corpus-error", None):
-            messages.error(failure)
+        for place, name in enumerate(corpora):
+            remove: Any = partial(corpora.pop, name, None)
+            st.button(
+                messages.literal(name),
+                f"corpus-{place}",
+                "Remove this file",
+                remove,
+                icon=":material/close:",
+                size="small",
+            )
+        if error:
+            messages.error(error)
 
 
 def _column() -> str | None:
@@ -60,16 +62,8 @@ def _column() -> str | None:
             continue  # Measuring it says why.
     if not columns:
         return None
-    column: str | None = st.selectbox(
-        "The column that holds the text",
-        list(columns),
-        index=None,
-        placeholder="text, or the only one",
-        key="corpus-column",
-        persist_state="session",
-        width=300,
-    )
-    return column
+    label, usual = "The column that holds the text", "text, or the only one"
+    return st.selectbox(label, list(columns), index=None, placeholder=usual, width=300, **lasting("corpus-column"))
 
 
 def _documents(name: str, data: bytes, column: str | None, progress: Progress, doing: str) -> Iterator[str]:
@@ -90,23 +84,23 @@ def _documents(name: str, data: bytes, column: str | None, progress: Progress, d
         raise TokError(f"{name} holds no text. Remove it, or upload it again.")
 
 
+def _row_or_error(progress: Progress, tokenizer: Tokenizer, name: str, data: bytes, column: str | None) -> Row | str:
+    documents = _documents(name, data, column, progress, f"{name} with {title(tokenizer.name)}")
+    try:
+        return measure([tokenizer], name, documents)[0]
+    except TokError as failure:
+        return str(failure)
+
+
 def measured(tokenizers: list[Tokenizer]) -> list[Row]:
-    """The controls, and a row for each text and tokenizer. A row is kept for as long as both are chosen."""
+    """The controls, and a row for each text and tokenizer."""
     space = workspace()
-    source = st.segmented_control(
-        "Texts",
-        [_SAMPLE, _OWN],
-        default=_SAMPLE,
-        required=True,
-        key="corpus-source",
-        persist_state="session",
-        label_visibility="collapsed",
-    )
+    source = controls.choice("Texts", {_SAMPLE: _SAMPLE, _OWN: _OWN}, **lasting("corpus-source"))
     column = None
     with st.container():
         if source == _SAMPLE:
             st.caption(
-                "The same eight sentences in each language, model-written. For figures to rely on, use longer texts."
+                "The same eight sentences in each language, model-written. For numbers to rely on, use longer texts."
             )
         else:
             _own_files()
@@ -114,24 +108,16 @@ def measured(tokenizers: list[Tokenizer]) -> list[Row]:
     texts = (
         {name: "\n".join(lines).encode() for name, lines in parallel().items()} if source == _SAMPLE else space.corpora
     )
-    known: dict[object, Row | str] = st.session_state.get("corpus-rows", {})
-    keys = [(tokenizer, name, data, column) for name, data in texts.items() for tokenizer in tokenizers]
-    st.session_state["corpus-rows"] = known = {key: known[key] for key in keys if key in known}
+    outcomes: dict[str, list[Row | str]] = {name: [] for name in texts}
     with st.container(key="corpus-remark"):
         with messages.progress_bar(after=0.3) as progress:
-            for key in keys:
-                tokenizer, name, data, _ = key
-                try:
-                    if key not in known:
-                        documents = _documents(name, data, column, progress, f"{name} with {title(tokenizer.name)}")
-                        known[key] = measure([tokenizer], name, documents)[0]
-                except TokError as failure:
-                    known[key] = str(failure)
-        for message in dict.fromkeys(outcome for outcome in known.values() if isinstance(outcome, str)):
+            measuring = partial(_row_or_error, progress)
+            for (place, (name, data)), tokenizer in product(enumerate(texts.items()), tokenizers):
+                slot = f"corpus {place} {tokenizer.name}"
+                outcomes[name].append(session().remember(slot, measuring, tokenizer, name, data, column))
+        for message in dict.fromkeys(cell for row in outcomes.values() for cell in row if isinstance(cell, str)):
             messages.error(message)
     # A table needs every cell, so what fails everywhere is left out, and then any text with a failure.
-    working = [one for one in tokenizers if any(isinstance(known[key], Row) for key in keys if key[0] is one)]
-    by_text = ([known[tokenizer, name, data, column] for tokenizer in working] for name, data in texts.items())
-    return [
-        row for rows in by_text if all(isinstance(row, Row) for row in rows) for row in rows if isinstance(row, Row)
-    ]
+    working = [cells for cells in zip(*outcomes.values(), strict=True) if any(isinstance(cell, Row) for cell in cells)]
+    whole = (rows for rows in zip(*working, strict=True) if all(isinstance(row, Row) for row in rows))
+    return [row for rows in whole for row in rows if isinstance(row, Row)]

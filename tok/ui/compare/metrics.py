@@ -1,4 +1,4 @@
-"""The Compare page's tabs for corpus figures and for the cost of languages."""
+"""The Compare page's tabs for corpus statistics and for the cost of languages."""
 
 import json
 
@@ -8,15 +8,15 @@ import streamlit as st
 from tok.analysis.text.corpus import Row
 from tok.analysis.vocabulary.entries import entries
 from tok.render.common.records import csv_file
+from tok.render.common.tokens import fragmented_table
 from tok.render.compare import tables
 from tok.render.compare.charts import frequency_curves
 from tok.render.compare.metrics import corpus_json, records
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.compare.corpora import measured
-from tok.ui.vocabulary.browse import rows_with_export
-from tok.ui.vocabulary.score_charts import PLOTLY
 from tok.ui.widgets import components, controls, messages
+from tok.ui.widgets.token_rows import rows_with_export
 
 
 def _choice_and_exports(rows: list[Row], label: str, key: str, *, is_reference: bool) -> str:
@@ -41,7 +41,7 @@ def _closer_look(tokenizers: list[Tokenizer], rows: list[Row]) -> None:
     words = st.expander("The most fragmented words", expanded=True)
     with words:
         st.caption("The runs of letters, marks and digits that take the most tokens.")
-        components.show(tables.fragmented_table(row.fragmented[:10]), "corpus-words")
+        components.show(fragmented_table(row.fragmented[:10]), "corpus-words")
     unused = np.array([]) if row.unused is None else row.unused
     fold = st.expander(f"The tokens that never occur ({len(unused):,})", key="corpus-unused", on_change="rerun")
     if fold.open:
@@ -51,17 +51,17 @@ def _closer_look(tokenizers: list[Tokenizer], rows: list[Row]) -> None:
 
 
 @messages.fragment
-def figures(tokenizers: list[Tokenizer]) -> None:
+def statistics(tokenizers: list[Tokenizer]) -> None:
     if not (rows := measured(tokenizers)):
         return
-    corpus = _choice_and_exports(rows, "Text", "corpus-figures", is_reference=False)
+    corpus = _choice_and_exports(rows, "Text", "corpus-statistics", is_reference=False)
     rows = [row for row in rows if row.corpus == corpus]
-    components.show(tables.figures_table(rows), "corpus-table")
+    components.show(tables.metrics_table(rows), "corpus-table")
     st.subheader("The frequency curve", anchor=False)
     st.caption(
         "How often each token occurs, from the commonest to the rarest. A flatter curve uses its tokens more evenly."
     )
-    st.plotly_chart(frequency_curves(rows), config=PLOTLY)
+    components.chart(frequency_curves(rows))
     _closer_look(tokenizers, rows)
 
 

@@ -5,26 +5,17 @@ import streamlit as st
 from tok.core import limits
 from tok.render.compare import aligned
 from tok.tokenizer import Tokenizer
-from tok.ui.state import library
-from tok.ui.state.workspace import workspace
-from tok.ui.tokenize import explanations
+from tok.ui.state.session import workspace
 from tok.ui.widgets import components, messages, share, texts
+from tok.ui.widgets.excerpts import part_of
 
 
 @messages.fragment
 def one_text(tokenizers: list[Tokenizer]) -> None:
     space = workspace()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        with st.container(width="stretch", key="compare-text-box"):
-            components.editor(space.text, "compare-editor", "Text to compare on")
+    with texts.editor_row(space.text, "compare", "Text to compare on"):
         texts.sample_picker()
-        public = [tokenizer.name for tokenizer in tokenizers if library.is_public(tokenizer.name)]
-        query: dict[str, object] = {"tokenizer": public}
-        if public and space.mode in tokenizers[0].declared.base.modes:
-            query["mode"] = space.mode
-        remark = "A link cannot carry the tokenizers that you uploaded or made here." * (len(public) < len(tokenizers))
-        share.share_link(query, space.text.text, remark)
-    texts.give_back(space.text, "compare")
+        share.share(tokenizers, space.text.text)
     text, encodings = space.text.text, []
     with st.container(key="compare-remark"), messages.shown_errors():
         limits.check_editor_text(text, "corpus")
@@ -33,5 +24,5 @@ def one_text(tokenizers: list[Tokenizer]) -> None:
                 encodings.append((tokenizer, tokenizer.encode(text)))
     if encodings:
         components.show(aligned.counts(encodings, text), "compare-counts")
-        part = explanations.part_of(text, "The whole text is counted. This is part")
+        part = part_of(text, "The whole text is counted. This is part")
         components.show(aligned.aligned(encodings, text, part), "compare-blocks")

@@ -5,6 +5,7 @@ import json
 import streamlit as st
 
 from tok.analysis.compare.diff import Diff, diff
+from tok.render.common.added_tokens import side_by_side_table
 from tok.render.common.records import csv_file
 from tok.render.compare import tables
 from tok.render.compare.charts import scores_against_each_other
@@ -17,12 +18,10 @@ from tok.render.compare.diff_reports import (
     token_records,
     verdict_words,
 )
-from tok.render.special.tables import side_by_side_table
-from tok.sources.samples import probes, samples
+from tok.sources.samples import sample_texts
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.state.workspace import workspace
-from tok.ui.vocabulary.score_charts import PLOTLY
+from tok.ui.state.session import session
 from tok.ui.widgets import components, controls, messages
 
 
@@ -42,15 +41,8 @@ def _tokens(found: Diff) -> None:
     sizes = {status: len(status_ids(found, status)) for status in STATUSES}
     names = {"moved": "Moved", "only left": "Only left", "only right": "Only right", "same": "Same id"}
     with st.container(horizontal=True, vertical_alignment="center"):
-        status = st.segmented_control(
-            "Show",
-            STATUSES,
-            default=next((status for status in STATUSES if sizes[status]), STATUSES[0]),
-            format_func=lambda status: f"{names[status]} ({sizes[status]:,})",
-            required=True,
-            label_visibility="collapsed",
-            wrap=True,
-        )
+        titles = {status: f"{names[status]} ({sizes[status]:,})" for status in STATUSES}
+        status = controls.choice("Show", titles, default=next(filter(sizes.get, STATUSES), STATUSES[0]), wrap=True)
         controls.exports(
             "diff",
             "diff",
@@ -65,29 +57,30 @@ def _tokens(found: Diff) -> None:
 
 @messages.fragment
 def vocabularies(tokenizers: list[Tokenizer]) -> None:
+    if len(tokenizers) < 2:
+        messages.info("Pick two to six tokenizers above. More can be opened in the sidebar.")
+        return
     left, right = _pair(tokenizers)
-    with messages.shown_errors():
-        with st.spinner("Matching the tokens…"):
-            texts = [*probes().values(), *samples().values()]
-            found = workspace().remember("diff", (left, right), lambda: diff(left, right, texts))
-        st.caption(
-            f"**{verdict_words(found)[0]}**, as set out below. "
-            "Tokens are matched by what they mean, however a file spells them: “▁the”, “Ġthe” and WordPiece's “the” "
-            "are one token."
-        )
-        components.show(tables.scripts_table(found), "diff-scripts")
-        st.subheader("The tokens", anchor=False)
-        _tokens(found)
-        if found.specials:
-            st.subheader("Special and added tokens that differ", anchor=False)
-            window = controls.pager(len(found.specials), "diff-specials", "token", size=8, of=(left.name, right.name))
-            components.show(side_by_side_table(left, right, found.specials[window]), "diff-specials-table")
-        if found.pipeline:
-            st.subheader("Rules that differ", anchor=False)
-            components.show(tables.pipeline_table(found), "diff-rules")
-        st.subheader("Scores of the shared tokens", anchor=False)
-        st.caption(correlation_words(found) + " At 1, both put them in the same order." * bool(found.scores))
-        if found.scores:
-            st.plotly_chart(scores_against_each_other(found, found.scores), config=PLOTLY)
-        st.subheader("Verdict", anchor=False)
-        components.show(tables.verdict(found), "diff-verdict")
+    with st.spinner("Matching the tokens…"):
+        found = session().remember("diff", diff, left, right, sample_texts())
+    st.caption(
+        f"**{verdict_words(found)[0]}**, as set out below. "
+        "Tokens are matched by what they mean, however a file spells them: “▁the”, “Ġthe” and WordPiece's “the” "
+        "are one token."
+    )
+    components.show(tables.scripts_table(found), "diff-scripts")
+    st.subheader("The tokens", anchor=False)
+    _tokens(found)
+    if found.added_tokens:
+        st.subheader("Special and added tokens that differ", anchor=False)
+        window = controls.pager(len(found.added_tokens), "diff-added", "token", size=8, of=(left.name, right.name))
+        components.show(side_by_side_table(left, right, found.added_tokens[window]), "diff-added-table")
+    if found.pipeline:
+        st.subheader("Other differences", anchor=False)
+        components.show(tables.pipeline_table(found), "diff-pipeline")
+    st.subheader("Scores of the shared tokens", anchor=False)
+    st.caption(correlation_words(found) + " At 1, both put them in the same order." * bool(found.scores))
+    if found.scores:
+        components.chart(scores_against_each_other(found, found.scores))
+    st.subheader("Verdict", anchor=False)
+    components.show(tables.verdict(found), "diff-verdict")

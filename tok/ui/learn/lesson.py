@@ -1,59 +1,42 @@
 """The lessons of the Learn page."""
 
+from functools import partial
+
 import streamlit as st
 
+from tok.formats.write.huggingface import huggingface_files
 from tok.lessons.course import LESSONS
-from tok.lessons.lesson import Lesson, Tree
+from tok.lessons.lesson import Lesson
 from tok.render.common.markup import Html, tag
 from tok.render.merges.tree_view import TreeView
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.merges import tree
-from tok.ui.state.live import Shown
-from tok.ui.state.workspace import Draft, workspace
-from tok.ui.widgets import components, messages, share, texts
+from tok.ui.state.draft import Draft
+from tok.ui.state.live import LiveView
+from tok.ui.state.recipe import Recipe
+from tok.ui.state.session import bound, session, workspace
+from tok.ui.widgets import components, controls, messages, share, texts
 
 _MOST_CHARACTERS = 120
 
 
-def draft(number: int) -> Draft:
-    drafts: dict[int, Draft] = st.session_state.setdefault("lesson-texts", {})
-    return drafts.setdefault(number, Draft(LESSONS[number - 1].text))
-
-
-def _chooser() -> int:
-    space = workspace()
-
-    def chosen() -> None:
-        space.lesson = st.session_state["lesson"]
-        # The address follows, so that a reload comes back here. It is no new link to be followed.
-        space.link = {"lesson": [str(space.lesson)]}
-        st.query_params.from_dict(space.link)
-
-    st.session_state["lesson"] = space.lesson
-    st.segmented_control(
-        "Lesson",
-        range(1, len(LESSONS) + 1),
-        format_func=lambda number: f"{number} {LESSONS[number - 1].name}",
-        key="lesson",
-        required=True,
-        on_change=chosen,
-        label_visibility="collapsed",
-        wrap=True,
-    )
-    return space.lesson
+def _chosen(number: int) -> None:
+    # The address follows, so that a reload comes back here. It is no new link to be followed.
+    workspace().lesson, session().link = number, {"lesson": [str(number)]}
+    st.query_params.from_dict(session().link)
 
 
 def _figure(number: int, lesson: Lesson) -> None:
-    own = draft(number)
-    with st.container(horizontal=True, vertical_alignment="top"):
-        with st.container(width="stretch", key="lesson-text-box"):
-            components.editor(own, f"lesson-editor-{number}", "The figure's text")
+    own = workspace().lesson_texts[number - 1]
+    with texts.editor_row(own, f"lesson-{number}", "The figure's text", "top"):
         for name, text in lesson.examples.items():
-            st.button(name, key=f"example-{number}-{name}", on_click=own.lend, args=(text,), disabled=text == own.text)
-        remark = "The link holds the lesson and its text, and no switch." * bool(lesson.switches or lesson.with_another)
+            st.button(
+                name, key=f"example-{number}-{name}", on_click=partial(own.swap_in, text), disabled=text == own.text
+            )
+        remark = (
+            "The link holds the lesson and its text, and no switch." if lesson.switches or lesson.with_another else ""
+        )
         share.share_link({"lesson": str(number)}, None if own.text == lesson.text else own.text, remark)
-    texts.give_back(own, "lesson")
     switches: list[str] = []
     if lesson.switches:
         switches = st.pills(
@@ -70,48 +53,53 @@ def _figure(number: int, lesson: Lesson) -> None:
         _picture(number, own, switches, another)
 
 
-def _picture(number: int, own: Draft, switches: list[str], another: Tokenizer | None) -> None:
-    space, lesson = workspace(), LESSONS[number - 1]
+def _drawn(lesson: Lesson, text: str, switches: list[str], another: Tokenizer | None) -> Html | TreeView:
+    made = (
+        lesson.with_another(another, text)
+        if lesson.with_another and another is not None
+        else lesson.figure(text, switches)
+    )
+    return tag("div", made, class_="lesson") if isinstance(made, Html) else made
 
-    def make(text: str) -> Html | TreeView:
-        if lesson.with_another is None or another is None:
-            made = lesson.figure(text, switches)
-        else:
-            made = lesson.with_another(another, text)
-        return TreeView(*made) if isinstance(made, Tree) else tag("div", made, class_="lesson")
+
+def _picture(number: int, own: Draft, switches: list[str], another: Tokenizer | None) -> None:
+    visitor, lesson = session(), LESSONS[number - 1]
 
     def figure() -> Html | TreeView:
-        text = own.text[:_MOST_CHARACTERS]
-        return space.remember("figure", (number, text, switches, another), lambda: make(text))
+        return visitor.remember("figure", _drawn, lesson, own.text[:_MOST_CHARACTERS], switches, another)
 
-    def shown() -> Shown:
+    def shown() -> LiveView:
         now = figure()
-        data = tree.player_data(now) if isinstance(now, TreeView) else {"html": now}
+        data = {"html": now} if isinstance(now, Html) else now.data()
         example = own.text if own.text in lesson.examples.values() else None
-        return Shown(data, (bool(data), len(own.text) > _MOST_CHARACTERS, example))
+        return LiveView(data, (bool(data), len(own.text) > _MOST_CHARACTERS, example))
 
     def heard(event: components.Event) -> None:
-        if isinstance(view := figure(), TreeView) and "pick" in event:
+        if isinstance(view := figure(), Html):
+            return
+        if "pick" in event:
             view.pick(event["pick"])
-        if isinstance(view, TreeView) and isinstance(event.get("open"), int):  # Its own tree is on another page.
+        if isinstance(event.get("open"), int):  # Its own tree is on another page.
+            name, spec = view.tokenizer.name, view.tokenizer.spec
+            is_listed = name in visitor.workspace.names()
             with messages.shown_errors():
-                space.add(view.tokenizer)
-                space.tree_token, space.tree_mode, space.going_to = event["open"], "bpe", "merges"
+                visitor.open(
+                    visitor.workspace.recipe(name) if is_listed else Recipe.of_files(name, huggingface_files(spec))
+                )
+                visitor.open_tree(event["open"])
 
     with st.container(key="figure-remark"):
         if len(own.text) > _MOST_CHARACTERS:
             messages.info(f"Only the first {_MOST_CHARACTERS} characters are drawn.")
     if shown().data:
-        components.mount_live(
-            "tree" if isinstance(figure(), TreeView) else "view", f"lesson-{number}", own, shown, heard
-        )
+        components.mount_live("view" if isinstance(figure(), Html) else "tree", f"lesson-{number}", own, shown, heard)
 
 
 def _other_tokenizer(number: int, lesson: Lesson) -> Tokenizer | None:
     """Say which tokenizer the figure shows, and offer the sidebar's where any will do."""
     if not lesson.uses:
         return None
-    current = workspace().current()
+    current = session().current()
     with st.container(horizontal=True, vertical_alignment="center"):
         is_wanted = lesson.with_another is not None and st.toggle(
             "Use the sidebar's tokenizer", key=f"another-{number}", persist_state="session"
@@ -122,8 +110,7 @@ def _other_tokenizer(number: int, lesson: Lesson) -> Tokenizer | None:
 
 
 def _question(number: int, lesson: Lesson) -> None:
-    question = lesson.question()
-    revealed: set[int] = st.session_state.setdefault("revealed", set())
+    question, revealed = lesson.question(), workspace().revealed
     with st.container(border=True, key=f"question-{number}"):
         components.show(tag("p", tag("b", "Predict: "), question.prompt, class_="lesson"), "lesson-prompt")
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -139,7 +126,10 @@ def _question(number: int, lesson: Lesson) -> None:
             )
             action = "Hide the answer" if number in revealed else "Reveal"
             st.button(
-                action, key="reveal", type="primary", on_click=revealed.symmetric_difference_update, args=({number},)
+                action,
+                key="reveal",
+                type="primary",
+                on_click=partial(setattr, workspace(), "revealed", sorted({*revealed} ^ {number})),
             )
         if number in revealed:
             verdict = "" if guess is None else "✓ Right. " if guess == question.answer else "✕ Not quite. "
@@ -149,7 +139,8 @@ def _question(number: int, lesson: Lesson) -> None:
 
 @messages.fragment
 def lessons() -> None:
-    number = _chooser()
+    titles = {number: f"{number} {lesson.name}" for number, lesson in enumerate(LESSONS, start=1)}
+    number = controls.choice("Lesson", titles, default=None, wrap=True, **bound("lesson", workspace().lesson, _chosen))
     lesson = LESSONS[number - 1]
     components.show(tag("div", tag("h2", lesson.title), tag("p", lesson.sentences), class_="lesson"), "lesson-words")
     _figure(number, lesson)

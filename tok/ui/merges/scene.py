@@ -4,23 +4,25 @@ from functools import partial
 
 import streamlit as st
 
+from tok.core.encoding import is_whole_text
 from tok.core.errors import TokError
 from tok.explain.scenes import Scene, scenes
+from tok.render.common.names import file_name
 from tok.render.merges.scene_story import scene_picker, scene_story
 from tok.render.merges.tree_view import MOST_CHARACTERS
 from tok.tokenizer import Tokenizer
-from tok.ui.state.live import Shown
-from tok.ui.state.workspace import Workspace, workspace
-from tok.ui.widgets import components, controls, messages
+from tok.ui.state.live import LiveView
+from tok.ui.state.session import Session, session, workspace
+from tok.ui.widgets import components, messages
 
 
 def _text_of(tokenizer: Tokenizer, token_id: int) -> str:
     token = tokenizer.token(token_id)
-    if not (text := token.bytes.decode("utf-8", "ignore")) or text.encode() != token.bytes:
+    if not token.bytes or not is_whole_text(token.bytes):
         raise TokError(
             f"Token {token_id} ({token.label}) is not a whole text, so it cannot be drawn alone. Type a text."
         )
-    return text
+    return token.bytes.decode()
 
 
 def _most_telling(found: list[Scene]) -> int:
@@ -28,11 +30,12 @@ def _most_telling(found: list[Scene]) -> int:
     return next((place for place, scene in enumerate(found) if 2 <= len(scene.tokens) <= 5), 0)
 
 
-def _scenes(space: Workspace, tokenizer: Tokenizer) -> tuple[list[Scene], list[int], list[str]]:
+def _scenes(visitor: Session, tokenizer: Tokenizer) -> tuple[list[Scene], list[int], list[str]]:
     """The scenes, a list that holds the place of the one that is picked, and the remarks."""
+    space = visitor.workspace
     whole = space.tree_text.text if space.tree_token is None else _text_of(tokenizer, space.tree_token)
     subject = tokenizer, whole[:MOST_CHARACTERS]
-    found = space.remember("scenes", subject, lambda: scenes(*subject))
+    found = visitor.remember("scenes", scenes, *subject)
     remarks = []
     if space.tree_token is not None:
         remarks.append(f"This is the text of token {space.tree_token}. Type in the box to draw a text again.")
@@ -40,31 +43,31 @@ def _scenes(space: Workspace, tokenizer: Tokenizer) -> tuple[list[Scene], list[i
         remarks.append(f"Only the first {MOST_CHARACTERS} characters are drawn.")
     if not found:
         remarks.append("There is nothing to draw yet. Type a text, or give a token's id.")
-    picked = space.remember("picked scene", subject, lambda: [_most_telling(found)])
+    picked = visitor.remember("picked scene", lambda *_: [_most_telling(found)], *subject)
     return found, picked, remarks
 
 
-def _shown(space: Workspace, tokenizer: Tokenizer) -> Shown:
-    found, [picked], remarks = _scenes(space, tokenizer)
+def _shown(visitor: Session, tokenizer: Tokenizer) -> LiveView:
+    found, [picked], remarks = _scenes(visitor, tokenizer)
     if not found:
-        return Shown({}, remarks)
+        return LiveView({}, remarks)
     picker = scene_picker(tokenizer, found, picked) if found[1:] else ""
-    file = controls.file_name(tokenizer, "choices")
-    return Shown(scene_story(tokenizer, found[picked]) | {"picker": picker, "file": file}, remarks)
+    file = file_name(tokenizer, "choices")
+    return LiveView(scene_story(tokenizer, found[picked]) | {"picker": picker, "file": file}, remarks)
 
 
 def scene(tokenizer: Tokenizer) -> None:
-    space = workspace()
-    found, _, remarks = _scenes(space, tokenizer)
+    visitor, space = session(), workspace()
+    found, _, remarks = _scenes(visitor, tokenizer)
     with st.container(key="scene-remark"):
         for remark in remarks:
             messages.info(remark)
 
     def heard(event: components.Event) -> None:
-        now, picked, _ = _scenes(space, tokenizer)
+        now, picked, _ = _scenes(visitor, tokenizer)
         if event.get("pick") in range(len(now)):
             picked[0] = event["pick"]
 
     if found:
-        shown = partial(_shown, space, tokenizer)
+        shown = partial(_shown, visitor, tokenizer)
         components.mount_live("scene", "scene", space.tree_text, shown, heard, on_typed=space.show_tree_text)

@@ -1,17 +1,16 @@
-"""The parts of the Merge trees page."""
+"""The inputs of the Merge trees page, the tree, and the table of all merges."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
 from tok.analysis.vocabulary.merge_list import merge_list, search_merges
+from tok.render.merges.table import merges_table
 from tok.render.merges.tree_view import MOST_CHARACTERS, TreeView, tree_view
-from tok.render.vocabulary.tables import merges_table
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.state.live import Shown
-from tok.ui.state.workspace import Workspace, workspace
+from tok.ui.state.live import LiveView
+from tok.ui.state.session import bound, session, workspace
 from tok.ui.widgets import components, controls, messages, share, texts
 
 
@@ -23,27 +22,13 @@ def _open_token(event: components.Event) -> None:
 def inputs(tokenizer: Tokenizer) -> None:
     """A text or a token's id. Whichever was changed last is drawn."""
     space = workspace()
-
-    def numbered_token() -> None:
-        space.tree_token = st.session_state["tree-token"]
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        with st.container(width="stretch", key="tree-text-box"):
-            components.editor(space.tree_text, "tree-editor", "Text to draw", on_typed=space.show_tree_text)
-        st.session_state["tree-token"] = space.tree_token
+    with texts.editor_row(space.tree_text, "tree", "Text to draw", on_typed=space.show_tree_text):
+        token = bound("tree-token", space.tree_token, partial(setattr, space, "tree_token"))
         st.number_input(
-            "Token id",
-            min_value=0,
-            value=None,
-            key="tree-token",
-            placeholder="or a token id",
-            on_change=numbered_token,
-            label_visibility="collapsed",
-            width=165,
+            "Token id", 0, value=None, placeholder="or a token id", label_visibility="collapsed", width=165, **token
         )
         controls.mode_switch(tokenizer, "tree-mode", partial(setattr, space, "tree_mode"))
-        share.share(tokenizer, space.tree_text.text, token_id=space.tree_token)
-    texts.give_back(space.tree_text, "tree")
+        share.share([tokenizer], space.tree_text.text, token_id=space.tree_token)
 
 
 def _showpiece(tokenizer: Tokenizer) -> int | None:
@@ -52,18 +37,14 @@ def _showpiece(tokenizer: Tokenizer) -> int | None:
     return max(rows, key=lambda row: min(len(row.result.bytes), 10)).result.id if rows else None
 
 
-def _view(space: Workspace, tokenizer: Tokenizer) -> TreeView:
-    subject = tokenizer, space.tree_text.text[: MOST_CHARACTERS + 1], space.tree_token
-    return space.remember("tree", subject, lambda: tree_view(*subject))
-
-
-def player_data(view: TreeView) -> dict[str, Any]:
-    return view.data() | {"file": controls.file_name(view.tokenizer, "tree")} if view.trace.leaves else {}
-
-
 def tree(tokenizer: Tokenizer, *, is_alone: bool) -> None:
-    space = workspace()
-    view = _view(space, tokenizer)
+    visitor, space = session(), workspace()
+
+    def current() -> TreeView:
+        text = space.tree_text.text[: MOST_CHARACTERS + 1]
+        return visitor.remember("tree", tree_view, tokenizer, text, space.tree_token)
+
+    view = current()
     trace = view.trace
     with st.container(key="tree-remark"):
         if view.remark:
@@ -74,15 +55,13 @@ def tree(tokenizer: Tokenizer, *, is_alone: bool) -> None:
             messages.info(f"{title(tokenizer.name)} has no merge that applies to this text.")
             st.button("Draw one of its own tokens", on_click=_open_token, args=({"open": showpiece},))
 
-    def shown() -> Shown:
-        now = _view(space, tokenizer)
-        return Shown(
-            player_data(now), (now.remark, bool(now.trace.leaves), bool(now.trace.steps or now.trace.looked_up))
-        )
+    def shown() -> LiveView:
+        now = current()
+        return LiveView(now.data(), (now.remark, bool(now.trace.leaves), bool(now.trace.steps or now.trace.looked_up)))
 
     def heard(event: components.Event) -> None:
         if "pick" in event:
-            _view(space, tokenizer).pick(event["pick"])
+            current().pick(event["pick"])
         _open_token(event)
 
     if trace.leaves:
@@ -93,18 +72,13 @@ def tree(tokenizer: Tokenizer, *, is_alone: bool) -> None:
 
 def all_merges(tokenizer: Tokenizer) -> None:
     st.subheader("All merges", anchor=False)
-    if tokenizer.declared.base.merges is None:
+    if tokenizer.merges is None:
         st.caption("This format stores no merge list. Each token's merge is found by replaying the scores or ranks.")
-    query = st.text_input(
-        "Search the merges",
-        placeholder="Search by text, hex (E0 A4), id or rank",
-        key="merge-search",
-        live=True,
-        type="search",
-        label_visibility="collapsed",
+    query = controls.search_box(
+        "Search the merges", "Search by text, hex (E0 A4), id or rank", key="merge-search", type="search"
     )
     with st.spinner("Listing the merges…"):
-        rows = workspace().remember("merges", (tokenizer, query), lambda: search_merges(merge_list(tokenizer), query))
+        rows = session().remember("merges", lambda *_: search_merges(merge_list(tokenizer), query), tokenizer, query)
     window = controls.pager(len(rows), "merge-page", "merge", size=15, of=(tokenizer.name, query))
     if rows:
         components.show(merges_table(rows[window]), "merge-table", _open_token)

@@ -5,11 +5,11 @@ from typing import Any
 import streamlit as st
 
 from tok.core.errors import TokError
-from tok.core.settings import TITLES, Assumptions
+from tok.core.settings import SETTING_NAMES, Settings
 from tok.lessons.course import LESSONS
-from tok.ui.learn.lesson import draft
-from tok.ui.state.workspace import MOST_COMPARED, workspace
-from tok.ui.widgets import controls, messages
+from tok.ui.state.session import session, workspace
+from tok.ui.state.workspace import MOST_COMPARED
+from tok.ui.widgets import messages
 
 _SWITCHES: dict[str, Any] = {"true": True, "false": False}
 
@@ -19,24 +19,26 @@ def _follow_to_learn(lesson: str | None, text: str | None) -> None:
     space = workspace()
     if lesson in [str(number) for number in range(1, len(LESSONS) + 1)]:
         space.lesson = int(str(lesson))
-        controls.open_tab("Lessons", "learn-tab")
+        space.tabs["learn-tab"] = "Lessons"
         if text is not None:
-            draft(space.lesson).replace(text)
+            space.lesson_texts[space.lesson - 1].replace(text)
     elif lesson is not None:
         messages.warning(f"The link names a lesson that does not exist. Pick one from 1 to {len(LESSONS)}.")
     elif text is not None:
         space.stepped_text.replace(text)
-        controls.open_tab("Train step by step", "learn-tab")
+        space.tabs["learn-tab"] = "Train step by step"
 
 
 def follow_link(page: str) -> None:
     """Once for each link, so that it never undoes what the visitor does afterwards."""
-    space, query = workspace(), st.query_params
+    visitor, space, query = session(), workspace(), st.query_params
     link = {
-        name: query.get_all(name) for name in ("tokenizer", "mode", "text", "token", "lesson", *TITLES) if name in query
+        name: query.get_all(name)
+        for name in ("tokenizer", "mode", "text", "token", "lesson", *SETTING_NAMES)
+        if name in query
     }
     # A page switch empties the query and the Back button restores it, which is not a new link.
-    if not link or link == space.link:
+    if not link or link == visitor.link:
         return
     names, mode, text = link.get("tokenizer", [])[:MOST_COMPARED], query.get("mode"), query.get("text")
     if page == "learn":
@@ -47,7 +49,7 @@ def follow_link(page: str) -> None:
     opened = []
     for name in dict.fromkeys(filter(None, names)):
         with messages.shown_errors(), messages.progress_bar() as progress:
-            space.add(space.get(name, progress))
+            visitor.open(space.recipe(name), progress)
             opened.append(name)
     if opened:
         space.activate(opened[0])
@@ -55,14 +57,14 @@ def follow_link(page: str) -> None:
         space.compare(opened)
         space.beside = opened[1]
     if any(names) and not opened:  # The rest of the link is about a tokenizer that is not there.
-        space.link = link
+        visitor.link = link
         return
-    if changes := {name: _SWITCHES.get(query[name], query[name]) for name in TITLES if name in query}:
+    if changes := {name: _SWITCHES.get(query[name], query[name]) for name in SETTING_NAMES if name in query}:
         with messages.shown_errors():
-            space.assume(space.active, Assumptions(**changes))
+            visitor.change_settings(space.active, Settings(**changes))
     if mode:
         try:
-            space.mode = space.get(space.active).in_mode(mode).algorithm
+            space.mode = visitor.tokenizer(space.active).in_mode(mode).algorithm
             space.tree_mode = mode if page == "merges" else space.tree_mode
         except TokError as failure:
             messages.warning(str(failure))
@@ -71,4 +73,4 @@ def follow_link(page: str) -> None:
             space.tree_token = int(token)
         else:
             messages.warning("The link's token is not an id, so the text is drawn. Give a whole number.")
-    space.link = link
+    visitor.link = link

@@ -1,37 +1,29 @@
-"""The sidebar of every page: which tokenizer is open, what was assumed about it, and how to open another."""
+"""The sidebar of every page: which tokenizer is open, its settings and notes, and how to open another."""
 
 import streamlit as st
 
-from tok.core.origin import NO_BASE
 from tok.core.text.wording import count, listed
 from tok.render.common.markup import tag
-from tok.render.tokenize.cards import ALGORITHM_NAMES
+from tok.render.common.names import ALGORITHM_NAMES
 from tok.sources.builtin import BUILT_INS
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.shell import sources
-from tok.ui.shell.settings import change_assumptions
-from tok.ui.state.workspace import workspace
+from tok.ui.shell.settings import settings_form
+from tok.ui.state.session import bound, session, workspace
 from tok.ui.widgets import components, messages
 
 
 def sidebar() -> None:
     space = workspace()
-    st.session_state["active"] = space.active
-    st.selectbox(
-        "Tokenizer",
-        space.names(),
-        key="active",
-        format_func=title,
-        on_change=lambda: space.activate(st.session_state["active"]),
-    )
+    st.selectbox("Tokenizer", space.names(), format_func=title, **bound("active", space.active, space.activate))
     about, loaders, notes = st.container(), st.container(), st.container()
     with about, messages.shown_errors():
-        tokenizer = space.current()
+        tokenizer = session().current()
         _describe(tokenizer)
-        change_assumptions(tokenizer)
+        settings_form(tokenizer)
         if tokenizer.notes:
-            with notes.expander(f"Assumed and noted ({len(tokenizer.notes)})", expanded=True):
+            with notes.expander(f"Notes ({len(tokenizer.notes)})", expanded=True):
                 components.show(tag("ul", *(tag("li", note) for note in tokenizer.notes), class_="notes"), "notes")
     with loaders:
         st.subheader("Open another", anchor=False)
@@ -46,23 +38,25 @@ def sidebar() -> None:
 
 
 def _describe(tokenizer: Tokenizer) -> None:
-    space, base = workspace(), tokenizer.declared.base
-    algorithm = "BPE or longest match" if base.modes else ALGORITHM_NAMES[tokenizer.algorithm]
+    origin = tokenizer.origin
+    algorithm = "BPE or longest match" if tokenizer.modes else ALGORITHM_NAMES[tokenizer.algorithm]
     built_in = BUILT_INS.get(tokenizer.name)
     summary = tag(
         "div",
-        tag("div", tag("b", "No ids" if base.has_no_ids else count(len(tokenizer), "token")), f" · {algorithm}"),
+        tag("div", tag("b", count(len(tokenizer), "token") if tokenizer.has_ids else "No ids"), f" · {algorithm}"),
         tag("div", built_in.about if built_in else tokenizer.name * (title(tokenizer.name) != tokenizer.name)),
-        tag("div", tag("b", "Assumed: "), assumed) if (assumed := tokenizer.declared.assumed.describe()) else "",
-        tag("div", f"Format: {base.format or 'tokenizer config'}", class_="quiet"),
-        tag("div", f"From {listed(tokenizer.declared.files, most=8)}", class_="quiet"),
+        tag("div", tag("b", "Settings: "), settings) if (settings := origin.settings.describe()) else "",
+        tag("div", f"Format: {origin.model_file.format}", class_="quiet"),
+        tag("div", f"From {listed(origin.file_names, most=8)}", class_="quiet"),
         class_="about",
     )
     components.show(summary, "about")
-    if tokenizer.refusal:
+    if tokenizer.load_error:
         with st.expander("It cannot encode: see why", icon=":material/warning:"):
-            messages.caption(tokenizer.refusal)
-    if base is NO_BASE:
-        sources.attach_base(tokenizer)
-    if tokenizer.name in space.opened:
-        st.button("Close it", icon=":material/close:", type="tertiary", on_click=space.close, args=(tokenizer.name,))
+            messages.caption(tokenizer.load_error)
+    if not tokenizer.has_model:
+        sources.attach_model(tokenizer)
+    if tokenizer.name in workspace().opened:
+        st.button(
+            "Close it", icon=":material/close:", type="tertiary", on_click=session().close, args=(tokenizer.name,)
+        )

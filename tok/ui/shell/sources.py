@@ -1,32 +1,33 @@
 """The sidebar's ways to open a tokenizer. A failure leaves all that was loaded and typed as it was."""
 
 import re
-from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from tok.core.errors import TokError
-from tok.core.origin import NO_BASE
-from tok.core.progress import Progress
 from tok.formats.input.file import File
 from tok.formats.partial_models import MissingCompanion
 from tok.sources import archive, hub
 from tok.sources.downloads import allowed_downloads, is_allowed
-from tok.sources.folder import SIDE_FILES, base_candidates
-from tok.sources.load import is_other_half, lay_over, load_files
+from tok.sources.folder import SIDE_FILES, model_files
+from tok.sources.load import is_companion
 from tok.sources.openai import ENCODINGS
 from tok.sources.titles import FAMOUS, title
 from tok.tokenizer import Tokenizer
 from tok.ui.state import library
-from tok.ui.state.workspace import workspace
-from tok.ui.widgets import messages
+from tok.ui.state.recipe import Recipe
+from tok.ui.state.session import pop_widget, session, set_widget, workspace
+from tok.ui.widgets import controls, messages
 
 _HUB_ADDRESS = re.compile(
     r"(?:https?://)?(?:huggingface\.co|hf\.co)/([^/?#]+(?:/[^/?#]+)?)(?:/(?:tree|blob)/([^/?#]+))?"
 )
-# The base that each transformers class was made for.
-_USUAL_BASES = {"XLMRoberta": FAMOUS["XLM-R"], "SpeechT5": "hf:microsoft/speecht5_tts"}
+# The model that each transformers class was made for.
+_USUAL_MODELS = {"XLMRoberta": FAMOUS["XLM-R"], "SpeechT5": "hf:microsoft/speecht5_tts"}
 
 
 def hub_name(typed: str) -> str:
@@ -42,35 +43,33 @@ def hub_name(typed: str) -> str:
     return hub.PREFIX + name
 
 
-def _open(status: DeltaGenerator, make: Callable[[Progress], Tokenizer]) -> None:
+def _open(status: DeltaGenerator, recipe: Recipe) -> None:
     """Progress and errors go in `status`."""
+    space = workspace()
     with status, messages.shown_errors():
         with messages.progress_bar() as progress:
-            tokenizer = make(progress)
+            try:
+                session().open(recipe, progress)
+            except MissingCompanion as missing:  # It waits, so that the other file can be uploaded or pasted next.
+                loose = tuple(file for file in recipe.files if not file[1].startswith(archive.MAGIC))
+                space.waiting = replace(recipe, files=loose) if loose else None
+                kept = " This part is kept, so you can upload or paste the other now." if loose else ""
+                raise TokError(f"{missing}{kept}") from None
+            space.waiting = None if recipe.files else space.waiting
             progress(0.95, "Starting the tokenizer")
-            _ = tokenizer.refusal
-        workspace().add(tokenizer)
+            _ = session().current().load_error
         st.rerun()
 
 
-def _with_companion(name: str, files: list[File]) -> Tokenizer:
-    """Half of a tokenizer waits, so that its other half can be uploaded or pasted afterwards."""
+def _open_files(status: DeltaGenerator, name: str, files: list[File]) -> None:
+    """With the file that is waiting, if these complete it."""
     space = workspace()
-    name = space.free_name(name)
-    waiting, names = space.waiting, {file.name for file in files}
-    if waiting and len(files) == 1 and not files[0].data.startswith(archive.MAGIC) and is_other_half(waiting, files[0]):
-        files = [
-            *(File(f"{file.name} (earlier)", file.data) if file.name in names else file for file in waiting),
-            *files,
-        ]
-    try:
-        tokenizer = load_files(name, files)
-    except MissingCompanion as missing:
-        space.waiting = [file for file in files if not file.data.startswith(archive.MAGIC)]
-        kept = " This part is kept, so you can upload or paste the other now." * bool(space.waiting)
-        raise TokError(f"{missing}{kept}") from None
-    space.waiting = []
-    return tokenizer
+    waiting = [File(*file) for file in space.waiting.files] if space.waiting else []
+    with suppress(TokError):  # Opening them says why.
+        if waiting and len(files) == 1 and is_companion(waiting, files[0]):
+            earlier = (File(f"{old.name} (earlier)", old.data) if old.name == files[0].name else old for old in waiting)
+            files = [*earlier, *files]
+    _open(status, Recipe.of_files(space.free_name(name), files))
 
 
 def from_hub(status: DeltaGenerator) -> None:
@@ -89,7 +88,7 @@ def from_hub(status: DeltaGenerator) -> None:
         with status:
             messages.error("The name is empty. Type it as ORG/NAME, for example openai-community/gpt2.")
     elif wanted:
-        _open(status, lambda progress: workspace().get(wanted, progress))
+        _open(status, workspace().recipe(wanted))
 
 
 def _typed_name() -> str | None:
@@ -102,21 +101,13 @@ def _typed_name() -> str | None:
 
 
 def from_upload(status: DeltaGenerator) -> None:
-    turn = st.session_state.get("upload-turn", 0)
-
-    def take() -> None:
-        # The uploader is emptied, so that each drop makes one tokenizer and a bad file does not linger.
-        st.session_state["uploaded"] = [File(file.name, file.getvalue()) for file in st.session_state[f"upload-{turn}"]]
-        st.session_state["upload-turn"] = turn + 1
-
-    st.file_uploader(
-        "The files of one tokenizer, or a zip", accept_multiple_files=True, key=f"upload-{turn}", on_change=take
-    )
-    files: list[File] = st.session_state.pop("uploaded", [])
-    if files:
+    label = "The files of one tokenizer, or a zip"
+    controls.uploader(label, "upload", partial(set_widget, "uploaded"), accept_multiple_files=True)
+    if files := pop_widget("uploaded"):
         names = [file.name for file in files]
-        name = max(base_candidates(names) or [name for name in names if name not in SIDE_FILES] or names)
-        _open(status, lambda progress: _with_companion(name, files))
+        _open_files(
+            status, max(model_files(names) or [name for name in names if name not in SIDE_FILES] or names), files
+        )
 
 
 def from_paste(status: DeltaGenerator) -> None:
@@ -124,34 +115,31 @@ def from_paste(status: DeltaGenerator) -> None:
         text = st.text_area("The text of a tokenizer file", height=110)
         pressed = st.form_submit_button("Read it")
     if pressed:
-        file = File("the pasted text", text.encode("utf-8", "replace"))
-        _open(status, lambda progress: _with_companion("pasted", [file]))
+        _open_files(status, "pasted", [File("the pasted text", text.encode("utf-8", "replace"))])
 
 
-def attach_base(config: Tokenizer) -> None:
-    """For a config that has no vocabulary under it."""
+def attach_model(config: Tokenizer) -> None:
+    """For a config that has no model file."""
     space = workspace()
-    class_name = "".join(str(side.settings.get("tokenizer_class", "")) for side in config.declared.sides)
-    usual = [name for start, name in _USUAL_BASES.items() if class_name.startswith(start) and is_allowed(name)]
-    own = [name for name in reversed(space.opened) if space.get(name).declared.base is not NO_BASE]
-    listed = [name for name in library.listed_names() if space.get(name).declared.base is not NO_BASE]
+    class_name = str(config.spec.config.get("tokenizer_class"))
+    usual = [name for start, name in _USUAL_MODELS.items() if class_name.startswith(start) and is_allowed(name)]
+    own, listed = (
+        [name for name in names if session().tokenizer(name).has_model]
+        for names in (reversed(space.opened), library.listed_names())
+    )
     with st.container(border=True):
         choice = st.selectbox(
-            "This config has no base. Attach one:",
+            "This config has no model file. Attach one:",
             list(dict.fromkeys([*usual, *own, *library.offered().values(), *listed])),
             format_func=title,
             accept_new_options=True,
-            key=f"base-{config.name}",
+            key=f"model-{config.name}",
             help="Pick one, or type a Hub name. To use your own file, upload it first.",
         )
         pressed = st.button("Attach", type="primary")
-
-    def attached(progress: Progress) -> Tokenizer:
-        if not choice:
-            raise TokError("No base is chosen. Pick one from the list.")
-        base = choice if choice in space.names() else hub_name(choice)
-        name = f"{base},{config.name}"
-        return space.get(name, progress) if library.is_public(name) else lay_over([space.get(base, progress), config])
-
-    if pressed:
-        _open(st.container(), attached)
+    if pressed and not choice:
+        messages.error("No model file is chosen. Pick one from the list.")
+    elif pressed:
+        model = choice if choice in space.names() else hub_name(choice)
+        name, layers = f"{model},{config.name}", (space.recipe(model), space.recipe(config.name))
+        _open(st.container(), Recipe(name, layers=() if library.is_public(name) else layers))

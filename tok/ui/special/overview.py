@@ -6,13 +6,14 @@ from typing import get_args
 
 import streamlit as st
 
-from tok.analysis.vocabulary.added_tokens import Sort, settings, side_by_side, sort_of
+from tok.analysis.vocabulary.added_tokens import Sort, config_entries, paired_added_tokens, sort_of
+from tok.render.common.added_tokens import side_by_side_table
 from tok.render.special import tables
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.check import report
-from tok.ui.state.workspace import workspace
+from tok.ui.state.session import bound, session, workspace
 from tok.ui.widgets import components, controls, messages
+from tok.ui.widgets.findings import badge_clicked, token_findings
 
 _PARTNERS = ("xlmr-language-tags", "speecht5-nepali")
 
@@ -37,7 +38,7 @@ def overview(tokenizer: Tokenizer) -> None:
     st.subheader("Side by side", anchor=False)
     _beside_another(tokenizer)
 
-    if settings(tokenizer):
+    if config_entries(tokenizer):
         st.subheader("Other settings", anchor=False)
         components.show(tables.settings_table(tokenizer), "settings")
 
@@ -47,25 +48,16 @@ def _added_tokens(tokenizer: Tokenizer) -> None:
     tokens = tokenizer.added_tokens
     tally = Counter(map(sort_of, tokens))
     with st.container(horizontal=True, vertical_alignment="center"):
-        sort = st.segmented_control(
-            "Show",
-            ["all", *get_args(Sort)],
-            default="all",
-            required=True,
-            format_func=lambda name: f"{name.capitalize()} ({len(tokens) if name == 'all' else tally[name]:,})",
-            key=f"sort-{tokenizer.name}",
-            label_visibility="collapsed",
-        )
-        query = st.text_input(
-            "Search", placeholder="Text or id", type="search", live=True, label_visibility="collapsed", width=150
-        )
+        titles = {name: f"{name.capitalize()} ({tally[name]:,})" for name in get_args(Sort)}
+        sort = controls.choice("Show", {"all": f"All ({len(tokens):,})", **titles}, f"sort-{tokenizer.name}")
+        query = controls.search_box("Search", "Text or id", type="search", width=150)
         shown = [t for t in tokens if sort in ("all", sort_of(t)) and (query in t.content or query == str(t.id))]
     table = st.container()
     window = controls.pager(len(shown), "added-page", "token", size=12, of=(tokenizer.name, sort, query))
     if shown:
         with table:
-            html = tables.added_table(shown[window], report.token_findings(tokenizer, added_only=True))
-            components.show(html, "added", partial(report.badge_clicked, tokenizer))
+            html = tables.added_table(shown[window], token_findings(tokenizer, added_only=True))
+            components.show(html, "added", partial(badge_clicked, tokenizer))
     st.caption(
         "A **special** token is a signal to the model. A **marker** looks like one but is not flagged special, so it "
         "stays in decoded text. **Ordinary text** was added to extend the vocabulary."
@@ -75,15 +67,13 @@ def _added_tokens(tokenizer: Tokenizer) -> None:
 @messages.fragment
 def _beside_another(tokenizer: Tokenizer) -> None:
     space = workspace()
-
-    def changed() -> None:
-        space.beside = st.session_state["beside"]
-
     others = [name for name in space.names() if name != tokenizer.name]
-    st.session_state["beside"] = next(name for name in (space.beside, *_PARTNERS) if name in others)
-    name = st.selectbox("Compare with", others, key="beside", format_func=title, on_change=changed, width=420)
-    other = space.get(name)
-    pairings = side_by_side(tokenizer, other)
+    name = next(name for name in (space.beside, *_PARTNERS) if name is not None and name in others)
+    st.selectbox(
+        "Compare with", others, format_func=title, width=420, **bound("beside", name, partial(setattr, space, "beside"))
+    )
+    other = session().tokenizer(name)
+    pairings = paired_added_tokens(tokenizer, other)
     window = controls.pager(len(pairings), "beside-page", "token", size=12, of=(tokenizer.name, name))
     if pairings:
-        components.show(tables.side_by_side_table(tokenizer, other, pairings[window]), "beside-table")
+        components.show(side_by_side_table(tokenizer, other, pairings[window]), "beside-table")

@@ -3,10 +3,7 @@
 A name is never taken as a path. Only the sources that the server was started with are read from its disk.
 """
 
-import threading
-from collections import OrderedDict
-from weakref import WeakValueDictionary
-
+from tok.core.cache import Cache
 from tok.core.errors import TokError
 from tok.core.progress import Progress
 from tok.core.text.labels import printable
@@ -21,15 +18,10 @@ from tok.sources.openai import ENCODINGS, fetch_encoding
 from tok.sources.titles import FAMOUS, title
 from tok.tokenizer import Tokenizer
 
-_KEPT_UNUSED = 16
-
-# A tokenizer stays while a visitor holds it, and the most recently named stay a while longer.
-_alive: WeakValueDictionary[str, Tokenizer] = WeakValueDictionary()
-_recent: OrderedDict[str, Tokenizer] = OrderedDict()
+# A tokenizer stays while a visitor holds it, and the 16 most recently named stay a while longer.
+_named: Cache[Tokenizer] = Cache(16)
 # These stay for good, so that a launch source is read once, whatever becomes of its files.
 _listed: dict[str, Tokenizer] = {}
-_loading: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
-_guard = threading.Lock()
 
 
 def offered() -> dict[str, str]:
@@ -51,20 +43,8 @@ def is_public(name: str) -> bool:
 
 
 def fetch(name: str, progress: Progress) -> Tokenizer:
-    with _guard:
-        lock = _loading.setdefault(name, threading.Semaphore())
-    with lock:  # A class that opens one link together loads it once.
-        tokenizer = _alive.get(name)
-        if tokenizer is None:
-            tokenizer = _alive[name] = _load(name, progress)
-    if name in listed_names():
-        return _listed.setdefault(name, tokenizer)
-    with _guard:
-        _recent[name] = tokenizer
-        _recent.move_to_end(name)
-        if len(_recent) > _KEPT_UNUSED:
-            _recent.popitem(last=False)
-    return tokenizer
+    tokenizer = _named.get(name, lambda: _load(name, progress))
+    return _listed.setdefault(name, tokenizer) if name in listed_names() else tokenizer
 
 
 def _load(name: str, progress: Progress) -> Tokenizer:
@@ -80,4 +60,4 @@ def _load(name: str, progress: Progress) -> Tokenizer:
     if name in ENCODINGS and name not in launch_sources():  # By name only: `read_source` would prefer such a path.
         return load_files(name, [fetch_encoding(name, progress)])
     sources = launch_sources().get(name, [name])
-    return Tokenizer(name, combine([part for source in sources for part in read_source(source, progress)]))
+    return combine(name, [file for source in sources for file in read_source(source, progress)])

@@ -24,15 +24,17 @@ _PATH = "tok-live"
 _LARGEST_BODY = 13 * limits.EDITOR_CHARACTERS
 
 
-class Shown(NamedTuple):
+class LiveView(NamedTuple):
+    """What a page shows of the text in its editor."""
+
     data: dict[str, Any]
     """For the component. Empty if there is nothing to draw."""
     beside: object
     """What Streamlit's own elements show of the text. A keystroke needs a rerun only if it changes this."""
 
 
-class Line:
-    """To one component of one visitor.
+class Channel:
+    """Carries keystrokes to one component of one visitor.
 
     Its key is a secret that only their page is told, and it closes when they are forgotten.
     """
@@ -40,19 +42,19 @@ class Line:
     def __init__(self) -> None:
         self._key = secrets.token_urlsafe(24)
         self.answer: Answer | None = None
-        _lines[self._key] = self
+        _channels[self._key] = self
 
     @property
     def address(self) -> dict[str, str]:
         return {"path": _PATH, "key": self._key}
 
 
-_lines: WeakValueDictionary[str, Line] = WeakValueDictionary()
+_channels: WeakValueDictionary[str, Channel] = WeakValueDictionary()
 
 
 async def _posted(request: Request) -> Response:
-    line = _lines.get(request.headers.get("x-tok-key", ""))
-    if line is None or (answer := line.answer) is None:
+    channel = _channels.get(request.headers.get("x-tok-key", ""))
+    if channel is None or (answer := channel.answer) is None:
         return Response(status_code=404)
     body = bytearray()
     try:

@@ -1,8 +1,6 @@
-"""The parts of the Tokenize page."""
+"""The Tokens tab, and the switches above it."""
 
 import json
-from dataclasses import dataclass
-from functools import partial
 
 import streamlit as st
 
@@ -13,93 +11,63 @@ from tok.render.tokenize import cards
 from tok.render.tokenize.view import TokensView
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.state.live import Shown
-from tok.ui.state.workspace import Workspace, workspace
-from tok.ui.widgets import components, messages, texts
+from tok.ui.state.live import LiveView
+from tok.ui.state.session import lasting, session, widget, workspace
+from tok.ui.widgets import components, controls, messages, texts
 
 
-@dataclass(frozen=True)
-class Switches:
-    whitespace: bool
-    add_special: bool
-    parse_special: bool
-
-
-def switches(tokenizer: Tokenizer) -> Switches:
+def switches(tokenizer: Tokenizer) -> bool:
+    """Draw all three, and give whether special tokens in the text are matched."""
     with st.container(horizontal=True):
-        whitespace = st.toggle("Whitespace symbols", key="whitespace", persist_state="session")
-        add_special = st.toggle(
-            "Add special tokens",
-            key="add-special",
-            persist_state="session",
-            help="Wrap the text in the tokens that the model expects round it.",
-        )
+        st.toggle("Whitespace symbols", **lasting("whitespace"))
+        help_text = "Wrap the text in the tokens that the model expects round it."
+        st.toggle("Add special tokens", help=help_text, **lasting("add-special"))
+        help_text = "On: a typed `<s>` is the special token. Off: it is three ordinary characters."
         # Libraries differ in their default, so each default has its own switch.
-        parse_special = st.toggle(
-            "Match specials typed in the text",
-            value=tokenizer.matches_specials,
-            key=f"parse-special-{tokenizer.matches_specials}",
-            persist_state="session",
-            help="On: a typed `<s>` is the special token. Off: it is three ordinary characters.",
-        )
-    return Switches(whitespace, add_special, parse_special)
+        usual = tokenizer.matches_special
+        return st.toggle("Match special tokens in the text", usual, help=help_text, **lasting(f"parse-special-{usual}"))
 
 
-def _view(space: Workspace, tokenizer: Tokenizer, chosen: Switches) -> TokensView:
-    subject = tokenizer, space.text.text, chosen.add_special, chosen.parse_special
-    return space.remember("tokens", subject, lambda: TokensView(*subject))
+def result(tokenizer: Tokenizer, parse_special: bool) -> None:
+    visitor, space = session(), workspace()
+    add_special, whitespace = bool(widget("add-special")), bool(widget("whitespace"))
 
+    def view() -> TokensView:
+        return visitor.remember("tokens", TokensView, tokenizer, space.text.text, add_special, parse_special)
 
-def _shown(space: Workspace, tokenizer: Tokenizer, chosen: Switches) -> Shown:
-    view, draft = _view(space, tokenizer, chosen), space.text
-    caret, draft.caret = draft.caret, None
-    if caret is not None:  # In a long text, the page that is drawn follows the typing.
-        space.place.page = view.page_at(caret)
-    beside = view.warning, view.remark, view.is_too_long_to_copy, texts.sample_name(draft.text)
-    return Shown(view.data(space.place) | {"whitespace": chosen.whitespace}, beside)
-
-
-def result(tokenizer: Tokenizer, chosen: Switches) -> None:
-    space = workspace()
-    view = _view(space, tokenizer, chosen)
-    with st.container(key="specials-remark"):
-        if view.warning:
-            messages.warning(view.warning)
-        if view.remark:
-            messages.info(view.remark)
-            texts.offer_best_sample(tokenizer)
+    def shown() -> LiveView:
+        now, caret, space.text.caret = view(), space.text.caret, None
+        if caret is not None:  # In a long text, the page that is drawn follows the typing.
+            space.position.page = now.page_at(caret)
+        beside = now.warning, now.remark, now.is_too_long_to_copy, texts.sample_name(space.text.text)
+        return LiveView(now.data(space.position) | {"whitespace": whitespace}, beside)
 
     def heard(event: components.Event) -> None:
         if isinstance(event.get("pick"), int):
-            space.place.picked = event["pick"]
+            space.position.picked = event["pick"]
         if isinstance(event.get("page"), int):
-            space.place.page = event["page"]
+            space.position.page = event["page"]
         if isinstance(event.get("open"), int):
-            space.tree_token, space.tree_mode, space.going_to = event["open"], "bpe", "merges"
+            visitor.open_tree(event["open"])
 
+    with st.container(key="tokens-remark"):
+        if warning := view().warning:
+            messages.warning(warning)
+        if remark := view().remark:
+            messages.info(remark)
+            texts.offer_best_sample(tokenizer)
     picture = st.container()
-    if view.is_too_long_to_copy:
-        st.download_button(
-            "Download all the ids",
-            lambda: json.dumps(_view(space, tokenizer, chosen).encoding.ids),
-            "ids.json",
-            on_click="ignore",
-        )
-    has_pasted = _decoder(tokenizer, view.encoding)
+    if view().is_too_long_to_copy:
+        controls.download("Download all the ids", lambda: json.dumps(view().encoding.ids), "ids.json")
+    has_pasted = _decoder(tokenizer, view().encoding)
     with picture:
-        shown = partial(_shown, space, tokenizer, chosen)
         components.mount_live("highlight", "highlight", space.text, shown, heard, is_alone=not has_pasted)
 
 
 def _decoder(tokenizer: Tokenizer, encoding: Encoding) -> bool:
     """Whether any ids are pasted."""
-    pasted = st.text_input(
-        "Paste ids to turn them back into text, and to compare them with this text's",
-        placeholder="[270, 32, 283]",
-        key="pasted-ids",
-        live=True,
-        persist_state="session",
-    )
+    label = "Paste ids to turn them back into text, and to compare them with this text's"
+    pasted = st.text_input(label, placeholder="[270, 32, 283]", live=True, **lasting("pasted-ids"))
     if pasted.strip():
         with messages.shown_errors():
             ids = parse_ids(pasted)

@@ -2,46 +2,84 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import streamlit as st
 
 from tok.analysis.vocabulary.scores import Selection, scores, selected
-from tok.render.vocabulary import charts, tables
+from tok.render.vocabulary import tables
 from tok.render.vocabulary.chart import Chart
+from tok.render.vocabulary.curves import against_rank, cumulative
+from tok.render.vocabulary.histogram import histogram
+from tok.render.vocabulary.medians import by_length, by_script
+from tok.render.vocabulary.scripts import scripts_in_order, share_by_script
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.state.workspace import workspace
-from tok.ui.vocabulary.browse import rows_with_export
+from tok.ui.state.session import session, set_widget, widget, workspace
 from tok.ui.widgets import components, controls, messages
+from tok.ui.widgets.token_rows import rows_with_export
 
-PLOTLY = {"displaylogo": False, "modeBarButtonsToRemove": ["lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d", "pan2d"]}
 _AXES = {True: "By percentile", False: "Raw, in separate panels"}
 
 
+_MIDDLE = "with whiskers that span the middle half."
+
+
+class Section(NamedTuple):
+    key: str
+    title: str
+    sentence: str
+    draw: Callable[..., Chart]
+    axes: dict[bool, str] | None = None
+    """The titles of the two values of `by_percentile`, for a chart that takes it."""
+
+
+_ORDER = Section(
+    "order",
+    "When does each script come in?",
+    "A strip is one vocabulary, first or likeliest tokens on the left. Click or drag to list tokens.",
+    scripts_in_order,
+)
+_SHARE = Section(
+    "share",
+    "Share by script",
+    "What each whole vocabulary is spent on. A token counts under its first letter's script.",
+    share_by_script,
+)
+SCORE_CHARTS = [
+    Section("script", "Score by script", f"The median token of each script, {_MIDDLE}", by_script, _AXES),
+    Section("length", "Score by token length", f"The median token of each length, {_MIDDLE}", by_length, _AXES),
+    Section(
+        "histogram",
+        "Score histogram",
+        "Each kind of score has its own panel. Ranks and priorities are flat by construction: each is used once.",
+        histogram,
+    ),
+    Section("cumulative", "Cumulative curve", "The share of tokens whose score is at or below each value.", cumulative),
+    Section(
+        "rank",
+        "Score against rank",
+        "Each token's score, by its place when the vocabulary is sorted by score.",
+        against_rank,
+        {False: "By place", True: "By percentile"},
+    ),
+]
+
+
 @messages.fragment
-def _chart(
-    key: str, tokenizers: Sequence[Tokenizer], draw: Callable[..., Chart], axes: dict[bool, str] | None = None
-) -> None:
+def _chart(section: Section, tokenizers: Sequence[Tokenizer]) -> None:
     """A chart, and under it the tokens behind the part that is selected."""
-    by_percentile = None
-    if axes:
-        by_percentile = st.segmented_control(
-            "Axis",
-            list(axes),
-            default=next(iter(axes)),
-            format_func=axes.__getitem__,
-            required=True,
-            key=f"{key}-axis",
-            label_visibility="collapsed",
-        )
-        draw = partial(draw, by_percentile=by_percentile)
-    chart = workspace().remember(key, (list(tokenizers), by_percentile), lambda: draw(tokenizers))
-    cleared = st.session_state.get(f"{key}-cleared", 0)
+    key = section.key
+    st.subheader(section.title, anchor=False)
+    st.caption(section.sentence)
+    options = {"by_percentile": controls.choice("Axis", section.axes, f"{key}-axis")} if section.axes else {}
+    chart = session().remember(key, lambda *_: section.draw(tokenizers, **options), options, *tokenizers)
+    cleared = widget(f"{key}-cleared", 0)
     # A selection names points by number, so it must not outlive the figure that it was made on.
-    identity = hash((*(tokenizer.name for tokenizer in tokenizers), by_percentile, cleared))
+    identity = hash((*(tokenizer.name for tokenizer in tokenizers), *options.values(), cleared))
     with st.container(key=f"chart-{key}"):
-        event = st.plotly_chart(
-            chart.figure, key=f"{key}-{identity}", on_select="rerun", selection_mode=("points", "box"), config=PLOTLY
+        event = components.chart(
+            chart.figure, key=f"{key}-{identity}", on_select="rerun", selection_mode=("points", "box")
         )
     picked: list[Selection] = [chart.selections[p["curve_number"]][p["point_index"]] for p in event.selection["points"]]
     for place, tokenizer in enumerate(tokenizers):
@@ -49,17 +87,13 @@ def _chart(
             with st.container(border=True):
                 with st.container(horizontal=True, vertical_alignment="center"):
                     messages.caption(f"Selected in {title(tokenizer.name)}")
-                    clear = partial(st.session_state.update, {f"{key}-cleared": cleared + 1})
+                    clear = partial(set_widget, f"{key}-cleared", cleared + 1)
                     st.button("Clear", key=f"{key}-{place}-clear", on_click=clear, size="small")
                 rows_with_export(tokenizer, selected(tokenizer, own), f"{key}-{place}", own, size=6, reveal=True)
 
 
-def _section(title: str, sentence: str) -> None:
-    st.subheader(title, anchor=False)
-    st.caption(sentence)
-
-
-def comparison(tokenizers: list[Tokenizer]) -> None:
+def comparison() -> None:
+    tokenizers = controls.chosen_tokenizers(workspace().charted)
     if not tokenizers:
         messages.info("Pick two or more tokenizers above. More can be opened in the sidebar.")
         return
@@ -75,36 +109,14 @@ def comparison(tokenizers: list[Tokenizer]) -> None:
         components.mount("chart_clicks", "chart-clicks", {})
     has_scores = any(scores(tokenizer).measure for tokenizer in tokenizers)
     if has_scores:
-        _section(
-            "When does each script come in?",
-            "A strip is one vocabulary, first or likeliest tokens on the left. Click or drag to list tokens.",
-        )
-        _chart("order", tokenizers, charts.scripts_in_order)
+        _chart(_ORDER, tokenizers)
         components.show(tables.arrivals_table(tokenizers), "arrivals")
         st.subheader("What the scores mean", anchor=False)
         components.show(tables.meanings_table(tokenizers), "meanings")
-        _score_charts(tokenizers)
+        for section in SCORE_CHARTS:
+            _chart(section, tokenizers)
     else:
         controls.offer("None of these has scores to chart. A Unigram or BPE tokenizer has.", "demo-unigram")
-    _section(
-        "Share by script", "What each whole vocabulary is spent on. A token counts under its first letter's script."
-    )
-    _chart("share", tokenizers, charts.share_by_script)
+    _chart(_SHARE, tokenizers)
     st.subheader("Summary", anchor=False)
     components.show(tables.summary_table(tokenizers), "summary")
-
-
-def _score_charts(tokenizers: list[Tokenizer]) -> None:
-    _section("Score by script", "The median token of each script, with whiskers that span the middle half.")
-    _chart("script", tokenizers, charts.by_script, _AXES)
-    _section("Score by token length", "The median token of each length, with whiskers that span the middle half.")
-    _chart("length", tokenizers, charts.by_length, _AXES)
-    _section(
-        "Score histogram",
-        "Each kind of score has its own panel. Ranks and priorities are flat by construction: each is used once.",
-    )
-    _chart("histogram", tokenizers, charts.histogram)
-    _section("Cumulative curve", "The share of tokens whose score is at or below each value.")
-    _chart("cumulative", tokenizers, charts.cumulative)
-    _section("Score against rank", "Each token's score, by its place when the vocabulary is sorted by score.")
-    _chart("rank", tokenizers, charts.against_rank, {False: "By place", True: "By percentile"})

@@ -4,14 +4,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from tok.core import limits
 from tok.core.assets import app_folder, web_files
 from tok.core.errors import TokError
 from tok.render.common.markup import Html
-from tok.ui.state.live import Shown
-from tok.ui.state.workspace import Draft, workspace
+from tok.ui.state.draft import Draft
+from tok.ui.state.live import LiveView
+from tok.ui.state.session import session, widget
 
 Event = dict[str, Any]
 
@@ -58,7 +60,7 @@ def mount(name: str, key: str, data: dict[str, Any], on_event: Callable[[Event],
     """Draw a component. `on_event` hears what its script sends, before the next run."""
 
     def changed() -> None:
-        event = st.session_state[key].get("event")
+        event = widget(key).get("event")
         if on_event and isinstance(event, dict):
             with suppress(TokError):  # The run that follows meets it too, and shows it.
                 on_event(event)
@@ -71,7 +73,7 @@ def mount_live(
     name: str,
     key: str,
     draft: Draft,
-    shown: Callable[[], Shown],
+    shown: Callable[[], LiveView],
     on_event: Callable[[Event], None] | None = None,
     *,
     on_typed: Callable[[], None] | None = None,
@@ -82,10 +84,10 @@ def mount_live(
     `shown` then runs outside a rerun, so it must call nothing of Streamlit's.
     """
 
-    def stamped() -> Shown:
+    def stamped() -> LiveView:
         stamps = {"revision": draft.revision, "stamp": draft.stamp}
         data, beside = shown()
-        return Shown(data and data | stamps, beside)
+        return LiveView(data and data | stamps, beside)
 
     def answer(typed: object) -> dict[str, Any]:
         if draft.take(typed) and on_typed:
@@ -93,15 +95,15 @@ def mount_live(
         data, beside = stamped()
         return data | {"rerun": beside != drawn.beside}
 
-    drawn, line = stamped(), workspace().lines[key]
-    line.answer = answer
-    mount(name, key, drawn.data | {"line": line.address if is_alone else None}, on_event)
+    drawn, channel = stamped(), session().channels[key]
+    channel.answer = answer
+    mount(name, key, drawn.data | {"channel": channel.address if is_alone else None}, on_event)
 
 
 def follow_through() -> None:
     """Go to the page that a click has asked for."""
-    space = workspace()
-    page, space.going_to = space.going_to, None
+    visitor = session()
+    page, visitor.going_to = visitor.going_to, None
     if page:
         st.switch_page(app_folder() / "pages" / f"{page}.py")
 
@@ -128,7 +130,7 @@ def editor(
     """A text box that reports every keystroke. Streamlit's own stays silent until it loses the focus."""
 
     def typed() -> None:
-        draft.just_typed = draft.take(st.session_state[key].get("draft"))
+        draft.just_typed = draft.take(widget(key).get("draft"))
         if draft.just_typed and on_typed:
             on_typed()
 
@@ -143,3 +145,11 @@ def editor(
     }
     draft.just_typed = False
     _component("editor")(key=key, data=data, on_draft_change=typed)
+
+
+def chart(figure: go.Figure, **options: Any) -> Any:
+    config = {
+        "displaylogo": False,
+        "modeBarButtonsToRemove": ["lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d", "pan2d"],
+    }
+    return st.plotly_chart(figure, config=config, **options)

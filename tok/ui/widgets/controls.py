@@ -1,52 +1,68 @@
 """Controls that several pages share."""
 
-import re
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar, TypeVarTuple
 
 import streamlit as st
 
-from tok.core.origin import MODES
+from tok.core.errors import TokError
 from tok.core.text.wording import count
+from tok.formats.input.file import File
 from tok.render.common.markup import tag
-from tok.render.tokenize.cards import MODE_NAMES
+from tok.render.common.names import MODE_NAMES
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.state.workspace import MOST_COMPARED, workspace
+from tok.ui.state.recipe import Recipe
+from tok.ui.state.session import bound, pop_widget, session, set_widget, widget, workspace
+from tok.ui.state.workspace import MOST_COMPARED
 from tok.ui.widgets import messages
+
+Item = TypeVar("Item")
+Arguments = TypeVarTuple("Arguments")
 
 
 def heading(title: str, sentence: str) -> None:
     st.html(tag("div", tag("h1", title), tag("p", sentence), class_="tok-heading"))
 
 
-def lasting_tabs(titles: list[str], key: str) -> Sequence[Any]:
-    """Tabs that say which one is open, and that remember it across a page switch."""
-    if key not in st.session_state:
-        st.session_state[key] = st.session_state.get(f"{key}-kept", titles[0])
-    st.session_state[f"{key}-kept"] = st.session_state[key]
-    return st.tabs(titles, key=key, on_change="rerun")
+def tabs(key: str, contents: Mapping[str, Callable[[*Arguments], None]], *arguments: *Arguments) -> None:
+    """Only the open tab is drawn. Which one that is lasts across a page switch."""
+    kept = workspace().tabs
+    shown = bound(key, kept.get(key, next(iter(contents))), partial(kept.__setitem__, key))
+    for tab, draw in zip(st.tabs(list(contents), **shown), contents.values(), strict=True):
+        if tab.open:
+            with tab, messages.shown_errors():
+                draw(*arguments)
 
 
-def open_tab(title: str, key: str) -> None:
-    """For a callback, or before the tabs are drawn."""
-    st.session_state[key] = st.session_state[f"{key}-kept"] = title
+def choice(label: str, titles: Mapping[Item, str], key: str | None = None, **options: Any) -> Item:
+    """A row of buttons, of which one is always chosen: at first, the first."""
+    usual: dict[str, Any] = {"default": next(iter(titles)), "label_visibility": "collapsed"}
+    chosen: Item = st.segmented_control(
+        label, list(titles), format_func=titles.__getitem__, required=True, key=key, **usual | options
+    )
+    return chosen
+
+
+def search_box(label: str, placeholder: str, **options: Any) -> str:
+    """A text box that reports as one types."""
+    options.setdefault("label_visibility", "collapsed")
+    return str(st.text_input(label, placeholder=placeholder, live=True, **options))
 
 
 def chosen_tokenizers(names: list[str]) -> list[Tokenizer]:
-    space = workspace()
-    st.session_state["compared"] = list(names)
     st.multiselect(
         "Tokenizers to compare",
-        space.names(),
-        key="compared",
+        workspace().names(),
         format_func=title,
         max_selections=MOST_COMPARED,
-        on_change=lambda: space.compare(st.session_state["compared"]),
         label_visibility="collapsed",
         placeholder="Pick the tokenizers to compare",
+        **bound("compared", list(names), workspace().compare),
     )
-    return [space.in_chosen_mode(space.get(name)) for name in names]
+    return list(map(session().current, names))
 
 
 def offer(reason: str, name: str) -> None:
@@ -59,79 +75,69 @@ def offer(reason: str, name: str) -> None:
 
 def can_encode(tokenizer: Tokenizer) -> bool:
     """If it cannot, say why."""
-    if tokenizer.refusal is not None:
-        messages.error(tokenizer.refusal)
+    if tokenizer.load_error is not None:
+        messages.error(tokenizer.load_error)
         offer("Its vocabulary and special tokens can still be browsed on their pages.", "supernova-nepali")
-    return tokenizer.refusal is None
+    return tokenizer.load_error is None
 
 
 def open_in_tokenize(tokenizer: Tokenizer, text: str, *, add_special: bool = False) -> None:
-    """For a callback. Specials in the text are matched."""
-    space = workspace()
-    space.text.lend(text)
-    st.session_state["add-special"] = add_special
-    st.session_state[f"parse-special-{tokenizer.matches_specials}"] = True
-    space.going_to = "tokenizing"
-    open_tab("Tokens", "tokenize-tab")
+    """For a callback. Special tokens in the text are matched."""
+    workspace().text.swap_in(text)
+    workspace().tabs["tokenize-tab"], session().going_to = "Tokens", "tokenizing"
+    set_widget("add-special", add_special)
+    set_widget(f"parse-special-{tokenizer.matches_special}", True)
 
 
-def mode_switch(tokenizer: Tokenizer, key: str, on_chosen: Callable[[str], None]) -> None:
-    """For a tokenizer that can be run in two ways."""
-    if tokenizer.declared.base.modes:
-        st.session_state[key] = tokenizer.algorithm
-        st.segmented_control(
-            "Mode",
-            MODES,
-            format_func=MODE_NAMES.__getitem__,
-            key=key,
-            required=True,
-            on_change=lambda: on_chosen(st.session_state[key]),
-            label_visibility="collapsed",
-        )
-
-
-def use_everywhere(tokenizer: Tokenizer, name: str, news: str, then: Callable[[], object] = lambda: None) -> None:
-    """Put a tokenizer that was made here into the sidebar's list, and open it."""
-    space = workspace()
-    with messages.shown_errors():
-        space.add(Tokenizer(space.free_name(name), tokenizer.declared))
-        then()
-        st.toast(news)
-        st.rerun()
-
-
-def remove_button(rows: list[Any], row: object, key: str, title: str) -> None:
-    """The last row stays."""
-    st.button(
-        ":material/close:",
-        key=key,
-        help=title,
-        type="tertiary",
-        on_click=rows.remove,
-        args=(row,),
-        disabled=not rows[1:],
+def mode_switch(tokenizer: Tokenizer, key: str, on_chosen: Callable[[str], None] | None = None) -> str | None:
+    """For a tokenizer that can be run in two ways. In a form, which allows no callback, the result gives the choice."""
+    if not tokenizer.modes:
+        return None
+    shown = (
+        bound(key, tokenizer.algorithm, on_chosen) | {"default": None}
+        if on_chosen
+        else {"key": key, "default": tokenizer.algorithm}
     )
+    return choice("Mode", MODE_NAMES, **shown)
+
+
+def use_everywhere(recipe: Recipe, news: str, then: Callable[[], object] = lambda: None, **options: Any) -> None:
+    """The button that puts a tokenizer that was made here into the sidebar's list, and opens it."""
+    if st.button("Use it on every page", **options):
+        with messages.shown_errors():
+            session().open(replace(recipe, name=workspace().free_name(recipe.name)))
+            then()
+            st.toast(news)
+            st.rerun()
+
+
+def download(label: str, write: Callable[[], bytes | str], name: str, **options: Any) -> None:
+    """The file is made only when it is asked for."""
+    st.download_button(label, write, name, icon=":material/download:", on_click="ignore", **options)
+
+
+def uploader(label: str, key: str, take: Callable[[list[File]], None], **options: Any) -> str | None:
+    """`take` gets the files before the next run, and the box is emptied. The result is any error that it raised."""
+    turn = widget(f"{key}-turn", 0)
+
+    def dropped() -> None:
+        files = widget(f"{key}-{turn}")
+        set_widget(f"{key}-turn", turn + 1)
+        try:
+            take([File(file.name, file.getvalue()) for file in (files if isinstance(files, list) else [files])])
+        except TokError as failure:
+            set_widget(f"{key}-error", str(failure))
+
+    st.file_uploader(label, key=f"{key}-{turn}", on_change=dropped, **options)
+    error: str | None = pop_widget(f"{key}-error")
+    return error
 
 
 def exports(
     name: str, key: str, as_csv: Callable[[], bytes], as_json: Callable[[], bytes], *, disabled: bool = False
 ) -> None:
-    """Two downloads, each made only when it is asked for."""
     for ending, write in (("csv", as_csv), ("json", as_json)):
-        st.download_button(
-            ending.upper(),
-            write,
-            f"{name}.{ending}",
-            key=f"{key}-{ending}",
-            icon=":material/download:",
-            on_click="ignore",
-            disabled=disabled,
-        )
-
-
-def file_name(tokenizer: Tokenizer, what: str) -> str:
-    """A download's name, without its ending."""
-    return re.sub(r"[^\w-]+", "-", f"{tokenizer.name.rsplit('/', 1)[-1][:60]}-{what}").strip("-")
+        download(ending.upper(), write, f"{name}.{ending}", key=f"{key}-{ending}", disabled=disabled)
 
 
 def pager(total: int, key: str, noun: str, *, size: int = 25, of: object = None) -> slice:
@@ -140,9 +146,9 @@ def pager(total: int, key: str, noun: str, *, size: int = 25, of: object = None)
     It goes back to the first page when `of`, the thing being paged, changes.
     """
     pages = max(1, -(-total // size))
-    if st.session_state.get(f"{key}-of") != (of, total):
-        st.session_state[f"{key}-of"] = (of, total)
-        st.session_state[key] = 1
+    if widget(f"{key}-of") != (of, total):
+        set_widget(f"{key}-of", (of, total))
+        set_widget(key, 1)
     with st.container(horizontal=True, vertical_alignment="center"):
         page = 1
         if pages > 1:

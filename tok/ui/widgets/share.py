@@ -1,6 +1,6 @@
-"""The Share button, which makes the links that `links.py` follows."""
+"""The Share button, which makes the links that `shell/links.py` follows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from urllib.parse import quote, urlencode
 
 import streamlit as st
@@ -12,17 +12,17 @@ from tok.ui.state import library
 LINK_CHARACTERS = 32_000
 
 
-def share(tokenizer: Tokenizer, text: str, *, token_id: int | None = None) -> None:
-    query = {"tokenizer": tokenizer.name} if library.is_public(tokenizer.name) else {}
-    if query and tokenizer.declared.base.modes:
-        query["mode"] = tokenizer.algorithm
-    if query:
-        changes = tokenizer.declared.changes.given()
-        query |= {name: value if isinstance(value, str) else str(value).lower() for name, value in changes.items()}
-    remark = (
-        "" if query else "A link cannot carry a tokenizer that you uploaded or made here. Send its files along with it."
-    )
-    share_link(query | ({} if token_id is None else {"token": str(token_id)}), text, remark)
+def share(tokenizers: Sequence[Tokenizer], text: str, *, token_id: int | None = None) -> None:
+    """The link carries the mode and the settings of the first tokenizer that it can name."""
+    public = [tokenizer for tokenizer in tokenizers if library.is_public(tokenizer.name)]
+    query: dict[str, object] = {"tokenizer": [tokenizer.name for tokenizer in public]}
+    for first in public[:1]:
+        query |= {"mode": first.algorithm} if first.modes else {}
+        chosen = first.origin.chosen.given()
+        query |= {name: value if isinstance(value, str) else str(value).lower() for name, value in chosen.items()}
+    remark = "A link cannot carry a tokenizer that you uploaded or made here. Send its files along with it."
+    query |= {} if token_id is None else {"token": token_id}
+    share_link(query, text, remark if len(public) < len(tokenizers) else "")
 
 
 def share_link(query: Mapping[str, object], text: str | None, remark: str = "") -> None:

@@ -1,18 +1,22 @@
 """The ways to fill an editor other than by typing: samples and files. What was typed can always be brought back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Literal
 
 import streamlit as st
 
 from tok.analysis.text.coverage import lost_share
 from tok.core import limits
 from tok.core.errors import TokError
+from tok.formats.input.file import File
 from tok.formats.input.text import read_plain_text
-from tok.render.tokenize.view import Place
+from tok.render.tokenize.view import Position
 from tok.sources.samples import samples
 from tok.tokenizer import Tokenizer
-from tok.ui.state.workspace import Draft, workspace
-from tok.ui.widgets import components, messages
+from tok.ui.state.draft import Draft
+from tok.ui.state.session import widget, workspace
+from tok.ui.widgets import components, controls, messages
 
 
 def sample_name(text: str) -> str | None:
@@ -27,10 +31,10 @@ def sample_picker() -> None:
     key = f"sample-{revision}-{current}"
 
     def chosen() -> None:
-        name = st.session_state.get(key)
+        name = widget(key)
         if name not in (None, current) and revision == space.text.revision:
-            space.text.lend(samples()[str(name)])
-            space.place = Place()
+            space.text.swap_in(samples()[str(name)])
+            space.position = Position()
 
     st.selectbox(
         "Sample text",
@@ -49,52 +53,46 @@ def offer_best_sample(tokenizer: Tokenizer) -> None:
     draft = workspace().text
     name, text = min(samples().items(), key=lambda item: lost_share(tokenizer, item[1], tokenizer.encode(item[1])))
     if text != draft.text:
-        st.button(f"Try the sample “{name}”", on_click=draft.lend, args=(text,))
+        st.button(f"Try the sample “{name}”", on_click=draft.swap_in, args=(text,))
 
 
-def give_back(draft: Draft, key: str) -> None:
+def offer_typed(draft: Draft, key: str) -> None:
     """While an editor shows an example or a file in place of what was typed, offer that back."""
     with st.container(key=f"{key}-back-remark"):
         if draft.kept is not None:
-            st.button("Bring back what I typed", icon=":material/undo:", type="tertiary", on_click=draft.give_back)
+            st.button("Bring back what I typed", icon=":material/undo:", type="tertiary", on_click=draft.restore_typed)
 
 
-def _upload(draft: Draft, key: str, command: str | None) -> None:
-    turn = st.session_state.get(f"{key}-turn", 0)
-
-    def take() -> None:
-        file = st.session_state[f"{key}-{turn}"]
-        st.session_state[f"{key}-turn"] = turn + 1
-        try:
-            text = read_plain_text(file.getvalue())
-            limits.check_editor_text(text, command)
-        except TokError as failure:
-            st.session_state[f"{key}-error"] = f"Cannot use {file.name}. {failure}"
-        else:
-            draft.lend(text)
-
-    st.file_uploader("A text file", key=f"{key}-{turn}", on_change=take, max_upload_size=5)
+@contextmanager
+def editor_row(
+    draft: Draft, key: str, label: str, align: Literal["top", "center"] = "center", **options: Any
+) -> Iterator[None]:
+    """An editor, with the controls of the `with` block beside it."""
+    with st.container(horizontal=True, vertical_alignment=align):
+        with st.container(width="stretch", key=f"{key}-text-box"):
+            components.editor(draft, f"{key}-editor", label, **options)
+        yield
+    offer_typed(draft, key)
 
 
 def editor_with_others(
-    draft: Draft,
-    key: str,
-    label: str,
-    others: Mapping[str, str],
-    *,
-    placeholder: str = "",
-    command: str | None = None,
+    draft: Draft, key: str, label: str, others: Mapping[str, str], *, command: str | None = None, **options: Any
 ) -> None:
     """An editor, with a menu of other texts and an uploader. `command` takes a file that is too long for it."""
-    with st.container(horizontal=True, vertical_alignment="top"):
-        with st.container(width="stretch", key=f"{key}-text-box"):
-            components.editor(draft, f"{key}-editor", label, placeholder=placeholder)
-        with st.popover("Other text", icon=":material/upload_file:"):
-            with st.container(horizontal=True):
-                for name, text in others.items():
-                    st.button(name, key=f"{key}-{name}", on_click=draft.lend, args=(text,))
-            _upload(draft, f"{key}-file", command)
+
+    def take(files: list[File]) -> None:
+        try:
+            text = read_plain_text(files[0].data)
+            limits.check_editor_text(text, command)
+        except TokError as failure:
+            raise TokError(f"Cannot use {files[0].name}. {failure}") from None
+        draft.swap_in(text)
+
+    with editor_row(draft, key, label, "top", **options), st.popover("Other text", icon=":material/upload_file:"):
+        with st.container(horizontal=True):
+            for name, text in others.items():
+                st.button(name, key=f"{key}-{name}", on_click=draft.swap_in, args=(text,))
+        error = controls.uploader("A text file", f"{key}-file", take, max_upload_size=5)
     with st.container(key=f"{key}-file-remark"):
-        if failure := st.session_state.pop(f"{key}-file-error", None):
-            messages.error(failure)
-    give_back(draft, key)
+        if error:
+            messages.error(error)

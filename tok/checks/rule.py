@@ -1,7 +1,6 @@
 """How a check is declared."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tok.checks.report import Evidence, Severity, View
@@ -32,15 +31,13 @@ class Check(NamedTuple):
     """Whether the user's text can change its result."""
 
 
-@dataclass(frozen=True)
-class Family:
-    checks: list[Check] = field(default_factory=list)
+DECLARED: dict[str, list[Check]] = {}
+"""The checks of each module."""
 
-    def check(
-        self, code: str, severity: Severity, title: str, why: str, *, reads_text: bool = False
-    ) -> Callable[[Test], Test]:
-        def register(test: Test) -> Test:
-            self.checks.append(Check(code, severity, title, why, test, reads_text))
-            return test
 
-        return register
+def rule(code: str, severity: Severity, title: str, why: str, *, reads_text: bool = False) -> Callable[[Test], Test]:
+    def register(test: Test) -> Test:
+        DECLARED.setdefault(test.__module__, []).append(Check(code, severity, title, why, test, reads_text))
+        return test
+
+    return register

@@ -1,0 +1,91 @@
+"""What a tokenizer loses of the user's text, as tables."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from tok.analysis.text.coverage import Coverage, Loss
+from tok.analysis.text.round_trips import Failure, RoundTrips
+from tok.core.text.wording import count
+from tok.render.common.markup import Html, inline, table, tag
+from tok.render.common.running import text_html
+from tok.render.common.tokens import fragmented_table
+
+_MOST_ROWS = 10
+_FOLDED = 150
+
+
+def _inline(text: str) -> Html:
+    return inline(text.encode()) if text else tag("span", "nothing", class_="quiet")
+
+
+def _section(title: str, none: str, headings: Sequence[str], rows: Sequence[Sequence[object]], numeric: int) -> Html:
+    if not rows:
+        return tag("section", tag("h4", title), tag("p", f"✓ {none}"))
+    first = table(headings, rows[:_MOST_ROWS], numeric=[numeric])
+    summary = f"{len(rows) - _MOST_ROWS:,} more" + f", of which {_FOLDED} are listed" * (
+        len(rows) > _MOST_ROWS + _FOLDED
+    )
+    rest = tag("details", tag("summary", summary), table(headings, rows[_MOST_ROWS:][:_FOLDED], numeric=[numeric]))
+    return tag("section", tag("h4", title), first, rest if rows[_MOST_ROWS:] else "")
+
+
+def _loss_rows(losses: Sequence[Loss], *, with_stage: bool) -> list[list[object]]:
+    def name(text: str) -> str:
+        return f"U+{ord(text):04X} {unicodedata.name(text, '').capitalize()}" if len(text) == 1 else "A whole word"
+
+    return [
+        [_inline(loss.text), f"{loss.times:,}", name(loss.text), *[loss.stage] * with_stage, text_html(loss.example)]
+        for loss in losses
+    ]
+
+
+def _round_trips(trips: RoundTrips, characters: int) -> Html:
+    if not trips.characters:
+        return Html("")
+    rows = [
+        [_inline(lost), _inline(new), f"{times:,}", tag("b", stage), text_html(example)]
+        for lost, new, stage, times, example in trips.failures
+    ]
+    title = "Changed by a round trip" + f", in the first {trips.characters:,} characters" * (
+        trips.characters < characters
+    )
+    headings = ["You wrote", "It comes back as", "Times", "Caused by the", "First in"]
+    return _section(title, "Encoding and decoding gives the text back.", headings, rows, 2)
+
+
+def coverage_line(coverage: Coverage) -> Html:
+    """The gist, with a button that leads down to the tables."""
+    losses: dict[str, Sequence[Loss | Failure]] = {
+        "unknown": coverage.unknown,
+        "dropped": coverage.dropped,
+        "round-trip change": coverage.round_trips.failures,
+    }
+    figures = [count(coverage.characters, "character"), count(coverage.tokens, "token")]
+    for noun, items in losses.items():
+        figures.append(count(sum(item.times for item in items), noun, "" if " " in noun else noun))
+    return tag(
+        "p", "Your text: ", " · ".join(figures), " ", tag("button", "Details", class_="action", data_show=".coverage")
+    )
+
+
+def coverage_tables(coverage: Coverage, *, is_whole: bool) -> Html:
+    """`is_whole` is False where the files are only part of a tokenizer."""
+    sections = [
+        _section(
+            "Unknown characters" if is_whole else "In no file given; the whole tokenizer may cover them",
+            "Every character is known.",
+            ["Character", "Times", "Name", "First in"],
+            _loss_rows(coverage.unknown, with_stage=False),
+            1,
+        ),
+        _section(
+            "Dropped characters",
+            "Nothing is dropped.",
+            ["Character", "Times", "Name", "Dropped by the", "First in"],
+            _loss_rows(coverage.dropped, with_stage=True),
+            1,
+        ),
+        _round_trips(coverage.round_trips, coverage.characters),
+        tag("section", tag("h4", "Most fragmented words"), fragmented_table(coverage.fragmented)),
+    ]
+    return tag("div", tag("h3", "Your text"), *sections, class_="coverage")

@@ -1,0 +1,45 @@
+"""The flags of added tokens in words, and those of two tokenizers side by side."""
+
+from collections.abc import Sequence
+
+from tok.analysis.vocabulary.added_tokens import Pairing
+from tok.core.text.labels import visible
+from tok.core.token import AddedToken
+from tok.render.common.markup import Html, join, label_html, table, tag
+from tok.sources.titles import title
+from tok.tokenizer import Tokenizer
+
+FLAG_MEANINGS = {
+    "special": "Decoding can skip it",
+    "normalized": "Matched after normalizing",
+    "lstrip": "Takes the spaces before it",
+    "rstrip": "Takes the spaces after it",
+    "single_word": "Only as a whole word",
+}
+
+
+def added_words(token: AddedToken | None, differing: Sequence[str]) -> dict[str, str]:
+    """What to say of each field that is set, or that differs from the other side's."""
+    if token is None:
+        return {}
+    said = {"id": f"id {token.id}", "roles": " and ".join(token.roles) or "no role"}
+    said |= {flag: flag if getattr(token, flag) else f"not {flag}" for flag in FLAG_MEANINGS}
+    return {name: words for name, words in said.items() if name == "id" or name in differing or getattr(token, name)}
+
+
+def side_by_side_table(left: Tokenizer, right: Tokenizer, pairings: Sequence[Pairing]) -> Html:
+    def account(token: AddedToken | None, differing: list[str]) -> Html:
+        parts = [
+            tag("mark", words) if name in differing else words for name, words in added_words(token, differing).items()
+        ]
+        return join(parts, ", ") if parts else tag("span", "not added", class_="quiet")
+
+    rows = [
+        (
+            tag("span", label_html(pairing.content.encode()), class_="inline", title=visible(pairing.content)),
+            account(pairing.left, pairing.differing),
+            account(pairing.right, pairing.differing),
+        )
+        for pairing in pairings
+    ]
+    return table(["Content", title(left.name), title(right.name)], rows)

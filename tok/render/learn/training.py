@@ -1,0 +1,49 @@
+"""Stepped training: the pairs that lead at each step, and a sentence on it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tok.core.text.wording import count
+from tok.explain.bpe.growth import Growth
+from tok.explain.bpe.training import TrainingStep
+from tok.render.common.growth import curve_chart, size_story
+from tok.render.common.markup import Html, inline, join, tag
+from tok.tokenizer import Tokenizer
+
+
+def training_story(tokenizer: Tokenizer, steps: Sequence[TrainingStep], found: Growth) -> dict[str, Any]:
+    """`found` is the growth of the text's beginning. Each pair's label is sent once, and named by its place."""
+    vocabulary = tokenizer.vocabulary
+    pieces = list(dict.fromkeys(piece for step in steps for pair, _ in step.top_pairs for piece in pair))
+    place = {piece: n for n, piece in enumerate(pieces)}
+
+    def shown(piece: str) -> Html:
+        return inline(vocabulary.spelling.meaning(piece))
+
+    def sentence(step: TrainingStep, after: TrainingStep | None) -> Html:
+        if not step.top_pairs or step.top_pairs[0][1] < 2:
+            return join(
+                [tag("b", "Training ends here:"), " no pair occurs twice, so no merge would save anything new."]
+            )
+        if after is None:
+            return join(
+                [tag("b", "Training ends here:"), f" it has made the {count(len(steps) - 1, 'merge')} asked for."]
+            )
+        ((left, right), times), *others = step.top_pairs
+        tie = " It ties, and wins because it comes first in the text." * bool(others and others[0][1] == times)
+        saved = step.tokens - after.tokens
+        overlap = f" Some overlap, so {saved:,} can merge." * (saved < times)
+        becomes = [" Next it becomes ", shown(left + right), f", token {vocabulary.id_of[left + right]}."]
+        return join(
+            [shown(left), " + ", shown(right), f" is the commonest pair: {times:,} times.{overlap}{tie}", *becomes]
+        )
+
+    curve = [(n, step.tokens) for n, step in enumerate(steps)]
+    return size_story(found) | {
+        "curve": curve,
+        "stops": None,
+        "chart": curve_chart([("Tokens", curve)], found.merges),
+        "labels": list(map(shown, pieces)),
+        "topPairs": [[(place[a], place[b], times) for (a, b), times in step.top_pairs] for step in steps],
+        "sentences": list(map(sentence, steps, [*steps[1:], None])),
+    }

@@ -1,0 +1,11 @@
+"""The table of all merges."""
+
+from collections.abc import Sequence
+
+from tok.analysis.vocabulary.merge_list import MergeRow
+from tok.render.common.markup import Html, chip, number, table
+
+
+def merges_table(rows: Sequence[MergeRow]) -> Html:
+    cells = [(number(row.rank), *(chip(*part, opens=True) for part in row[1:])) for row in rows]
+    return table(["Rank", "Left", "Right", "Result"], cells, numeric=(0,))

@@ -1,0 +1,42 @@
+"""How to make one of a visitor's tokenizers again, as plain data."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from tok.core.progress import Progress, silent
+from tok.core.settings import Settings
+from tok.edit.apply import Edit, edited
+from tok.formats.input.file import File
+from tok.sources.load import lay_over, load_files, with_settings
+from tok.tokenizer import Tokenizer
+from tok.ui.state import library
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """With neither files nor layers, the name is one that any visitor may open."""
+
+    name: str
+    files: tuple[tuple[str, bytes], ...] = ()
+    """Each file's name and content."""
+    layers: tuple["Recipe", ...] = ()
+    """The tokenizer that it is a copy of, or a model and the config that lies over it."""
+    settings: Settings = field(default_factory=Settings)
+    mode: str | None = None
+    edit: Edit | None = None
+
+    @classmethod
+    def of_files(cls, name: str, files: Iterable[File]) -> "Recipe":
+        return cls(name, tuple((file.name, file.data) for file in files))
+
+    def make(self, progress: Progress = silent) -> Tokenizer:
+        if self.layers:
+            first, *others = (layer.make(progress) for layer in self.layers)
+            made = lay_over([first, *others]) if others else first
+        elif self.files:
+            made = load_files(self.name, [File(*file) for file in self.files])
+        else:
+            made = library.fetch(self.name, progress)
+        made = (with_settings(made, self.settings) if self.settings.given() else made).in_mode(self.mode)
+        made = edited(made, self.edit) if self.edit else made
+        return made if made.name == self.name else made.renamed(self.name)

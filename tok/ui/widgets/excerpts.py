@@ -1,0 +1,23 @@
+"""A text that is too long to draw is taken a part at a time."""
+
+import streamlit as st
+
+from tok.ui.widgets import controls
+
+PART_CHARACTERS = 400
+
+
+def part_of(text: str, caption: str) -> slice:
+    """The part that the visitor has paged to. A part ends before a space, if it can."""
+    starts = [0]
+    while len(text) - starts[-1] > PART_CHARACTERS:
+        end = starts[-1] + PART_CHARACTERS
+        space = max(text.rfind(blank, end - PART_CHARACTERS // 2, end) for blank in " \n")
+        starts.append(space if space > 0 else end)
+    with st.container():
+        part = controls.pager(len(starts), "excerpt", caption, size=1).start if starts[1:] else 0
+    return slice(starts[part], [*starts, len(text)][part + 1])
+
+
+def excerpt(text: str) -> str:
+    return text[part_of(text, "A long text is explained in parts, each tokenized alone. This is part")]

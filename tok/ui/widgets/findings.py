@@ -1,0 +1,43 @@
+"""Findings on any page: as badges beside tokens, and as cards."""
+
+from tok.checks.report import Finding
+from tok.checks.run import CHECKS, run_checks
+from tok.render.common.findings import cards
+from tok.tokenizer import Tokenizer
+from tok.ui.state.session import pop_widget, session, set_widget, workspace
+from tok.ui.widgets import components, controls, messages
+
+_SLOW = ("unreachable-token", "partial-character")
+_OF_TEXT = ("drops-text", "unknown-characters", "splits-marks", "strips-marks", "drops-joiners", "engine-refuses")
+
+
+def token_findings(tokenizer: Tokenizer, *, added_only: bool = False) -> list[Finding]:
+    """The findings that name tokens. Only the checks that can give one are run."""
+    skipped = _OF_TEXT + _SLOW * added_only
+    with messages.progress_bar(after=0.3) as progress:
+        report = run_checks(tokenizer, "", progress, [each for code, each in CHECKS.items() if code not in skipped])
+    return [finding for finding in report.findings if finding.ids]
+
+
+def badge_clicked(tokenizer: Tokenizer, event: components.Event) -> None:
+    if event.get("send") in CHECKS:
+        set_widget("wanted-finding", event["send"])
+        workspace().activate(tokenizer.name)
+        session().going_to = "check"
+
+
+def show_cards(tokenizer: Tokenizer, found: list[Finding], key: str) -> None:
+    """Each example opens in Tokenize or Merge trees, with the switches that make it show."""
+
+    def opened(event: components.Event) -> None:
+        finding = next((finding for finding in found if finding.code == event.get("send")), None)
+        if finding is None or finding.example is None:
+            return
+        if finding.view == "merges":
+            workspace().tree_text.swap_in(finding.example)
+            session().open_tree(None)
+        else:
+            controls.open_in_tokenize(tokenizer, finding.example, add_special=finding.view == "wrapped")
+
+    wanted = pop_widget("wanted-finding")
+    components.show(cards(tokenizer, found), key, opened, reveal=wanted and f"[data-code={wanted}]")
