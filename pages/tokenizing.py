@@ -5,24 +5,17 @@ from functools import partial
 
 import streamlit as st
 
-from tok.core import limits
 from tok.tokenizer import Tokenizer
 from tok.ui.state.session import session, workspace
 from tok.ui.tokenize import explanations, tokens
 from tok.ui.widgets import components, controls, messages, share, texts
 from tok.ui.widgets.vocabulary_size import vocabulary_size
 
-
-def of_the_text(explain: Callable[[Tokenizer, str, bool], None], tokenizer: Tokenizer, parse_special: bool) -> None:
-    limits.check_editor_text(text := workspace().text.text)
-    explain(tokenizer, text, parse_special)
-
-
-_TABS: dict[str, Callable[[Tokenizer, bool], None]] = {
+_TABS: dict[str, Callable[[Tokenizer, str, bool], None]] = {
     "Tokens": tokens.result,
-    "Pipeline": partial(of_the_text, explanations.stages),
-    "Why not one token?": partial(of_the_text, explanations.why),
-    "Vocabulary size": partial(of_the_text, vocabulary_size),
+    "Pipeline": explanations.stages,
+    "Why not one token?": explanations.why,
+    "Vocabulary size": vocabulary_size,
 }
 
 
@@ -39,7 +32,7 @@ def live() -> None:
     texts.offer_typed(space.text, "tokenize")
     parse_special = tokens.switches(tokenizer)
     if controls.can_encode(tokenizer):
-        controls.tabs("tokenize-tab", _TABS, tokenizer, parse_special)
+        controls.tabs("tokenize-tab", _TABS, tokenizer, space.text.text, parse_special)
 
 
 controls.heading("Tokenize", "A model reads text as numbered pieces. Each colour is one piece: a token.")

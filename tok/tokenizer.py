@@ -15,7 +15,7 @@ from tok.core.origin import Origin
 from tok.core.spec import MODES, Spec
 from tok.core.text.labels import printable
 from tok.core.text.spelling import BYTE_PIECE
-from tok.core.text.wording import shorten
+from tok.core.text.wording import echoed, shorten
 from tok.core.token import AddedToken, Kind, Token
 from tok.engines.build import build_engine
 from tok.engines.engine import Engine
@@ -207,7 +207,7 @@ class Tokenizer:
     def in_mode(self, mode: str | None) -> "Tokenizer":
         """The same vocabulary, run by another algorithm."""
         if mode is not None and mode not in MODES:
-            raise TokError(f"There is no mode “{shorten(printable(str(mode)))}”. Use bpe or longest-match.")
+            raise TokError(f"There is no mode {echoed(mode)}. Use bpe or longest-match.")
         if mode is None or mode == self.algorithm:
             return self
         if mode not in self.modes:

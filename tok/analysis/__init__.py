@@ -1,1 +1,1 @@
-"""Figures and tables about a tokenizer or a text, with no drawing."""
+"""Statistics and tables about a tokenizer or a text, with no drawing."""

@@ -35,8 +35,11 @@ DECLARED: dict[str, list[Check]] = {}
 """The checks of each module."""
 
 
-def rule(code: str, severity: Severity, title: str, why: str, *, reads_text: bool = False) -> Callable[[Test], Test]:
+def rule(code: str, severity: Severity, title: str, *, reads_text: bool = False) -> Callable[[Test], Test]:
+    """Declare a check. The docstring of its function says why the defect matters, and users read it."""
+
     def register(test: Test) -> Test:
+        why = " ".join(str(test.__doc__).split())
         DECLARED.setdefault(test.__module__, []).append(Check(code, severity, title, why, test, reads_text))
         return test
 

@@ -14,7 +14,7 @@ from tok.checks.report import Evidence
 from tok.core.errors import TokError
 from tok.core.progress import Progress, silent
 from tok.core.text.labels import label
-from tok.core.text.wording import count, quoted, shorten
+from tok.core.text.wording import and_more, count, quoted, shorten
 from tok.core.token import MARKER, AddedToken
 from tok.sources.samples import script_samples
 from tok.tokenizer import Tokenizer, cached
@@ -165,13 +165,13 @@ class Subject:
         """The tokens of a text, for a message: "2 tokens (he llo)"."""
         encoding = self.tokenizer.encode(text, parse_special=True)
         labels = [shorten(label(self.tokenizer.bytes_at(encoding, at)), 20) for at in range(min(len(encoding), 8))]
-        return f"{count(len(encoding), 'token')} ({' '.join(labels + ['…'] * (len(encoding) > 8))})"
+        return f"{count(len(encoding), 'token')} ({' '.join(labels + (['…'] if len(encoding) > 8 else []))})"
 
 
 def named(tokens: Sequence[Evidence]) -> str:
     """The subject of a sentence about the first of several tokens."""
-    first = f"{quoted(tokens[0].bytes)}" + f" (id {tokens[0].id})" * (tokens[0].id is not None)
-    return first + f" and {len(tokens) - 1:,} more" * (len(tokens) > 1)
+    first = f"{quoted(tokens[0].bytes)}" + (f" (id {tokens[0].id})" if tokens[0].id is not None else "")
+    return first + and_more(len(tokens), 1)
 
 
 def added_evidence(tokens: Iterable[AddedToken]) -> list[Evidence]:

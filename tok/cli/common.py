@@ -99,3 +99,8 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     widths = [max(len(line[column]) for line in lines) for column in range(len(headings) - 1)]
     for line in lines:
         print("  ".join([*map(str.rjust, line, widths), line[-1]]).rstrip())
+
+
+def print_more(total: int, shown: int) -> None:
+    if total > shown:
+        print(f"and {total - shown:,} more, which --json lists")

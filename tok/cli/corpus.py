@@ -114,17 +114,12 @@ def _print(rows: Sequence[Row], reference: str | None) -> None:
         print(f"{printable(corpus)}: {count(own[0].documents, 'document')}, {count(own[0].bytes, 'byte')}")
         names = [name for name in METRICS if own[0].words is not None or getattr(own[0], name) is not None]
         table = [
-            [*(shown(row, name) + "!" * bool(name == "tokens" and row.lossy) for row in own), METRICS[name].title]
+            [*(shown(row, name) + ("!" if name == "tokens" and row.lossy else "") for row in own), METRICS[name].title]
             for name in names
         ]
         if reference:
-            table.insert(
-                1,
-                [
-                    *("–" if costs[id(row)] is None else f"{costs[id(row)]:.2f}" for row in own),
-                    f"Relative to {reference}",
-                ],
-            )
+            ratios = ("–" if (cost := costs[id(row)]) is None else f"{cost:.2f}" for row in own)
+            table.insert(1, [*ratios, f"Relative to {reference}"])
         print_table([*(printable(row.tokenizer) for row in own), ""], table)
         for row in own:
             if words := [f"{visible(word)} ({len(tokens)})" for word, _, tokens in row.fragmented[:3]]:

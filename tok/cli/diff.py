@@ -3,7 +3,7 @@
 import argparse
 
 from tok.analysis.compare.diff import Diff, diff
-from tok.cli.common import add_outputs, print_json, print_table, tokenizers_from
+from tok.cli.common import add_outputs, print_json, print_more, print_table, tokenizers_from
 from tok.core.text.labels import printable, visible
 from tok.render.common.added_tokens import added_words
 from tok.render.common.records import csv_text
@@ -30,11 +30,6 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _more(total: int) -> None:
-    if total > _MOST_ROWS:
-        print(f"and {total - _MOST_ROWS:,} more, which --json lists")
-
-
 def _print(found: Diff) -> None:
     for title, side in (("Left ", found.left), ("Right", found.right)):
         print(f"{title}  {printable(side.name)}, {len(side):,} tokens")
@@ -45,12 +40,12 @@ def _print(found: Diff) -> None:
         ["shared", "only left", "only right", "script"],
         ([*map("{:,}".format, row[:3]), row[3]] for row in [(*totals, "all"), *rows]),
     )
-    _more(len(found.scripts))
+    print_more(len(found.scripts), _MOST_ROWS)
     if len(found.moved):
         print(f"\nShared tokens whose id moved: {len(found.moved):,}")
         moved = token_records(found, ["moved"], slice(_MOST_ROWS))
         print_table(["left", "right", "token"], ([r["left_id"], r["right_id"], r["label"]] for r in moved))
-        _more(len(found.moved))
+        print_more(len(found.moved), _MOST_ROWS)
     if found.added_tokens:
         print("\nSpecial and added tokens that differ")
         for pair in found.added_tokens[:_MOST_ROWS]:
@@ -59,7 +54,7 @@ def _print(found: Diff) -> None:
                 for token in (pair.left, pair.right)
             )
             print(f"  {visible(pair.content)}: {' → '.join(sides)}")
-        _more(len(found.added_tokens))
+        print_more(len(found.added_tokens), _MOST_ROWS)
     if found.pipeline:
         print("\nOther differences")
         for name, ours, theirs in found.pipeline:

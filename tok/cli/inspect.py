@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import asdict
 
-from tok.cli.common import add_source, print_json, print_table, tokenizer_from
+from tok.cli.common import add_source, print_json, print_more, print_table, tokenizer_from
 from tok.core.text.labels import printable, visible
 from tok.core.token import FLAGS
 
@@ -43,6 +43,5 @@ def run(options: argparse.Namespace) -> int:
             for token in added[:_MOST_LISTED]
         )
         print_table(["id", "roles", "flags", "content"], rows)
-        if len(added) > _MOST_LISTED:
-            print(f"and {len(added) - _MOST_LISTED:,} more, which --json lists")
+        print_more(len(added), _MOST_LISTED)
     return 0

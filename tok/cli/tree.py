@@ -54,8 +54,7 @@ def _merges(tokenizer: Tokenizer, text: str, options: argparse.Namespace) -> Non
 
 
 def _choices(tokenizer: Tokenizer, text: str, options: argparse.Namespace) -> None:
-    spelling = tokenizer.spelling
-    _save(options.svg, lambda: scenes_svg(scenes(tokenizer, text), spelling))
+    _save(options.svg, lambda: scenes_svg(scenes(tokenizer, text), tokenizer.spelling))
     if options.json:
         trace = choice_trace(tokenizer, text)
         steps = [
@@ -64,4 +63,4 @@ def _choices(tokenizer: Tokenizer, text: str, options: argparse.Namespace) -> No
         ]
         print_json({"ids": trace.ids, "steps": steps})
     else:
-        print(*scene_lines(scenes(tokenizer, text), spelling), sep="\n")
+        print(*scene_lines(scenes(tokenizer, text)), sep="\n")

@@ -1,8 +1,8 @@
 """Where a tokenizer came from: its files, what each of them declared, and what reading them showed."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Literal, NamedTuple, Self
 
 from tok.core.pipeline import Pipeline
 from tok.core.settings import Settings
@@ -36,6 +36,10 @@ class ParsedFile(Value):
     """Its other keys and their values."""
     notes: tuple[str, ...] = ()
     defects: tuple[Defect, ...] = ()
+
+    def after(self, notes: Iterable[str], defects: Iterable[Defect] = ()) -> Self:
+        """The same, with what was met on the way to it put before its own notes and defects."""
+        return replace(self, notes=(*notes, *self.notes), defects=(*defects, *self.defects))
 
 
 @dataclass(frozen=True, eq=False)

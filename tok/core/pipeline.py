@@ -47,8 +47,8 @@ def inserted_tokens(post_processor: object) -> Iterator[tuple[str, int]]:
     """Each token that a post-processor puts round a text, with the id that it writes for it."""
     for step in steps(post_processor):
         pairs = [step.get("cls"), step.get("sep")]
-        specials = step.get("special_tokens")
-        for entry in specials.values() if isinstance(specials, dict) else ():
+        special = step.get("special_tokens")
+        for entry in special.values() if isinstance(special, dict) else ():
             match entry:
                 case {"tokens": list(tokens), "ids": list(ids)}:
                     pairs += zip(tokens, ids, strict=False)

@@ -6,8 +6,7 @@ from typing import Any
 
 from tok.core.errors import TokError
 from tok.core.text import patterns
-from tok.core.text.labels import printable
-from tok.core.text.wording import shorten
+from tok.core.text.wording import echoed, shorten
 
 NORMALIZERS = ("identity", "nfkc", "nmt_nfkc", "nfkc_cf", "nmt_nfkc_cf")
 SETTING_NAMES = {
@@ -39,14 +38,13 @@ class Settings:
             # A bare word is far likelier to be a misspelt name than a pattern that keeps only that word.
             if not isinstance(self.pattern, str) or not self.pattern or self.pattern.replace("-", "_").isidentifier():
                 raise TokError(
-                    f"There is no split pattern called “{shorten(printable(str(self.pattern)))}”. "
+                    f"There is no split pattern called {echoed(self.pattern)}. "
                     f"Give a regular expression, or one of: {', '.join(patterns.NAMED)}."
                 )
             patterns.compile_pattern(self.pattern)
         if self.normalizer not in (None, *NORMALIZERS):
             raise TokError(
-                f"There is no normalizer called “{shorten(printable(str(self.normalizer)))}”. "
-                f"Give one of: {', '.join(NORMALIZERS)}."
+                f"There is no normalizer called {echoed(self.normalizer)}. Use one of: {', '.join(NORMALIZERS)}."
             )
         for name in ("dummy_prefix", "lowercase"):
             if not isinstance(getattr(self, name), bool | None):

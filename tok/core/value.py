@@ -1,4 +1,4 @@
-"""The base of a tokenizer's parts, which compare by a hash of their content and can be pickled."""
+"""The base class of a tokenizer's parts, which compare by a hash of their content and can be pickled."""
 
 import hashlib
 import json

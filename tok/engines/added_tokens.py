@@ -57,7 +57,7 @@ class AddedTokensEngine(Wrapper):
         if not self._may_match(text, parse_special):
             yield text, None
             return
-        self._trial_run.run(text, parse_special)
+        self._trial_run.run(text, parse_special=parse_special)
         with library_errors("The tokenizers library cannot match the added tokens in this text", "Check their flags."):
             splits = self._splitter(parse_special).split(text)
         position = 0

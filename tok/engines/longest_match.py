@@ -1,4 +1,4 @@
-"""GreedySearch longest match over bytes, by `ahocorasick-rs`."""
+"""Greedy longest match over bytes, by `ahocorasick-rs`."""
 
 from collections.abc import Sequence
 

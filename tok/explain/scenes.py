@@ -7,11 +7,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from tok.core.encoding import Word
+from tok.core.text.spelling import Spelling
 from tok.core.token import TokenRef
 from tok.explain.choices import GREEDY, search, trace_choices
 from tok.explain.greedy import SearchStep
 from tok.explain.lattice import Lattice, lattices
-from tok.explain.matching import Matcher
 from tok.explain.trace import verify
 from tok.tokenizer import Tokenizer, cached
 
@@ -36,6 +36,11 @@ class Search:
     """For each turn, from the longest down to the one that is taken."""
     tokens: list[TokenRef]
     failure: str | None
+    spelling: Spelling
+
+    def candidate(self, start: int, end: int) -> bytes:
+        """As it is looked up: after a word's first token, WordPiece puts ## in front."""
+        return (self.spelling.prefix.encode() if start else b"") + self.spelling.text_of(self.text[start:end])
 
 
 @dataclass(frozen=True)
@@ -82,10 +87,12 @@ def _searches(tokenizer: Tokenizer, word: str) -> Iterator[Search]:
             if (data[:1].isspace() and has_text) or (len(parts[-1]) >= _MOST_TURNS and data[0] & 0xC0 != 0x80):
                 parts.append([])
         parts[-1].append(turn)
-    unknown = TokenRef(tokenizer.unk_id, Matcher(tokenizer).spelling.text_of(word))
+    unknown = TokenRef(tokenizer.unk_id, tokenizer.spelling.text_of(word))
     for turns in parts:
         tokens = [unknown] if found.failure else [turn.fits[0].token for turn in turns]
-        yield Search(word, turns, [_attempts(tokenizer, word, turn) for turn in turns], tokens, found.failure)
+        yield Search(
+            word, turns, [_attempts(tokenizer, word, turn) for turn in turns], tokens, found.failure, tokenizer.spelling
+        )
 
 
 def _scenes_of(tokenizer: Tokenizer, word: Word, tokens: list[TokenRef]) -> Iterator[Scene]:

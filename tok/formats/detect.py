@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 from tok.core import limits
 from tok.core.errors import TokError
@@ -116,7 +115,7 @@ def _read(file: File) -> ParsedFile:
         is_config = isinstance(part, SideFile) and part.kind != "added tokens"
         repeats = tuple(defect for defect in file.json.repeats if not is_config or defect.kind == "shared id")
         notes = [*removal_note(file.name, file.json.removed), *(f"In {file.name}, {f.detail}." for f in repeats[:1])]
-        return replace(part, notes=(*notes, *part.notes), defects=(*repeats, *part.defects))
+        return part.after(notes, repeats)
     if file.json.value == {}:
         raise EmptyObject(f"It is an empty JSON object. {_REMEDY}")
     keys = f": its keys are {listed(shorten(key, 20) for key in file.json_object)}" if file.json_object else ""

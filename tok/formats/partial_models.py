@@ -1,7 +1,7 @@
 """Makes a model from a vocabulary and merges that lie in two files, or from one of them that can stand alone."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from tok.core.errors import TokError
@@ -27,16 +27,12 @@ def join_partial_models(files: Sequence[PartialModel]) -> ModelFile:
     for same in (vocabularies, merge_lists):
         if len(same) > 1:
             raise TokError(
-                printable(f"{listed(file.name for file in same)} are the same half of a tokenizer. Give one of them.")
+                printable(f"{listed(file.name for file in same)} are the same part of a tokenizer. Give one of them.")
             )
     name = " + ".join(file.name for file in (*vocabularies, *merge_lists))
     with reading(name):
         model = _join(name, vocabularies[0].entries if vocabularies else None, merge_lists[0] if merge_lists else None)
-    return replace(
-        model,
-        notes=(*(note for file in files for note in file.notes), *model.notes),
-        defects=(*(defect for file in files for defect in file.defects), *model.defects),
-    )
+    return model.after(chain(*(file.notes for file in files)), chain(*(file.defects for file in files)))
 
 
 def _join(name: str, vocab: Any, merges: PartialModel | None) -> ModelFile:

@@ -5,7 +5,7 @@ from tok.explain.stages import word_text
 from tok.lessons.lesson import Lesson, Question, Switches, counted_tokens, numbers, words
 from tok.lessons.tokenizers import nepali
 from tok.render.common.growth import curve_chart
-from tok.render.common.markup import Html, facts, inline, join, tag
+from tok.render.common.markup import Html, concat, facts, inline, join, tag
 
 
 def two_patterns(text: str, _: Switches = ()) -> Html:
@@ -13,12 +13,10 @@ def two_patterns(text: str, _: Switches = ()) -> Html:
     curves = [(name, [(n, s.tokens) for n, s in enumerate(one.steps)]) for name, one in trained.items()]
     merges = max(len(one.steps) for one in trained.values()) - 1
     ends = " and ".join(f"{curve[-1][1]:,}" for _, curve in curves)
-    return join(
-        [
-            facts(counted_tokens(name, one.tokenizer, text) for name, one in trained.items()),
-            tag("h4", f"Training brings the Nepali text down to {ends} tokens"),
-            curve_chart(curves, merges),
-        ]
+    return concat(
+        facts(counted_tokens(name, one.tokenizer, text) for name, one in trained.items()),
+        tag("h4", f"Training brings the Nepali text down to {ends} tokens"),
+        curve_chart(curves, merges),
     )
 
 

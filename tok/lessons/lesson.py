@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tok.core.text.wording import count
-from tok.render.common.markup import Html, chips, join, tag
+from tok.render.common.markup import Html, chips, concat, tag
 from tok.render.common.tokens import encoding_chips
 from tok.render.merges.tree_view import TreeView
 from tok.tokenizer import Tokenizer
@@ -61,4 +61,4 @@ def tokens_of(tokenizer: Tokenizer, text: str) -> Html:
 
 def counted_tokens(name: str, tokenizer: Tokenizer, text: str) -> tuple[Html, Html]:
     """A row for `facts`: a name with the count of tokens, and the tokens."""
-    return join([name, tag("b", count(len(tokenizer.encode(text)), "token"))]), tokens_of(tokenizer, text)
+    return concat(name, tag("b", count(len(tokenizer.encode(text)), "token"))), tokens_of(tokenizer, text)

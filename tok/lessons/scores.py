@@ -6,7 +6,7 @@ from tok.explain.scenes import scenes
 from tok.explain.trace import merge_trace
 from tok.lessons.lesson import MOST_ROWS, Lesson, Question, Switches, words
 from tok.lessons.tokenizers import built_in
-from tok.render.common.markup import Html, inline, join, number, table, tag
+from tok.render.common.markup import Html, chips, concat, inline, number, table, tag
 from tok.render.merges.scene_story import edge_html, paths_table
 from tok.render.merges.scene_svg import score_text
 
@@ -15,7 +15,7 @@ def _merge_scores(text: str) -> Html:
     skyer = built_in("skyer-vocab")
     steps = merge_trace(skyer, text).steps[:MOST_ROWS]
     rows = [
-        [join([inline(s.left.bytes), " + ", inline(s.right.bytes)]), number(skyer.token(s.result.id).score)]
+        [concat(inline(s.left.bytes), " + ", inline(s.right.bytes)), number(skyer.token(s.result.id).score)]
         for s in steps
         if s.result.id is not None
     ]
@@ -26,11 +26,7 @@ def _path_scores(text: str) -> Html:
     lattice = next((scene for scene in scenes(built_in("demo-unigram"), text) if isinstance(scene, Lattice)), None)
     rows = [
         [
-            tag(
-                "span",
-                *(tag("span", edge_html(e), tag("small", score_text(e.score)), class_="stack") for e in path.edges),
-                class_="chips",
-            ),
+            chips(*(tag("span", edge_html(e), tag("small", score_text(e.score)), class_="stack") for e in path.edges)),
             tag("b", score_text(path.total)),
         ]
         for path in ([lattice.taken, *lattice.runners_up[:2]] if lattice else [])

@@ -6,7 +6,7 @@ from tok.edit.apply import edited
 from tok.lessons.lesson import Lesson, Question, Switches, counted_tokens, tokens_of
 from tok.lessons.tokenizers import built_in, english
 from tok.render.common.added_tokens import FLAG_MEANINGS
-from tok.render.common.markup import Html, facts, join, label_html, quiet, tag
+from tok.render.common.markup import Html, concat, facts, label_html, quiet, tag
 
 
 def flags(text: str, switches: Switches) -> Html:
@@ -17,7 +17,7 @@ def flags(text: str, switches: Switches) -> Html:
         counted_tokens("It is split into", tokenizer, text),
         ("Decoded, skipping special tokens", label_html(decoded.encode())),
     ]
-    return join([facts(rows), quiet(on or "No flag is on.")])
+    return concat(facts(rows), quiet(on or "No flag is on."))
 
 
 def what_decoding_keeps() -> Question:

@@ -2,22 +2,20 @@
 
 from tok.lessons.lesson import Lesson, Question, Switches, counted_tokens, words
 from tok.lessons.tokenizers import built_in
-from tok.render.common.markup import Html, facts, join, tag
+from tok.render.common.markup import Html, concat, facts, tag
 
 
 def two_answers(text: str, _: Switches = ()) -> Html:
     merged, longest = (built_in("supernova-nepali", mode=mode) for mode in ("bpe", "longest-match"))
     same = merged.encode(text).ids == longest.encode(text).ids
     rows = facts([counted_tokens("Merge order", merged, text), counted_tokens("Longest match", longest, text)])
-    return join(
-        [
-            rows,
-            tag(
-                "p",
-                "Here the two agree." if same else "The same vocabulary, and different ids.",
-                tag("span", " Small numbers are ids, and E0 A4 are loose bytes.", class_="quiet"),
-            ),
-        ]
+    return concat(
+        rows,
+        tag(
+            "p",
+            "Here the two agree." if same else "The same vocabulary, and different ids.",
+            tag("span", " Small numbers are ids, and E0 A4 are loose bytes.", class_="quiet"),
+        ),
     )
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from tok.core.text.clusters import CLUSTER
 from tok.core.text.wording import count
 from tok.lessons.lesson import Lesson, Question, Switches, numbers
-from tok.render.common.markup import COLOURS, Html, join, label_html, tag
+from tok.render.common.markup import COLOURS, Html, concat, label_html, tag
 
 
 def _byte(byte: int) -> Html:
@@ -59,7 +59,7 @@ def layers(text: str, _: Switches = ()) -> Html:
         tag("b", " · ".join(sizes)),
         tag("span", key, class_="quiet"),
     )
-    return join([tag("div", *cards, class_="clusters"), tally])
+    return concat(tag("div", *cards, class_="clusters"), tally)
 
 
 def bytes_of_a_word() -> Question:

@@ -25,7 +25,7 @@ USUAL_MODEL_FILES = (
     "sentencepiece.bpe.model",
     "spm_char.model",
 )
-# The usual names of a base, best first. The files of one line may belong together.
+# The usual names of a model file, best first. The files of one line may belong together.
 _MODEL_FILE_NAMES = (
     r"tokenizer\.json",
     r"tekken.*\.json",
@@ -42,7 +42,7 @@ Read = Callable[[str], ParsedFile]
 
 
 def model_files(names: Iterable[str]) -> list[str]:
-    """The files that go by a base's usual names, of the best kind only, so that nothing else need be fetched.
+    """The files that go by a model file's usual names, of the best kind only, so that nothing else need be fetched.
 
     >>> model_files(["model.safetensors", "spiece.model", "tokenizer.json"])
     ['tokenizer.json']

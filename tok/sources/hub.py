@@ -1,15 +1,13 @@
 """Tokenizers on the Hugging Face Hub. Only tokenizer and config files are fetched, never weights or code."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 from tok.core import limits
 from tok.core.errors import TokError
 from tok.core.origin import ParsedFile
 from tok.core.progress import Progress
-from tok.core.text.labels import printable
-from tok.core.text.wording import listed, shorten
+from tok.core.text.wording import echoed, listed
 from tok.sources.folder import SIDE_FILES, USUAL_MODEL_FILES, model_files, read_folder, side_files
 from tok.sources.paths import read_one
 
@@ -27,7 +25,7 @@ def read_hub(source: str, progress: Progress) -> list[ParsedFile]:
     match = _SOURCE.fullmatch(source)
     if not match or ".." in source:
         raise TokError(
-            f"“{shorten(printable(source), 80)}” is not a Hub name. Write it as hf:ORG/NAME or hf:ORG/NAME@REVISION, "
+            f"{echoed(source, 80)} is not a Hub name. Write it as hf:ORG/NAME or hf:ORG/NAME@REVISION, "
             "for example hf:openai-community/gpt2."
         )
     repo, revision = match[1], match[2]
@@ -41,7 +39,7 @@ def read_hub(source: str, progress: Progress) -> list[ParsedFile]:
         notes = ("The Hub could not be reached, so this is the copy that was downloaded earlier.",)
     progress(0.9, "Reading the vocabulary")
     parts = read_folder(list(paths), lambda name: read_one(paths[name]), repo)
-    return [replace(part, notes=(*notes, *part.notes)) for part in parts[:1]] + parts[1:]
+    return [parts[0].after(notes), *parts[1:]]
 
 
 def _download(repo: str, revision: str | None, progress: Progress) -> dict[str, Path]:

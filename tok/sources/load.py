@@ -52,21 +52,20 @@ def load_files(name: str, files: Sequence[File]) -> Tokenizer:
     """Make one tokenizer from files held in memory. No name in them is ever taken as a path."""
     zips = [file for file in files if file.data.startswith(archive.MAGIC)]
     parts = [part for file in zips for part in archive.read_zip(file.name, io.BytesIO(file.data))]
-    if loose := [file for file in files if file not in zips]:
-        by_name = {file.name: file for file in loose}
-        if len(by_name) < len(loose):
-            raise TokError("Two of these files have the same name. Give the files of one tokenizer at a time.")
-        parts += read_chosen(list(by_name), lambda file_name: read_file(by_name[file_name]))
-    return combine(name, parts)
+    return combine(name, parts + _read_loose([file for file in files if file not in zips]))
 
 
 def is_companion(earlier: Sequence[File], file: File) -> bool:
     """Whether `file` is the vocabulary to the merges among `earlier`, or the merges to their vocabulary."""
-    parts = read_chosen(
-        [other.name for other in earlier], lambda name: read_file(next(f for f in earlier if f.name == name))
-    )
-    kinds = [part.kind == "vocabulary" for part in (*parts, read_file(file)) if isinstance(part, PartialModel)]
-    return sorted(kinds) == [False, True]
+    parts = [*_read_loose(earlier), read_file(file)]
+    return sorted(part.kind == "vocabulary" for part in parts if isinstance(part, PartialModel)) == [False, True]
+
+
+def _read_loose(files: Sequence[File]) -> list[ParsedFile]:
+    by_name = {file.name: file for file in files}
+    if len(by_name) < len(files):
+        raise TokError("Two of these files have the same name. Give the files of one tokenizer at a time.")
+    return read_chosen(list(by_name), lambda name: read_file(by_name[name]))
 
 
 def lay_over(tokenizers: Iterable[Tokenizer]) -> Tokenizer:

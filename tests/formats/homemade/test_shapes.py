@@ -83,7 +83,7 @@ def test_merges_over_characters_with_no_vocabulary_get_no_ids(merges):
 
 
 def test_merges_that_start_late_have_an_unknown_base():
-    with pytest.raises(tok.TokError, match=r"start at id 289, not 256, .* its base is unknown"):
+    with pytest.raises(tok.TokError, match=r"start at id 289, not 256, .* its alphabet is unknown"):
         from_content({"32,116": 289, "289,104": 290})
 
 

@@ -198,7 +198,7 @@ def diff(left: Tokenizer, right: Tokenizer, samples: Iterable[str] = ()) -> Diff
     if scores and scores.measures[0] == scores.measures[1]:
         rescored = scores.ids[~np.isclose(scores.left, scores.right, rtol=1e-5)]
         others = f"{len(rescored):,} of the shared tokens have another"
-        changes += [Change("scores", scores.measures[0].name, others)] * bool(len(rescored))
+        changes += [Change("scores", scores.measures[0].name, others)] if len(rescored) else []
 
     small, large = sorted((left, right), key=len)
     keeps_ids = int(np.count_nonzero(shared[:, 0] == shared[:, 1])) == len(small)

@@ -1,7 +1,7 @@
-"""Figures for one tokenizer on one corpus, gathered a batch at a time so that memory stays level."""
+"""The metrics of one tokenizer on one corpus, gathered a batch at a time so that memory stays level."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 import numpy as np
@@ -24,7 +24,7 @@ _CURVE_POINTS = 60
 
 @dataclass(frozen=True)
 class Row:
-    """docs/comparing.md defines each figure. One that was not asked for, or has nothing to divide by, is None."""
+    """docs/comparing.md defines each metric. One that was not asked for, or has nothing to divide by, is None."""
 
     tokenizer: str
     corpus: str
@@ -139,33 +139,24 @@ def _not_among(places: Numbers, edges: Numbers, length: int) -> int:
 
 def _row(tokenizer: Tokenizer, corpus: str, sizes: Sequence[int], tokens: int, details: _Details | None) -> Row:
     documents, size, characters = sizes
-    counted = (
-        tokenizer.name,
-        corpus,
-        documents,
-        size,
-        characters,
-        tokens,
-        _share(size, tokens),
-        _share(characters, tokens),
-    )
+    per_token = _share(size, tokens), _share(characters, tokens)
+    row = Row(tokenizer.name, corpus, documents, size, characters, tokens, *per_token)
     if details is None:
-        return Row(*counted)
+        return row
     counts = details.counts[: len(details.ids)]
     used = np.sort(counts[counts > 0])[::-1]
     ranks = np.unique(np.geomspace(1, len(used), _CURVE_POINTS).round().astype(int)) if len(used) else used
-    has_ids = tokenizer.has_ids
-    unknown = _share(int(details.counts[details.unknown].sum()), tokens) if has_ids else None
-    lost = details.lost_rate() if has_ids else None
-    return Row(
-        *counted,
+    unknown = _share(int(details.counts[details.unknown].sum()), tokens) if tokenizer.has_ids else None
+    lost = details.lost_rate() if tokenizer.has_ids else None
+    return replace(
+        row,
         words=details.words,
         tokens_per_word=_share(tokens, details.words),
         unknown_rate=unknown,
         lost_rate=lost,
         lossy=max(unknown or 0, lost or 0) >= LOSSY_FROM,
-        inside_character=_share(details.inside_character, tokens * has_ids),
-        inside_cluster=_share(details.inside_cluster, tokens * has_ids),
+        inside_character=_share(details.inside_character, tokens) if tokenizer.has_ids else None,
+        inside_cluster=_share(details.inside_cluster, tokens) if tokenizer.has_ids else None,
         vocabulary_used=_share(len(used), len(counts)),
         renyi_efficiency=renyi_efficiency(used),
         frequency_curve=[(rank, int(used[rank - 1])) for rank in ranks.tolist()],
@@ -183,7 +174,8 @@ def _batches(documents: Iterable[str]) -> Iterator[list[str]]:
         if size >= _BATCH_CHARACTERS or len(batch) == _BATCH_DOCUMENTS:
             yield batch
             batch, size = [], 0
-    yield from [batch] * bool(batch)
+    if batch:
+        yield batch
 
 
 def measure(

@@ -1,4 +1,4 @@
-"""How well a tokenizer covers a text: what is unknown, what is dropped, and what is cut finest."""
+"""How well a tokenizer covers a text: what is unknown, what is dropped, and which words are split most."""
 
 import unicodedata
 from collections import Counter

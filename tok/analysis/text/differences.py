@@ -8,8 +8,7 @@ from typing import Literal, NamedTuple
 
 from tok.core.encoding import NO_ID_TEXT, Encoding
 from tok.core.errors import TokError
-from tok.core.text.labels import printable
-from tok.core.text.wording import shorten
+from tok.core.text.wording import echoed
 
 _CONTEXT = 20
 _WINDOW = 240
@@ -51,7 +50,7 @@ def text_changes(before: str, after: str) -> list[Change]:
             changes.append(Change("same", a[a_start:a_end]))
         else:
             changes += [Change("lost", a[a_start:a_end]), Change("new", b[b_start:b_end])]
-    return [change for change in changes if change.text] + [Change("same", "…")] * is_longer
+    return [change for change in changes if change.text] + ([Change("same", "…")] if is_longer else [])
 
 
 class Disagreement(NamedTuple):
@@ -95,7 +94,5 @@ def parse_ids(text: str) -> list[int | None]:
         elif re.fullmatch(r"-?[0-9]{1,20}", word):
             ids.append(int(word))
         elif word:
-            raise TokError(
-                f"“{shorten(printable(word))}” is not an id. Paste whole numbers, with spaces or commas between them."
-            )
+            raise TokError(f"{echoed(word)} is not an id. Paste whole numbers, with spaces or commas between them.")
     return ids

@@ -12,7 +12,7 @@ from tok.explain.stages import Stage, stages
 from tok.tokenizer import Tokenizer
 
 # A text is tried in passages, because a diff is quadratic. One ends at a plain space between two words if it can,
-# since that is the only cut that no tokenizer notices.
+# since that is the only split that no tokenizer notices.
 _PASSAGE = regex.compile(r"(?s)(.{1,160})\Z|(.{1,160})(?<=\w) (?=\w)|(\X{1,160}(?<=\S)(?=\S)|.{1,160})")
 MOST_FAILING = 300
 
@@ -23,7 +23,7 @@ class Failure(NamedTuple):
     stage: Stage
     times: int
     example: str
-    """The first passage in which it happens, cut down to the words round it if they are enough."""
+    """The first passage in which it happens, shortened to the words round it if they are enough."""
 
 
 class RoundTrips(NamedTuple):

@@ -10,9 +10,9 @@ import regex
 
 from tok.analysis.vocabulary.scripts import MARKUP, scripts_of
 from tok.core.errors import TokError
-from tok.core.text.labels import from_symbols, printable
+from tok.core.text.labels import from_symbols
 from tok.core.text.patterns import compile_pattern
-from tok.core.text.wording import shorten
+from tok.core.text.wording import echoed
 from tok.tokenizer import Tokenizer, cached
 
 SearchBy = Literal["text", "regex", "id", "hex"]
@@ -90,7 +90,7 @@ def _id_mask(ids: np.ndarray, query: str) -> np.ndarray:
     for word in regex.sub(r"\s*([-–])\s*", r"\1", query).replace(",", " ").split():
         match = _ID_RANGE.fullmatch(word.strip("[]"))
         if not match:
-            raise TokError(f"“{shorten(printable(word))}” is not an id. Type ids or ranges, such as 270 or 256-300.")
+            raise TokError(f"{echoed(word)} is not an id. Type ids or ranges, such as 270 or 256-300.")
         mask |= (ids >= int(match[1])) & (ids <= int(match[2] or match[1]))
     return mask
 
@@ -99,7 +99,7 @@ def _hex(query: str) -> bytes:
     try:
         return bytes.fromhex(regex.sub(r"(?i)0x|\\x|[,<>‹›]", " ", query))
     except ValueError:
-        raise TokError(f"“{shorten(printable(query))}” is not hex. Type two digits a byte, such as E0 A4.") from None
+        raise TokError(f"{echoed(query)} is not hex. Type two digits a byte, such as E0 A4.") from None
 
 
 def _regex_mask(tokens: list[bytes], query: str) -> np.ndarray:

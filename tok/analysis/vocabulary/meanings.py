@@ -7,9 +7,9 @@ def _of_the_vocabulary(tokenizer: Tokenizer) -> list[bytes]:
     vocabulary = tokenizer.vocabulary
     spelling, pairs = vocabulary.spelling, zip(vocabulary.pieces, vocabulary.data, strict=True)
     if end := spelling.suffix or spelling.end_mark:
-        return [data + b" " * piece.endswith(end) for piece, data in pairs]
+        return [data + (b" " if piece.endswith(end) else b"") for piece, data in pairs]
     if spelling.prefix and not spelling.byte_level and not spelling.space:
-        return [b" " * (spelling.bare(piece) == piece) + data for piece, data in pairs]
+        return [(b" " if spelling.bare(piece) == piece else b"") + data for piece, data in pairs]
     return vocabulary.data
 
 

@@ -40,10 +40,10 @@ def scores(tokenizer: Tokenizer) -> Scores:
 
 
 def summary(tokenizer: Tokenizer) -> dict[str, str | float | None]:
-    """The figures of one column of the summary table."""
+    """The numbers of one column of the summary table."""
     found, table = scores(tokenizer), entries(tokenizer)
     values = found.frame["value"]
-    figures = {
+    numbers = {
         "First or likeliest": values.iloc[0] if len(values) else None,
         "Median": values.median(),
         "Last or least likely": values.iloc[-1] if len(values) else None,
@@ -60,7 +60,7 @@ def summary(tokenizer: Tokenizer) -> dict[str, str | float | None]:
         "Left out: no score or rank": found.unscored,
     }
     return counts | {
-        name: None if value is None or np.isnan(value) else float(value) for name, value in figures.items()
+        name: None if value is None or np.isnan(value) else float(value) for name, value in numbers.items()
     }
 
 

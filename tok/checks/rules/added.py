@@ -28,14 +28,11 @@ def _added_later(subject: Subject) -> list[AddedToken]:
     return [token for token in subject.added if token.id not in subject.tokenizer.spec.matched_by_model]
 
 
-@rule(
-    "whitespace-added-token",
-    "warning",
-    "An added token is only whitespace",
-    "Added tokens are matched before the model runs, so no token that holds this whitespace can form any more. "
-    "Ordinary text then takes more tokens, and other ones than the model was trained on.",
-)
+@rule("whitespace-added-token", "warning", "An added token is only whitespace")
 def whitespace_added_token(subject: Subject) -> Found | None:
+    """Added tokens are matched before the model runs, so no token that holds this whitespace can form any more.
+    Ordinary text then takes more tokens, and other ones than the model was trained on.
+    """
     tokens = [token for token in _added_later(subject) if token.content.isspace()]
     if not tokens:
         return None
@@ -44,9 +41,8 @@ def whitespace_added_token(subject: Subject) -> Found | None:
     message = f"Whitespace is an added token: {named(evidence)}."
     if subject.tokenizer.has_model and (ids := subject.ids_of(example)):
         bare = subject.tokenizer.engine.bare_ids(example)
-        message += f" It takes {quoted(example)} from {count(len(bare), 'token')} to {len(ids)}." * (
-            len(ids) > len(bare)
-        )
+        if len(ids) > len(bare):
+            message += f" It takes {quoted(example)} from {count(len(bare), 'token')} to {len(ids)}."
     return Found(
         message,
         "Remove it from the added tokens, and let the model handle whitespace. A model that was trained with it needs "
@@ -56,14 +52,11 @@ def whitespace_added_token(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "marker-not-special",
-    "warning",
-    "A marker is not flagged as special",
-    "It stays in decoded text even with skip_special_tokens, so it leaks into outputs and scores. A user can also type "
-    "it when special tokens are not matched.",
-)
+@rule("marker-not-special", "warning", "A marker is not flagged as special")
 def marker_not_special(subject: Subject) -> Found | None:
+    """It stays in decoded text even with skip_special_tokens, so it leaks into outputs and scores. A user can also type
+    it when special tokens are not matched.
+    """
     tokens = [
         token
         for token in subject.added
@@ -81,19 +74,16 @@ def marker_not_special(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "special-normalized",
-    "warning",
-    "A special token is missed after a word",
-    "The normalizer puts its prefix on the token too, so the token is matched only after a space. Training texts that "
-    "end in it teach the model to spell it out, and never to stop.",
-)
+@rule("special-normalized", "warning", "A special token is missed after a word")
 def special_normalized(subject: Subject) -> Found | None:
+    """The normalizer puts its prefix on the token too, so the token is matched only after a space. Training texts that
+    end in it teach the model to spell it out, and never to stop.
+    """
     tokens = [token for token in subject.added if token.special and token.normalized]
     if not tokens:
         return None
     subject.need_engine()
-    examples = {token: subject.plain_word + "." * token.single_word + token.content for token in tokens}
+    examples = {token: subject.plain_word + ("." if token.single_word else "") + token.content for token in tokens}
     missed = [token for token, text in examples.items() if token.id not in subject.ids_of(text)]
     if not missed:
         return None
@@ -114,14 +104,11 @@ def _line_feed_counts(subject: Subject, *, before_a_word: bool) -> bool:
     return words(f"\n{word}" if before_a_word else f"{word}\n", False) != words(word, False)
 
 
-@rule(
-    "strip-eats-whitespace",
-    "warning",
-    "An added token swallows the whitespace beside it",
-    "Line feeds and spaces that the text or a chat template puts there never reach the model, and do not come back "
-    "in decoding.",
-)
+@rule("strip-eats-whitespace", "warning", "An added token swallows the whitespace beside it")
 def strip_eats_whitespace(subject: Subject) -> Found | None:
+    """Line feeds and spaces that the text or a chat template puts there never reach the model, and do not come back in
+    decoding.
+    """
     right = [token for token in subject.added if token.rstrip]
     # A mask stands for a word together with the space before it, so there lstrip is meant.
     left = [t for t in subject.added if t.lstrip and "mask" not in t.roles and t.content.lower()[1:-1] != "mask"]
@@ -129,7 +116,7 @@ def strip_eats_whitespace(subject: Subject) -> Found | None:
     left = left if left and _line_feed_counts(subject, before_a_word=False) else []
     if not right and not left:
         return None
-    flags = dict.fromkeys(left, "lstrip") | {t: "lstrip and " * (t in left) + "rstrip" for t in right}
+    flags = dict.fromkeys(left, "lstrip") | {t: ("lstrip and " if t in left else "") + "rstrip" for t in right}
     tokens = sorted(flags, key=lambda token: (not token.rstrip, token.id))
     evidence = [Evidence(token.id, token.content.encode(), flags[token]) for token in tokens]
     first, word = tokens[0], subject.plain_word
@@ -163,15 +150,11 @@ def _harmed(subject: Subject, token: AddedToken, words: list[str]) -> Iterator[s
             yield text
 
 
-@rule(
-    "added-token-splits-words",
-    "warning",
-    "An added token splits other words",
-    "It is matched inside longer words too. The rest of such a word then starts afresh, so it takes more tokens, and "
-    "may decode with a space in it.",
-    reads_text=True,
-)
+@rule("added-token-splits-words", "warning", "An added token splits other words", reads_text=True)
 def added_token_splits_words(subject: Subject) -> Found | None:
+    """It is matched inside longer words too. The rest of such a word then starts afresh, so it takes more tokens, and
+    may decode with a space in it.
+    """
     tokens = [token for token in _added_later(subject) if not token.single_word and _WORD.fullmatch(token.content)]
     if not tokens:
         return None
@@ -192,7 +175,7 @@ def added_token_splits_words(subject: Subject) -> Found | None:
     return Found(
         f"Words are split at {named(evidence)}. {quoted(example)} goes from "
         f"{count(len(tokenizer.engine.bare_ids(example)), 'token')} to {subject.tokens_of(example)}"
-        + f", and decodes as {quoted(back)}" * (not survives(tokenizer, example))
+        + (f", and decodes as {quoted(back)}" if not survives(tokenizer, example) else "")
         + ".",
         'Set "single_word": true on a token that is a whole word. Parts of words belong in the model\'s own '
         "vocabulary: train it further, or add them there with their merges or scores.",
@@ -209,14 +192,11 @@ def _decoded(subject: Subject, token: AddedToken) -> str:
     return subject.tokenizer.decode([token.id])
 
 
-@rule(
-    "added-token-round-trip",
-    "warning",
-    "An added token does not decode as itself",
-    "The decoder reads it as if it were in the vocabulary's own spelling, so the model's output is corrupted wherever "
-    "it uses this token.",
-)
+@rule("added-token-round-trip", "warning", "An added token does not decode as itself")
 def added_token_round_trip(subject: Subject) -> Found | None:
+    """The decoder reads it as if it were in the vocabulary's own spelling, so the model's output is corrupted wherever
+    it uses this token.
+    """
     tokenizer = subject.tokenizer
     tokens = [t for t in _added_later(subject) if t.id != tokenizer.unk_id and not t.content.isspace()]
     if not tokens:
@@ -239,7 +219,7 @@ def added_token_round_trip(subject: Subject) -> Found | None:
         Evidence(token.id, token.content.encode(), f"decodes as {quoted(back)}") for token, back in changed.items()
     ]
     first = next(iter(changed))
-    why = " A byte-level decoder takes each letter from À to ÿ for one byte." * subject.tokenizer.spelling.byte_level
+    why = " A byte-level decoder takes each letter from À to ÿ for one byte." if tokenizer.spelling.byte_level else ""
     return Found(
         f"Decoding changes {named(evidence)}: it comes back as {quoted(changed[first])}.{why}",
         "Put it in the model's own vocabulary, in that spelling and with the merges that build it, or leave it out.",

@@ -38,14 +38,11 @@ def _texts_giving(subject: Subject, tokens: Sequence[Evidence]) -> Iterator[str]
     return (text for text in chain(words, made) if not wanted.isdisjoint(subject.ids_of(text)))
 
 
-@rule(
-    "label-mismatch",
-    "warning",
-    "The file's labels do not spell their tokens",
-    "Code that decodes by joining these labels corrupts text, and code that looks a token up by label finds the wrong "
-    "one. The ids and merges are still right.",
-)
+@rule("label-mismatch", "warning", "The file's labels do not spell their tokens")
 def label_mismatch(subject: Subject) -> Found | None:
+    """Code that decodes by joining these labels corrupts text, and code that looks a token up by label finds the wrong
+    one. The ids and merges are still right.
+    """
     vocabulary, tokenizer = subject.tokenizer.vocabulary, subject.tokenizer
     if vocabulary.mislabelled is None:
         raise NotRun("The files have no labels beside their tokens.")
@@ -69,14 +66,11 @@ def label_mismatch(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "partial-character",
-    "info",
-    "Some tokens are not whole characters",
-    "That is normal wherever tokens are made of bytes. But such a token cannot be shown or decoded alone, so output "
-    "that is streamed token by token breaks characters.",
-)
+@rule("partial-character", "info", "Some tokens are not whole characters")
 def partial_character(subject: Subject) -> Found | None:
+    """That is normal wherever tokens are made of bytes. But such a token cannot be shown or decoded alone, so output
+    that is streamed token by token breaks characters.
+    """
     subject.need_vocabulary()
     vocabulary = subject.tokenizer.vocabulary
     partial = [
@@ -99,14 +93,11 @@ def partial_character(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "missing-bytes",
-    "warning",
-    "Some bytes have no token",
-    "A vocabulary of bytes promises to encode any text. A character that needs an absent byte is dropped or becomes "
-    "unknown, with no error.",
-)
+@rule("missing-bytes", "warning", "Some bytes have no token")
 def missing_bytes(subject: Subject) -> Found | None:
+    """A vocabulary of bytes promises to encode any text. A character that needs an absent byte is dropped or becomes
+    unknown, with no error.
+    """
     absent = absent_bytes(subject)
     if not absent:
         return None

@@ -76,18 +76,14 @@ def _id_disagreements(subject: Subject) -> Iterator[tuple[Evidence, str]]:
                 yield Evidence(token.id, data, f"also {in_model}"), f"{said}, but {model.name} has it as {in_model}"
 
 
-@rule(
-    "added-id-mismatch",
-    "error",
-    "An added token does not get its declared id",
-    "Its id depends on which file or library is asked, so the model may be given another token than it was trained on.",
-)
+@rule("added-id-mismatch", "error", "An added token does not get its declared id")
 def added_id_mismatch(subject: Subject) -> Found | None:
+    """Its id depends on which file or library is asked, so the model may get another token than it was trained on."""
     cases = dict(chain(_id_disagreements(subject), _renumbered_by_transformers(subject), _miswrapped(subject)))
     if not cases:
         return None
     return Found(
-        f"{next(iter(cases.values()))}." + f" There are {len(cases):,} such tokens." * (len(cases) > 1),
+        f"{next(iter(cases.values()))}." + (f" There are {len(cases):,} such tokens." if len(cases) > 1 else ""),
         "Take all the files from one save. Added tokens must follow the vocabulary with no gap, so fill any gap with "
         "placeholder tokens, and give each token the same id in every file and in the post-processor.",
         list(cases),
@@ -95,14 +91,11 @@ def added_id_mismatch(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "role-not-in-vocab",
-    "warning",
-    "A role names a token that does not exist",
-    "transformers appends such a token on loading, at an id for which the model may have no row. Other libraries split "
-    "it into pieces.",
-)
+@rule("role-not-in-vocab", "warning", "A role names a token that does not exist")
 def role_not_in_vocab(subject: Subject) -> Found | None:
+    """transformers appends such a token on loading, at an id for which the model may have no row. Other libraries split
+    it into pieces.
+    """
     tokenizer = subject.tokenizer
     absent = {
         role: content for role, content in tokenizer.roles.items() if content and tokenizer.id_of(content) is None
@@ -129,13 +122,9 @@ def role_not_in_vocab(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "id-beyond-model",
-    "error",
-    "Some ids are beyond the model's embeddings",
-    "The model has no row for them, so the first text that uses one stops with an index error or a CUDA assertion.",
-)
+@rule("id-beyond-model", "error", "Some ids are beyond the model's embeddings")
 def id_beyond_model(subject: Subject) -> Found | None:
+    """The model has no row for them, so the first text that uses one stops with an index error or a CUDA assertion."""
     sizes = [
         (n, side.name)
         for side in subject.tokenizer.origin.side_files_of("model config")
@@ -173,14 +162,11 @@ def _claims(subject: Subject, role: Role) -> dict[str, list[Evidence]]:
     return claims | {file: subject.evidence(ids) for file, ids in role_ids(subject, role).items() if can_tell}
 
 
-@rule(
-    "role-conflict",
-    "warning",
-    "The files disagree about a role",
-    "Each program reads a different file. If they disagree about eos, the model is trained to stop with one token "
-    "while the server waits for another.",
-)
+@rule("role-conflict", "warning", "The files disagree about a role")
 def role_conflict(subject: Subject) -> Found | None:
+    """Each program reads a different file. If they disagree about eos, the model is trained to stop with one token
+    while the server waits for another.
+    """
     if len(subject.tokenizer.origin.files) < 2:
         raise NotRun("There is only one file.")
     clauses: list[str] = []
@@ -206,13 +192,9 @@ def role_conflict(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "pad-is-eos",
-    "warning",
-    "Padding and the end of a text are one token",
-    "Training code that masks padding by its id also masks every real end of text, so the model never learns to stop.",
-)
+@rule("pad-is-eos", "warning", "Padding and the end of a text are one token")
 def pad_is_eos(subject: Subject) -> Found | None:
+    """Training that masks padding by its id also masks every real end of text, so the model never learns to stop."""
     roles = subject.tokenizer.roles
     if not roles.get("pad") or roles["pad"] != roles.get("eos"):
         return None
@@ -233,14 +215,11 @@ def _saved(key: str, value: Any) -> str:
     return key + f" to {count(length, 'token')}" if type(length) is int else key
 
 
-@rule(
-    "saved-truncation",
-    "warning",
-    "Truncation or padding is saved in the files",
-    "It was left by one call before saving. Programs that honour it truncate long texts, or pad short ones, with no "
-    "warning. tok does neither, so no text shows it here.",
-)
+@rule("saved-truncation", "warning", "Truncation or padding is saved in the files")
 def saved_truncation(subject: Subject) -> Found | None:
+    """It was left by one call before saving. Programs that honour it truncate long texts, or pad short ones, with no
+    warning. tok does neither, so no text shows it here.
+    """
     model = subject.tokenizer.origin.model_file
     clauses, fixes = [], []
     if model.format == "tokenizer.json" and (
@@ -253,7 +232,9 @@ def saved_truncation(subject: Subject) -> Found | None:
         has_limit = isinstance(limit, int | float) and limit < 1e12  # transformers writes 1e30 for none.
         if type(length) is int and not (has_limit and isinstance(limit, int | float) and length >= limit):
             clauses.append(
-                f"{side.name} has max_length {length:,}" + f", under a model_max_length of {limit}" * has_limit + "."
+                f"{side.name} has max_length {length:,}"
+                + (f", under a model_max_length of {limit}" if has_limit else "")
+                + "."
             )
             fixes.append(f"Delete max_length from {side.name}.")
     if not clauses:

@@ -35,14 +35,9 @@ def _found(failure: object, example: str | None = None) -> Found:
     return Found(f"{cause}." if cause else remedy, remedy, example=example)
 
 
-@rule(
-    "engine-refuses",
-    "error",
-    "The library cannot run these files",
-    "Any program that loads them with the same library fails too, or hangs, or crashes.",
-    reads_text=True,
-)
+@rule("engine-refuses", "error", "The library cannot run these files", reads_text=True)
 def engine_refuses(subject: Subject) -> Found | None:
+    """Any program that loads them with the same library fails too, or hangs, or crashes."""
     tokenizer = subject.tokenizer
     if tokenizer.load_error:
         if codes := _explanations(subject):

@@ -30,7 +30,7 @@ def _in_samples(subject: Subject) -> dict[str, _Lost]:
 
 
 def _each(lost: list[Loss]) -> str:
-    return "each of " * (len(lost) > 1) + listed((quoted(loss.text) for loss in lost), 8)
+    return ("each of " if len(lost) > 1 else "") + listed((quoted(loss.text) for loss in lost), 8)
 
 
 def _found(subject: Subject, own: list[Loss], sampled: dict[str, list[Loss]], fate: str, fix: str) -> Found | None:
@@ -50,7 +50,7 @@ def _found(subject: Subject, own: list[Loss], sampled: dict[str, list[Loss]], fa
     if not sentences:
         return None
     shown = [*own, *leading] or [sampled[script][0] for script in others]
-    evidence = [Evidence(None, loss.text.encode(), f"{loss.times:,}×" * (loss.text in seen)) for loss in shown]
+    evidence = [Evidence(None, loss.text.encode(), f"{loss.times:,}×" if loss.text in seen else "") for loss in shown]
     # A whole script that is absent makes the plainest example.
     worst = max(others, key=lambda script: len(sampled[script]) / len(set(subject.samples[script])), default="")
     example = shown[0].example if own or leading else sampled[worst][0].example
@@ -60,14 +60,9 @@ def _found(subject: Subject, own: list[Loss], sampled: dict[str, list[Loss]], fa
     return Found(" ".join(sentences), fix, evidence, example)
 
 
-@rule(
-    "drops-text",
-    "warning",
-    "Some characters vanish",
-    "Nothing marks the place, so the model reads another text than was written, and the token count looks good.",
-    reads_text=True,
-)
+@rule("drops-text", "warning", "Some characters vanish", reads_text=True)
 def drops_text(subject: Subject) -> Found | None:
+    """Nothing marks the place, so the model reads another text than was written, and the token count looks good."""
     subject.need_model()
 
     def harmful(lost: list[Loss]) -> list[Loss]:
@@ -87,14 +82,9 @@ def drops_text(subject: Subject) -> Found | None:
     return _found(subject, own, sampled, "vanishes", " ".join(fix for stage, fix in fixes.items() if stage in stages))
 
 
-@rule(
-    "unknown-characters",
-    "warning",
-    "Some characters are unknown",
-    "They all become one token, so the model can neither read nor write them.",
-    reads_text=True,
-)
+@rule("unknown-characters", "warning", "Some characters are unknown", reads_text=True)
 def unknown_characters(subject: Subject) -> Found | None:
+    """They all become one token, so the model can neither read nor write them."""
     if not subject.tokenizer.has_ids:
         subject.need_vocabulary()
     sampled = {script: lost.unknown for script, lost in subject.once(_in_samples).items()}

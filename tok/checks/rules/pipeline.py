@@ -41,24 +41,17 @@ def _scripts(subject: Subject, words: list[str]) -> str:
     """Which scripts suffer, and whether the tokenizer is for any of them."""
     scripts = list(dict.fromkeys(script_of_character(word[0]) for word in words))
     near = [script for script in scripts if script in subject.scripts]
-    if near:
-        return (
-            f"This affects {listed(near)}"
-            + f", and also {listed([s for s in scripts if s not in near], 3)}" * (near != scripts)
-            + "."
-        )
-    return f"This affects scripts that the vocabulary has little of: {listed(scripts, 4)}."
+    if not near:
+        return f"This affects scripts that the vocabulary has little of: {listed(scripts, 4)}."
+    others = listed((script for script in scripts if script not in near), 3)
+    return f"This affects {listed(near)}, and also {others}." if others else f"This affects {listed(near)}."
 
 
-@rule(
-    "splits-marks",
-    "warning",
-    "The pre-tokenizer splits letters from their marks",
-    "In many scripts, vowels are combining marks. No token can cross such a split, so however it is trained, it never "
-    "learns a whole syllable, and these languages cost several times as many tokens.",
-    reads_text=True,
-)
+@rule("splits-marks", "warning", "The pre-tokenizer splits letters from their marks", reads_text=True)
 def splits_marks(subject: Subject) -> Found | None:
+    """In many scripts, vowels are combining marks. No token can cross such a split, so however it is trained, it never
+    learns a whole syllable, and these languages cost several times as many tokens.
+    """
     _need_pipeline(subject)
     tokenizer = subject.tokenizer
     if tokenizer.algorithm == "char":
@@ -82,15 +75,11 @@ def splits_marks(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "strips-marks",
-    "warning",
-    "The normalizer removes marks",
-    "What is an accent in French is a vowel in Nepali, Hindi or Thai. Different words become the same, and the model "
-    "cannot write them.",
-    reads_text=True,
-)
+@rule("strips-marks", "warning", "The normalizer removes marks", reads_text=True)
 def strips_marks(subject: Subject) -> Found | None:
+    """What is an accent in French is a vowel in Nepali, Hindi or Thai. Different words become the same, and the model
+    cannot write them.
+    """
     _need_pipeline(subject)
     after = {word: normalized(subject.tokenizer, word).strip() for word in _marked_words(subject)}
     stripped = [word for word in after if _marks(after[word]) < _marks(word)]
@@ -112,15 +101,11 @@ def _given_to_the_model(subject: Subject, text: str) -> list[str]:
     return [word_text(subject.tokenizer, word) for word in subject.tokenizer.words(text)]
 
 
-@rule(
-    "drops-joiners",
-    "warning",
-    "Zero-width joiners are lost",
-    "ZWJ and ZWNJ are part of the spelling in Nepali, Sinhala and Persian, and hold emoji together. Without them a "
-    "word changes its shape or falls in two.",
-    reads_text=True,
-)
+@rule("drops-joiners", "warning", "Zero-width joiners are lost", reads_text=True)
 def drops_joiners(subject: Subject) -> Found | None:
+    """ZWJ and ZWNJ are part of the spelling in Nepali, Sinhala and Persian, and hold emoji together. Without them a
+    word changes its shape or falls in two.
+    """
     _need_pipeline(subject)
     words = [word for word in subject.words if not set(_JOINERS).isdisjoint(word)][:20] + list(_JOINED)
     after = {word: "".join(_given_to_the_model(subject, word)).strip() for word in words}
@@ -137,14 +122,11 @@ def drops_joiners(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "collapses-whitespace",
-    "info",
-    "Whitespace is collapsed",
-    "That is harmless for prose. But the model cannot see or write line breaks or indentation, which code, tables and "
-    "verse need.",
-)
+@rule("collapses-whitespace", "info", "Whitespace is collapsed")
 def collapses_whitespace(subject: Subject) -> Found | None:
+    """That is harmless for prose. But the model cannot see or write line breaks or indentation, which code, tables and
+    verse need.
+    """
     _need_pipeline(subject)
     word = subject.plain_word
     plain = _given_to_the_model(subject, f"{word} {word}")
@@ -161,14 +143,11 @@ def collapses_whitespace(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "missing-decoder",
-    "warning",
-    "No decoder undoes the vocabulary's spelling",
-    "Encoding is right, so training goes well. But all that the model writes comes back with the file's own marks in "
-    "it, or with a space after every token.",
-)
+@rule("missing-decoder", "warning", "No decoder undoes the vocabulary's spelling")
 def missing_decoder(subject: Subject) -> Found | None:
+    """Encoding is right, so training goes well. But all that the model writes comes back with the file's own marks in
+    it, or with a space after every token.
+    """
     subject.need_model()
     tokenizer, file = subject.tokenizer, subject.tokenizer.origin.model_file
     if file.format != "tokenizer.json":
@@ -186,8 +165,8 @@ def missing_decoder(subject: Subject) -> Found | None:
     if not absent and (present or tokenizer.algorithm == "wordlevel"):
         return None
     word = subject.plain_word
-    texts = ["नेपाल"] * bool({"ByteLevel", "ByteFallback"} & {*absent}) + [
-        f"{word} {word}" * bool(absent),
+    texts = (["नेपाल"] if {"ByteLevel", "ByteFallback"} & {*absent} else []) + [
+        f"{word} {word}" if absent else "",
         word * 3,
         *subject.words,
     ]

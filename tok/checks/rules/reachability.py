@@ -107,14 +107,11 @@ def _lost_before_the_model(subject: Subject, rows: list[int]) -> list[int]:
     return lost
 
 
-@rule(
-    "unreachable-token",
-    "warning",
-    "No text produces some tokens",
-    "A model never sees them in training, so their embeddings stay random. If they were put in to shorten a text, they "
-    "do not.",
-)
+@rule("unreachable-token", "warning", "No text produces some tokens")
 def unreachable_token(subject: Subject) -> Found | None:
+    """A model never sees them in training, so their embeddings stay random. If they were put in to shorten a text, they
+    do not.
+    """
     subject.need_whole()
     subject.need_vocabulary()
     if subject.tokenizer.origin.model_file.defects and subject.tokenizer.load_error:

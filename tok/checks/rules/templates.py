@@ -40,14 +40,11 @@ def _chat(subject: Subject) -> str:
     return chat
 
 
-@rule(
-    "double-bos",
-    "warning",
-    "A chat can start with two bos tokens",
-    "apply_chat_template itself is safe. But trainers and servers often render the text first and encode it later, and "
-    "then the model sees a start that it was never trained on.",
-)
+@rule("double-bos", "warning", "A chat can start with two bos tokens")
 def double_bos(subject: Subject) -> Found | None:
+    """apply_chat_template itself is safe. But trainers and servers often render the text first and encode it later, and
+    then the model sees a start that it was never trained on.
+    """
     chat = _chat(subject)
     first = subject.tokenizer.wrapping.single[0].content if subject.tokenizer.wrapping.single else None
     if not isinstance(first, int) or subject.ids_of(chat.lstrip())[:1] != [first]:
@@ -62,14 +59,11 @@ def double_bos(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "template-marker-not-token",
-    "warning",
-    "A marker in the chat template is not a token",
-    "It is spelled out in pieces, which merge differently with each neighbour, cannot serve as a stop token, and can "
-    "be forged by anyone who types them.",
-)
+@rule("template-marker-not-token", "warning", "A marker in the chat template is not a token")
 def template_marker_not_token(subject: Subject) -> Found | None:
+    """It is spelled out in pieces, which merge differently with each neighbour, cannot serve as a stop token, and can
+    be forged by anyone who types them.
+    """
     chat, tokenizer = _chat(subject), subject.tokenizer
     added = [token.content for token in tokenizer.added_tokens]
 
@@ -96,14 +90,11 @@ def template_marker_not_token(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "template-eos-mismatch",
-    "warning",
-    "The assistant's turn does not end with eos",
-    "Generation stops only at eos. The model ends its turn as it was taught, nothing stops it, and it talks on as the "
-    "user.",
-)
+@rule("template-eos-mismatch", "warning", "The assistant's turn does not end with eos")
 def template_eos_mismatch(subject: Subject) -> Found | None:
+    """Generation stops only at eos. The model ends its turn as it was taught, nothing stops it, and it talks on as the
+    user.
+    """
     chat, tokenizer = _chat(subject), subject.tokenizer
     eos = tokenizer.roles.get("eos")
     configured = (n for ids in role_ids(subject, "eos").values() for n in ids if tokenizer.has(n))
@@ -119,7 +110,7 @@ def template_eos_mismatch(subject: Subject) -> Found | None:
     written = [marker for marker in (*ids, *_MARKER.findall(ending)) if marker in ending]
     closer = min(written, key=lambda marker: (ending.index(marker), -len(marker)), default=ending)
     evidence = [Evidence(ids.get(stops[0]), stops[0].encode(), "eos")]
-    evidence = [Evidence(ids.get(closer), closer.encode(), "ends a turn")] * bool(written) + evidence
+    evidence = ([Evidence(ids.get(closer), closer.encode(), "ends a turn")] if written else []) + evidence
     return Found(
         f"The assistant's turn is followed by {quoted(closer)}, but eos is {quoted(stops[0])}.",
         f"Make {quoted(closer)} the eos_token, or list its id under eos_token_id in generation_config.json."

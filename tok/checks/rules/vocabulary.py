@@ -43,13 +43,9 @@ def _as_text(subject: Subject, data: bytes) -> str | None:
     return data.decode() if is_whole_text(data) and subject.ids_of(data.decode()) else None
 
 
-@rule(
-    "duplicate-id",
-    "error",
-    "Two tokens share an id",
-    "The model cannot tell the two apart, and decoding gives back the wrong one.",
-)
+@rule("duplicate-id", "error", "Two tokens share an id")
 def duplicate_id(subject: Subject) -> Found | None:
+    """The model cannot tell the two apart, and decoding gives back the wrong one."""
     tokenizer, vocabulary = subject.tokenizer, subject.tokenizer.vocabulary
     shared = _repeated(vocabulary.ids, vocabulary.data)
     if tokenizer.spec.library_owns_added:
@@ -71,7 +67,9 @@ def duplicate_id(subject: Subject) -> Found | None:
         return None
     evidence = [Evidence(n, data) for n, tokens in shared.items() for data in tokens]
     for defect in defects:
-        evidence += subject.evidence(defect.ids) + [Evidence(defect.ids[0], defect.token.encode())] * bool(defect.token)
+        evidence += subject.evidence(defect.ids) + (
+            [Evidence(defect.ids[0], defect.token.encode())] if defect.token else []
+        )
     example = _as_text(subject, b"".join(next(iter(shared.values()), [])))
     return Found(
         _sentence(clauses + [defect.detail for defect in defects]),
@@ -82,13 +80,9 @@ def duplicate_id(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "duplicate-token",
-    "error",
-    "A token is listed twice",
-    "Only one of its ids is ever produced, and which one depends on the library. Some refuse the file.",
-)
+@rule("duplicate-token", "error", "A token is listed twice")
 def duplicate_token(subject: Subject) -> Found | None:
+    """Only one of its ids is ever produced, and which one depends on the library. Some refuse the file."""
     vocabulary = subject.tokenizer.vocabulary
     repeated = {
         vocabulary.spelling.meaning(piece): ids for piece, ids in _repeated(vocabulary.pieces, vocabulary.ids).items()
@@ -112,14 +106,11 @@ def duplicate_token(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "id-gap",
-    "warning",
-    "Some ids have no token",
-    "The count of tokens is then not above the largest id. Embeddings sized by that count are too few, and a token "
-    "that is added later may get an id that is in use.",
-)
+@rule("id-gap", "warning", "Some ids have no token")
 def id_gap(subject: Subject) -> Found | None:
+    """The count of tokens is then not above the largest id. Embeddings sized by that count are too few, and a token
+    that is added later may get an id that is in use.
+    """
     subject.need_whole()
     subject.need_vocabulary()
     tokenizer = subject.tokenizer
@@ -135,7 +126,7 @@ def id_gap(subject: Subject) -> Found | None:
     gaps = [range(a + 1, b) for a, b in pairwise(present) if a + 1 < b <= tokenizer.ids[-1] and b not in reserved]
     if not gaps:
         return None
-    runs = listed(f"{gap[0]}" + f" to {gap[-1]}" * (len(gap) > 1) for gap in gaps)
+    runs = listed(f"{gap[0]}" + (f" to {gap[-1]}" if len(gap) > 1 else "") for gap in gaps)
     return Found(
         f"Absent ids ({sum(map(len, gaps)):,}): {runs}. "
         f"There are {len(tokenizer):,} tokens, but the ids run to {tokenizer.ids[-1]:,}.",
@@ -144,14 +135,11 @@ def id_gap(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "merge-missing-token",
-    "error",
-    "A merge needs a token that is absent",
-    "Libraries refuse such a file, or crash on it. It usually means that the vocabulary was pruned, or that the "
-    "merges come from another tokenizer.",
-)
+@rule("merge-missing-token", "error", "A merge needs a token that is absent")
 def merge_missing_token(subject: Subject) -> Found | None:
+    """Libraries refuse such a file, or crash on it. It usually means that the vocabulary was pruned, or that the merges
+    come from another tokenizer.
+    """
     merges, vocabulary = subject.tokenizer.merges, subject.tokenizer.vocabulary
     if merges is None:
         raise NotRun("The files have no list of merges.")
@@ -177,13 +165,9 @@ def merge_missing_token(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "missing-unk",
-    "error",
-    "The unknown token is not in the vocabulary",
-    "The tokenizer works until it meets a character that it lacks, and then raises an error, often hours into a job.",
-)
+@rule("missing-unk", "error", "The unknown token is not in the vocabulary")
 def missing_unk(subject: Subject) -> Found | None:
+    """It works until it meets a character that it lacks, and then raises an error, often hours into a job."""
     subject.need_vocabulary()
     tokenizer, options = subject.tokenizer, subject.tokenizer.pipeline.model
     if tokenizer.unk_id is not None or tokenizer.library != "tokenizers":
@@ -206,7 +190,7 @@ def missing_unk(subject: Subject) -> Found | None:
     fails = (word for word in subject.words if not subject.tokenizer.load_error and not subject.ids_of(word))
     is_added = any(token.content == name for token in subject.tokenizer.added_tokens)
     return Found(
-        f"{fault}." + " It is an added token, but the model cannot see those." * is_added,
+        f"{fault}." + (" It is an added token, but the model cannot see those." if is_added else ""),
         "Put the unknown token in the model's own vocabulary, or name one that is there. When training, list it in "
         "special_tokens.",
         [Evidence(None, name.encode(), "absent")] if isinstance(name, str) else [],
@@ -214,14 +198,11 @@ def missing_unk(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "bad-score",
-    "error",
-    "A score is not a finite number",
-    "Scores decide how a text is split. With NaN or infinity the choice is arbitrary, and some libraries refuse the "
-    "file.",
-)
+@rule("bad-score", "error", "A score is not a finite number")
 def bad_score(subject: Subject) -> Found | None:
+    """Scores decide how a text is split. With NaN or infinity the choice is arbitrary, and some libraries refuse the
+    file.
+    """
     vocabulary = subject.tokenizer.vocabulary
     if vocabulary.scores is None:
         raise NotRun("The vocabulary has no scores.")
@@ -240,13 +221,9 @@ def bad_score(subject: Subject) -> Found | None:
     )
 
 
-@rule(
-    "incomplete-source",
-    "info",
-    "These files are only part of a tokenizer",
-    "The whole tokenizer may split a text differently. Checks that need all of it are not run.",
-)
+@rule("incomplete-source", "info", "These files are only part of a tokenizer")
 def incomplete_source(subject: Subject) -> Found | None:
+    """The whole tokenizer may split a text differently. Checks that need all of it are not run."""
     if subject.tokenizer.is_whole:
         return None
     example = next((word for word in subject.words if None in subject.ids_of(word)), None)

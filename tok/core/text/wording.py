@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from tok.core.text.labels import label
+from tok.core.text.labels import label, printable
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -49,3 +49,16 @@ def distinct_names(short: Sequence[str], long: Sequence[str]) -> list[str]:
     ['1/a', '2/a', 'b']
     """
     return [name if short.count(name) == 1 else other for name, other in zip(short, long, strict=True)]
+
+
+def and_more(total: int, shown: int) -> str:
+    """
+    >>> and_more(7, 5), and_more(5, 5)
+    (' and 2 more', '')
+    """
+    return f" and {total - shown:,} more" if total > shown else ""
+
+
+def echoed(value: object, most: int = 40) -> str:
+    """What a user gave, as a message repeats it. Unlike in a token, a space stays a space."""
+    return f"“{shorten(printable(str(value)), most)}”"

@@ -65,7 +65,7 @@ class TokenizersEngine(Engine):
             in_file = set(map(_flags, tokenizer.get_added_tokens_decoder().values()))
             tokenizer.add_tokens(stages.library_tokens(token for token in spec.added if _flags(token) not in in_file))
         self._splitter = cache(lambda parse: stages.Splitter(spec.added, parse, tokenizer))
-        self._characters = cache(lambda parse: stages.CharacterOffsets(spec.added, parse, tokenizer))
+        self._characters = cache(lambda parse: stages.character_by_character(spec.added, parse, tokenizer))
 
     @cached_property
     def _literal(self) -> tokenizers.Tokenizer:
@@ -76,7 +76,7 @@ class TokenizersEngine(Engine):
         return library_errors(f"The tokenizers library cannot run {self._file} on this input", REMEDY)
 
     def encode(self, text: str, parse_special: bool) -> Encoding:
-        self._trial_run.run(text, parse_special)
+        self._trial_run.run(text, parse_special=parse_special)
         self._check_word_lengths(text, parse_special)
         with self._failure():
             encoding = (self._tokenizer if parse_special else self._literal).encode(text, add_special_tokens=False)
@@ -95,7 +95,7 @@ class TokenizersEngine(Engine):
         return Encoding(list(ids), spans)
 
     def batch_ids(self, texts: list[str], parse_special: bool) -> list[list[int | None]]:
-        self._trial_run.run_all(texts, parse_special)
+        self._trial_run.run(*texts, parse_special=parse_special)
         for text in texts:
             self._check_word_lengths(text, parse_special)
         with self._failure():
@@ -127,7 +127,7 @@ class TokenizersEngine(Engine):
     def _symbols(self, text: str, parse_special: bool) -> Iterator[_Stretch]:
         """What BPE starts from, and the characters that it skips."""
         spelling, known = self._spec.vocabulary.spelling, self._spec.vocabulary.id_of
-        places = iter(self._characters(parse_special).of(text))
+        places = iter(self._characters(parse_special).encode(text, add_special_tokens=False).offsets)
         for split in self._splitter(parse_special).split(text):
             if split.added_id is not None:
                 yield _Stretch(self._bytes[split.added_id], next(places), True)
@@ -158,7 +158,7 @@ class TokenizersEngine(Engine):
         return [*stretches, *(symbol._replace(kept=False) for symbol in symbols)]
 
     def words(self, text: str, parse_special: bool) -> list[Word]:
-        self._trial_run.run(text, parse_special)
+        self._trial_run.run(text, parse_special=parse_special)
         with self._failure():
             return [
                 Word(split.text, split.added_id, self._path(split.text) if split.added_id is None else ())
@@ -194,7 +194,7 @@ class TokenizersEngine(Engine):
             return " ".join(pieces) if decoder is None else str(decoder.decode(pieces))
 
     def normalize(self, text: str) -> str:
-        self._trial_run.run(text, False)
+        self._trial_run.run(text, parse_special=False)
         normalizer = self._tokenizer.normalizer
         with self._failure():
             return text if normalizer is None else str(normalizer.normalize_str(text))
@@ -204,7 +204,7 @@ class TokenizersEngine(Engine):
         return stages.assemble(self._tokenizer.model, (), False, self._tokenizer)
 
     def bare_ids(self, text: str) -> list[int | None]:
-        self._trial_run.run(text, False)
+        self._trial_run.run(text, parse_special=False)
         with self._failure():
             return list(self._bare.encode(text, add_special_tokens=False).ids)
 
@@ -233,4 +233,4 @@ def _kept_aligned(step: dict[str, Any]) -> list[dict[str, Any]]:
     normalize = _normalizer([step]).normalize_str
     suspects = [*range(0xA0), 0xAD, *range(0x200B, 0x2010), 0xFEFF]
     deleted = "".join(f"\\x{{{code:x}}}" for code in suspects if not normalize(chr(code)))
-    return [{"type": "Replace", "pattern": {"Regex": rf"\A[{deleted}]+"}, "content": ""}] * bool(deleted) + [step]
+    return ([{"type": "Replace", "pattern": {"Regex": rf"\A[{deleted}]+"}, "content": ""}] if deleted else []) + [step]

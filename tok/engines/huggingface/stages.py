@@ -57,15 +57,9 @@ class Splitter:
         ]
 
 
-class CharacterOffsets:
-    """Where each normalized character came from. A BPE that knows nothing returns each character alone."""
-
-    def __init__(self, added: Sequence[AddedToken], parse_special: bool, stages: tokenizers.Tokenizer) -> None:
-        self._tokenizer = assemble(models.BPE({_NOTHING: 0}, [], unk_token=_NOTHING), added, parse_special, stages)
-
-    def of(self, text: str) -> list[Span]:
-        """An added token counts as one character."""
-        return list(self._tokenizer.encode(text, add_special_tokens=False).offsets)
+def character_by_character(added: Sequence[AddedToken], parse_special: bool, stages: tokenizers.Tokenizer) -> Any:
+    """Its offsets say where each normalized character came from. A BPE that knows nothing returns each one alone."""
+    return assemble(models.BPE({_NOTHING: 0}, [], unk_token=_NOTHING), added, parse_special, stages)
 
 
 def with_stages(vocab: Mapping[str, int], **stages: Step) -> tokenizers.Tokenizer:

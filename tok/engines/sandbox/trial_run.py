@@ -72,15 +72,12 @@ class TrialRun:
     def needed(self) -> bool:
         return self._document is not None
 
-    def run(self, text: str = "", parse_special: bool = True, pieces: Sequence[str] = ()) -> None:
-        """Raise TokError if encoding `text`, or decoding `pieces`, would hang, panic or exhaust memory."""
-        self.run_all([text], parse_special, pieces)
-
-    def run_all(self, texts: Sequence[str], parse_special: bool, pieces: Sequence[str] = ()) -> None:
+    def run(self, *texts: str, parse_special: bool = True, pieces: Sequence[str] = ()) -> None:
+        """Raise TokError if encoding `texts`, or decoding `pieces`, would hang, panic or exhaust memory."""
         if self._document is None:
             return
         seconds = patterns.seconds_allowed(sum(map(len, [*texts, *pieces])))
-        answer = _worker.ask([self._document, texts, pieces, parse_special], seconds)
+        answer = _worker.ask([self._document, texts or [""], pieces, parse_special], seconds)
         fault = "retry-limit" if answer is None else answer.get("fault") or answer["result"]
         if fault is None:
             return

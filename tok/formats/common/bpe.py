@@ -18,7 +18,7 @@ from tok.core.token import MARKER, AddedToken
 from tok.core.vocabulary import Merges, Vocabulary
 from tok.formats.common.steps import BYTE_LEVEL, FUSE, LOWERCASE, STRIP_DUMMY_PREFIX, replacing, sequence
 
-# subword-nmt cuts at spaces and line ends, and at no other whitespace.
+# subword-nmt splits at spaces and line ends, and at no other whitespace.
 _CODES_WORDS = r"[^ \r\n]+"
 _PUNCTUATION = r"\p{P}!-/:-@\[-`{-~"
 _BERT_WORDS = rf"[^\s{_PUNCTUATION}]+|[{_PUNCTUATION}]"

@@ -135,23 +135,26 @@ def _shadowed(reading: Reading) -> frozenset[int]:
     repeated = {data for data, times in Counter(reading.tokens.values()).items() if times > 1}
     if not repeated or not reading.over_bytes:
         return frozenset()
-    rules = {(left, right): (rank, result) for rank, (left, right, result) in reversed(list(enumerate(reading.merges)))}
+    merges_by_pair = {
+        (left, right): (rank, result) for rank, (left, right, result) in reversed(list(enumerate(reading.merges)))
+    }
     first = {data: token_id for token_id, data in reversed(reading.tokens.items())}
     reached = {
-        data: readings.merged([first.get(bytes([byte]), -1) for byte in data[:2000]], rules.get) for data in repeated
+        data: readings.merged([first.get(bytes([byte]), -1) for byte in data[:2000]], merges_by_pair.get)
+        for data in repeated
     }
     keep = {data: ids[0] if len(ids) == 1 and len(data) <= 2000 else first[data] for data, ids in reached.items()}
     return frozenset(token_id for token_id, data in reading.tokens.items() if keep.get(data, token_id) != token_id)
 
 
 def _trained_with_gpt2_pattern(reading: Reading) -> bool:
-    """Many merges, of which none crosses a cut that this pattern makes, are no accident."""
+    """Many merges, of which none crosses a boundary that this pattern makes, are no accident."""
     texts = [reading.tokens[result][:100].decode("utf-8", "replace") for _, _, result in reading.merges[:5000]]
     whole = [text for text in texts if "\ufffd" not in text and not text.isspace()]
     starts_words = any(text.startswith(" ") for text in whole)
-    # A part of a contraction, such as "'l", is cut in two when it stands alone.
-    uncut = all(len(patterns.matches("gpt2", text)) == 1 or text in ("'l", "'r", "'v") for text in whole)
-    return len(whole) >= _ENOUGH_TO_TELL and starts_words and uncut
+    # A part of a contraction, such as "'l", is split in two when it stands alone.
+    unsplit = all(len(patterns.matches("gpt2", text)) == 1 or text in ("'l", "'r", "'v") for text in whole)
+    return len(whole) >= _ENOUGH_TO_TELL and starts_words and unsplit
 
 
 def _mislabelled(entries: Entries | None, reading: Reading) -> frozenset[int] | None:
@@ -215,7 +218,9 @@ def homemade_model(file: str, vocab: object, merges: object, document: Mapping[s
     if stated:
         defaults = replace(defaults, pattern=patterns.name_of(stated))
     else:
-        evidence = " No token crosses a cut that GPT-2's makes, which points to that one." * (guess == "gpt2")
+        evidence = (
+            " No token crosses a boundary that GPT-2's makes, which points to that one." if guess == "gpt2" else ""
+        )
         notes.append(f"The file does not say how a text is split before merging, so that is assumed.{evidence}")
     if lossy:
         notes.append(

@@ -8,7 +8,7 @@ from tok.core.origin import ModelFile
 from tok.core.text.patterns import NO_SPLIT
 from tok.core.text.wording import count
 from tok.formats.homemade.bpe import homemade_model
-from tok.formats.input.debris import removal_note
+from tok.formats.input.debris import lines_removed, removal_note
 from tok.formats.input.file import File
 from tok.formats.input.rows import filled_lines, mostly, read_rows
 
@@ -58,5 +58,5 @@ def read(file: File) -> ModelFile | None:
     merges = [[int(match[1]), int(match[2]), 256 + rank] for rank, match in enumerate(rows.matches)]
     document = {"special_tokens": special, "pattern": pattern or (NO_SPLIT if has_count else None)}
     model = homemade_model(file.name, None, merges, document)
-    removed = [count(at, "title line")] * (at > 0) + rows.removed
-    return replace(model, format="minbpe model", config={}, notes=(*removal_note(file.name, removed), *model.notes))
+    removed = lines_removed(titles=at) + rows.removed
+    return replace(model, format="minbpe model", config={}).after(removal_note(file.name, removed))

@@ -1,6 +1,6 @@
 """The readings of a home-made list of merges: as ids, or as tokens in some notation.
 
-A reading fits if every merge uses only the base and earlier merges, and agrees with the vocabulary. A
+A reading fits if every merge uses only the alphabet and earlier merges, and agrees with the vocabulary. A
 lenient reading skips a merge that does not, and keeps it as a defect, so that a file with a few can still be checked.
 """
 
@@ -26,7 +26,7 @@ Symbol = TypeVar("Symbol")
 class Reading:
     tokens: dict[int, bytes]
     over_bytes: bool
-    """Whether the base is the 256 bytes, or else characters."""
+    """Whether the alphabet is the 256 bytes, or else characters."""
     merges: list[tuple[int, int, int]] = field(default_factory=list)
     """The ids of each merge's left part, right part and result."""
     numbered: bool = True
@@ -54,12 +54,12 @@ class Reading:
 
 
 def merged(
-    symbols: Sequence[Symbol], rule: Callable[[tuple[Symbol, Symbol]], tuple[int, Symbol] | None]
+    symbols: Sequence[Symbol], merge_of: Callable[[tuple[Symbol, Symbol]], tuple[int, Symbol] | None]
 ) -> list[Symbol]:
-    """What merge order makes of one short token. `rule` gives a pair's rank and result."""
+    """What merge order makes of one short token. `merge_of` gives a pair's rank and result."""
     row = list(symbols)
     while len(row) <= _LONGEST_REPLAYED:
-        offers = [(found[0], at, found[1]) for at, pair in enumerate(pairwise(row)) if (found := rule(pair))]
+        offers = [(found[0], at, found[1]) for at, pair in enumerate(pairwise(row)) if (found := merge_of(pair))]
         if not offers:
             break
         _, at, result = min(offers, key=lambda offer: offer[:2])
@@ -115,7 +115,7 @@ def as_ids(rows: list[Row], entries: Entries | None, reserved: set[int], lenient
     are_ids = len(numbers) == len(rows) and (not numbers or numbers[0] not in (0, 1))
     if not entries and are_ids and numbers and not reserved.issuperset(range(256, min(numbers[0], 100_000))):
         raise TokError(
-            f"Its merges start at id {numbers[0]:,}, not 256, and it has no vocabulary, so its base is unknown. "
+            f"Its merges start at id {numbers[0]:,}, not 256, and it has no vocabulary, so its alphabet is unknown. "
             "Give the vocabulary file with it."
         )
 
@@ -134,7 +134,7 @@ def as_ids(rows: list[Row], entries: Entries | None, reserved: set[int], lenient
             result = id_of[data] if exact and data in id_of else next(free)
         if absent:
             if not skipped.issuperset(absent):  # Or else it only follows from an earlier defect.
-                fault = f"uses id {absent[0]}, which is not in the base and which no earlier merge builds"
+                fault = f"uses id {absent[0]}, which is not in the alphabet and which no earlier merge builds"
                 reading.reject(row, fault, (*absent, result))
             skipped.add(result)
         elif result in built or reading.tokens.get(result, data) != data:
@@ -200,7 +200,7 @@ def as_tokens(
             if not splits:
                 raise Misfit(f"the merge {row.shown} is not two tokens")
             if skipped.isdisjoint(splits[0]):
-                reading.reject(row, "is not two tokens from the base or from earlier merges")
+                reading.reject(row, "is not two tokens from the alphabet or from earlier merges")
             skipped.add(b"".join(splits[0]))
             continue
         result = split[0] + split[1]

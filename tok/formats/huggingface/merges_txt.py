@@ -4,8 +4,7 @@ import re
 
 from tok.core.origin import PartialModel
 from tok.core.text.spelling import END_OF_WORD
-from tok.core.text.wording import count
-from tok.formats.input.debris import NumberedLine, removal_note
+from tok.formats.input.debris import NumberedLine, lines_removed, removal_note
 from tok.formats.input.file import File
 from tok.formats.input.rows import filled_lines, mostly, read_rows
 
@@ -20,20 +19,14 @@ def read(file: File) -> PartialModel | None:
     lines = filled_lines(file)
     version = next((n for n, line in enumerate(lines[:200]) if _VERSION.fullmatch(line.text.strip())), None)
     if version is None:
-        if not mostly(lines, _ROW):
+        if not mostly(lines, _ROW) or not _builds_up(lines):
             return None
-        rows = read_rows(file, lines, _ROW, "a pair of tokens", _FIRST_ROW) if _builds_up(lines) else None
+        rows = read_rows(file, lines, _ROW, "a pair of tokens", _FIRST_ROW)
     else:
         rows = read_rows(file, lines[version + 1 :], _ROW, _WHAT)
-        rows.removed.extend([count(version, "title line")] * (version > 0))
-    if rows is None:
-        return None
-    return PartialModel(
-        file.name,
-        "merge lines",
-        [(match[1], match[2]) for match in rows.matches],
-        notes=removal_note(file.name, rows.removed),
-    )
+        rows.removed.extend(lines_removed(titles=version))
+    pairs = [(match[1], match[2]) for match in rows.matches]
+    return PartialModel(file.name, "merge lines", pairs, notes=removal_note(file.name, rows.removed))
 
 
 def _builds_up(lines: list[NumberedLine]) -> bool:

@@ -1,17 +1,16 @@
 """BERT's `vocab.txt`: one WordPiece token on each line, whose place is its id."""
 
 import re
-from dataclasses import replace
 
 from tok.core import limits
 from tok.core.errors import TokError
 from tok.core.origin import ModelFile
 from tok.core.text.labels import visible
 from tok.core.text.spelling import SPACE_MARK
-from tok.core.text.wording import count, shorten
+from tok.core.text.wording import shorten
 from tok.core.token import MARKER
 from tok.formats.common.wordpiece import BERT_SPECIAL_TOKENS, wordpiece_model
-from tok.formats.input.debris import NumberedLine, removal_note
+from tok.formats.input.debris import NumberedLine, lines_removed, removal_note
 from tok.formats.input.file import File
 from tok.formats.input.rows import mostly, unquoted
 
@@ -26,7 +25,7 @@ def _title_length(lines: list[NumberedLine]) -> int:
     head = [text for _, text in lines[:_MOST_FURNITURE]]
     special = next((n for n, text in enumerate(head) if MARKER.fullmatch(text)), None)
     titles = [n for n, text in enumerate(head[:special]) if not _TOKEN.fullmatch(text)]
-    # A vocabulary that opens with a block of specials has no word or two step above them.
+    # A vocabulary that opens with a block of special tokens has no word or two standing above them.
     opens_with_specials = special in (1, 2) and len(head) > 10 and MARKER.fullmatch(head[(special or 0) + 1])
     if special is not None and (titles or opens_with_specials or all(map(_HEADER.fullmatch, head[:special]))):
         return special
@@ -41,7 +40,7 @@ def _without_ids(lines: list[NumberedLine], removed: list[str]) -> list[Numbered
     rows = lines[start:]
     if not all(text.endswith(str(n)) and text[: -len(str(n))][-1:] in "\t ,;" for n, (_, text) in enumerate(rows)):
         return lines
-    removed.append("a column of ids" + " and its heading" * (start > 0))
+    removed.append("a column of ids" + (" and its heading" if start > 0 else ""))
     return [NumberedLine(number, text[: -len(str(n)) - 1]) for n, (number, text) in enumerate(rows)]
 
 
@@ -74,16 +73,14 @@ def read(file: File) -> ModelFile | None:
             f"Line {odd.number:,} ({shorten(visible(odd.text))}) has a space in it, so it is no WordPiece token, and "
             "whether it counts decides every later id. Correct or delete that line."
         )
-    removed += [count(title, "title line")] * (title > 0) + [f"{count(len(lines) - end, 'line')} after the end"] * (
-        end < len(lines)
-    )
+    blank = rows[-1].number - rows[0].number + 1 - len(rows)
+    removed += lines_removed(titles=title, blank=blank, after=len(lines) - end)
     notes: tuple[str, ...] = ()
-    if blank := rows[-1].number - rows[0].number + 1 - len(rows):
-        removed.append(count(blank, "blank row"))
+    if blank:
         first = next(place for place, line in enumerate(rows) if line.number != rows[0].number + place)
         notes = (
             f"The tokenizers library counts a blank row as a token, so from id {first:,} on, it would give this "
             "file higher ids.",
         )
     model = wordpiece_model(file.name, unquoted([text for _, text in rows], "commas"))
-    return replace(model, notes=(*removal_note(file.name, removed), *notes, *model.notes))
+    return model.after([*removal_note(file.name, removed), *notes])

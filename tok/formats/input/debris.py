@@ -30,7 +30,7 @@ class NumberedLine(NamedTuple):
 
 
 def split_lines(text: str) -> list[NumberedLine]:
-    """Split at line feeds only: `str.splitlines` would also cut tokens that hold U+2028 or a form feed."""
+    """Split at line feeds only: `str.splitlines` would also split tokens that hold U+2028 or a form feed."""
     if text.count("\n") + ("\n" not in text) * text.count("\r") > limits.VOCABULARY_ENTRIES + 1000:
         raise TokError(
             f"It has more than {limits.VOCABULARY_ENTRIES:,} lines, and that many entries is the limit. "
@@ -102,12 +102,11 @@ def _drop_gutter_block(lines: list[NumberedLine], removed: list[str]) -> list[Nu
         end = start
         while end < len(lines) and lines[end].text.strip() == str(end - start + 1):
             end += 1
-        # A vocabulary lists its digits in order too, but after a 0 or its specials, and before many more tokens.
+        # A vocabulary lists its digits in order too, but after a 0 or its special tokens, and before many more tokens.
         is_vocabulary = any(text.strip() == "0" or _SPECIAL.fullmatch(text.strip()) for _, text in lines[:start])
         numbers, rest = end - start, sum(not is_blank(below) for below in lines[end:])
         if numbers >= 3 and numbers / 3 <= rest <= numbers + min(numbers // 3, _MOST_OUTSIDE) and not is_vocabulary:
-            if title := sum(not is_blank(above) for above in lines[:start]):
-                removed.append(count(title, "title line"))
+            removed += lines_removed(titles=sum(not is_blank(above) for above in lines[:start]))
             removed.append(f"the line numbers 1 to {end - start:,}")
             return lines[end:]
     return lines
@@ -152,3 +151,12 @@ def removal_note(file: str, removed: Sequence[str]) -> tuple[str, ...]:
     ('Removed from a.txt before reading: 2 title lines and table pipes.',)
     """
     return (f"Removed from {file} before reading: {listed(removed, most=10)}.",) if removed else ()
+
+
+def lines_removed(*, titles: int = 0, blank: int = 0, after: int = 0) -> list[str]:
+    """
+    >>> lines_removed(titles=1, after=2)
+    ['1 title line', '2 lines after the end']
+    """
+    kinds = (titles, "title line", ""), (blank, "blank row", ""), (after, "line", " after the end")
+    return [count(number, noun) + where for number, noun, where in kinds if number]

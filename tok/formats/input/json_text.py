@@ -11,8 +11,8 @@ import numpy as np
 from tok.core import limits
 from tok.core.errors import TokError
 from tok.core.origin import Defect
-from tok.core.text.wording import count, quoted
-from tok.formats.input.debris import NumberedLine, is_blank, unwrap
+from tok.core.text.wording import quoted
+from tok.formats.input.debris import NumberedLine, is_blank, lines_removed, unwrap
 
 _OPENING = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([\[{]|"|\d+\s*,|\]|$))')
 _MEMBER = re.compile(r'\s*("(?:[^"\\]|\\.)*"\s*[:,]|[\]}],?\s*$)')
@@ -150,8 +150,5 @@ def read_json(text: str) -> Json | None:
             f"More JSON follows the end of the document on line {lines[-rest.count(chr(10)) - 1].number:,}. "
             "Give one whole file at a time, and check for a missing or extra bracket."
         )
-    if title:
-        removed.append(count(len(title), "title line"))
-    if after:
-        removed.append(f"{count(len(after), 'line')} after the end")
+    removed += lines_removed(titles=len(title), after=len(after))
     return Json(document.value, document.data, tuple(removed), document.repeats)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from tok.core import limits
 from tok.core.errors import TokError
 from tok.core.text.labels import visible
-from tok.core.text.wording import count, shorten
-from tok.formats.input.debris import NumberedLine
+from tok.core.text.wording import shorten
+from tok.formats.input.debris import NumberedLine, lines_removed
 from tok.formats.input.file import File
 
 _SAMPLE = 200
@@ -57,11 +57,8 @@ def read_rows(
             "Download or copy the whole file again."
         )
     limits.check_entries(end - start)
-    removed = list(file.unwrapped[1])
-    removed += [count(start, "title line")] * (start > 0)
-    if end > start and (blank := lines[end - 1].number - lines[start].number + 1 - (end - start)):
-        removed.append(count(blank, "blank row"))
-    removed += [f"{count(len(after), 'line')} after the end"] * bool(after)
+    blank = lines[end - 1].number - lines[start].number + 1 - (end - start) if end > start else 0
+    removed = [*file.unwrapped[1], *lines_removed(titles=start, blank=blank, after=len(after))]
     return Rows([match for match in found[start:end] if match], removed)
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from tok.core.errors import TokError
 from tok.core.text.labels import visible
-from tok.core.text.wording import count, shorten
-from tok.formats.input.debris import NumberedLine, is_blank
+from tok.core.text.wording import shorten
+from tok.formats.input.debris import NumberedLine, is_blank, lines_removed
 from tok.formats.input.file import File
 from tok.formats.input.rows import unquoted
 
@@ -115,12 +115,7 @@ def _read_rows(lines: list[NumberedLine], separator: str, removed: list[str]) ->
             f"It is cut short: its last line, {after[0].number:,} ({shorten(visible(after[0].text))}), has no score. "
             "Copy the whole file again, or delete that line to open it as an excerpt."
         )
-    if title := sum(not is_blank(line) for line in lines[:first]):
-        removed.append(count(title, "title line"))
-    if blank:
-        removed.append(count(blank, "blank row"))
-    if after:
-        removed.append(f"{count(len(after), 'line')} after the table")
+    removed += lines_removed(titles=sum(not is_blank(line) for line in lines[:first]), blank=blank, after=len(after))
     return table
 
 

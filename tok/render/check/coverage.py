@@ -22,8 +22,8 @@ def _section(title: str, none: str, headings: Sequence[str], rows: Sequence[Sequ
     if not rows:
         return tag("section", tag("h4", title), tag("p", f"✓ {none}"))
     first = table(headings, rows[:_MOST_ROWS], numeric=[numeric])
-    summary = f"{len(rows) - _MOST_ROWS:,} more" + f", of which {_FOLDED} are listed" * (
-        len(rows) > _MOST_ROWS + _FOLDED
+    summary = f"{len(rows) - _MOST_ROWS:,} more" + (
+        f", of which {_FOLDED} are listed" if len(rows) > _MOST_ROWS + _FOLDED else ""
     )
     rest = tag("details", tag("summary", summary), table(headings, rows[_MOST_ROWS:][:_FOLDED], numeric=[numeric]))
     return tag("section", tag("h4", title), first, rest if rows[_MOST_ROWS:] else "")
@@ -34,7 +34,13 @@ def _loss_rows(losses: Sequence[Loss], *, with_stage: bool) -> list[list[object]
         return f"U+{ord(text):04X} {unicodedata.name(text, '').capitalize()}" if len(text) == 1 else "A whole word"
 
     return [
-        [_inline(loss.text), f"{loss.times:,}", name(loss.text), *[loss.stage] * with_stage, text_html(loss.example)]
+        [
+            _inline(loss.text),
+            f"{loss.times:,}",
+            name(loss.text),
+            *([loss.stage] if with_stage else []),
+            text_html(loss.example),
+        ]
         for loss in losses
     ]
 
@@ -46,8 +52,8 @@ def _round_trips(trips: RoundTrips, characters: int) -> Html:
         [_inline(lost), _inline(new), f"{times:,}", tag("b", stage), text_html(example)]
         for lost, new, stage, times, example in trips.failures
     ]
-    title = "Changed by a round trip" + f", in the first {trips.characters:,} characters" * (
-        trips.characters < characters
+    title = "Changed by a round trip" + (
+        f", in the first {trips.characters:,} characters" if trips.characters < characters else ""
     )
     headings = ["You wrote", "It comes back as", "Times", "Caused by the", "First in"]
     return _section(title, "Encoding and decoding gives the text back.", headings, rows, 2)
@@ -60,11 +66,11 @@ def coverage_line(coverage: Coverage) -> Html:
         "dropped": coverage.dropped,
         "round-trip change": coverage.round_trips.failures,
     }
-    figures = [count(coverage.characters, "character"), count(coverage.tokens, "token")]
+    numbers = [count(coverage.characters, "character"), count(coverage.tokens, "token")]
     for noun, items in losses.items():
-        figures.append(count(sum(item.times for item in items), noun, "" if " " in noun else noun))
+        numbers.append(count(sum(item.times for item in items), noun, "" if " " in noun else noun))
     return tag(
-        "p", "Your text: ", " · ".join(figures), " ", tag("button", "Details", class_="action", data_show=".coverage")
+        "p", "Your text: ", " · ".join(numbers), " ", tag("button", "Details", class_="action", data_show=".coverage")
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from tok.analysis.text.coverage import Coverage, Loss
 from tok.checks.report import LEVEL_NAMES, Evidence, Finding, Report
 from tok.core.text.labels import label, printable, visible
-from tok.core.text.wording import count, listed, shorten
+from tok.core.text.wording import and_more, count, listed, shorten
 from tok.render.common.markdown import code_span, prose
 from tok.tokenizer import Tokenizer
 
@@ -55,8 +55,7 @@ def _as_literal(text: str) -> str:
 
 
 def _details(finding: Finding) -> tuple[list[str], str]:
-    more = len(finding.evidence) - _MOST_TOKENS
-    return list(map(_token, finding.evidence[:_MOST_TOKENS])), f" and {more:,} more" * (more > 0)
+    return list(map(_token, finding.evidence[:_MOST_TOKENS])), and_more(len(finding.evidence), _MOST_TOKENS)
 
 
 def _coverage_lists(coverage: Coverage) -> Iterator[tuple[str, list[tuple[str, str]], int]]:
@@ -74,7 +73,10 @@ def _coverage_lists(coverage: Coverage) -> Iterator[tuple[str, list[tuple[str, s
     for heading, rows in (
         ("Unknown", lost(coverage.unknown)),
         ("Dropped", lost(coverage.dropped)),
-        ("Changed by a round trip" + f", in the first {tried:,} characters" * (tried < coverage.characters), changes),
+        (
+            "Changed by a round trip" + (f", in the first {tried:,} characters" if tried < coverage.characters else ""),
+            changes,
+        ),
         ("Most fragmented words", words),
     ):
         if rows:
@@ -93,14 +95,14 @@ def report_markdown(tokenizer: Tokenizer, report: Report) -> str:
         tokens, more = _details(finding)
         lines += ["", f"## {LEVEL_NAMES[finding.severity]}: {finding.title} (`{finding.code}`)", ""]
         lines.append(f"- **Found:** {prose(finding.message)}")
-        lines += [f"- **Tokens:** {', '.join(map(code_span, tokens))}{more}"] * bool(tokens)
+        lines += [f"- **Tokens:** {', '.join(map(code_span, tokens))}{more}"] if tokens else []
         lines += [f"- **To reproduce:** {code_span(_as_literal(finding.example))}"] if finding.example else []
         lines += [f"- **Why it matters:** {prose(finding.why)}", f"- **Fix:** {prose(finding.fix)}"]
     if report.coverage:
         lines += ["", f"## Your text: {_size(report.coverage)}"]
         for heading, rows, total in _coverage_lists(report.coverage):
             lines += ["", f"### {heading}", "", *(f"- {code_span(text)}: {remark}" for text, remark in rows)]
-            lines += [f"- and {total - len(rows):,} more"] * (total > len(rows))
+            lines += [f"- and {total - len(rows):,} more"] if total > len(rows) else []
     lines += ["", "## Passed", "", ", ".join(f"`{code}`" for code in report.passed) or "None.", "", "## Not run", ""]
     lines += [f"- `{code}`: {prose(report.reasons[code])}" for code in report.not_run] or ["None."]
     if tokenizer.notes:
@@ -129,7 +131,7 @@ def report_lines(tokenizer: Tokenizer, report: Report, width: int) -> Iterator[s
         yield f"\nYour text: {_size(report.coverage)}"
         for heading, rows, total in _coverage_lists(report.coverage):
             yield from (f"  {heading}", *(f"    {shorten(text, 60)}  {remark}" for text, remark in rows))
-            yield from [f"    and {total - len(rows):,} more"] * (total > len(rows))
+            yield from ([f"    and {total - len(rows):,} more"] if total > len(rows) else [])
     yield f"\nPassed: {len(report.passed)}. Not run: {len(report.not_run)}."
     for reason in dict.fromkeys(report.reasons.values()):
         codes = ", ".join(code for code in report.not_run if report.reasons[code] == reason)

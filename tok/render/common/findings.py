@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tok.checks.report import LEVEL_NAMES, Evidence, Finding
 from tok.core.errors import TokError
 from tok.render.common.highlight import strip
-from tok.render.common.markup import Html, chips, facts, id_attribute, join, label_html, tag
+from tok.render.common.markup import Html, chips, concat, facts, id_attribute, join, label_html, tag
 from tok.render.common.running import text_html
 from tok.tokenizer import Tokenizer
 
@@ -35,9 +35,11 @@ def _tokens(finding: Finding) -> Html:
     first = chips(*map(_evidence, evidence[:_SHOWN]))
     if len(evidence) <= _SHOWN:
         return first
-    beyond = f"and {len(evidence) - _FOLDED:,} more, whose ids are in the JSON report" * (len(evidence) > _FOLDED)
-    rest = tag("span", *map(_evidence, evidence[_SHOWN:_FOLDED]), tag("small", beyond), class_="chips")
-    return join([first, tag("details", tag("summary", f"{len(evidence) - _SHOWN:,} more"), rest)])
+    beyond = (
+        f"and {len(evidence) - _FOLDED:,} more, whose ids are in the JSON report" if len(evidence) > _FOLDED else ""
+    )
+    rest = chips(*map(_evidence, evidence[_SHOWN:_FOLDED]), tag("small", beyond))
+    return concat(first, tag("details", tag("summary", f"{len(evidence) - _SHOWN:,} more"), rest))
 
 
 def _example(tokenizer: Tokenizer, finding: Finding, text: str, *, opens: bool) -> Html:

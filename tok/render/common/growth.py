@@ -59,7 +59,7 @@ def curve_chart(curves: Sequence[tuple[str, Curve]], merges: int) -> Html:
             *(tag("span", f"{tick:,}", class_="tick", style=f"left:{across(tick):.2f}%") for tick in ticks),
             class_="plot",
         ),
-        tag("figcaption", "merges" + ", on a logarithmic scale" * is_log, *(names if curves[1:] else ())),
+        tag("figcaption", "merges" + (", on a logarithmic scale" if is_log else ""), *(names if curves[1:] else ())),
         class_="curve",
         role="img",
         aria_label="; ".join(f"{name}: from {c[0][1]:,} tokens to {c[-1][1]:,}" for name, c in curves if c),

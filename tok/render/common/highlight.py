@@ -100,8 +100,8 @@ def strip(tokenizer: Tokenizer, text: str, encoding: Encoding) -> Html:
 def token_strip(tokenizer: Tokenizer, text: str, encoding: Encoding) -> Html:
     """The running view over its ids, with a count and a legend."""
     drawn = highlight(tokenizer, text, encoding)
-    size = count(len(encoding), "token") + f", of which the first {PAGE_TOKENS:,} are drawn" * (
-        page_count(encoding) > 1
+    size = count(len(encoding), "token") + (
+        f", of which the first {PAGE_TOKENS:,} are drawn" if page_count(encoding) > 1 else ""
     )
     return tag(
         "div",

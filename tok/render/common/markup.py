@@ -28,6 +28,10 @@ def join(parts: Iterable[object], separator: str = "") -> Html:
     return Html(separator.join(map(text, parts)))
 
 
+def concat(*parts: object) -> Html:
+    return Html("".join(map(text, parts)))
+
+
 def tag(name: str, *children: object, **attributes: object) -> Html:
     """
     >>> tag("b", "<s>", class_="x", data_id=1)
@@ -39,6 +43,14 @@ def tag(name: str, *children: object, **attributes: object) -> Html:
         if value is not None
     )
     return Html(f"<{name}{written}>{join(children)}</{name}>")
+
+
+def class_list(always: str, **conditions: object) -> str:
+    """
+    >>> class_list("node", root=True, ends_later=True, partial=False)
+    'node root ends-later'
+    """
+    return " ".join([always, *(name.replace("_", "-") for name, holds in conditions.items() if holds)])
 
 
 def shown_parts(data: bytes) -> list[Part]:
@@ -141,4 +153,4 @@ def table(headings: Sequence[object], rows: Iterable[Sequence[object]], *, numer
 
 
 def facts(pairs: Iterable[tuple[str, object]]) -> Html:
-    return tag("dl", *(join([tag("dt", name), tag("dd", value)]) for name, value in pairs))
+    return tag("dl", *(concat(tag("dt", name), tag("dd", value)) for name, value in pairs))

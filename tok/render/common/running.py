@@ -13,7 +13,7 @@ from typing import NamedTuple
 import regex
 
 from tok.core.text.labels import INVISIBLE, stand_in
-from tok.render.common.markup import COLOURS, Html
+from tok.render.common.markup import COLOURS, Html, class_list
 
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _LEFT_TO_RIGHT = regex.compile(r"[\p{Bidi_Class=L}\p{Bidi_Class=EN}\p{Bidi_Class=AN}]")
@@ -119,9 +119,7 @@ def _striped(owners: Sequence[DrawnToken | None], content: str, right_to_left: b
     stripes = ",".join(f"var(--{fill}) {n * width:.1f}% {(n + 1) * width:.1f}%" for n, fill in enumerate(fills))
     real = [piece for piece in owners if piece]
     marks = {piece.style.kind for piece in real} - {"normal"} | {"differs" for piece in real if piece.differs}
-    classes = " ".join(
-        ["t striped", *sorted(marks), *["rtl"] * right_to_left, *["dropped"] * (len(real) < len(owners))]
-    )
+    classes = class_list(" ".join(["t striped", *sorted(marks)]), rtl=right_to_left, dropped=len(real) < len(owners))
     return (
         f'<span class="{classes}" data-at="{" ".join(str(piece.position) for piece in real)}" '
         f'style="--stripes:linear-gradient(to {"left" if right_to_left else "right"},{stripes})">{content}</span>'

@@ -9,7 +9,7 @@ import pandas as pd
 from tok.checks.report import Finding
 from tok.core.text.labels import hex_bytes, label
 from tok.render.common.findings import badges
-from tok.render.common.markup import Html, bytes_html, join, label_html, number, table, tag
+from tok.render.common.markup import Html, bytes_html, concat, label_html, number, table, tag
 from tok.render.common.records import csv_file, json_file
 
 _COLUMNS = ("id", "label", "bytes", "piece", "score", "rank", "kind", "script", "length")
@@ -18,9 +18,9 @@ _COLUMNS = ("id", "label", "bytes", "piece", "score", "rank", "kind", "script", 
 def _records(frame: pd.DataFrame) -> Iterator[dict[str, Any]]:
     columns = (frame[name].tolist() for name in _COLUMNS if name != "label")
     for token_id, data, piece, score, rank, kind, script, length in zip(*columns, strict=True):
-        figures = (score if math.isfinite(score) else None, int(rank) if math.isfinite(rank) else None)
+        numbers = (score if math.isfinite(score) else None, int(rank) if math.isfinite(rank) else None)
         yield dict(
-            zip(_COLUMNS, (token_id, label(data), hex_bytes(data), piece, *figures, kind, script, length), strict=True)
+            zip(_COLUMNS, (token_id, label(data), hex_bytes(data), piece, *numbers, kind, script, length), strict=True)
         )
 
 
@@ -38,15 +38,15 @@ def entries_table(frame: pd.DataFrame, findings: Sequence[Finding], *, has_ranks
     rows = [
         [
             token_id,
-            join([tag("span", label_html(data), class_="inline", data_token_id=token_id), badges(findings, token_id)]),
+            concat(tag("span", label_html(data), class_="inline", data_token_id=token_id), badges(findings, token_id)),
             bytes_html(data),
             number(score),
-            *[number(rank)] * has_ranks,
+            *([number(rank)] if has_ranks else []),
             kind,
             script,
             length,
         ]
         for token_id, data, score, rank, kind, script, length in zip(*(frame[n].tolist() for n in names), strict=True)
     ]
-    headings = ["Id", "Label", "Bytes", "Score", *["Merge rank"] * has_ranks, "Kind", "Script", "Length"]
+    headings = ["Id", "Label", "Bytes", "Score", *(["Merge rank"] if has_ranks else []), "Kind", "Script", "Length"]
     return table(headings, rows, numeric=(0, 3, 3 + has_ranks, len(headings) - 1))

@@ -7,7 +7,7 @@ from tok.analysis.text.corpus import LOSSY_FROM
 from tok.analysis.text.coverage import lost_share
 from tok.core.encoding import Encoding
 from tok.core.text.wording import count
-from tok.render.common.markup import Html, id_attribute, id_text, join, label_html, tag
+from tok.render.common.markup import Html, class_list, concat, id_attribute, id_text, join, label_html, tag
 from tok.render.common.running import has_right_to_left, text_html
 from tok.render.common.tokens import kind_of
 from tok.sources.titles import title
@@ -18,12 +18,11 @@ Encodings = Sequence[tuple[Tokenizer, Encoding]]
 
 def _cell(tokenizer: Tokenizer, encoding: Encoding, cell: Cell, row: int) -> Html:
     token_id = encoding.ids[cell.position]
-    kind = kind_of(tokenizer, token_id)
-    marks = {"shared": cell.is_shared, "starts-earlier": cell.starts_earlier, "ends-later": cell.ends_later}
+    marks = {"shared": cell.is_shared, "starts_earlier": cell.starts_earlier, "ends_later": cell.ends_later}
     return tag(
         "span",
         "" if cell.starts_earlier else label_html(tokenizer.bytes_at(encoding, cell.position)),
-        class_=" ".join([f"piece c{cell.position % 2} {kind}", *(mark for mark, holds in marks.items() if holds)]),
+        class_=class_list(f"piece c{cell.position % 2} {kind_of(tokenizer, token_id)}", **marks),
         style=f"grid-area:{row}/{cell.start + 1}/auto/{cell.end + 1}",
         title=id_text(token_id),
         data_token_id=id_attribute(token_id),
@@ -40,7 +39,7 @@ def _block(encodings: Encodings, block: Block) -> Html:
         "div",
         tag("span", text_html(block.text.strip(" ").replace("\n", "↵")), class_="source"),
         *cells,
-        class_="block" + " closed" * block.ends_shared,
+        class_=class_list("block", closed=block.ends_shared),
         style=f"grid-template-columns:repeat({block.columns},auto)",
         dir="rtl" if has_right_to_left(block.text) else "ltr",
     )
@@ -52,22 +51,20 @@ def aligned(encodings: Encodings, text: str, part: slice) -> Html:
     drawn = [_block(encodings, block) for block in blocks(text, [encoding for _, encoding in encodings], first, last)]
     names = join(tag("span", title(tokenizer.name), title=tokenizer.name) for tokenizer, _ in encodings)
     keys = {"shared": "all split it like this", "c0": "they differ here", "c1 unknown": "unknown, or no id"}
-    return join(
-        [
-            tag(
-                "div",
-                tag("div", *[tag("div", tag("span"), names)] * len(drawn), class_="names", aria_hidden="true"),
-                tag("div", *drawn, class_="blocks"),
-                class_="aligned",
-                style=f"--rows:{len(encodings) + 1}",
-            ),
-            tag(
-                "div",
-                *(tag("span", tag("span", "ab", class_=f"piece key {mark}"), words) for mark, words in keys.items()),
-                tag("span", "A heavy line is a boundary that all share. A gap is text that was dropped."),
-                class_="legend",
-            ),
-        ]
+    return concat(
+        tag(
+            "div",
+            tag("div", *[tag("div", tag("span"), names)] * len(drawn), class_="names", aria_hidden="true"),
+            tag("div", *drawn, class_="blocks"),
+            class_="aligned",
+            style=f"--rows:{len(encodings) + 1}",
+        ),
+        tag(
+            "div",
+            *(tag("span", tag("span", "ab", class_=f"piece key {mark}"), words) for mark, words in keys.items()),
+            tag("span", "A heavy line is a boundary that all share. A gap is text that was dropped."),
+            class_="legend",
+        ),
     )
 
 
@@ -82,7 +79,7 @@ def counts(encodings: Encodings, text: str) -> Html:
         remark = (
             tag("span", f"⚠ loses {share:.0%}", class_="bad")
             if share >= LOSSY_FROM
-            else "★\u00a0fewest" * (size == fewest)
+            else ("★\u00a0fewest" if size == fewest else "")
         )
         items.append(
             tag("div", tag("small", title(tokenizer.name)), tag("b", count(size, "token")), " ", remark, class_="card")

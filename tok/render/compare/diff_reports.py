@@ -28,8 +28,8 @@ def verdict_words(found: Diff) -> tuple[str, str]:
     """A headline, and the sentences that back it up."""
     small, large = sorted((found.left, found.right), key=len)
     flags = [pair for pair in found.added_tokens if pair.differing]
-    rest = [count(len(flags), "added token")] * bool(flags) + [change.name for change in found.pipeline]
-    caveat = f" They still differ in: {listed(rest, 6)}." * bool(rest)
+    rest = ([count(len(flags), "added token")] if flags else []) + [change.name for change in found.pipeline]
+    caveat = f" They still differ in: {listed(rest, 6)}." if rest else ""
     caveat += _on_samples(found)
     if found.verdict == "identical":
         return "Identical vocabularies", f"All {len(small):,} ids mean the same in both.{caveat}"
@@ -45,7 +45,7 @@ def verdict_words(found: Diff) -> tuple[str, str]:
             "Incompatible",
             f"The ids mean the same, but the text {quoted(found.counterexample)} gives {' against '.join(ids)}.",
         )
-    faults = [f"{count(len(found.moved), 'shared token')} moved to another id"] * bool(len(found.moved))
+    faults = [f"{count(len(found.moved), 'shared token')} moved to another id"] if len(found.moved) else []
     faults += [
         f"{len(ids):,} only in {side.name}"
         for ids, side in ((found.only_left, found.left), (found.only_right, found.right))

@@ -1,6 +1,8 @@
 """The names, definitions and forms of the corpus metrics, and their tables for files and terminals."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import MISSING, fields
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from tok.analysis.text.corpus import LOSSY_FROM, RENYI_ALPHA, Row, relative_costs
@@ -49,16 +51,7 @@ METRICS = {
     ),
 }
 LOSSY = f"At least {LOSSY_FROM:.0%} of the tokens are unknown or of the characters lost, so this count is misleading."
-_COUNTED = (
-    "tokenizer",
-    "corpus",
-    "documents",
-    "bytes",
-    "characters",
-    "tokens",
-    "bytes_per_token",
-    "characters_per_token",
-)
+_COUNTED = tuple(field.name for field in takewhile(lambda field: field.default is MISSING, fields(Row)))
 
 
 def shown(row: Row, name: str) -> str:

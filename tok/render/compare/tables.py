@@ -7,7 +7,7 @@ from typing import Any
 from tok.analysis.compare.diff import Diff
 from tok.analysis.text.corpus import LOSSY_FROM, Row, relative_costs
 from tok.render.common.findings import banner
-from tok.render.common.markup import Html, inline, join, quiet, table, tag
+from tok.render.common.markup import Html, concat, inline, quiet, table, tag
 from tok.render.common.running import text_html
 from tok.render.compare.diff_reports import verdict_words
 from tok.render.compare.metrics import LOSSY, METRICS, shown
@@ -33,7 +33,7 @@ def scripts_table(found: Diff) -> Html:
         return [name, f"{left:,}", f"{shared:,}", f"{right:,}", tag("div", *parts, class_="shares", aria_hidden="true")]
 
     def keyed(colour: str, words: str) -> Html:
-        return join([tag("i", class_=f"swatch {colour}"), words])
+        return concat(tag("i", class_=f"swatch {colour}"), words)
 
     rows = [row(tag("b", "All"), len(found.only_left), len(found.shared), len(found.only_right))]
     rows += [row(one.script, one.only_left, one.shared, one.only_right) for one in found.scripts]
@@ -41,7 +41,7 @@ def scripts_table(found: Diff) -> Html:
     headings = ["Script", keyed("c0", left), keyed("both", "Shared"), keyed("c1", right), ""]
     first, rest = (table(headings, part, numeric=(1, 2, 3)) for part in (rows[:_MOST_SCRIPTS], rows[_MOST_SCRIPTS:]))
     more = len(rows) - _MOST_SCRIPTS
-    return join([first, tag("details", tag("summary", f"{more:,} more scripts"), rest) if more > 0 else ""])
+    return concat(first, tag("details", tag("summary", f"{more:,} more scripts"), rest) if more > 0 else "")
 
 
 def tokens_table(records: Sequence[Mapping[str, Any]], headings: tuple[str, str]) -> Html:
@@ -72,12 +72,12 @@ def metrics_table(rows: Sequence[Row]) -> Html:
     lines = [
         [
             tag("span", metric.title, class_="defined", title=metric.meaning, data_meaning=metric.meaning, tabindex=0),
-            *(join([shown(row, name), _warning(row) if name == "tokens" else ""]) for row in rows),
+            *(concat(shown(row, name), _warning(row) if name == "tokens" else "") for row in rows),
         ]
         for name, metric in METRICS.items()
     ]
     drawn = table(["", *(title(row.tokenizer) for row in rows)], lines, numeric=range(1, len(rows) + 1))
-    return join([drawn, quiet(f"⚠ {LOSSY}") if any(row.lossy for row in rows) else ""])
+    return concat(drawn, quiet(f"⚠ {LOSSY}") if any(row.lossy for row in rows) else "")
 
 
 def cost_map(rows: Sequence[Row], reference: str) -> Html:
@@ -95,8 +95,8 @@ def cost_map(rows: Sequence[Row], reference: str) -> Html:
             return tag("td", tag("s", ratio), tag("small", detail), class_="lossy", title=LOSSY)
         heat = max(-1.0, min(1.0, math.log(cost or 1, _DEAREST)))
         style = f"--hue:{'#d55e00' if heat > 0 else '#56b4e9'};--heat:{abs(heat) * 65:.0f}%"
-        detail = f"{row.tokens:,}" + " · ★ fewest" * (row.tokens == fewest)
-        return tag("td", tag("b", ratio + "?" * (row.tokenizer in unsound)), tag("small", detail), style=style)
+        detail = f"{row.tokens:,}" + (" · ★ fewest" if row.tokens == fewest else "")
+        return tag("td", tag("b", ratio + ("?" if row.tokenizer in unsound else "")), tag("small", detail), style=style)
 
     lines = []
     for corpus in dict.fromkeys(row.corpus for row in rows):
@@ -107,13 +107,12 @@ def cost_map(rows: Sequence[Row], reference: str) -> Html:
     notes = [
         f"Each cell gives tokens relative to {reference} under the same tokenizer, and then the count. Orange costs "
         "more, and blue less.",
-        f"⚠ {LOSSY}" * any(row.lossy for row in rows),
+        f"⚠ {LOSSY}" if any(row.lossy for row in rows) else "",
         f"? This tokenizer loses some of {reference} itself."
-        * any(row.tokenizer in unsound and not row.lossy for row in rows),
+        if any(row.tokenizer in unsound and not row.lossy for row in rows)
+        else "",
     ]
-    return join(
-        [
-            tag("div", tag("table", head, *lines), class_="table heat", tabindex=0),
-            quiet(" ".join(notes)),
-        ]
+    return concat(
+        tag("div", tag("table", head, *lines), class_="table heat", tabindex=0),
+        quiet(" ".join(notes)),
     )

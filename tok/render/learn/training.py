@@ -7,7 +7,7 @@ from tok.core.text.wording import count
 from tok.explain.bpe.growth import Growth
 from tok.explain.bpe.training import TrainingStep
 from tok.render.common.growth import curve_chart, size_story
-from tok.render.common.markup import Html, inline, join, tag
+from tok.render.common.markup import Html, concat, inline, tag
 from tok.tokenizer import Tokenizer
 
 
@@ -22,20 +22,20 @@ def training_story(tokenizer: Tokenizer, steps: Sequence[TrainingStep], found: G
 
     def sentence(step: TrainingStep, after: TrainingStep | None) -> Html:
         if not step.top_pairs or step.top_pairs[0][1] < 2:
-            return join(
-                [tag("b", "Training ends here:"), " no pair occurs twice, so no merge would save anything new."]
+            return concat(
+                tag("b", "Training ends here:"), " no pair occurs twice, so no merge would save anything new."
             )
         if after is None:
-            return join(
-                [tag("b", "Training ends here:"), f" it has made the {count(len(steps) - 1, 'merge')} asked for."]
+            return concat(
+                tag("b", "Training ends here:"), f" it has made the {count(len(steps) - 1, 'merge')} asked for."
             )
         ((left, right), times), *others = step.top_pairs
-        tie = " It ties, and wins because it comes first in the text." * bool(others and others[0][1] == times)
+        tie = " It ties, and wins because it comes first in the text." if others and others[0][1] == times else ""
         saved = step.tokens - after.tokens
-        overlap = f" Some overlap, so {saved:,} can merge." * (saved < times)
+        overlap = f" Some overlap, so {saved:,} can merge." if saved < times else ""
         becomes = [" Next it becomes ", shown(left + right), f", token {vocabulary.id_of[left + right]}."]
-        return join(
-            [shown(left), " + ", shown(right), f" is the commonest pair: {times:,} times.{overlap}{tie}", *becomes]
+        return concat(
+            shown(left), " + ", shown(right), f" is the commonest pair: {times:,} times.{overlap}{tie}", *becomes
         )
 
     curve = [(n, step.tokens) for n, step in enumerate(steps)]

@@ -6,14 +6,14 @@ from typing import Any
 from tok.explain.lattice import TOLERANCE, UNKNOWN_PENALTY, Lattice
 from tok.explain.scenes import Lookup, Scene, Search
 from tok.explain.viterbi import Edge, Path
-from tok.render.common.markup import Html, chips, inline, join, quiet, table, tag, text
+from tok.render.common.markup import Html, chips, concat, inline, join, quiet, table, tag, text
 from tok.render.common.tokens import token_chip
 from tok.render.merges.scene_svg import scenes_svg, score_text
 from tok.tokenizer import Tokenizer
 
 
 def edge_html(edge: Edge) -> Html:
-    return inline(edge.token.bytes) if edge.is_known else join(["an unknown ", inline(edge.token.bytes)])
+    return inline(edge.token.bytes) if edge.is_known else concat("an unknown ", inline(edge.token.bytes))
 
 
 def behind(best: Path, other: Path) -> str:
@@ -30,9 +30,9 @@ def _lattice_sentences(lattice: Lattice) -> Iterator[Html]:
         last = lattice.best_to(place).edges[-1]
         ways = {edge: lattice.paths[edge.start][0].total + edge.score for edge in lattice.edges if edge.end == place}
         rival = max((edge for edge in ways if edge != last), key=ways.__getitem__, default=None)
-        before = f"{score_text(ways[last] - last.score)} + " * (last.start > 0)
+        before = f"{score_text(ways[last] - last.score)} + " if last.start > 0 else ""
         said = [f"The best way to character {place} ends with ", edge_html(last), f": {before}{score_text(last.score)}"]
-        said += [f" = {score_text(ways[last])}" * bool(before), ". "]
+        said += [f" = {score_text(ways[last])}" if before else "", ". "]
         if rival is not None:
             verb = "It ties with " if ways[last] - ways[rival] <= TOLERANCE else "It beats "
             said += [verb, edge_html(rival), f", which gives {score_text(ways[rival])}."]
@@ -41,12 +41,12 @@ def _lattice_sentences(lattice: Lattice) -> Iterator[Html]:
         yield join(said)
     taken = lattice.taken
     chain = join(map(edge_html, taken.edges), " ")
-    yield join(
-        [tag("b", "The best path"), " is read back from the end: ", chain, f" Its sum is {score_text(taken.total)}."]
+    yield concat(
+        tag("b", "The best path"), " is read back from the end: ", chain, f" Its sum is {score_text(taken.total)}."
     )
     for place, path in enumerate(lattice.runners_up, start=1):
         chain = join(map(edge_html, path.edges), " ")
-        yield join([f"Runner-up {place}: ", chain, f" Its sum is {score_text(path.total)}: {behind(taken, path)}."])
+        yield concat(f"Runner-up {place}: ", chain, f" Its sum is {score_text(path.total)}: {behind(taken, path)}.")
 
 
 def paths_table(lattice: Lattice) -> Html:
@@ -61,7 +61,7 @@ def paths_table(lattice: Lattice) -> Html:
         "becomes one unknown token, or bytes where the model has byte fallback."
     )
     note = "" if all(edge.is_known for edge in lattice.taken.edges) else tag("p", unknown)
-    return join([note, table(["Path", "Tokens and their log-probabilities", "Sum", ""], rows, numeric=(2,))])
+    return concat(note, table(["Path", "Tokens and their log-probabilities", "Sum", ""], rows, numeric=(2,)))
 
 
 def _search_sentences(tokenizer: Tokenizer, search: Search) -> Iterator[Html]:
@@ -69,10 +69,10 @@ def _search_sentences(tokenizer: Tokenizer, search: Search) -> Iterator[Html]:
     is_wordpiece = tokenizer.algorithm == "wordpiece"
 
     def candidate(start: int, end: int) -> Html:
-        return inline(spelling.prefix.encode() * (start > 0) + spelling.text_of(search.text[start:end]))
+        return inline(search.candidate(start, end))
 
     if is_wordpiece:
-        mark = f" After the first token, a candidate starts with {spelling.prefix}." * bool(spelling.prefix)
+        mark = f" After the first token, a candidate starts with {spelling.prefix}." if spelling.prefix else ""
         yield text(
             f"WordPiece tries all of the word, and then one character less at a time, until it has a token.{mark}"
         )
@@ -81,24 +81,24 @@ def _search_sentences(tokenizer: Tokenizer, search: Search) -> Iterator[Html]:
     for turn, tried in zip(search.turns, search.attempts, strict=True):
         for start, end, token in tried:
             if token is None:
-                yield join([candidate(start, end), " is not in the vocabulary."])
+                yield concat(candidate(start, end), " is not in the vocabulary.")
                 continue
             shorter = [candidate(start, fit.end) for fit in turn.fits[1:5]]
-            also = [" Shorter ones fit too, and lose: ", join(shorter, " "), " …" * bool(turn.fits[5:])] * bool(shorter)
-            yield join([candidate(start, end), tag("b", f" is token {token.id}, so it is taken."), *also])
+            also = " Shorter ones fit too, and lose: ", join(shorter, " "), " …" if turn.fits[5:] else ""
+            yield concat(
+                candidate(start, end), tag("b", f" is token {token.id}, so it is taken."), *(also if shorter else ())
+            )
     if search.failure == "too long":
         yield text(
             f"The word has {len(search.text):,} characters, more than the file allows, so it is unknown at once."
         )
     elif search.failure:
         start = search.turns[-1].start
-        yield join(
-            [
-                "Not even ",
-                candidate(start, start + 1),
-                " is a token. WordPiece never goes back, so ",
-                tag("b", "the whole word becomes unknown."),
-            ]
+        yield concat(
+            "Not even ",
+            candidate(start, start + 1),
+            " is a token. WordPiece never goes back, so ",
+            tag("b", "the whole word becomes unknown."),
         )
 
 
@@ -119,9 +119,9 @@ def scene_story(tokenizer: Tokenizer, scene: Scene) -> dict[str, Any]:
         sentences, under = list(_lattice_sentences(scene)), paths_table(scene)
     elif isinstance(scene, Search):
         sentences = list(_search_sentences(tokenizer, scene))
-        keys = ["Each ✕ is a longer candidate that ended there, and was not in the vocabulary."] * any(
-            tried.token is None for turn in scene.attempts for tried in turn
-        )
+        keys = []
+        if any(tried.token is None for turn in scene.attempts for tried in turn):
+            keys.append("Each ✕ is a longer candidate that ended there, and was not in the vocabulary.")
         if (prefix := tokenizer.spelling.prefix) and scene.turns[1:]:
             keys.append(f"{prefix} marks a token that continues a word.")
         under = quiet(" ".join(keys))

@@ -12,7 +12,7 @@ from tok.core.text.spelling import Spelling
 from tok.explain.lattice import Lattice
 from tok.explain.scenes import Lookup, Scene, Search
 from tok.explain.viterbi import Edge
-from tok.render.common.markup import COLOURS, Html, id_attribute, id_text, join, tag
+from tok.render.common.markup import COLOURS, Html, class_list, concat, id_attribute, id_caption, id_text, join, tag
 from tok.render.merges.tree_layout import CHARACTER_SIZE, MARGIN, node_parts, parts_width
 from tok.render.merges.tree_svg import picture, svg_text
 
@@ -31,12 +31,27 @@ def score_text(score: float) -> str:
     return f"{score:.2f}".replace("-", "−") if abs(score) < 1e6 else f"{score:.1e}"
 
 
-def _states(changes: Mapping[int, str]) -> str:
-    return " ".join(f"{step}:{state}" for step, state in sorted(changes.items()))
+def _states(changes: Mapping[int, str] | None) -> str | None:
+    return " ".join(f"{step}:{state}" for step, state in sorted(changes.items())) if changes else None
 
 
-def _note(text: str, x: float, y: float, classes: str = "note", **attributes: object) -> Html:
-    return tag("text", text, x=f"{x:.1f}", y=f"{y:.1f}", class_=classes, **attributes)
+def _passing(step: int, after: str = "") -> dict[int, str]:
+    """The states of what appears at one step, and stands out only during it."""
+    return {0: "hidden", step: "now", step + 1: after}
+
+
+def _note(text: str, x: float, y: float, classes: str = "note", states: Mapping[int, str] | None = None) -> Html:
+    return tag("text", text, x=f"{x:.1f}", y=f"{y:.1f}", class_=classes, data_states=_states(states))
+
+
+class _Bar(NamedTuple):
+    """A token, drawn over its characters."""
+
+    token_id: int | None
+    parts: list[Part]
+    under: str
+    title: str
+    classes: str
 
 
 class _Grid:
@@ -61,18 +76,15 @@ class _Grid:
         x, width = self.edges[start] + _GAP / 2, self.edges[end] - self.edges[start] - _GAP
         return tag("rect", x=f"{x:.1f}", y=y, width=f"{width:.1f}", height=height, rx=7, class_=classes, **attributes)
 
-    def bar(
-        self, span: tuple[int, int], y: float, parts: list[Part], under: str, title: str, **attributes: object
-    ) -> Html:
+    def bar(self, span: tuple[int, int], y: float, bar: _Bar, states: Mapping[int, str] | None = None) -> Html:
         middle = (self.edges[span[0]] + self.edges[span[1]]) / 2
-        return tag(
-            "g",
-            tag("title", title),
-            self.rect(*span, y, "box"),
-            svg_text(parts, middle, y + 18, "middle"),
-            _note(under, middle, y + 35, "note middle"),
-            **attributes,
-        )
+        words = svg_text(bar.parts, middle, y + 18, "middle"), _note(bar.under, middle, y + 35, "note middle")
+        marks = {
+            "class_": f"bar {bar.classes}",
+            "data_token_id": id_attribute(bar.token_id),
+            "data_states": _states(states),
+        }
+        return tag("g", tag("title", bar.title), self.rect(*span, y, "box"), *words, **marks)
 
 
 def _packed(edges: Sequence[Edge], first: Sequence[Edge] = ()) -> dict[Edge, int]:
@@ -82,7 +94,7 @@ def _packed(edges: Sequence[Edge], first: Sequence[Edge] = ()) -> dict[Edge, int
     for edge in sorted(edges, key=lambda edge: (edge not in first, edge.end - edge.start, edge.start)):
         cells = set(range(edge.start, edge.end))
         rows[edge] = next((row for row, used in enumerate(taken) if used.isdisjoint(cells)), len(taken))
-        taken += [set()] * (rows[edge] == len(taken))
+        taken += [set()] if rows[edge] == len(taken) else []
         taken[rows[edge]] |= cells
     return rows
 
@@ -101,28 +113,18 @@ def _lattice(lattice: Lattice, spelling: Spelling) -> Drawing:
         _note("tokens", _LEFT - 10, top + 24, "note end"),
     ]
     for place, path in best.items():
-        states = _states({0: "hidden", place: "now", place + 1: ""})
-        out.append(_note(score_text(path.total), grid.edges[place] - 4, top - 10, "note end total", data_states=states))
+        out.append(_note(score_text(path.total), grid.edges[place] - 4, top - 10, "note end total", _passing(place)))
     paths = [lattice.taken, *lattice.runners_up]
     for edge, row in rows.items():
         wins = best[edge.end].edges[-1] == edge
         changes = {0: "later", edge.end: "now" if wins else "rival", edge.end + 1: "kept" if wins else "lost"}
         changes |= {size + 1 + n: "path" if edge in path.edges else "lost" for n, path in enumerate(paths)}
-        colour = f" root c{lattice.taken.edges.index(edge) % COLOURS}" if edge in lattice.taken.edges else " plain"
-        token = edge.token
+        colour = f"root c{lattice.taken.edges.index(edge) % COLOURS}" if edge in lattice.taken.edges else "plain"
+        token_id, data = edge.token
+        parts, name = (node_parts(data), id_caption(token_id)) if edge.is_known else ([Part("text", "?")], "unknown")
+        title, classes = f"{label(data)}, {name}, score {edge.score:.4f}", class_list(colour, partial=not edge.is_known)
         out.append(
-            grid.bar(
-                edge[:2],
-                top + row * _ROW,
-                node_parts(token.bytes) if edge.is_known else [Part("text", "?")],
-                score_text(edge.score),
-                f"{label(token.bytes)}, "
-                + (f"id {token.id}" if edge.is_known else "unknown")
-                + f", score {edge.score:.4f}",
-                class_="bar" + colour + " partial" * (not edge.is_known),
-                data_token_id=id_attribute(token.id),
-                data_states=_states(changes),
-            )
+            grid.bar(edge[:2], top + row * _ROW, _Bar(token_id, parts, score_text(edge.score), title, classes), changes)
         )
     return Drawing(join(out), grid.edges[-1] + _RIGHT, top + (max(rows.values(), default=0) + 1) * _ROW + 6)
 
@@ -134,60 +136,35 @@ def _search(search: Search, spelling: Spelling) -> Drawing:
     grid = _Grid([spelling.text_of(character) for character in search.text[first:last]], 50 if spelling.prefix else 44)
     out, step, y = [grid.head()], 0, MARGIN + _HEAD + 4
     for place, tried in enumerate(search.attempts):
-        out.append(
-            _note(
-                f"search {place + 1}", _LEFT - 10, y + 24, "note end", data_states=_states({0: "hidden", step + 1: ""})
-            )
-        )
+        out.append(_note(f"search {place + 1}", _LEFT - 10, y + 24, "note end", {0: "hidden", step + 1: ""}))
         for start, end, token in tried:
             step += 1
             span = start - first, end - first
             if token is None:
                 middle = (grid.edges[span[1] - 1] + grid.edges[span[1]]) / 2
-                out.append(
-                    grid.rect(*span, y, "tried", data_states=_states({0: "hidden", step: "now", step + 1: "hidden"}))
-                )
-                out.append(_note("✕", middle, y + 26, "cross middle", data_states=_states({0: "hidden", step: ""})))
+                out.append(grid.rect(*span, y, "tried", data_states=_states(_passing(step, "hidden"))))
+                out.append(_note("✕", middle, y + 26, "cross middle", {0: "hidden", step: ""}))
                 continue
-            parts = [Part("symbol", spelling.prefix)] * bool(start and spelling.prefix) + node_parts(token.bytes)
-            out.append(
-                grid.bar(
-                    span,
-                    y,
-                    parts,
-                    id_text(token.id),
-                    f"{label(token.bytes)}, id {token.id}",
-                    class_="bar plain" if search.failure else f"bar root c{place % COLOURS}",
-                    data_token_id=id_attribute(token.id),
-                    data_states=_states({0: "hidden", step: "now", step + 1: ""}),
-                )
+            parts = ([Part("symbol", spelling.prefix)] if start and spelling.prefix else []) + node_parts(token.bytes)
+            title, colour = (
+                f"{label(token.bytes)}, id {token.id}",
+                "plain" if search.failure else f"root c{place % COLOURS}",
             )
+            out.append(grid.bar(span, y, _Bar(token.id, parts, id_text(token.id), title, colour), _passing(step)))
         y += _ROW
     if search.failure:
-        token_id, states = search.tokens[0].id, _states({0: "hidden", step + 1: "now"})
-        attributes = {"class_": "bar root c5", "data_token_id": id_attribute(token_id), "data_states": states}
-        out.append(
-            grid.bar(
-                (0, last - first),
-                y,
-                [Part("text", "unknown" if last > 1 else "?")],
-                id_text(token_id),
-                "The unknown token",
-                **attributes,
-            )
-        )
+        token_id, parts = search.tokens[0].id, [Part("text", "unknown" if last > 1 else "?")]
+        bar = _Bar(token_id, parts, id_text(token_id), "The unknown token", "root c5")
+        out.append(grid.bar((0, last - first), y, bar, {0: "hidden", step + 1: "now"}))
         y += _ROW
     return Drawing(join(out), grid.edges[-1] + _RIGHT, y + 6)
 
 
 def _lookup(lookup: Lookup) -> Drawing:
-    token = lookup.tokens[0]
-    grid = _Grid([token.bytes], 90)
-    attributes = {"class_": "bar root c0", "data_token_id": id_attribute(token.id)}
-    bar = grid.bar(
-        (0, 1), MARGIN + _HEAD + 4, node_parts(token.bytes), id_text(token.id), label(token.bytes[:200]), **attributes
-    )
-    return Drawing(join([grid.head(), bar]), grid.edges[-1] + _LEFT, MARGIN + _HEAD + _ROW + 10)
+    token_id, data = lookup.tokens[0]
+    grid, bar = _Grid([data], 90), _Bar(token_id, node_parts(data), id_text(token_id), label(data[:200]), "root c0")
+    body = concat(grid.head(), grid.bar((0, 1), MARGIN + _HEAD + 4, bar))
+    return Drawing(body, grid.edges[-1] + _LEFT, MARGIN + _HEAD + _ROW + 10)
 
 
 def _drawing(scene: Scene, spelling: Spelling) -> Drawing:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from tok.core.text.labels import label
-from tok.core.text.spelling import Spelling
 from tok.core.text.wording import count
 from tok.explain.lattice import Lattice
 from tok.explain.scenes import Scene, Search
@@ -19,21 +18,21 @@ def _lattice(lattice: Lattice) -> Iterator[str]:
         yield f"{path.total:9.2f} = {edges}  ({'taken' if path is lattice.taken else behind(lattice.taken, path)})"
 
 
-def _search(search: Search, spelling: Spelling) -> Iterator[str]:
+def _search(search: Search) -> Iterator[str]:
     for start, end, token in (attempt for tried in search.attempts for attempt in tried):
-        candidate = label(spelling.prefix.encode() * (start > 0) + spelling.text_of(search.text[start:end]))
+        candidate = label(search.candidate(start, end))
         yield f"  ✕ {candidate}" if token is None else f"  ✓ {candidate}  {id_caption(token.id)}"
     if search.failure:
         why = "the word is too long" if search.failure == "too long" else "no token fits here"
         yield f"  {why}, so the whole word is unknown"
 
 
-def scene_lines(scenes: Sequence[Scene], spelling: Spelling) -> Iterator[str]:
+def scene_lines(scenes: Sequence[Scene]) -> Iterator[str]:
     for scene in scenes:
         ids, pieces = zip(*scene.tokens, strict=True)
         yield f"{label(b''.join(pieces))}  {', '.join(map(id_caption, ids))}"
         if isinstance(scene, Lattice):
             yield from _lattice(scene)
         elif isinstance(scene, Search):
-            yield from _search(scene, spelling)
+            yield from _search(scene)
     yield count(sum(len(scene.tokens) for scene in scenes), "token")

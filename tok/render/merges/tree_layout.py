@@ -92,18 +92,18 @@ def leaf_caption(leaf: Node) -> str:
     )
 
 
-def figures(node: Node) -> tuple[str, str]:
+def id_and_rank(node: Node) -> tuple[str, str]:
     return id_caption(node.id), f"rank {node.rank}"
 
 
-def figures_width(node: Node) -> float:
-    return max(map(len, figures(node))) * SMALL_SIZE * 0.54
+def id_and_rank_width(node: Node) -> float:
+    return max(map(len, id_and_rank(node))) * SMALL_SIZE * 0.54
 
 
 def _node_width(node: Node) -> float:
     if node.left is None:
         return max(len(leaf_caption(node)) * HEX_SIZE * 0.6, len(id_text(node.id)) * SMALL_SIZE * 0.58) + 12
-    return parts_width(node_parts(node.bytes), LABEL_SIZE) + figures_width(node) + 20
+    return parts_width(node_parts(node.bytes), LABEL_SIZE) + id_and_rank_width(node) + 20
 
 
 def characters(leaves: list[Node]) -> list[Character]:

@@ -3,16 +3,17 @@
 from typing import Any
 
 from tok.analysis.vocabulary.merge_list import built_from
-from tok.core.text.wording import count
+from tok.core.text.wording import and_more, count
 from tok.core.token import TokenRef
 from tok.explain.bpe.tree import Merge, MergeTrace, Node
 from tok.render.common.markup import (
     Html,
     bytes_html,
     chip,
+    chips,
+    concat,
     facts,
     id_caption,
-    join,
     label_html,
     number,
     parts_html,
@@ -31,7 +32,7 @@ def _inline(node: Node) -> Html:
 
 
 def _pair(left: Node, right: Node) -> Html:
-    return join([_inline(left), " + ", _inline(right)])
+    return concat(_inline(left), " + ", _inline(right))
 
 
 def _why(tokenizer: Tokenizer, step: Merge, where: str) -> Html:
@@ -43,7 +44,7 @@ def _why(tokenizer: Tokenizer, step: Merge, where: str) -> Html:
     opening += f", which was the lowest{where}."
     if rival.rank == step.rank:
         return text(f"{opening} It tied with a later pair, and the leftmost wins.")
-    return join([opening, " It beat ", _pair(rival.left, rival.right), f", with rank {rival.rank:,}."])
+    return concat(opening, " It beat ", _pair(rival.left, rival.right), f", with rank {rival.rank:,}.")
 
 
 def sentences(tokenizer: Tokenizer, trace: MergeTrace) -> list[Html]:
@@ -56,14 +57,14 @@ def sentences(tokenizer: Tokenizer, trace: MergeTrace) -> list[Html]:
         return [text("No two neighbours here can merge, so the leaves are the tokens.")]
     opening = (
         f"The text starts as one leaf for each {unit}. A number between two neighbours is the rank of their merge, "
-        "and the lowest goes first." + " Merges never cross from one word to the next." * several_words
+        "and the lowest goes first." + (" Merges never cross from one word to the next." if several_words else "")
     )
     where = " in this word" if several_words else ""
     told = [
-        join([_pair(step.left, step.right), " → ", _inline(step.result), " ", _why(tokenizer, step, where)])
+        concat(_pair(step.left, step.right), " → ", _inline(step.result), " ", _why(tokenizer, step, where))
         for step in trace.steps
     ]
-    return [text(opening), *told[:-1], join([told[-1], tag("b", " No pair is left, so this is the result.")])]
+    return [text(opening), *told[:-1], concat(told[-1], tag("b", " No pair is left, so this is the result."))]
 
 
 def story(tokenizer: Tokenizer, trace: MergeTrace) -> dict[str, Any]:
@@ -83,19 +84,16 @@ def node_card(tokenizer: Tokenizer, node: Node) -> Html:
     """A node's parts, and the tokens that are built from it."""
     if node.left and node.right:
         left, right = (chip(part.id, part.bytes, opens=True) for part in (node.left, node.right))
-        made_of = tag("span", left, "+", right, class_="chips")
+        made_of = chips(left, "+", right)
     else:
         made_of = text("no merge: it is a leaf")
     rows = built_from(tokenizer, TokenRef(node.id, node.bytes))
     children = list(dict.fromkeys(row.result for row in rows))
-    more = len(children) - _MOST_CHILDREN
     built = [chip(*child, opens=True) for child in children[:_MOST_CHILDREN]]
-    figures = id_caption(node.id) + ("" if node.rank is None else f", rank {node.rank:,}")
-    return join(
-        [
-            tag("div", tag("span", label_html(node.bytes), class_="big"), figures, class_="headline"),
-            facts([("Bytes", bytes_html(node.bytes)), ("Made of", made_of)]),
-            tag("h4", f"{count(len(children), 'token')} built from it" if children else "No token is built from it"),
-            tag("div", *built, f"and {more:,} more" * (more > 0), class_="chips"),
-        ]
+    caption = id_caption(node.id) + ("" if node.rank is None else f", rank {node.rank:,}")
+    return concat(
+        tag("div", tag("span", label_html(node.bytes), class_="big"), caption, class_="headline"),
+        facts([("Bytes", bytes_html(node.bytes)), ("Made of", made_of)]),
+        tag("h4", f"{count(len(children), 'token')} built from it" if children else "No token is built from it"),
+        tag("div", *built, and_more(len(children), _MOST_CHILDREN), class_="chips"),
     )

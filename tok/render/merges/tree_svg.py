@@ -5,7 +5,7 @@ from tok.core.encoding import is_whole_text
 from tok.core.text.labels import Part, hex_bytes, label
 from tok.core.text.wording import count
 from tok.explain.bpe.tree import MergeTrace, Node
-from tok.render.common.markup import COLOURS, Html, id_attribute, id_caption, id_text, join, tag
+from tok.render.common.markup import COLOURS, Html, class_list, id_attribute, id_caption, id_text, join, tag
 from tok.render.merges import tree_layout as plan
 from tok.render.merges.tree_layout import CHARACTER_HEIGHT, NODE_HEIGHT, Box
 
@@ -63,14 +63,12 @@ def _node(node: Node, index: int, box: Box, classes: str) -> Html:
             svg_text([Part("text", id_text(node.id))], box.x, box.y + 27, "small middle"),
         ]
     else:
-        figures_left = box.x + box.width / 2 - plan.figures_width(node) - 6
-        first, second = plan.figures(node)
+        id_left = box.x + box.width / 2 - plan.id_and_rank_width(node) - 6
+        first, second = plan.id_and_rank(node)
         body = [
-            svg_text(
-                plan.node_parts(node.bytes), (box.x - box.width / 2 + figures_left) / 2, box.y + 22, "token middle"
-            ),
-            svg_text([Part("text", first)], figures_left, box.y + 14, "small strong"),
-            svg_text([Part("text", second)], figures_left, box.y + 26, "small"),
+            svg_text(plan.node_parts(node.bytes), (box.x - box.width / 2 + id_left) / 2, box.y + 22, "token middle"),
+            svg_text([Part("text", first)], id_left, box.y + 14, "small strong"),
+            svg_text([Part("text", second)], id_left, box.y + 26, "small"),
         ]
     about = f"{label(node.bytes[:200])}, {id_caption(node.id)}"
     about += "" if node.rank is None else f", rank {node.rank}"
@@ -114,7 +112,7 @@ def tree_svg(trace: MergeTrace) -> Html:
         for step in trace.steps
     ]
     nodes = [
-        _node(node, number, boxes[node], f"node {_shape(node)} {colour[node]}" + " root" * (node in roots))
+        _node(node, number, boxes[node], class_list(f"node {_shape(node)} {colour[node]}", root=node in roots))
         for node, number in index.items()
     ]
     return picture(join(characters + edges + nodes), layout.width, layout.height, f"Merge tree: {summary(trace)}")

@@ -15,7 +15,7 @@ def tree_lines(trace: MergeTrace) -> list[str]:
     pending = [(root, "", "") for root in reversed(trace.roots)]
     while pending:
         node, branch, indent = pending.pop()
-        lines.append(branch + _caption(node) + ", looked up as a whole word" * (node in trace.looked_up))
+        lines.append(branch + _caption(node) + (", looked up as a whole word" if node in trace.looked_up else ""))
         if node.left and node.right:
             pending.append((node.right, indent + "└─ ", indent + "   "))
             pending.append((node.left, indent + "├─ ", indent + "│  "))

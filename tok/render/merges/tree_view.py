@@ -61,7 +61,7 @@ def tree_view(tokenizer: Tokenizer, text: str, token_id: int | None) -> TreeView
     if token_id is None:
         drawn = text[:MOST_CHARACTERS]
         trace = merge_trace(tokenizer, drawn)
-        remark = f"Only the first {MOST_CHARACTERS} characters are drawn. " * (drawn != text)
+        remark = f"Only the first {MOST_CHARACTERS} characters are drawn. " if drawn != text else ""
         if tokenizer.modes:
             remark += _against_longest_match(tokenizer, drawn)
         return TreeView(tokenizer, trace, remark)
@@ -73,18 +73,12 @@ def tree_view(tokenizer: Tokenizer, text: str, token_id: int | None) -> TreeView
             "Pick another."
         )
     trace = trace_token(tokenizer, token_id)
+    name, others = f"token {token_id} ({shorten(token.label)})", count(len(trace.ids), "other token")
     if trace.ids != [token_id]:
         return TreeView(
-            tokenizer,
-            trace,
-            f"Merges never build token {token_id} ({shorten(token.label)}): its own bytes merge into "
-            f"{count(len(trace.ids), 'other token')}, as drawn here.",
+            tokenizer, trace, f"Merges never build {name}: its own bytes merge into {others}, as drawn here."
         )
-    leaf = " No merge builds it: it is a leaf." * (not trace.steps)
+    leaf = "" if trace.steps else " No merge builds it: it is a leaf."
     if trace.looked_up:
         leaf = " No merges lead to it: it is only ever looked up as a whole word."
-    return TreeView(
-        tokenizer,
-        trace,
-        f"This is token {token_id} ({shorten(token.label)}).{leaf} Type in the box to draw a text again.",
-    )
+    return TreeView(tokenizer, trace, f"This is {name}.{leaf} Type in the box to draw a text again.")

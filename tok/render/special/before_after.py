@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tok.analysis.text.differences import text_changes
 from tok.core.token import AddedToken
 from tok.render.common.highlight import token_strip
-from tok.render.common.markup import Html, chip, join, quiet, tag
+from tok.render.common.markup import Html, chip, chips, concat, quiet, tag
 from tok.render.common.round_trip import round_trip
 from tok.tokenizer import Tokenizer
 
@@ -21,19 +21,10 @@ def before_and_after(source: Tokenizer, copy: Tokenizer | None, tokens: Sequence
     if copy is None:
         waiting = tag("section", tag("h4", "After"), quiet("Type a token above to see what it does."))
         return tag("div", column("Before", source), waiting, class_="pair")
-    new = (
-        join(
-            [
-                chip(t.id, t.content.encode(), classes="special" if t.special else "added"),
-                "(its old id)" * source.has(t.id),
-            ]
-        )
-        for t in tokens
-    )
-    unused = {token.id for token in tokens}.isdisjoint(copy.encode(text, parse_special=True).ids)
-    return join(
-        [
-            tag("div", column("Before", source), column("After", copy), class_="pair"),
-            tag("p", tag("span", "Added:", *new, "No new token is matched in this text." * unused, class_="chips")),
-        ]
-    )
+    said: list[object] = ["Added:"]
+    for token in tokens:
+        said.append(chip(token.id, token.content.encode(), classes="special" if token.special else "added"))
+        said.append("(its old id)" if source.has(token.id) else "")
+    if {token.id for token in tokens}.isdisjoint(copy.encode(text, parse_special=True).ids):
+        said.append("No new token is matched in this text.")
+    return concat(tag("div", column("Before", source), column("After", copy), class_="pair"), tag("p", chips(*said)))

@@ -11,7 +11,7 @@ from tok.core.text.wording import count, shorten
 from tok.core.token import AddedToken, Role
 from tok.render.common.added_tokens import FLAG_MEANINGS
 from tok.render.common.findings import badges
-from tok.render.common.markup import Html, chip, chips, facts, join, label_html, quiet, table, tag
+from tok.render.common.markup import Html, chip, chips, concat, facts, join, label_html, quiet, table, tag
 from tok.render.common.running import text_html
 from tok.tokenizer import Tokenizer
 
@@ -50,13 +50,13 @@ def added_table(tokens: Sequence[AddedToken], findings: Sequence[Finding]) -> Ht
         "Content",
         "Type",
         "Roles",
-        *(join([words, tag("code", flag)]) for flag, words in FLAG_MEANINGS.items()),
+        *(concat(words, tag("code", flag)) for flag, words in FLAG_MEANINGS.items()),
         "File",
     ]
     rows = [
         [
             token.id,
-            join([_content(token), badges(findings, token.id)]),
+            concat(_content(token), badges(findings, token.id)),
             tag("span", sort_of(token), class_="together"),
             _roles(token),
             *(_flag(getattr(token, f)) for f in FLAG_MEANINGS),
@@ -93,11 +93,9 @@ def id_space(tokenizer: Tokenizer) -> Html:
         for region, total in totals.items()
         if total
     )
-    return join(
-        [
-            tag("div", *blocks, class_="id-space"),
-            tag("div", *keys, tag("span", "Widths are not to scale."), class_="legend"),
-        ]
+    return concat(
+        tag("div", *blocks, class_="id-space"),
+        tag("div", *keys, tag("span", "Widths are not to scale."), class_="legend"),
     )
 
 

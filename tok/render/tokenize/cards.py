@@ -6,16 +6,17 @@ from collections.abc import Sequence
 from tok.analysis.text.differences import Change, Disagreement, first_difference
 from tok.core.encoding import NO_ID_TEXT, Encoding, character_start
 from tok.core.text.labels import visible
-from tok.core.text.wording import count
+from tok.core.text.wording import and_more, count
 from tok.core.token import Kind
 from tok.render.common.markup import (
     COLOURS,
     Html,
     bytes_html,
     chip,
+    chips,
+    concat,
     facts,
     id_text,
-    join,
     label_html,
     number,
     quiet,
@@ -54,9 +55,8 @@ def _code_points(data: bytes, around: str) -> Html:
             or (place == len(characters) - 1 and not around.encode().endswith(data))
         )
         name = unicodedata.name(character, "").capitalize()
-        lines.append(tag("div", "part of " * in_part, tag("code", f"U+{ord(character):04X}"), " ", name))
-    if len(characters) > _MOST_SHOWN:
-        lines.append(tag("div", f"and {len(characters) - _MOST_SHOWN:,} more"))
+        lines.append(tag("div", "part of " if in_part else "", tag("code", f"U+{ord(character):04X}"), " ", name))
+    lines.append(tag("div", and_more(len(characters), _MOST_SHOWN)))
     if leftover and not shared:
         lines.append(tag("div", f"{count(leftover, 'byte')} of a character that other tokens share", class_="quiet"))
     return tag("div", *lines, class_="points")
@@ -88,20 +88,18 @@ def token_card(tokenizer: Tokenizer, text: str, encoding: Encoding, position: in
         rows.append(("Stands for", label_html(under)))
     rows += [("Bytes", bytes_html(data)), ("Code points", _code_points(data, around))]
     action = tag("button", "Draw its merge tree", class_="action", data_open=token_id)
-    return join(
-        [
-            tag("h4", f"Token {position + 1:,} of {len(encoding):,}"),
-            tag("div", label_html(data), class_=f"big c{position % COLOURS}"),
-            action if token_id in tokenizer.ranks else "",
-            facts(rows),
-        ]
+    return concat(
+        tag("h4", f"Token {position + 1:,} of {len(encoding):,}"),
+        tag("div", label_html(data), class_=f"big c{position % COLOURS}"),
+        action if token_id in tokenizer.ranks else "",
+        facts(rows),
     )
 
 
 def counts(tokenizer: Tokenizer, text: str, encoding: Encoding, changes: Sequence[Change] | None) -> Html:
     """`changes` are those of a round trip, or None where there are no ids to make one with."""
     unk_id = tokenizer.unk_id
-    figures = {
+    numbers = {
         "token": len(encoding),
         "character": len(text),
         "byte": len(text.encode()),
@@ -111,25 +109,25 @@ def counts(tokenizer: Tokenizer, text: str, encoding: Encoding, changes: Sequenc
         tag(
             "span",
             tag("b", f"{n:,}"),
-            f" {noun}{'s' * (n != 1)}",
+            f" {noun}" if n == 1 else f" {noun}s",
             class_="count",
             data_count=noun,
             title=_COUNTED.get(noun),
         )
-        for noun, n in figures.items()
+        for noun, n in numbers.items()
     ]
     if missing := encoding.ids.count(None):
         items.append(tag("span", tag("b", f"{missing:,}"), " with no id", class_="count", data_count="missing"))
     if changes is None:
-        return join([*items, tag("span", "No ids, so no round trip", class_="verdict quiet")])
+        return concat(*items, tag("span", "No ids, so no round trip", class_="verdict quiet"))
     verdict = "≠ Changed by a round trip" if changes else "✓ Survives a round trip"
     title = "A round trip encodes the text, and then decodes the ids"
-    return join([*items, tag("span", verdict, class_=f"verdict {'bad' if changes else 'good'}", title=title)])
+    return concat(*items, tag("span", verdict, class_=f"verdict {'bad' if changes else 'good'}", title=title))
 
 
 def _chips(tokenizer: Tokenizer, encoding: Encoding, positions: range) -> Html:
     shown = [chip(encoding.ids[at], tokenizer.bytes_at(encoding, at)) for at in positions[:_MOST_SHOWN]]
-    return tag("span", *shown, "…" * (len(positions) > _MOST_SHOWN), class_="chips")
+    return chips(*shown, "…" if len(positions) > _MOST_SHOWN else "")
 
 
 def mode_differences(
@@ -151,9 +149,9 @@ def mode_differences(
     ]
     sentence = (
         f"{other} gives other tokens in {count(len(places), 'place')}: {count(len(theirs), 'token')} in all, "
-        f"against {len(ours):,}." + " The first eight:" * (len(places) > 8)
+        f"against {len(ours):,}." + (" The first eight:" if len(places) > 8 else "")
     )
-    return join([tag("p", sentence), table(["Text", mine, other], rows)])
+    return concat(tag("p", sentence), table(["Text", mine, other], rows))
 
 
 def decoded_ids(tokenizer: Tokenizer, pasted: Sequence[int | None], own: Sequence[int | None]) -> Html:
@@ -173,13 +171,11 @@ def decoded_ids(tokenizer: Tokenizer, pasted: Sequence[int | None], own: Sequenc
         verdict = f"First difference at token {at + 1:,}: your list {theirs}, and the text above {ours}."
     first = max(0, (at or 0) - _MOST_SHOWN)
     window = range(first, min(len(pasted), first + 2 * _MOST_SHOWN))
-    drawn = [chip(pasted[n], tokens[n], classes="first-difference" * (n == at)) for n in window]
+    drawn = [chip(pasted[n], tokens[n], classes="first-difference" if n == at else "") for n in window]
     if at == len(pasted):
         drawn.append(tag("span", "end", class_="chip first-difference"))
-    return join(
-        [
-            tag("div", shown, class_="running decoded", dir="auto"),
-            tag("p", verdict),
-            tag("div", "…" * (first > 0), *drawn, "…" * (window.stop < len(pasted)), class_="chips"),
-        ]
+    return concat(
+        tag("div", shown, class_="running decoded", dir="auto"),
+        tag("p", verdict),
+        tag("div", "…" if first > 0 else "", *drawn, "…" if window.stop < len(pasted) else "", class_="chips"),
     )

@@ -6,7 +6,7 @@ from rapidfuzz.distance import Indel
 
 from tok.core.text.clusters import CLUSTER
 from tok.explain.pipeline import Column, PipelineTrace
-from tok.render.common.markup import COLOURS, Html, chip, id_text, join, label_html, tag
+from tok.render.common.markup import COLOURS, Html, chip, class_list, concat, id_text, join, label_html, tag
 from tok.render.common.running import has_right_to_left
 from tok.render.common.tokens import token_chip
 from tok.tokenizer import Tokenizer
@@ -33,8 +33,8 @@ def _against(old: str, new: str) -> Html:
     start = new_start = 0
     for end, new_end, size in Indel.editops(before, after).as_matching_blocks():
         lost, gained = "".join(before[start:end]), "".join(after[new_start:new_end])
-        out += [tag("ins", _text(gained), title=f"Was: {lost}" if lost else "New")] * bool(gained)
-        out += [tag("del", _text(lost), title="Removed")] * bool(lost and not gained)
+        out += [tag("ins", _text(gained), title=f"Was: {lost}" if lost else "New")] if gained else []
+        out += [tag("del", _text(lost), title="Removed")] if lost and not gained else []
         start, new_start = end + size, new_end + size
         out.append(_text("".join(after[new_end:new_start])))
     return join(out)
@@ -56,12 +56,12 @@ def _pre_tokens(column: Column) -> Html:
         if found or not own:
             gained, rest = text.removesuffix(own), after
             lost, gained = (lost[:-1], "") if gained and lost[-1:].isspace() else (lost, gained)
-            inner = join([tag("ins", _text(gained)), _text(own)]) if gained else _text(text)
+            inner = concat(tag("ins", _text(gained)), _text(own)) if gained else _text(text)
         else:
             lost, rest, inner = "", "", _text(text)
-        out += [tag("del", _text(lost), title="Removed")] * bool(lost)
-        out.append(tag("span", inner, class_="pre-token" + " starts" * starts + " ends" * ends))
-    return join([*out, *[tag("del", _text(rest), title="Removed")] * bool(rest)])
+        out += [tag("del", _text(lost), title="Removed")] if lost else []
+        out.append(tag("span", inner, class_=class_list("pre-token", starts=starts, ends=ends)))
+    return concat(*out, *([tag("del", _text(rest), title="Removed")] if rest else []))
 
 
 def _ids(found: PipelineTrace, column: Column) -> Html:
@@ -77,7 +77,7 @@ def pipeline_table(tokenizer: Tokenizer, found: PipelineTrace) -> Html:
         return join(tag("ins", chip(n, tokenizer.bytes_of(n), classes="special")) for n in ids if n is not None)
 
     def row(name: str, cells: Iterable[Html], *, changed: bool = True, wraps: bool = False) -> Html:
-        before, after = ([inserted(ids) if wraps else ""] * bool(ids) for ids in (found.before, found.after))
+        before, after = (([inserted(ids) if wraps else ""] if ids else []) for ids in (found.before, found.after))
         job = tag("small", _JOBS[name] if changed else "ids; adds nothing" if wraps else "no change")
         own = (tag("div", cell, dir=way) for cell, way in zip(cells, directions, strict=True))
         body = (tag("td", cell) for cell in (*before, *own, *after))
@@ -107,6 +107,6 @@ def pipeline_table(tokenizer: Tokenizer, found: PipelineTrace) -> Html:
         tag("span", "Special tokens are always added here, and left out of the decoder's row.") if edges else "",
         class_="legend",
     )
-    return join(
-        [tag("div", tag("table", *rows), class_="table pipeline", tabindex=0, aria_label="The pipeline"), legend]
+    return concat(
+        tag("div", tag("table", *rows), class_="table pipeline", tabindex=0, aria_label="The pipeline"), legend
     )

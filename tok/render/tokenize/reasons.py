@@ -1,7 +1,7 @@
 """“Why is this not one token?”: the text to pick from, and the answer in words."""
 
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import regex
 
@@ -9,31 +9,15 @@ from tok.core.encoding import Span, character_starts
 from tok.core.text.wording import count
 from tok.core.token import TokenRef
 from tok.explain.choices import longest_word
-from tok.explain.reasons import Cause, Explainer, Reason
+from tok.explain.reasons import Explainer, Reason
 from tok.explain.viterbi import Path
-from tok.render.common.markup import Html, chip, chips, facts, inline, join, number, tag
+from tok.render.common.markup import Html, chip, chips, concat, facts, inline, join, number, tag
 from tok.render.common.running import has_right_to_left, text_html
 from tok.render.common.tokens import encoding_chips, token_chip
 from tok.tokenizer import Tokenizer
 
 # Marks and joiners stay with their word, and so does an apostrophe. Any other run of signs is a word of its own.
 _WORD = regex.compile(r"\w+(?:['’]\w+)*|(?:(?![\w\s])\X)+")
-_TITLES: dict[Cause, str] = {
-    "is one token": "It is one token",
-    "dropped": "It is dropped",
-    "added token": "An added token matched",
-    "added token unmatched": "Its added token was not matched",
-    "normalizer": "The normalizer changed it",
-    "pre-tokenizer": "The pre-tokenizer split it here",
-    "no such token": "No such token exists",
-    "unknown": "It is unknown",
-    "inside a longer token": "It is part of a longer token",
-    "earlier merge": "An earlier merge took one of its parts",
-    "no merge": "No merges lead to it",
-    "longer match": "An earlier, longer match took its start",
-    "higher score": "Another path scores higher",
-    "tie": "Another path ties with it",
-}
 
 
 def word_spans(text: str) -> list[Span]:
@@ -72,7 +56,7 @@ def picker(explainer: Explainer, picked: str) -> Html:
             button(text_html(data[a:b].decode()), f"span {a} {b}", "ask", "Why is this word not one token?")
             for a, b in words
         )
-        row = (join([boundary(at) if at else "", drawn[at]]) for at in tokens)
+        row = (concat(boundary(at) if at else "", drawn[at]) for at in tokens)
         out.append(tag("div", tag("div", *heads, class_="asks"), tag("div", *row, class_="chips"), class_="group"))
     return tag(
         "div",
@@ -88,7 +72,7 @@ def _token(tokenizer: Tokenizer, token: TokenRef) -> Html:
     """With its ##, since without it this would be another token."""
     prefix = tokenizer.spelling.prefix
     continues = token.id is not None and tokenizer.token(token.id).piece.startswith(prefix)
-    return chip(token.id, prefix.encode() * bool(continues) + token.bytes)
+    return chip(token.id, (prefix.encode() if continues else b"") + token.bytes)
 
 
 def _change(typed: bytes, changed: bytes) -> Html:
@@ -96,8 +80,8 @@ def _change(typed: bytes, changed: bytes) -> Html:
     old, new = (data.decode("utf-8", "ignore").strip() for data in (typed, changed))
     alike = unicodedata.normalize("NFC", old) == unicodedata.normalize("NFC", new)
     points = " ".join(f"U+{ord(character):04X}" for character in new[:12])
-    return join(
-        [inline(changed), tag("small", f" which is {count(len(new), 'code point')}: {points}") if alike else ""]
+    return concat(
+        inline(changed), tag("small", f" which is {count(len(new), 'code point')}: {points}") if alike else ""
     )
 
 
@@ -112,7 +96,7 @@ def _unknown(tokenizer: Tokenizer, reason: Reason) -> list[object]:
 
 def _path(path: Path) -> Html:
     edges = (tag("span", inline(edge.token.bytes), " ", tag("small", number(edge.score))) for edge in path.edges)
-    return join([join(edges, " + "), " = ", tag("b", number(path.total))])
+    return concat(join(edges, " + "), " = ", tag("b", number(path.total)))
 
 
 def _pre_tokenizer(tokenizer: Tokenizer, reason: Reason) -> list[object]:
@@ -133,7 +117,7 @@ def _no_such_token(tokenizer: Tokenizer, reason: Reason) -> list[object]:
             "and these files have no other vocabulary. Attach the model file to see how it is really split.",
         ]
     where = "These files have" if tokenizer.is_excerpt else "The vocabulary has"
-    spelled = tokenizer.spelling.prefix.encode() * reason.continues + reason.wanted.bytes
+    spelled = (tokenizer.spelling.prefix.encode() if reason.continues else b"") + reason.wanted.bytes
     said: list[object] = [f"{where} no token for" if tokenizer.has_ids else "No merge builds", inline(spelled)]
     if reason.culprit:
         return [*said, "although it does have", _token(tokenizer, reason.culprit)]
@@ -141,24 +125,17 @@ def _no_such_token(tokenizer: Tokenizer, reason: Reason) -> list[object]:
 
 
 def _earlier_merge(tokenizer: Tokenizer, reason: Reason) -> list[object]:
-    merge = reason.merge
     own = None if reason.wanted.id is None else tokenizer.ranks.get(reason.wanted.id)
-    parts = (
-        []
-        if merge is None
-        else [_token(tokenizer, TokenRef(n.id, n.bytes)) for n in (merge.left, merge.right, merge.result)]
-    )
-    return [
-        "The token",
-        _token(tokenizer, reason.wanted),
-        "exists" + ("." if own is None else f", with rank {own:,}."),
-        f"But the merge with rank {merge.rank if merge else 0:,} came first:",
-        tag("span", parts[0], "+", parts[1], "→", parts[2], class_="chips"),
-        "A merge is never undone.",
-    ]
+    said: list[object] = ["exists." if own is None else f"exists, with rank {own:,}."]
+    if merge := reason.merge:
+        left, right, result = (
+            _token(tokenizer, TokenRef(n.id, n.bytes)) for n in (merge.left, merge.right, merge.result)
+        )
+        said += [f"But the merge with rank {merge.rank:,} came first:", chips(left, "+", right, "→", result)]
+    return [*said, "A merge is never undone."]
 
 
-def _scores(tokenizer: Tokenizer, reason: Reason) -> list[object]:
+def _scores(reason: Reason) -> list[object]:
     taken, other = reason.paths or (Path(0, ()), Path(0, ()))
     verdict = (
         "has the same score as the one that was taken. The library keeps whichever it meets first."
@@ -166,76 +143,68 @@ def _scores(tokenizer: Tokenizer, reason: Reason) -> list[object]:
         else f"scores {number(taken.total - other.total)} lower than the best one."
     )
     rows = facts([("Taken", _path(taken)), ("With it", _path(other))])
-    return ["The token", _token(tokenizer, reason.wanted), f"exists, but the best path that has it {verdict}", rows]
+    return [f"exists, but the best path that has it {verdict}", rows]
 
 
 def _unmatched(tokenizer: Tokenizer, reason: Reason) -> list[object]:
     token = next(token for token in tokenizer.added_tokens if reason.culprit and token.id == reason.culprit.id)
-    causes = ["special tokens that are typed in the text are not being matched"] * token.special
-    causes += ["it has single_word, and stands inside a word"] * token.single_word
-    causes += ["it is matched after normalizing, which changed it"] * token.normalized
-    return [
-        chip(token.id, token.content.encode()),
-        f"is an added token, but {', or '.join(causes) or 'it did not match'}.",
-    ]
+    causes = {
+        "special tokens that are typed in the text are not being matched": token.special,
+        "it has single_word, and stands inside a word": token.single_word,
+        "it is matched after normalizing, which changed it": token.normalized,
+    }
+    why = ", or ".join(cause for cause, holds in causes.items() if holds) or "it did not match"
+    return [chip(token.id, token.content.encode()), f"is an added token, but {why}."]
 
 
-def _culprit(tokenizer: Tokenizer, reason: Reason) -> Html:
-    return _token(tokenizer, reason.culprit or reason.wanted)
-
-
-_SENTENCES: dict[Cause, Callable[[Tokenizer, Reason], list[object]]] = {
-    "is one token": lambda t, r: ["Nothing splits it. Pick a word that has a ✂ inside it, or pick a ✂."],
-    "dropped": lambda t, r: [
-        "No token holds",
-        inline(r.typed),
-        "at all. The Pipeline tab shows which stage removes it.",
-    ],
-    "added token": lambda t, r: [
-        _culprit(t, r),
-        "is matched whole before the model runs, so it never joins a neighbour.",
-    ],
-    "added token unmatched": _unmatched,
-    "normalizer": lambda t, r: [
-        "The model never sees",
-        inline(r.typed.strip()),
-        "but only",
-        _change(r.typed, r.changed or b""),
-    ],
-    "pre-tokenizer": _pre_tokenizer,
-    "no such token": _no_such_token,
-    "unknown": _unknown,
-    "inside a longer token": lambda t, r: [
-        "It could be",
-        _token(t, r.wanted),
-        "but here it ends up inside",
-        _culprit(t, r),
-    ],
-    "earlier merge": _earlier_merge,
-    "no merge": lambda t, r: [
-        "The token",
-        _token(t, r.wanted),
-        "exists, but no merge joins the parts that it falls into.",
-    ],
-    "longer match": lambda t, r: [
-        "The token",
-        _token(t, r.wanted),
-        "exists. But the search runs from the left, and had already taken",
-        _culprit(t, r),
-    ],
-    "higher score": _scores,
-    "tie": _scores,
-}
+def _answer(tokenizer: Tokenizer, reason: Reason) -> tuple[str, list[object]]:
+    """A title, and the words of a sentence."""
+    wanted, culprit = _token(tokenizer, reason.wanted), _token(tokenizer, reason.culprit or reason.wanted)
+    match reason.cause:
+        case "is one token":
+            return "It is one token", ["Nothing splits it. Pick a word that has a ✂ inside it, or pick a ✂."]
+        case "dropped":
+            hint = "at all. The Pipeline tab shows which stage removes it."
+            return "It is dropped", ["No token holds", inline(reason.typed), hint]
+        case "added token":
+            effect = "is matched whole before the model runs, so it never joins a neighbour."
+            return "An added token matched", [culprit, effect]
+        case "added token unmatched":
+            return "Its added token was not matched", _unmatched(tokenizer, reason)
+        case "normalizer":
+            typed, seen = inline(reason.typed.strip()), _change(reason.typed, reason.changed or b"")
+            return "The normalizer changed it", ["The model never sees", typed, "but only", seen]
+        case "pre-tokenizer":
+            return "The pre-tokenizer split it here", _pre_tokenizer(tokenizer, reason)
+        case "no such token":
+            return "No such token exists", _no_such_token(tokenizer, reason)
+        case "unknown":
+            return "It is unknown", _unknown(tokenizer, reason)
+        case "inside a longer token":
+            return "It is part of a longer token", ["It could be", wanted, "but here it ends up inside", culprit]
+        case "earlier merge":
+            return "An earlier merge took one of its parts", ["The token", wanted, *_earlier_merge(tokenizer, reason)]
+        case "no merge":
+            why = "exists, but no merge joins the parts that it falls into."
+            return "No merges lead to it", ["The token", wanted, why]
+        case "longer match":
+            why = "exists. But the search runs from the left, and had already taken"
+            return "An earlier, longer match took its start", ["The token", wanted, why, culprit]
+        case "higher score":
+            return "Another path scores higher", ["The token", wanted, *_scores(reason)]
+        case "tie":
+            return "Another path ties with it", ["The token", wanted, *_scores(reason)]
 
 
 def reason_card(tokenizer: Tokenizer, reason: Reason) -> Html:
+    title, sentence = _answer(tokenizer, reason)
     tokens = (token_chip(tokenizer, t.id, t.bytes) for t in reason.tokens[:24])
-    size = f" is in {count(len(reason.tokens), 'token')}: " * bool(reason.tokens)
+    size = f" is in {count(len(reason.tokens), 'token')}: " if reason.tokens else ""
     aside = reason.changed is not None and reason.cause not in ("normalizer", "added token", "dropped")
     return tag(
         "div",
-        tag("h3", _TITLES[reason.cause]),
-        tag("div", join(_SENTENCES[reason.cause](tokenizer, reason), " ")),
+        tag("h3", title),
+        tag("div", join(sentence, " ")),
         tag(
             "div",
             inline(reason.typed or reason.wanted.bytes),

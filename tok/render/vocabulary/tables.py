@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tok.analysis.vocabulary.scores import first_of_each_script, scores, summary
 from tok.core.text.wording import count, listed
-from tok.render.common.markup import Html, chip, join, number, table, tag
+from tok.render.common.markup import Html, chip, concat, number, table, tag
 from tok.render.common.names import ALGORITHM_NAMES
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
@@ -23,22 +23,13 @@ def meanings_table(tokenizers: Sequence[Tokenizer]) -> Html:
     """What each tokenizer's score is, and what was left out of the charts."""
     rows = []
     for tokenizer in tokenizers:
-        found = scores(tokenizer)
-        left_out = [
-            count(n, noun)
-            for n, noun in ((found.placeholders, "placeholder zero"), (found.sentinels, "sentinel score"))
-            if n
-        ]
-        if found.measure is None:
-            algorithm = ALGORITHM_NAMES[tokenizer.algorithm]
-            name, meaning = (
-                "no scores",
-                f"Its files ({algorithm}) give no token a score or a rank, so only its scripts are charted.",
-            )
-        else:
-            name, meaning = found.measure.name, found.measure.meaning
-        aside = tag("span", f" Left out: {listed(left_out)}.", class_="quiet") if left_out else ""
-        rows.append([title(tokenizer.name), tag("b", name, class_="together"), join([meaning, aside])])
+        found, algorithm = scores(tokenizer), ALGORITHM_NAMES[tokenizer.algorithm]
+        none = "no scores", f"Its files ({algorithm}) give no token a score or a rank, so only its scripts are charted."
+        name, meaning = found.measure[:2] if found.measure else none
+        kinds = (found.placeholders, "placeholder zero"), (found.sentinels, "sentinel score")
+        left_out = listed(count(*kind) for kind in kinds if kind[0])
+        aside = tag("span", f" Left out: {left_out}.", class_="quiet") if left_out else ""
+        rows.append([title(tokenizer.name), tag("b", name, class_="together"), concat(meaning, aside)])
     return table(["Tokenizer", "Score", "What it means"], rows)
 
 

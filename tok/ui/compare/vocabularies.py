@@ -79,7 +79,7 @@ def vocabularies(tokenizers: list[Tokenizer]) -> None:
         st.subheader("Other differences", anchor=False)
         components.show(tables.pipeline_table(found), "diff-pipeline")
     st.subheader("Scores of the shared tokens", anchor=False)
-    st.caption(correlation_words(found) + " At 1, both put them in the same order." * bool(found.scores))
+    st.caption(correlation_words(found) + (" At 1, both put them in the same order." if found.scores else ""))
     if found.scores:
         components.chart(scores_against_each_other(found, found.scores))
     st.subheader("Verdict", anchor=False)

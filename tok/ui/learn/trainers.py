@@ -71,15 +71,15 @@ def in_steps() -> None:
     with st.container(), messages.shown_errors():
         trained, story = session().remember("stepped", _stepped, text, merges, pattern, over_bytes)
         components.mount("growth", "training", story)
-        shown = f" The first {_SHOWN_CHARACTERS} characters are drawn, and all are counted." * (
-            len(text) > _SHOWN_CHARACTERS
-        )
-        st.caption(
+        caption = (
             "The commonest pair of neighbours is merged. In a tie, the pair that comes first in the text wins. "
             "Overlapping pairs all count, so aaa has a + a twice."
-            + " A wider gap is where the split pattern ends a word." * (pattern != NO_SPLIT)
-            + shown
         )
+        if pattern != NO_SPLIT:
+            caption += " A wider gap is where the split pattern ends a word."
+        if len(text) > _SHOWN_CHARACTERS:
+            caption += f" The first {_SHOWN_CHARACTERS} characters are drawn, and all are counted."
+        st.caption(caption)
         _keep(Recipe.of_files(trained.tokenizer.name, [trained.file]), trained.tokenizer, "stepped")
 
 

@@ -33,28 +33,25 @@ def settings_form(tokenizer: Tokenizer) -> None:
 
 
 def _controls(settings: Settings, key: str) -> dict[str, Any]:
-    chosen: dict[str, Any] = {}
+    chosen = settings.given()
     if settings.pattern is not None:
         options = list(dict.fromkeys([*NAMED, settings.pattern]))
+        hint = "Pick one, or type a regular expression. Merges never cross its matches, and other text is dropped."
         chosen["pattern"] = st.selectbox(
             "Split pattern",
             options,
             options.index(settings.pattern),
-            accept_new_options=True,
             key=f"{key}-pattern",
-            help="Pick one, or type a regular expression. Merges never cross its matches, and other text is dropped.",
+            help=hint,
+            accept_new_options=True,
         )
     if settings.normalizer is not None:
-        chosen["normalizer"] = st.selectbox(
-            "Normalizer",
-            NORMALIZERS,
-            NORMALIZERS.index(settings.normalizer),
-            key=f"{key}-normalizer",
-            help="nfkc unifies look-alikes, nmt also cleans up controls and whitespace, and cf folds case.",
-        )
+        hint = "nfkc unifies look-alikes, nmt also cleans up controls and whitespace, and cf folds case."
+        index = NORMALIZERS.index(settings.normalizer)
+        chosen["normalizer"] = st.selectbox("Normalizer", NORMALIZERS, index, key=f"{key}-normalizer", help=hint)
     if settings.dummy_prefix is not None:
-        help_text = "Put a space before the text, so that its first word is split like any other."
-        chosen["dummy_prefix"] = st.toggle("Dummy prefix", settings.dummy_prefix, key=f"{key}-prefix", help=help_text)
+        hint = "Put a space before the text, so that its first word is split like any other."
+        chosen["dummy_prefix"] = st.toggle("Dummy prefix", settings.dummy_prefix, key=f"{key}-prefix", help=hint)
     if settings.lowercase is not None:
         chosen["lowercase"] = st.toggle("Lower-case the text", settings.lowercase, key=f"{key}-lowercase")
     return chosen

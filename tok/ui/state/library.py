@@ -6,8 +6,7 @@ A name is never taken as a path. Only the sources that the server was started wi
 from tok.core.cache import Cache
 from tok.core.errors import TokError
 from tok.core.progress import Progress
-from tok.core.text.labels import printable
-from tok.core.text.wording import shorten
+from tok.core.text.wording import echoed
 from tok.sources import hub
 from tok.sources.builtin import BUILT_INS
 from tok.sources.combine import combine
@@ -50,7 +49,7 @@ def fetch(name: str, progress: Progress) -> Tokenizer:
 def _load(name: str, progress: Progress) -> Tokenizer:
     if not is_public(name):
         raise TokError(
-            f"There is no tokenizer called “{shorten(printable(name), 80)}” here. Pick one from the list, write "
+            f"There is no tokenizer called {echoed(name, 80)} here. Pick one from the list, write "
             "hf:ORG/NAME for the Hub, or upload its files: the app never reads a path."
         )
     if "," in name and name not in launch_sources():

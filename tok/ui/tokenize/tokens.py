@@ -28,7 +28,8 @@ def switches(tokenizer: Tokenizer) -> bool:
         return st.toggle("Match special tokens in the text", usual, help=help_text, **lasting(f"parse-special-{usual}"))
 
 
-def result(tokenizer: Tokenizer, parse_special: bool) -> None:
+def result(tokenizer: Tokenizer, _: str, parse_special: bool) -> None:
+    """The text is read from the workspace, since a keystroke changes it without a rerun."""
     visitor, space = session(), workspace()
     add_special, whitespace = bool(widget("add-special")), bool(widget("whitespace"))
 

@@ -154,6 +154,6 @@ def pager(total: int, key: str, noun: str, *, size: int = 25, of: object = None)
         if pages > 1:
             page = st.number_input("Page", 1, pages, key=key, width=150, label_visibility="collapsed")
         first = (page - 1) * size
-        shown = f"Page {page:,} of {pages:,}: {first + 1:,} to {min(total, first + size):,} of " * (pages > 1)
+        shown = f"Page {page:,} of {pages:,}: {first + 1:,} to {min(total, first + size):,} of " if pages > 1 else ""
         st.caption(f"{noun} {page:,} of {pages:,}" if size == 1 else shown + count(total, noun), width="content")
     return slice(first, first + size)

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from tok.core import limits
 from tok.ui.widgets import controls
 
 PART_CHARACTERS = 400
@@ -20,4 +21,5 @@ def part_of(text: str, caption: str) -> slice:
 
 
 def excerpt(text: str) -> str:
+    limits.check_editor_text(text)
     return text[part_of(text, "A long text is explained in parts, each tokenized alone. This is part")]
