@@ -3,7 +3,7 @@
 import streamlit as st
 
 from tok.ui.merges import scene, tree
-from tok.ui.state.session import session, widget, workspace
+from tok.ui.state.session import session, widget_value, workspace
 from tok.ui.widgets import controls, messages
 from tok.ui.widgets.excerpts import PART_CHARACTERS
 from tok.ui.widgets.vocabulary_size import vocabulary_size
@@ -29,7 +29,7 @@ def live() -> None:
     with st.container(), messages.shown_errors():
         if controls.can_encode(tokenizer):
             if has_merges:
-                tree.tree(tokenizer, is_alone=not widget("tree-sizes"))
+                tree.tree(tokenizer, is_alone=not widget_value("tree-sizes"))
             else:
                 scene.scene(tokenizer)
     if has_merges:

@@ -1,6 +1,11 @@
+import gc
+
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["tests.ui.fixtures"]
+
+# The loaded tokenizers are millions of objects, which the collector would search again and again.
+gc.set_threshold(100_000, 50, 1000)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)

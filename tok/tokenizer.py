@@ -1,4 +1,4 @@
-"""A tokenizer: its `Spec` and `Origin`, and the questions that the rest of tok asks of it."""
+"""A loaded tokenizer: its content (`Spec`), the files that it came from (`Origin`), and the engine that encodes."""
 
 import operator
 from bisect import bisect_left
@@ -45,14 +45,11 @@ class Tokenizer:
 
     def __init__(self, spec: Spec, origin: Origin) -> None:
         self.spec, self.origin, self.name = spec, origin, origin.name
-        self.algorithm, self.modes, self.library, self.pipeline = (
-            spec.algorithm,
-            spec.modes,
-            spec.library,
-            spec.pipeline,
-        )
+        self.algorithm, self.modes = spec.algorithm, spec.modes
+        self.library, self.pipeline = spec.library, spec.pipeline
         self.vocabulary, self.spelling, self.merges = spec.vocabulary, spec.vocabulary.spelling, spec.merges
-        self.has_model, self.has_ids, self.is_excerpt = spec.library is not None, spec.has_ids, spec.is_excerpt
+        self.has_ids, self.is_excerpt = spec.has_ids, spec.is_excerpt
+        self.has_model = spec.library is not None  # False for a config that came with no model file.
         self.is_whole = self.has_model and not self.is_excerpt
         self.unk_id, self.roles, self.matches_special = spec.unk_id, spec.roles, spec.matches_special
         self._added = {token.id: token for token in spec.added}
@@ -144,7 +141,7 @@ class Tokenizer:
         return token_id in self._added or self.vocabulary.row(token_id) is not None
 
     def id_of(self, content: str) -> int | None:
-        """The id of an added token, or of an entry in the vocabulary's own spelling."""
+        """The id of an added token, or of a piece as the vocabulary stores it: `Ġthe`, `▁the` or `##ing`."""
         added = (token.id for token in self.spec.added if token.content == content)
         return next(added, self.vocabulary.id_of.get(content))
 
@@ -170,7 +167,7 @@ class Tokenizer:
         return no_id_bytes(encoding, index) if token_id is None else self.bytes_of(token_id)
 
     def zero_is_a_score(self, kind: Kind) -> bool:
-        """Only for BPE's first merge. On any other piece, 0 is a placeholder."""
+        """Whether a stored 0 is a real score, as it is for SentencePiece BPE's first merge. Elsewhere it is unset."""
         return kind == "normal" and self.algorithm == "bpe"
 
     @cached_property
@@ -181,10 +178,8 @@ class Tokenizer:
             ranked = reversed(list(enumerate(self.merges.results)))
             return {vocabulary.id_of[piece]: rank for rank, piece in ranked if piece in vocabulary.id_of}
         if self.library == "tiktoken":
-            first_id, pairs = (
-                self.pipeline.model.get("first_id", 0),
-                zip(vocabulary.ids, vocabulary.pieces, strict=True),
-            )
+            first_id = self.pipeline.model.get("first_id", 0)
+            pairs = zip(vocabulary.ids, vocabulary.pieces, strict=True)
             return {token_id: token_id - first_id for token_id, piece in pairs if len(piece) > 1}
         if self.algorithm != "bpe" or vocabulary.scores is None:
             return {}
@@ -201,6 +196,7 @@ class Tokenizer:
         return wrapping_of(self.pipeline.post_processor, self.origin.model_file.name)
 
     def words(self, text: str, parse_special: bool | None = None) -> list[Word]:
+        """The pre-tokens and added tokens of a text, as the model meets them."""
         utf8(text)
         return self.engine.words(text, self.matches_special if parse_special is None else parse_special)
 
@@ -235,7 +231,7 @@ class Tokenizer:
 
     @property
     def load_error(self) -> str | None:
-        """Why it cannot encode, if it cannot."""
+        """Why its library refuses it, or None. Asking builds the engine."""
         built = self.derived(_engine_or_error, reads_origin=True)
         return built if isinstance(built, str) else None
 
@@ -263,7 +259,7 @@ def _engine_or_error(tokenizer: Tokenizer) -> Engine | str:
             return file.data
         return model_proto(spec) if spec.library == "sentencepiece" else tokenizer_json(spec)
 
-    if defect := next((defect for defect in file.defects if defect.stops), None):
+    if defect := next((defect for defect in file.defects if defect.is_fatal), None):
         return f"{file.name} cannot be run: {defect.detail}. Correct that in the file."
     try:
         return build_engine(tokenizer.spec, file.name, serialize)

@@ -3,7 +3,7 @@
 import tokenizers
 
 import tok
-from tests.bench.measuring import Ratio, medians, seconds
+from tests.bench.measuring import Ratio, forget_results, medians, seconds
 from tests.support import GPT2, hub_file
 
 
@@ -11,6 +11,7 @@ def ratios():
     path = hub_file(GPT2, "tokenizer.json")
 
     def ours(turn):
+        forget_results()
         tokenizer = tok.load(GPT2)
         tokenizer.encode("")  # Loading is timed on neither side.
         return seconds(tok.check, tokenizer)

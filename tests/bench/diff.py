@@ -1,7 +1,7 @@
 """A diff of two 250,000-token vocabularies, against loading them."""
 
 import tok
-from tests.bench.measuring import Ratio, medians, seconds
+from tests.bench.measuring import Ratio, forget_results, medians, seconds
 from tests.support import XLMR, hub_file
 from tok.analysis.compare.diff import diff
 
@@ -9,8 +9,13 @@ from tok.analysis.compare.diff import diff
 def ratios():
     path, fresh = hub_file(XLMR, "tokenizer.json"), []
 
+    def loaded_afresh(turn):
+        fresh.clear()
+        forget_results()
+        return seconds(load)
+
     def load():
         fresh[:] = tok.load(path), tok.load(path, "xlmr-language-tags")
 
-    loading, diffing = medians(lambda _: seconds(load), lambda _: seconds(diff, *fresh))
+    loading, diffing = medians(loaded_afresh, lambda _: seconds(diff, *fresh))
     yield Ratio("diff of XLM-R and XLM-R with tags", diffing, loading, 1)

@@ -10,6 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from tests.support import data
+from tok.tokenizer import RESULTS
 
 
 class Ratio(NamedTuple):
@@ -46,6 +47,12 @@ def fresh_text(language, size, turn):
 @cache
 def _lines(path):
     return path.read_text(encoding="utf-8").splitlines()
+
+
+def forget_results():
+    """Or a second load of the same content would find the first one's work done."""
+    RESULTS.clear()
+    gc.collect()
 
 
 def seconds(work, *arguments):

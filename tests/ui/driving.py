@@ -13,9 +13,11 @@ from playwright.sync_api import expect
 
 from tests.support import ROOT, as_bytes, require
 
+VIEWPORT = {"width": 1280, "height": 720}
+
 
 def chromium_path():
-    names = ("chromium", "chromium-browser", "google-chrome")
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     return os.environ.get("TOK_TEST_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
 
 
@@ -56,16 +58,17 @@ def serve(*sources, script="app.py", python=sys.executable, folder=ROOT, **envir
         server.wait()
 
 
+def new_tab(browser):
+    """With a profile of its own, so it shares nothing with another tab."""
+    return browser.new_context(viewport=VIEWPORT, permissions=["clipboard-read", "clipboard-write"]).new_page()
+
+
 class Visit:
-    def __init__(self, browser, server, path, query):
-        self.context = browser.new_context(
-            viewport={"width": 1280, "height": 720}, permissions=["clipboard-read", "clipboard-write"]
-        )
-        self.page = page = self.context.new_page()
-        self.faults = []
-        page.on("pageerror", lambda error: self.faults.append(str(error)))
+    def __init__(self, page, server, path, query):
+        self.page, self.faults, self._server, self._listeners = page, [], server, []
+        self.on("pageerror", lambda error: self.faults.append(str(error)))
         local = (server, "blob:", "data:")
-        page.on("request", lambda request: request.url.startswith(local) or self.faults.append(request.url))
+        self.on("request", lambda request: request.url.startswith(local) or self.faults.append(request.url))
         self.main = page.get_by_test_id("stMain")
         self.sidebar = page.get_by_test_id("stSidebar")
         self.editor = page.locator(".tok-editor textarea")
@@ -120,7 +123,22 @@ class Visit:
             button.click()
         return started.value.path().read_bytes()
 
-    def close(self):
+    def on(self, event, listener):
+        """Listen until this visit ends."""
+        self._listeners.append((event, listener))
+        self.page.on(event, listener)
+
+    def close(self, blank_page):
+        """Leave the tab as a new one would be, but for the scripts that it has compiled."""
         self.faults += self.page.get_by_test_id("stException").all_inner_texts()
-        self.context.close()
+        for listener in self._listeners:
+            self.page.remove_listener(*listener)
+        self.page.unroute_all()
+        self.page.goto(blank_page)
+        wiping = self.page.context.new_cdp_session(self.page)
+        wiping.send("Storage.clearDataForOrigin", {"origin": self._server, "storageTypes": "all"})
+        wiping.detach()
+        self.page.set_viewport_size(VIEWPORT)
+        self.page.emulate_media(color_scheme="light")
+        self.page.mouse.move(0, 0)
         return self.faults

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import require, require_hub
-from tests.ui.driving import Visit, chromium_path, launch, serve
+from tests.ui.driving import Visit, chromium_path, launch, new_tab, serve
 
 
 @pytest.fixture(scope="session")
@@ -27,15 +27,22 @@ def online_server(browser):
         yield address
 
 
+@pytest.fixture(scope="session")
+def idle_tabs():
+    """A tab that has opened the app before opens it again in a third of the time."""
+    return []
+
+
 @pytest.fixture
-def visit(browser, offline_server):
+def visit(browser, offline_server, idle_tabs):
     """Opens a page as a new visitor. No visit may end with a script error, a traceback or a call to another host."""
     visits = []
 
     def start(path="", server=offline_server, **query):
-        visits.append(Visit(browser, server, path, query))
+        visits.append(Visit(idle_tabs.pop() if idle_tabs else new_tab(browser), server, path, query))
         return visits[-1]
 
     yield start
-    faults = [fault for done in visits for fault in done.close()]
+    faults = [fault for done in visits for fault in done.close(f"{offline_server}/_stcore/health")]
+    idle_tabs += [done.page for done in reversed(visits)]
     assert not faults

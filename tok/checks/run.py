@@ -71,7 +71,7 @@ def run_checks(
                     known.by_code[each.code] = _outcome(each, textless)
             outcomes[each.code] = known.by_code[each.code]
         if isinstance(outcomes[each.code], Finding):
-            subject.found.add(each.code)
+            subject.found_codes.add(each.code)
     return _report(outcomes, subject)
 
 

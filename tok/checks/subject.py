@@ -29,7 +29,7 @@ class NotRun(Exception):
 
 
 def _main_scripts(text: str) -> list[str]:
-    """Those with a hundredth of the letters or a whole alphabet of them, the commonest first."""
+    """The scripts that have 1% of the letters, or 30 different ones. The commonest comes first."""
     letters: Counter[str] = Counter()
     kinds: Counter[str] = Counter()
     for character, times in Counter(text).items():
@@ -46,7 +46,7 @@ def vocabulary_text(tokenizer: Tokenizer) -> str:
 
 
 @cached
-def _scripts_held(tokenizer: Tokenizer) -> list[str]:
+def _vocabulary_scripts(tokenizer: Tokenizer) -> list[str]:
     added = (token.content for token in tokenizer.added_tokens if not token.special)
     merges = None if tokenizer.has_ids else tokenizer.merges
     ordinary = "".join([*(text for text in added if not MARKER.fullmatch(text)), *(merges.results if merges else ())])
@@ -59,10 +59,9 @@ class Subject:
     text: str
     added: Sequence[AddedToken]
     """The added tokens to judge: all of them, or those that a user is trying out."""
-    template: str | None
+    chat_template: str | None
     progress: Progress = silent
-    found: set[str] = field(default_factory=set)
-    """The codes found so far."""
+    found_codes: set[str] = field(default_factory=set)
     _results: dict[object, Any] = field(default_factory=dict, init=False)
 
     def once(self, compute: Callable[["Subject"], Item]) -> Item:
@@ -103,20 +102,20 @@ class Subject:
         if self.tokenizer.load_error:
             raise NotRun("The tokenizer cannot encode.")
 
-    def in_turn(self, items: Sequence[Item], doing: str, size: int = 10_000) -> Iterator[Sequence[Item]]:
+    def batches(self, items: Sequence[Item], doing: str, size: int = 10_000) -> Iterator[Sequence[Item]]:
         """Batches of a long job, with progress between them."""
         for start in range(0, len(items), size):
             self.progress(start / len(items), doing)
             yield items[start : start + size]
 
     @property
-    def scripts_held(self) -> list[str]:
-        return _scripts_held(self.tokenizer)
+    def vocabulary_scripts(self) -> list[str]:
+        return _vocabulary_scripts(self.tokenizer)
 
     @cached_property
     def scripts(self) -> list[str]:
         """The scripts that the tokenizer is for, going by the user's text and by the vocabulary."""
-        return list(dict.fromkeys([*_main_scripts(self.text[:_SAMPLED]), *self.scripts_held]))
+        return list(dict.fromkeys([*_main_scripts(self.text[:_SAMPLED]), *self.vocabulary_scripts]))
 
     @cached_property
     def samples(self) -> dict[str, str]:
@@ -155,21 +154,21 @@ class Subject:
         return [Evidence(token_id, self.tokenizer.bytes_of(token_id)) for token_id in ids]
 
     def ids_of(self, text: str) -> list[int | None]:
-        """Nothing if the text cannot be encoded, for a check that only wants an example."""
+        """The ids of a text, or none if it cannot be encoded, for a check that only wants an example."""
         try:
             return self.tokenizer.encode(text, parse_special=True).ids
         except TokError:
             return []
 
-    def tokens_of(self, text: str) -> str:
+    def describe_tokens(self, text: str) -> str:
         """The tokens of a text, for a message: "2 tokens (he llo)"."""
         encoding = self.tokenizer.encode(text, parse_special=True)
         labels = [shorten(label(self.tokenizer.bytes_at(encoding, at)), 20) for at in range(min(len(encoding), 8))]
         return f"{count(len(encoding), 'token')} ({' '.join(labels + (['…'] if len(encoding) > 8 else []))})"
 
 
-def named(tokens: Sequence[Evidence]) -> str:
-    """The subject of a sentence about the first of several tokens."""
+def first_and_more(tokens: Sequence[Evidence]) -> str:
+    """Several tokens in a message: “a” (id 5) and 2 more."""
     first = f"{quoted(tokens[0].bytes)}" + (f" (id {tokens[0].id})" if tokens[0].id is not None else "")
     return first + and_more(len(tokens), 1)
 

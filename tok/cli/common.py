@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from tok.core.errors import TokError
 from tok.core.progress import Progress
@@ -16,6 +17,7 @@ from tok.core.spec import MODES
 from tok.core.text.labels import printable
 from tok.core.text.patterns import NAMED
 from tok.core.text.wording import distinct_names
+from tok.formats.detect import reading
 from tok.formats.input.text import read_plain_text
 from tok.sources.load import load, split_sources
 from tok.tokenizer import Tokenizer
@@ -63,12 +65,15 @@ def text_from(options: argparse.Namespace) -> str:
         raise TokError("Give the text once: as an argument, or with --file F (- is standard input).")
     if options.file is None:
         return str(options.text)
+    with opened(options.file) as stream, reading(options.file):
+        return read_plain_text(stream.read())
+
+
+def opened(path: str) -> BinaryIO:
     try:
-        return read_plain_text(sys.stdin.buffer.read() if options.file == "-" else Path(options.file).read_bytes())
+        return sys.stdin.buffer if path == "-" else Path(path).open("rb")
     except OSError as error:
-        raise TokError(f"Cannot open {options.file}: {error.strerror}. Check the path.") from None
-    except TokError as error:
-        raise TokError(f"Cannot read {options.file}. {error}") from None
+        raise TokError(f"Cannot open {path}: {error.strerror}. Check the path.") from None
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tok.analysis.text.corpus import Row, measure, relative_costs
-from tok.cli.common import add_outputs, print_json, print_table, terminal_progress, tokenizers_from
+from tok.cli.common import add_outputs, opened, print_json, print_table, terminal_progress, tokenizers_from
 from tok.core.errors import TokError
 from tok.core.progress import Progress
 from tok.core.text.labels import printable, visible
@@ -38,13 +38,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--counts-only", action="store_true", help="only count, which is faster")
     parser.add_argument("--unused", action="store_true", help="with --json, list the ids that never occur")
     add_outputs(parser, "print the table as CSV")
-
-
-def _opened(path: str, stack: ExitStack) -> BinaryIO:
-    try:
-        return sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
-    except OSError as error:
-        raise TokError(f"Cannot open {path}: {error.strerror}. Check the path.") from None
 
 
 def _watched(corpus: Corpus, stream: BinaryIO, progress: Progress) -> Iterator[str]:
@@ -85,7 +78,7 @@ def run(options: argparse.Namespace) -> int:
         raise TokError("--unused needs --json, and cannot go with --counts-only. Change the options.")
     rows: list[Row] = []
     with ExitStack() as stack:
-        streams = [_opened(path, stack) for path in paths]
+        streams = [stack.enter_context(opened(path)) for path in paths]
         tokenizers = _tokenizers(options.sources)
         progress = stack.enter_context(terminal_progress())
         for name, stream in zip(names, streams, strict=True):

@@ -19,7 +19,7 @@ class Defect(NamedTuple):
     """A clause that says what is wrong, such as "id 2 is given to both a and b"."""
     ids: tuple[int, ...] = ()
     token: str = ""
-    stops: bool = False
+    is_fatal: bool = False
     """Whether the file cannot be run because of it."""
 
 
@@ -37,8 +37,8 @@ class ParsedFile(Value):
     notes: tuple[str, ...] = ()
     defects: tuple[Defect, ...] = ()
 
-    def after(self, notes: Iterable[str], defects: Iterable[Defect] = ()) -> Self:
-        """The same, with what was met on the way to it put before its own notes and defects."""
+    def with_notes(self, notes: Iterable[str], defects: Iterable[Defect] = ()) -> Self:
+        """A copy with these notes and defects put before its own."""
         return replace(self, notes=(*notes, *self.notes), defects=(*defects, *self.defects))
 
 
@@ -49,8 +49,8 @@ class ModelFile(ParsedFile):
     format: str
     spec: Spec
     """Its model, before added tokens, configs and settings are applied."""
-    wrap: tuple[str, str] | None = None
-    """The roles that go round one text and round a pair, such as "bos A", where the format settles that."""
+    wrapping: tuple[str, str] | None = None
+    """Templates of special tokens for one text, A, and for a pair, such as "bos A", where the format settles them."""
     defaults: Settings = field(default_factory=Settings)
     """A value for each setting that the format leaves open."""
     configure: Callable[[Spec, Settings], Pipeline] | None = None
@@ -79,7 +79,7 @@ class PartialModel(ParsedFile):
 
     kind: Literal["vocabulary", "merges", "merge lines"]
     entries: Any
-    """As parsed, with its cells not yet decoded: how to read them depends on the other file."""
+    """The JSON as parsed, or for "merge lines" the pairs of a merges.txt. Its meaning depends on the other file."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ class Origin(Value):
     model_file: ModelFile
     side_files: tuple[SideFile, ...]
     declared: Spec
-    """What those files say together."""
+    """What those files say together, before any change of mode."""
     notes: tuple[str, ...] = ()
     settings: Settings = field(default_factory=Settings)
     """The values that were used: the defaults, as a config and the user have changed them."""

@@ -63,7 +63,7 @@ def _choices(tokenizer: Tokenizer, matcher: Matcher, word: Word) -> Iterator[tup
         if found.failure:
             yield TokenRef(tokenizer.unk_id, data), ()
         else:
-            yield from ((turn.fits[0].token, tuple(fit.token for fit in turn.fits[1:])) for turn in found.turns)
+            yield from ((step.fits[0].token, tuple(fit.token for fit in step.fits[1:])) for step in found.steps)
     elif not tokenizer.has_model:
         yield from ((TokenRef(None, character.encode()), ()) for character in word.text)
     elif word.text in matcher.id_of or tokenizer.unk_id is not None:

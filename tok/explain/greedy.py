@@ -13,25 +13,25 @@ class SearchStep(NamedTuple):
 
 
 class GreedySearch(NamedTuple):
-    turns: list[SearchStep]
+    steps: list[SearchStep]
     failure: Literal["nothing fits", "too long"] | None = None
-    """Why the whole word became unknown, if it did. The last turn is then the one at which nothing fits."""
+    """Why the whole word became unknown, if it did. The last step is then the one at which nothing fits."""
 
 
 def greedy(matcher: Matcher, word: str, longest_word: int | None = None) -> GreedySearch:
     """There is no going back, even where a shorter token would have let the rest of the word fit.
 
     >>> import tok
-    >>> [turn.fits[0].token.bytes for turn in greedy(Matcher(tok.load("demo-wordpiece")), "tokened").turns]
+    >>> [step.fits[0].token.bytes for step in greedy(Matcher(tok.load("demo-wordpiece")), "tokened").steps]
     [b'token', b'ed']
     """
     if longest_word is not None and len(word) > longest_word:
         return GreedySearch([], "too long")
-    turns = []
+    steps = []
     position = 0
     while position < len(word):
-        turns.append(SearchStep(position, matcher.fits(word, position)))
-        if not turns[-1].fits:
-            return GreedySearch(turns, "nothing fits")
-        position = turns[-1].fits[0].end
-    return GreedySearch(turns)
+        steps.append(SearchStep(position, matcher.fits(word, position)))
+        if not steps[-1].fits:
+            return GreedySearch(steps, "nothing fits")
+        position = steps[-1].fits[0].end
+    return GreedySearch(steps)

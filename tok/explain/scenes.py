@@ -1,4 +1,4 @@
-"""A text that is not BPE, in parts that can each be drawn alone: a lattice, a greedy search or a look-up."""
+"""How an algorithm with no merges tokenizes a text, in scenes that can each be drawn: lattices, searches, look-ups."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from tok.explain.lattice import Lattice, lattices
 from tok.explain.trace import verify
 from tok.tokenizer import Tokenizer, cached
 
-_MOST_TURNS = 10
+_STEPS_IN_A_PART = 10
 
 
 class Attempt(NamedTuple):
@@ -28,12 +28,12 @@ class Attempt(NamedTuple):
 
 @dataclass(frozen=True)
 class Search:
-    """Some turns of a greedy search of the pre-token `text`."""
+    """Some steps of a greedy search of the pre-token `text`."""
 
     text: str
-    turns: list[SearchStep]
+    steps: list[SearchStep]
     attempts: list[list[Attempt]]
-    """For each turn, from the longest down to the one that is taken."""
+    """For each step, from the longest down to the one that is taken."""
     tokens: list[TokenRef]
     failure: str | None
     spelling: Spelling
@@ -71,27 +71,27 @@ def _longest_tried(tokenizer: Tokenizer, word: str, start: int) -> int:
     return len(word)
 
 
-def _attempts(tokenizer: Tokenizer, word: str, turn: SearchStep) -> list[Attempt]:
-    taken = turn.fits[:1]
-    failed = range(_longest_tried(tokenizer, word, turn.start), taken[0].end if taken else turn.start, -1)
-    return [*(Attempt(turn.start, end, None) for end in failed), *(Attempt(*fit) for fit in taken)]
+def _attempts(tokenizer: Tokenizer, word: str, step: SearchStep) -> list[Attempt]:
+    taken = step.fits[:1]
+    failed = range(_longest_tried(tokenizer, word, step.start), taken[0].end if taken else step.start, -1)
+    return [*(Attempt(step.start, end, None) for end in failed), *(Attempt(*fit) for fit in taken)]
 
 
 def _searches(tokenizer: Tokenizer, word: str) -> Iterator[Search]:
     """Longest match may take a whole text as one word, so that is shown in parts."""
     found = search(tokenizer, word)
     parts: list[list[SearchStep]] = [[]]
-    for turn in found.turns:
+    for step in found.steps:
         if tokenizer.algorithm == "longest-match" and parts[-1]:
-            data, has_text = turn.fits[0].token.bytes, any(t.fits[0].token.bytes.strip() for t in parts[-1])
-            if (data[:1].isspace() and has_text) or (len(parts[-1]) >= _MOST_TURNS and data[0] & 0xC0 != 0x80):
+            data, has_text = step.fits[0].token.bytes, any(t.fits[0].token.bytes.strip() for t in parts[-1])
+            if (data[:1].isspace() and has_text) or (len(parts[-1]) >= _STEPS_IN_A_PART and data[0] & 0xC0 != 0x80):
                 parts.append([])
-        parts[-1].append(turn)
+        parts[-1].append(step)
     unknown = TokenRef(tokenizer.unk_id, tokenizer.spelling.text_of(word))
-    for turns in parts:
-        tokens = [unknown] if found.failure else [turn.fits[0].token for turn in turns]
+    for steps in parts:
+        tokens = [unknown] if found.failure else [step.fits[0].token for step in steps]
         yield Search(
-            word, turns, [_attempts(tokenizer, word, turn) for turn in turns], tokens, found.failure, tokenizer.spelling
+            word, steps, [_attempts(tokenizer, word, step) for step in steps], tokens, found.failure, tokenizer.spelling
         )
 
 

@@ -57,11 +57,8 @@ class Corpus:
             raise TokError(printable(f"Cannot read {self.name}. {error}")) from None
         except (EOFError, zlib.error, OSError, UnicodeError) as error:
             cause = shorten(str(error).rstrip("."), 120)
-            raise TokError(
-                printable(
-                    f"Cannot read {self.name} after line {self._number:,}: {cause}. Get a whole copy of the file."
-                )
-            ) from None
+            where = f"{self.name} after line {self._number:,}"
+            raise TokError(printable(f"Cannot read {where}: {cause}. Get a whole copy of the file.")) from None
 
     def _lines(self, stream: Any) -> Iterator[str]:
         """With their ends. Only a line feed ends one, or a carriage return where the file starts with no line feed."""

@@ -115,7 +115,7 @@ def _read(file: File) -> ParsedFile:
         is_config = isinstance(part, SideFile) and part.kind != "added tokens"
         repeats = tuple(defect for defect in file.json.repeats if not is_config or defect.kind == "shared id")
         notes = [*removal_note(file.name, file.json.removed), *(f"In {file.name}, {f.detail}." for f in repeats[:1])]
-        return part.after(notes, repeats)
+        return part.with_notes(notes, repeats)
     if file.json.value == {}:
         raise EmptyObject(f"It is an empty JSON object. {_REMEDY}")
     keys = f": its keys are {listed(shorten(key, 20) for key in file.json_object)}" if file.json_object else ""

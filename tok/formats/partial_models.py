@@ -32,7 +32,7 @@ def join_partial_models(files: Sequence[PartialModel]) -> ModelFile:
     name = " + ".join(file.name for file in (*vocabularies, *merge_lists))
     with reading(name):
         model = _join(name, vocabularies[0].entries if vocabularies else None, merge_lists[0] if merge_lists else None)
-    return model.after(chain(*(file.notes for file in files)), chain(*(file.defects for file in files)))
+    return model.with_notes(chain(*(file.notes for file in files)), chain(*(file.defects for file in files)))
 
 
 def _join(name: str, vocab: Any, merges: PartialModel | None) -> ModelFile:

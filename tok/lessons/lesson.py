@@ -11,6 +11,7 @@ from tok.render.merges.tree_view import TreeView
 from tok.tokenizer import Tokenizer
 
 Switches = Collection[str]
+Figure = Html | TreeView
 MOST_ROWS = 8
 
 
@@ -31,13 +32,13 @@ class Lesson:
     sentences: str
     examples: Mapping[str, str]
     """Texts by their buttons' titles. The figure starts with the first."""
-    figure: Callable[[str, Switches], Html | TreeView]
+    figure: Callable[[str, Switches], Figure]
     """Of a text, and of the switches that are on."""
     question: Callable[[], Question]
     switches: tuple[str, ...] = ()
     uses: str = ""
     """Which tokenizer the figure shows."""
-    with_another: Callable[[Tokenizer, str], Html | TreeView] | None = None
+    with_another: Callable[[Tokenizer, str], Figure] | None = None
     """The figure under a tokenizer of the visitor's choice."""
 
     @property

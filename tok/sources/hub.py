@@ -39,7 +39,7 @@ def read_hub(source: str, progress: Progress) -> list[ParsedFile]:
         notes = ("The Hub could not be reached, so this is the copy that was downloaded earlier.",)
     progress(0.9, "Reading the vocabulary")
     parts = read_folder(list(paths), lambda name: read_one(paths[name]), repo)
-    return [parts[0].after(notes), *parts[1:]]
+    return [parts[0].with_notes(notes), *parts[1:]]
 
 
 def _download(repo: str, revision: str | None, progress: Progress) -> dict[str, Path]:

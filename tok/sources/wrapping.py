@@ -25,8 +25,8 @@ def _templates(model: ModelFile, config: Mapping[str, Any]) -> tuple[str, str, s
     if "add_bos_token" in config or "add_eos_token" in config:
         adds_bos = config.get("add_bos_token", name.startswith(("Llama", "Gemma")))
         return *bos_and_eos(bool(adds_bos), bool(config.get("add_eos_token"))), ""
-    if model.wrap:
-        return *model.wrap, ""
+    if model.wrapping:
+        return *model.wrapping, ""
     for names, (single, pair) in _CLASS_TEMPLATES.items():
         if name.lower().startswith(tuple(map(str.lower, names))):
             return single, pair, f"as the class {name} does"

@@ -1,4 +1,4 @@
-// Makes a row of many buttons one tab stop, within which the arrow keys move. It is put in front of the scripts that use it.
+// Makes a row of many buttons one tab stop, within which the arrow keys move.
 function arrowKeys(toolbar) {
   const buttons = [...(toolbar?.querySelectorAll("button") ?? [])];
   const stop = buttons.find((button) => button.ariaPressed === "true") ?? buttons[0];

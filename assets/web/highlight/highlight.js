@@ -3,10 +3,7 @@
 // A text this short is drawn larger, for the back of a room.
 const SHORT_TEXT = 64;
 
-export default function ({ parentElement, data, setTriggerValue }) {
-  const root = parentElement.querySelector(".tok-highlight");
-  drawLive(root, data, (data) => draw(root, data, (event) => setTriggerValue("event", event)));
-}
+export default liveComponent(".tok-highlight", draw);
 
 // Replace only the children that differ, since laying out a thousand tokens again takes far longer than comparing them.
 function patch(part, html) {

@@ -3,10 +3,7 @@
 const LARGEST_SCALE = 1.35;
 const SMALLEST_SCALE = 0.7;
 
-export default function ({ parentElement, data, setTriggerValue }) {
-  const root = parentElement.querySelector(".tok-scene");
-  drawLive(root, data, (data) => update(root, data, (event) => setTriggerValue("event", event)));
-}
+export default liveComponent(".tok-scene", update);
 
 function update(root, data, send) {
   const stage = root.querySelector(".stage");

@@ -5,11 +5,7 @@ const SMALLEST_READABLE = 0.85;
 const LARGEST_AUTOMATIC = 1.3;
 const LARGEST_CANVAS = 16000;
 
-export default function ({ parentElement, data, setTriggerValue }) {
-  const root = parentElement.querySelector(".tok-trees");
-  root.player ??= new Player(root);
-  drawLive(root, data, (data) => root.player.update(data, (event) => setTriggerValue("event", event)));
-}
+export default liveComponent(".tok-trees", (root, data, send) => (root.player ??= new Player(root)).update(data, send));
 
 class Player {
   constructor(root) {

@@ -1,10 +1,7 @@
 // Shows HTML from tok.render, and reports a click on a token that leads to its tree, or on a button that sends a word.
-export default function ({ parentElement, data, setTriggerValue }) {
-  const root = parentElement.querySelector(".tok-view");
-  drawLive(root, data, (data) => draw(root, data, setTriggerValue));
-}
+export default liveComponent(".tok-view", draw);
 
-function draw(root, data, setTriggerValue) {
+function draw(root, data, send) {
   if (root.shown !== data.html) {
     const focused = root.contains(document.activeElement) && document.activeElement.dataset.send;
     const scrolled = root.firstElementChild?.scrollTop;
@@ -20,8 +17,8 @@ function draw(root, data, setTriggerValue) {
     if (target) document.querySelector(target)?.scrollIntoView({ behavior: "smooth" });
     const button = event.target.closest("[data-open], [data-send]");
     if (!button) return;
-    if ("send" in button.dataset) return setTriggerValue("event", { send: button.dataset.send });
-    setTriggerValue("event", { open: Number(button.dataset.open) });
+    if ("send" in button.dataset) return send({ send: button.dataset.send });
+    send({ open: Number(button.dataset.open) });
     document.querySelector(".tok-heading")?.scrollIntoView({ behavior: "smooth", block: "center" });
   };
 }

@@ -19,7 +19,7 @@ def test_typing_needs_no_rerun_and_the_rest_of_the_app_has_the_text(visit):
     user.page.evaluate("document.fonts.ready.then(() => null)")
     user.page.wait_for_load_state("networkidle")
     sent = []
-    user.page.on("request", lambda request: sent.append(request.url))
+    user.on("request", lambda request: sent.append(request.url))
     user.editor.press("End")
     user.editor.press_sequentially("bc def")
     expect(user.running).to_have_text("abc def")
@@ -93,7 +93,7 @@ def test_trees_and_lessons_follow_typing_by_the_short_cut(visit, page, query, se
     drawn, posts = user.main.locator(selector), []
     expect(drawn.first).to_be_visible()
     before = drawn.count()
-    user.page.on("response", lambda response: posts.append(response))
+    user.on("response", lambda response: posts.append(response))
     user.editor.press("End")
     user.editor.press_sequentially("ater")
     expect(drawn).to_have_count(before + 4)

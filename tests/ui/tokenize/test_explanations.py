@@ -77,7 +77,7 @@ def test_wordpiece_shows_each_candidate_and_why_a_word_is_unknown(visit):
 def test_longest_match_by_link_or_by_switch(visit):
     user = visit("merges", text="भाषाको", mode="longest-match")
     expect(user.roots.locator(".note")).to_have_text(["298", "266", "273"])
-    user.press("Merge order")
+    user.main.get_by_role("radio", name="Merge order").click()
     expect(user.main.locator(".row .chip small")).to_have_text(["297", "262", "149", "273"])
 
 

@@ -11,7 +11,7 @@ from tok.analysis.text.round_trips import survives
 from tok.analysis.vocabulary.added_tokens import sort_of
 from tok.checks.report import Evidence
 from tok.checks.rule import Found, rule
-from tok.checks.subject import Subject, added_evidence, named, vocabulary_text
+from tok.checks.subject import Subject, added_evidence, first_and_more, vocabulary_text
 from tok.core.text.spelling import BYTE_PIECE, from_byte_level
 from tok.core.text.wording import count, quoted
 from tok.core.token import AddedToken
@@ -38,7 +38,7 @@ def whitespace_added_token(subject: Subject) -> Found | None:
         return None
     evidence = added_evidence(tokens)
     example = tokens[0].content.join(["the", "big", "dog"])
-    message = f"Whitespace is an added token: {named(evidence)}."
+    message = f"Whitespace is an added token: {first_and_more(evidence)}."
     if subject.tokenizer.has_model and (ids := subject.ids_of(example)):
         bare = subject.tokenizer.engine.bare_ids(example)
         if len(ids) > len(bare):
@@ -66,7 +66,7 @@ def marker_not_special(subject: Subject) -> Found | None:
         return None
     evidence = added_evidence(tokens)
     return Found(
-        f"Decoding keeps {named(evidence)}, even when it skips special tokens.",
+        f"Decoding keeps {first_and_more(evidence)}, even when it skips special tokens.",
         'Set "special": true on each, or add them with add_special_tokens rather than add_tokens. The ids stay the '
         "same. Leave a marker as it is if your code must find it in decoded text.",
         evidence,
@@ -89,7 +89,8 @@ def special_normalized(subject: Subject) -> Found | None:
         return None
     evidence, example = added_evidence(missed), examples[missed[0]]
     return Found(
-        f"Matching comes after normalizing for {named(evidence)}: {quoted(example)} is {subject.tokens_of(example)}.",
+        f"Matching comes after normalizing for {first_and_more(evidence)}: {quoted(example)} is "
+        f"{subject.describe_tokens(example)}.",
         'Set "normalized": false on each, in tokenizer.json and in tokenizer_config.json.',
         evidence,
         example,
@@ -119,9 +120,9 @@ def strip_eats_whitespace(subject: Subject) -> Found | None:
     flags = dict.fromkeys(left, "lstrip") | {t: ("lstrip and " if t in left else "") + "rstrip" for t in right}
     tokens = sorted(flags, key=lambda token: (not token.rstrip, token.id))
     evidence = [Evidence(token.id, token.content.encode(), flags[token]) for token in tokens]
-    first, word = tokens[0], subject.plain_word
+    first, word, side = tokens[0], subject.plain_word, "after" if right else "before"
     return Found(
-        f"Whitespace is stripped beside {named(evidence)}: the line feed {'after' if right else 'before'} it is lost.",
+        f"Whitespace is stripped beside {first_and_more(evidence)}: the line feed {side} it is lost.",
         'Set "lstrip" and "rstrip" to false on each, unless the model was trained with them.',
         evidence,
         f"{first.content}\n{word}" if right else f"{word}\n{first.content}",
@@ -163,7 +164,7 @@ def added_token_splits_words(subject: Subject) -> Found | None:
     hosts = sorted(_hosts(subject, tokens).items(), key=lambda item: item[0].id)
     harm = {
         token: text
-        for batch in subject.in_turn(hosts, "Trying each added token inside words", 500)
+        for batch in subject.batches(hosts, "Trying each added token inside words", 500)
         for token, words in batch
         for text in islice(_harmed(subject, token, words), 1)
     }
@@ -173,8 +174,8 @@ def added_token_splits_words(subject: Subject) -> Found | None:
     example = next(iter(harm.values()))
     back = tokenizer.decode(tokenizer.encode(example).ids)
     return Found(
-        f"Words are split at {named(evidence)}. {quoted(example)} goes from "
-        f"{count(len(tokenizer.engine.bare_ids(example)), 'token')} to {subject.tokens_of(example)}"
+        f"Words are split at {first_and_more(evidence)}. {quoted(example)} goes from "
+        f"{count(len(tokenizer.engine.bare_ids(example)), 'token')} to {subject.describe_tokens(example)}"
         + (f", and decodes as {quoted(back)}" if not survives(tokenizer, example) else "")
         + ".",
         'Set "single_word": true on a token that is a whole word. Parts of words belong in the model\'s own '
@@ -205,7 +206,7 @@ def added_token_round_trip(subject: Subject) -> Found | None:
     subject.need_vocabulary()
     space = subject.tokenizer.spelling.space or " "
     changed = {}
-    for batch in subject.in_turn(tokens, "Decoding each added token", 2000):
+    for batch in subject.batches(tokens, "Decoding each added token", 2000):
         for token in batch:
             back = _decoded(subject, token)
             # A space mark is meant to become a space, and a normalized token to come back normalized.
@@ -221,7 +222,7 @@ def added_token_round_trip(subject: Subject) -> Found | None:
     first = next(iter(changed))
     why = " A byte-level decoder takes each letter from À to ÿ for one byte." if tokenizer.spelling.byte_level else ""
     return Found(
-        f"Decoding changes {named(evidence)}: it comes back as {quoted(changed[first])}.{why}",
+        f"Decoding changes {first_and_more(evidence)}: it comes back as {quoted(changed[first])}.{why}",
         "Put it in the model's own vocabulary, in that spelling and with the merges that build it, or leave it out.",
         evidence,
         first.content,

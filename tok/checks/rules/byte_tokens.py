@@ -86,7 +86,7 @@ def partial_character(subject: Subject) -> Found | None:
     example = next(chain(_texts_giving(subject, longer), _texts_giving(subject, single)), None)
     return Found(
         f"Not whole UTF-8: {listed(sorts)}."
-        + (f" {quoted(example)} is {subject.tokens_of(example)}." if example else ""),
+        + (f" {quoted(example)} is {subject.describe_tokens(example)}." if example else ""),
         "The file needs no change. Decode whole sequences, or hold bytes back until a character is complete.",
         longer + single,
         example,

@@ -6,7 +6,7 @@ from typing import Any
 
 from tok.checks.report import Evidence
 from tok.checks.rule import Found, rule
-from tok.checks.subject import NotRun, Subject, named
+from tok.checks.subject import NotRun, Subject, first_and_more
 from tok.core.pipeline import inserted_tokens
 from tok.core.text.wording import count, listed, quoted
 from tok.core.token import ROLES, Role
@@ -144,7 +144,7 @@ def id_beyond_model(subject: Subject) -> Found | None:
     texts = (token.bytes.decode("utf-8", "ignore") for token in beyond[:50])
     needed = max(token.id or 0 for token in beyond) + 1
     return Found(
-        f"vocab_size in {file} is {size:,}, which leaves no row for {named(beyond)}.",
+        f"vocab_size in {file} is {size:,}, which leaves no row for {first_and_more(beyond)}.",
         f"Call model.resize_token_embeddings({needed}) and save the model again, or use the tokenizer that it was "
         "trained with.",
         beyond,
@@ -201,7 +201,7 @@ def pad_is_eos(subject: Subject) -> Found | None:
     content = roles["pad"]
     evidence = [Evidence(subject.tokenizer.id_of(content), content.encode())]
     return Found(
-        f"{named(evidence)} is both pad and eos.",
+        f"{first_and_more(evidence)} is both pad and eos.",
         "Before fine-tuning, set pad_token to a special token that has no other use, or mask the labels by the "
         "attention mask and not by id.",
         evidence,

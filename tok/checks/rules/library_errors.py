@@ -19,7 +19,7 @@ def _explanations(subject: Subject) -> list[str]:
         codes.append("duplicate-id")
     elif tokenizer.algorithm == "unigram":
         codes += ["bad-score", "missing-unk"]
-    return [code for code in codes if code in subject.found]
+    return [code for code in codes if code in subject.found_codes]
 
 
 def _texts(subject: Subject) -> Iterator[str]:
@@ -43,7 +43,7 @@ def engine_refuses(subject: Subject) -> Found | None:
         if codes := _explanations(subject):
             raise NotRun(f"The library stops at {codes[0]}. Check again once that is mended.")
         return _found(tokenizer.load_error)
-    if "missing-unk" in subject.found:
+    if "missing-unk" in subject.found_codes:
         raise NotRun("The library stops at missing-unk. Check again once that is mended.")
     for text in _texts(subject):
         try:

@@ -94,7 +94,7 @@ def unknown_characters(subject: Subject) -> Found | None:
         return _found(subject, own, sampled, "is unknown", fix)
 
     # The model surely has much that the added tokens lack. Only a script that they set out to add is worth trying.
-    scripts = [script for script in subject.scripts if script in subject.scripts_held and script != "Latin"]
+    scripts = [script for script in subject.scripts if script in subject.vocabulary_scripts and script != "Latin"]
     if not scripts and not subject.text:
         raise NotRun("It needs the model file, or a text of yours.")
     sampled = {

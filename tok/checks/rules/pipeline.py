@@ -114,8 +114,8 @@ def drops_joiners(subject: Subject) -> Found | None:
         return None
     word = min(lost.values(), key=words.index)
     return Found(
-        f"{listed(map(quoted, lost))} never reach{'es' * (len(lost) == 1)} the model: {quoted(word)} becomes "
-        f"{quoted(after[word])}.{subject.settings_note}",
+        f"{listed(map(quoted, lost))} {'never reaches' if len(lost) == 1 else 'never reach'} the model: {quoted(word)} "
+        f"becomes {quoted(after[word])}.{subject.settings_note}",
         "Train with a normalizer that keeps U+200C and U+200D: NFC or NFKC, rather than nmt_nfkc or BERT's clean_text.",
         [Evidence(None, joiner.encode()) for joiner in lost],
         word,

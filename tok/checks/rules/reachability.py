@@ -7,7 +7,7 @@ from itertools import product
 from tok.analysis.vocabulary.scripts import script_of_character
 from tok.checks.report import Evidence, View
 from tok.checks.rule import Found, rule
-from tok.checks.subject import NotRun, Subject, named, vocabulary_text
+from tok.checks.subject import NotRun, Subject, first_and_more, vocabulary_text
 from tok.core.encoding import is_whole_text
 from tok.core.errors import TokError
 from tok.core.text.wording import quoted
@@ -52,7 +52,7 @@ def _lost_in_the_model(subject: Subject, rows: list[int]) -> Iterator[int]:
     if tokenizer.algorithm not in ("bpe", "unigram") or tokenizer.library == "tiktoken":
         return  # These look a whole word up.
     can_ask = not (tokenizer.load_error or vocabulary.spelling.prefix or vocabulary.spelling.suffix)
-    for batch in subject.in_turn(rows, "Passing each token through the model"):
+    for batch in subject.batches(rows, "Passing each token through the model"):
         pieces = [vocabulary.pieces[row] for row in batch]
         if can_ask and (made := tokenizer.engine.model_ids(pieces)) is not None:
             whole = [ids == [vocabulary.id_of.get(piece)] for ids, piece in zip(made, pieces, strict=True)]
@@ -100,7 +100,7 @@ def _shapes(subject: Subject, rows: Sequence[int]) -> dict[str, list[int]]:
 def _lost_before_the_model(subject: Subject, rows: list[int]) -> list[int]:
     """One token of each shape is tried, and the rest only if that one fails."""
     lost = []
-    for batch in subject.in_turn(list(_shapes(subject, rows).values()), "Trying each token in a text", 2000):
+    for batch in subject.batches(list(_shapes(subject, rows).values()), "Trying each token in a text", 2000):
         for group in batch:
             if not _fits_in_a_word(subject, group[0]):
                 lost += [group[0], *(row for row in group[1:] if not _fits_in_a_word(subject, row))]
@@ -138,9 +138,9 @@ def unreachable_token(subject: Subject) -> Found | None:
         "pre-tokenizer": "the pre-tokenizer splits it before the model sees it",
         "normalizer": "the normalizer changes it before the model sees it",
     }[first.remark]
-    message = f"No text produces {named(evidence)}: {reason}."
+    message = f"No text produces {first_and_more(evidence)}: {reason}."
     if subject.ids_of(example):
-        message += f" {quoted(example)} is {subject.tokens_of(example)}."
+        message += f" {quoted(example)} is {subject.describe_tokens(example)}."
     if first.remark in ("pre-tokenizer", "normalizer"):
         message += subject.settings_note
     fixes = " ".join(_FIXES[cause] for cause in dict.fromkeys(token.remark for token in evidence))

@@ -5,7 +5,7 @@ import re
 from tok.checks.report import Evidence
 from tok.checks.rule import Found, rule
 from tok.checks.rules.configs import role_ids
-from tok.checks.subject import NotRun, Subject, named
+from tok.checks.subject import NotRun, Subject, first_and_more
 from tok.core.errors import TokError
 from tok.core.text.wording import quoted
 from tok.engines.sandbox.chat import BrokenTemplate, render_chat
@@ -18,7 +18,7 @@ _TURNS = [("system", "Be brief."), ("user", "How are you?"), ("assistant", _ANSW
 
 def sample_chat(subject: Subject) -> str:
     """Some templates take no system message, and some want each message as a list of parts."""
-    if subject.template is None:
+    if subject.chat_template is None:
         raise NotRun("The files have no chat template.")
     failures = []
     for turns, in_parts in ((_TURNS, False), (_TURNS[1:], False), (_TURNS[1:], True)):
@@ -26,7 +26,7 @@ def sample_chat(subject: Subject) -> str:
             {"role": role, "content": [{"type": "text", "text": text}] if in_parts else text} for role, text in turns
         ]
         try:
-            return render_chat(subject.tokenizer.spec, subject.template, messages, generation_prompt=True)
+            return render_chat(subject.tokenizer.spec, subject.chat_template, messages, generation_prompt=True)
         except BrokenTemplate:
             raise
         except TokError as failure:
@@ -51,7 +51,7 @@ def double_bos(subject: Subject) -> Found | None:
         return None
     evidence = subject.evidence([first])
     return Found(
-        f"The template writes {named(evidence)}, and encoding with special tokens added puts another before it.",
+        f"The template writes {first_and_more(evidence)}, and adding special tokens puts another before it.",
         "Encode a rendered chat with add_special_tokens=False, or let apply_chat_template tokenize it.",
         evidence,
         chat,
@@ -78,12 +78,12 @@ def template_marker_not_token(subject: Subject) -> Found | None:
         return None
     evidence = [Evidence(None, marker.encode()) for marker in split]
     cost = (
-        f"is {subject.tokens_of(split[0])}"
+        f"is {subject.describe_tokens(split[0])}"
         if subject.tokenizer.has_model
         else "is in no file given; the model file may have it"
     )
     return Found(
-        f"The template writes {named(evidence)}. {quoted(split[0])} {cost}.",
+        f"The template writes {first_and_more(evidence)}. {quoted(split[0])} {cost}.",
         "Add each marker as a special token and resize the embeddings, or use the template that came with this model.",
         evidence,
         split[0],

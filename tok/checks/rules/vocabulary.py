@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from tok.checks.report import Evidence
 from tok.checks.rule import Found, rule
-from tok.checks.subject import NotRun, Subject, named
+from tok.checks.subject import NotRun, Subject, first_and_more
 from tok.core.encoding import is_whole_text
 from tok.core.origin import Defect
 from tok.core.text.wording import count, listed, quoted
@@ -35,7 +35,7 @@ def _repeated(keys: Sequence[Key], values: Iterable[Value]) -> dict[Key, list[Va
 
 def _sentence(clauses: Sequence[str]) -> str:
     more = f" There {'is' if len(clauses) == 2 else 'are'} {count(len(clauses) - 1, 'more such case')}."
-    return f"{clauses[0][0].upper()}{clauses[0][1:]}." + more * (len(clauses) > 1)
+    return f"{clauses[0][0].upper()}{clauses[0][1:]}." + (more if clauses[1:] else "")
 
 
 def _as_text(subject: Subject, data: bytes) -> str | None:
@@ -48,16 +48,13 @@ def duplicate_id(subject: Subject) -> Found | None:
     """The model cannot tell the two apart, and decoding gives back the wrong one."""
     tokenizer, vocabulary = subject.tokenizer, subject.tokenizer.vocabulary
     shared = _repeated(vocabulary.ids, vocabulary.data)
-    if tokenizer.spec.library_owns_added:
-        # The library numbers added tokens from the count of entries, which after a gap is an id in use.
-        for token in tokenizer.added_tokens:
-            if (row := vocabulary.row(token.id)) is not None and vocabulary.pieces[row] != token.content:
-                shared.setdefault(token.id, [vocabulary.data[row]]).append(token.content.encode())
-    else:
-        for token in tokenizer.origin.model_file.added or ():
-            row = vocabulary.row(token.id)
-            if row is not None and vocabulary.data[row] != token.content.encode() != vocabulary.pieces[row].encode():
-                shared.setdefault(token.id, [vocabulary.data[row]]).append(token.content.encode())
+    # The library numbers added tokens from the count of entries, which after a gap is an id in use.
+    by_library = tokenizer.spec.library_owns_added
+    for token in tokenizer.added_tokens if by_library else tokenizer.origin.model_file.added or ():
+        row, data = vocabulary.row(token.id), token.content.encode()
+        if row is not None and vocabulary.pieces[row] != token.content and (by_library or vocabulary.data[row] != data):
+            shared.setdefault(token.id, [vocabulary.data[row]]).append(data)
+    if not by_library:
         for part in tokenizer.origin.files:
             tokens = part.added or ()
             shared |= _repeated([token.id for token in tokens], (token.content.encode() for token in tokens))
@@ -180,10 +177,8 @@ def missing_unk(subject: Subject) -> Found | None:
         fault = f"The model's unk_token is {quoted(name)}, which is not in its vocabulary"
     else:
         return None
-    missing, falls_back = (
-        tokenizer.vocabulary.missing_bytes,
-        tokenizer.algorithm == "bpe" and options.get("byte_fallback"),
-    )
+    missing = tokenizer.vocabulary.missing_bytes
+    falls_back = tokenizer.algorithm == "bpe" and options.get("byte_fallback")
     has_every_byte = (tokenizer.spelling.byte_level and not missing()) or (falls_back and not missing(as_fallback=True))
     if has_every_byte and tokenizer.algorithm != "wordlevel" and options.get("unk_id") is None:
         return None  # It is never asked for.
@@ -214,7 +209,7 @@ def bad_score(subject: Subject) -> Found | None:
     if not bad:
         return None
     return Found(
-        f"The score is not finite for {named(bad)}: it is {bad[0].remark}.",
+        f"The score is not finite for {first_and_more(bad)}: it is {bad[0].remark}.",
         "Train the tokenizer again, or give each such token a finite score just below the lowest of the others.",
         bad,
         _as_text(subject, bad[0].bytes.strip()),

@@ -58,7 +58,7 @@ def wordpiece_model(
         name,
         "vocab.txt",
         Spec("wordpiece", vocabulary, pipeline=Pipeline(model=model), unk_id=id_of.get(unknown)),
-        wrap=("cls A sep", "cls A sep B:1 sep:1"),
+        wrapping=("cls A sep", "cls A sep B:1 sep:1"),
         defaults=Settings(lowercase=not cased),
         configure=_bert_pipeline,
         added=tuple(sorted(special, key=lambda token: token.id)),

@@ -82,7 +82,7 @@ def read_stream(name: str, stream: BinaryIO, size: int) -> ModelFile:
     )
     if model != "bert":
         adds_bos = fields.get("add_bos_token", model == "llama" or str(fields.get("pre")) in _WHOLE_WORDS_WIN)
-        found = replace(found, wrap=bos_and_eos(bool(adds_bos), bool(fields.get("add_eos_token"))))
+        found = replace(found, wrapping=bos_and_eos(bool(adds_bos), bool(fields.get("add_eos_token"))))
     config = {key: _readable(value) for key, value in fields.items() if not isinstance(value, list)}
     return replace(
         found, format=f"GGUF ({model})", added=added or found.added, roles={**found.roles, **roles}, config=config

@@ -166,7 +166,7 @@ def _mislabelled(entries: Entries | None, reading: Reading) -> frozenset[int] | 
 def _shared_ids(vocab: object, entries: Entries | None) -> list[Defect]:
     cells = entries.cells if entries else {}
     return [
-        Defect("shared id", f"id {n} is given to both {quoted(cell)} and {quoted(cells[n])}", (n,), cell, stops=True)
+        Defect("shared id", f"id {n} is given to both {quoted(cell)} and {quoted(cells[n])}", (n,), cell, is_fatal=True)
         for cell, n in overwritten(vocab, entries).items()
     ]
 

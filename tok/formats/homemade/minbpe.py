@@ -59,4 +59,4 @@ def read(file: File) -> ModelFile | None:
     document = {"special_tokens": special, "pattern": pattern or (NO_SPLIT if has_count else None)}
     model = homemade_model(file.name, None, merges, document)
     removed = lines_removed(titles=at) + rows.removed
-    return replace(model, format="minbpe model", config={}).after(removal_note(file.name, removed))
+    return replace(model, format="minbpe model", config={}).with_notes(removal_note(file.name, removed))

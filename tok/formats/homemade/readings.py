@@ -40,7 +40,7 @@ class Reading:
         detail = f"the merge {row.shown} {fault}"
         if not self.lenient:
             raise Misfit(detail)
-        self.defects.append(Defect("shared id" if shared else "broken merge", detail, ids, stops=True))
+        self.defects.append(Defect("shared id" if shared else "broken merge", detail, ids, is_fatal=True))
 
     def add(self, left: int, right: int, result: int) -> None:
         self._size += len(self.tokens[left]) + len(self.tokens[right])

@@ -42,7 +42,7 @@ def with_merges(name: str, vocab: dict[str, int], merges: Merges) -> ModelFile:
         defaults = character_defaults(spelling, vocab)
     vocabulary = Vocabulary(compact_ids(_ids(vocab)), list(vocab), spelling)
     model = bpe_model(name, "vocab.json + merges.txt", vocabulary, merges, defaults)
-    return model.after(["These files do not say how a text is split or changed first, so that is assumed."])
+    return model.with_notes(["These files do not say how a text is split or changed first, so that is assumed."])
 
 
 def alone(name: str, vocab: dict[str, int]) -> ModelFile | None:

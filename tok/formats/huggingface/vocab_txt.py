@@ -83,4 +83,4 @@ def read(file: File) -> ModelFile | None:
             "file higher ids.",
         )
     model = wordpiece_model(file.name, unquoted([text for _, text in rows], "commas"))
-    return model.after([*removal_note(file.name, removed), *notes])
+    return model.with_notes([*removal_note(file.name, removed), *notes])

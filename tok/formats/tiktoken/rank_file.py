@@ -129,7 +129,7 @@ def read(file: File) -> ModelFile | None:
         file.name,
         "tiktoken ranks",
         rank_spec(tokens, ranks, cells),
-        wrap=bos_and_eos(True, False) if "bos" in roles else None,
+        wrapping=bos_and_eos(True, False) if "bos" in roles else None,
         defaults=Settings(pattern=known.pattern if known else "cl100k"),
         configure=_pipeline,
         added=added,

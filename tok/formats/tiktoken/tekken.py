@@ -60,7 +60,7 @@ def read(file: File) -> ModelFile | None:
         file.name,
         "tekken.json",
         replace(spec, pipeline=pipeline, matches_special=False),
-        wrap=bos_and_eos(True, False),
+        wrapping=bos_and_eos(True, False),
         added=added,
         roles={role: name for role, name in _ROLES.items() if name in names.values()},
         config=config,

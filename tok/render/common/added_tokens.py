@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tok.analysis.vocabulary.added_tokens import Pairing
 from tok.core.text.labels import visible
 from tok.core.token import AddedToken
-from tok.render.common.markup import Html, join, label_html, table, tag
+from tok.render.common.markup import Html, inline, join, table, tag
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 
@@ -36,7 +36,7 @@ def side_by_side_table(left: Tokenizer, right: Tokenizer, pairings: Sequence[Pai
 
     rows = [
         (
-            tag("span", label_html(pairing.content.encode()), class_="inline", title=visible(pairing.content)),
+            inline(pairing.content.encode(), title=visible(pairing.content)),
             account(pairing.left, pairing.differing),
             account(pairing.right, pairing.differing),
         )

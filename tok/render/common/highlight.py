@@ -1,6 +1,7 @@
 """One page of an encoding, drawn three ways: running text, words over their pieces, and ids."""
 
 from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from tok.core.encoding import Encoding, character_start, no_id_bytes
@@ -26,6 +27,14 @@ _LEGEND = {
     "blank": "dropped space, which decoding may put back",
     "differs": "split differently in the other mode",
 }
+
+
+@dataclass
+class Position:
+    """The page of tokens that is drawn, and the token whose details are."""
+
+    page: int = 0
+    picked: int = 0
 
 
 class Highlight(NamedTuple):

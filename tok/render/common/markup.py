@@ -87,17 +87,17 @@ def bytes_html(data: bytes) -> Html:
     return tag("code", hex_bytes(data[:_MOST_BYTES]), " …" if len(data) > _MOST_BYTES else "")
 
 
-def inline(data: bytes) -> Html:
+def inline(data: bytes, **attributes: object) -> Html:
     """A token or a short text, boxed within a sentence."""
-    return tag("span", label_html(data), class_="inline")
+    return tag("span", label_html(data), **{"class_": "inline", **attributes})
 
 
 def id_text(token_id: int | None) -> str:
     return NO_ID if token_id is None else str(token_id)
 
 
-def id_caption(token_id: int | None) -> str:
-    return NO_ID if token_id is None else f"id {token_id}"
+def id_caption(token_id: int | None, rank: int | None = None) -> str:
+    return (NO_ID if token_id is None else f"id {token_id}") + ("" if rank is None else f", rank {rank}")
 
 
 def id_attribute(token_id: int | None) -> str:

@@ -19,8 +19,8 @@ _DEAREST = 8
 
 
 def verdict(found: Diff) -> Html:
-    (level, sign), (headline, reason) = _BANNERS[found.verdict], verdict_words(found)
-    return banner(level, tag("i", sign, class_="sign", aria_hidden="true"), headline, tag("div", reason))
+    (level, mark), (headline, reason) = _BANNERS[found.verdict], verdict_words(found)
+    return banner(level, tag("i", mark, class_="sign", aria_hidden="true"), headline, tag("div", reason))
 
 
 def scripts_table(found: Diff) -> Html:

@@ -78,7 +78,7 @@ def _search_sentences(tokenizer: Tokenizer, search: Search) -> Iterator[Html]:
         )
     else:
         yield text("Longest match reads on while some token starts that way, and then backs up to the longest token.")
-    for turn, tried in zip(search.turns, search.attempts, strict=True):
+    for turn, tried in zip(search.steps, search.attempts, strict=True):
         for start, end, token in tried:
             if token is None:
                 yield concat(candidate(start, end), " is not in the vocabulary.")
@@ -93,7 +93,7 @@ def _search_sentences(tokenizer: Tokenizer, search: Search) -> Iterator[Html]:
             f"The word has {len(search.text):,} characters, more than the file allows, so it is unknown at once."
         )
     elif search.failure:
-        start = search.turns[-1].start
+        start = search.steps[-1].start
         yield concat(
             "Not even ",
             candidate(start, start + 1),
@@ -122,7 +122,7 @@ def scene_story(tokenizer: Tokenizer, scene: Scene) -> dict[str, Any]:
         keys = []
         if any(tried.token is None for turn in scene.attempts for tried in turn):
             keys.append("Each ✕ is a longer candidate that ended there, and was not in the vocabulary.")
-        if (prefix := tokenizer.spelling.prefix) and scene.turns[1:]:
+        if (prefix := tokenizer.spelling.prefix) and scene.steps[1:]:
             keys.append(f"{prefix} marks a token that continues a word.")
         under = quiet(" ".join(keys))
     else:

@@ -131,7 +131,7 @@ def _lattice(lattice: Lattice, spelling: Spelling) -> Drawing:
 
 def _search(search: Search, spelling: Spelling) -> Drawing:
     """A row for each turn, and a step for each candidate. A cross marks where one that is no token would end."""
-    first = search.turns[0].start if search.turns else 0
+    first = search.steps[0].start if search.steps else 0
     last = max((tried[0].end for tried in search.attempts), default=min(len(search.text), 30))
     grid = _Grid([spelling.text_of(character) for character in search.text[first:last]], 50 if spelling.prefix else 44)
     out, step, y = [grid.head()], 0, MARGIN + _HEAD + 4
@@ -146,10 +146,8 @@ def _search(search: Search, spelling: Spelling) -> Drawing:
                 out.append(_note("✕", middle, y + 26, "cross middle", {0: "hidden", step: ""}))
                 continue
             parts = ([Part("symbol", spelling.prefix)] if start and spelling.prefix else []) + node_parts(token.bytes)
-            title, colour = (
-                f"{label(token.bytes)}, id {token.id}",
-                "plain" if search.failure else f"root c{place % COLOURS}",
-            )
+            title = f"{label(token.bytes)}, id {token.id}"
+            colour = "plain" if search.failure else f"root c{place % COLOURS}"
             out.append(grid.bar(span, y, _Bar(token.id, parts, id_text(token.id), title, colour), _passing(step)))
         y += _ROW
     if search.failure:

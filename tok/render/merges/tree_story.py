@@ -90,9 +90,10 @@ def node_card(tokenizer: Tokenizer, node: Node) -> Html:
     rows = built_from(tokenizer, TokenRef(node.id, node.bytes))
     children = list(dict.fromkeys(row.result for row in rows))
     built = [chip(*child, opens=True) for child in children[:_MOST_CHILDREN]]
-    caption = id_caption(node.id) + ("" if node.rank is None else f", rank {node.rank:,}")
     return concat(
-        tag("div", tag("span", label_html(node.bytes), class_="big"), caption, class_="headline"),
+        tag(
+            "div", tag("span", label_html(node.bytes), class_="big"), id_caption(node.id, node.rank), class_="headline"
+        ),
         facts([("Bytes", bytes_html(node.bytes)), ("Made of", made_of)]),
         tag("h4", f"{count(len(children), 'token')} built from it" if children else "No token is built from it"),
         tag("div", *built, and_more(len(children), _MOST_CHILDREN), class_="chips"),

@@ -70,8 +70,7 @@ def _node(node: Node, index: int, box: Box, classes: str) -> Html:
             svg_text([Part("text", first)], id_left, box.y + 14, "small strong"),
             svg_text([Part("text", second)], id_left, box.y + 26, "small"),
         ]
-    about = f"{label(node.bytes[:200])}, {id_caption(node.id)}"
-    about += "" if node.rank is None else f", rank {node.rank}"
+    about = f"{label(node.bytes[:200])}, {id_caption(node.id, node.rank)}"
     return tag(
         "g",
         tag("title", f"{about}, bytes {hex_bytes(node.bytes[:48])}"),

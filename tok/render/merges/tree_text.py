@@ -1,12 +1,8 @@
 """A merge tree for the terminal."""
 
 from tok.core.text.labels import label
-from tok.explain.bpe.tree import MergeTrace, Node
+from tok.explain.bpe.tree import MergeTrace
 from tok.render.common.markup import id_caption
-
-
-def _caption(node: Node) -> str:
-    return f"{label(node.bytes)}  {id_caption(node.id)}" + ("" if node.rank is None else f", rank {node.rank}")
 
 
 def tree_lines(trace: MergeTrace) -> list[str]:
@@ -15,7 +11,8 @@ def tree_lines(trace: MergeTrace) -> list[str]:
     pending = [(root, "", "") for root in reversed(trace.roots)]
     while pending:
         node, branch, indent = pending.pop()
-        lines.append(branch + _caption(node) + (", looked up as a whole word" if node in trace.looked_up else ""))
+        remark = ", looked up as a whole word" if node in trace.looked_up else ""
+        lines.append(f"{branch}{label(node.bytes)}  {id_caption(node.id, node.rank)}{remark}")
         if node.left and node.right:
             pending.append((node.right, indent + "└─ ", indent + "   "))
             pending.append((node.left, indent + "├─ ", indent + "│  "))

@@ -11,7 +11,19 @@ from tok.core.text.wording import count, shorten
 from tok.core.token import AddedToken, Role
 from tok.render.common.added_tokens import FLAG_MEANINGS
 from tok.render.common.findings import badges
-from tok.render.common.markup import Html, chip, chips, concat, facts, join, label_html, quiet, table, tag
+from tok.render.common.markup import (
+    Html,
+    chip,
+    chips,
+    class_list,
+    concat,
+    facts,
+    inline,
+    join,
+    quiet,
+    table,
+    tag,
+)
 from tok.render.common.running import text_html
 from tok.tokenizer import Tokenizer
 
@@ -29,8 +41,7 @@ _MOST_RUNS = 40
 
 
 def _content(token: AddedToken) -> Html:
-    classes = "inline special" if token.special else "inline"
-    return tag("span", label_html(token.content.encode()), class_=classes, data_token_id=token.id)
+    return inline(token.content.encode(), class_=class_list("inline", special=token.special), data_token_id=token.id)
 
 
 def _roles(token: AddedToken) -> Html:

@@ -1,7 +1,6 @@
 """All that the Tokenize page's highlight shows of one text."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,21 +9,13 @@ from tok.core import limits
 from tok.core.encoding import Encoding
 from tok.core.spec import MODES
 from tok.core.text.wording import listed
-from tok.render.common.highlight import PAGE_TOKENS, highlight, page_count, page_range
+from tok.render.common.highlight import PAGE_TOKENS, Position, highlight, page_count, page_range
 from tok.render.common.round_trip import round_trip
 from tok.render.tokenize import cards
 from tok.tokenizer import Tokenizer
 
 # More ids than this are offered as a file, so that they do not travel with every keystroke.
 _MOST_COPIED = 20_000
-
-
-@dataclass
-class Position:
-    """The page of tokens that is drawn, and the token whose details are."""
-
-    page: int = 0
-    picked: int = 0
 
 
 class TokensView:

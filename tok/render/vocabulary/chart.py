@@ -105,13 +105,8 @@ def script_groups(frames: Sequence[pd.DataFrame]) -> dict[str, tuple[str, ...]]:
     """The scripts with the largest share of any one vocabulary, and the rest as one group."""
     shares: Counter[str] = Counter()
     for frame in frames:
-        shares |= Counter(
-            {
-                str(name): n
-                for name, n in frame["script"].value_counts().mul(10**6 // max(1, len(frame)) + 1).items()
-                if n
-            }
-        )
+        millionths = frame["script"].value_counts().mul(10**6 // max(1, len(frame)) + 1)
+        shares |= Counter({str(name): n for name, n in millionths.items()})
     names = [name for name, _ in shares.most_common()]
     groups: dict[str, tuple[str, ...]] = {name: (name,) for name in names[:_MOST_SCRIPTS]}
     return groups | ({_OTHER: tuple(names[_MOST_SCRIPTS:])} if names[_MOST_SCRIPTS:] else {})

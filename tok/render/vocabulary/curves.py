@@ -54,9 +54,8 @@ def cumulative(tokenizers: Sequence[Tokenizer]) -> Chart:
 
 def against_rank(tokenizers: Sequence[Tokenizer], *, by_percentile: bool) -> Chart:
     def axes(found: Scores, places: np.ndarray) -> tuple[Any, Any]:
-        return found.frame["percentile"].to_numpy()[places] if by_percentile else places + 1, found.frame[
-            "value"
-        ].to_numpy()[places]
+        rows = found.frame.iloc[places]
+        return rows["percentile"].to_numpy() if by_percentile else places + 1, rows["value"].to_numpy()
 
     chart = _curve(tokenizers, axes)
     chart.figure.update_xaxes(title_text="percentile" if by_percentile else "place in score order")

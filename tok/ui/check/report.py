@@ -39,10 +39,8 @@ def _verdict(tokenizer: Tokenizer) -> Report:
 @messages.fragment
 def checked() -> None:
     space, tokenizer, top = workspace(), session().current(), st.container()
-    others, placeholder = (
-        {"Use the text from Tokenize": space.text.text},
-        "Type or paste your own text, to check it too",
-    )
+    others = {"Use the text from Tokenize": space.text.text}
+    placeholder = "Type or paste your own text, to check it too"
     texts.editor_with_others(
         space.check_text, "check", "Your own text", others, placeholder=placeholder, command="check"
     )

@@ -15,6 +15,7 @@ from tok.render.compare.metrics import corpus_json, records
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.compare.corpora import measured
+from tok.ui.state.session import lasting
 from tok.ui.widgets import components, controls, messages
 from tok.ui.widgets.token_rows import rows_with_export
 
@@ -23,7 +24,7 @@ def _choice_and_exports(rows: list[Row], label: str, key: str, *, is_reference: 
     names = list(dict.fromkeys(row.corpus for row in rows))
     english = next((place for place, name in enumerate(names) if name.lower().startswith("en")), 0)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name: str = st.selectbox(label, names, english, key=key, persist_state="session", width=260)
+        name: str = st.selectbox(label, names, english, width=260, **lasting(key))
         table = records(rows, name if is_reference else None)
         controls.exports(
             key,

@@ -6,15 +6,14 @@ import streamlit as st
 
 from tok.formats.write.huggingface import huggingface_files
 from tok.lessons.course import LESSONS
-from tok.lessons.lesson import Lesson
+from tok.lessons.lesson import Figure, Lesson
 from tok.render.common.markup import Html, tag
-from tok.render.merges.tree_view import TreeView
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.state.draft import Draft
 from tok.ui.state.live import LiveView
 from tok.ui.state.recipe import Recipe
-from tok.ui.state.session import bound, session, workspace
+from tok.ui.state.session import bound, lasting, session, workspace
 from tok.ui.widgets import components, controls, messages, share, texts
 
 _MOST_CHARACTERS = 120
@@ -22,8 +21,8 @@ _MOST_CHARACTERS = 120
 
 def _chosen(number: int) -> None:
     # The address follows, so that a reload comes back here. It is no new link to be followed.
-    workspace().lesson, session().link = number, {"lesson": [str(number)]}
-    st.query_params.from_dict(session().link)
+    workspace().lesson, session().followed_query = number, {"lesson": [str(number)]}
+    st.query_params.from_dict(session().followed_query)
 
 
 def _figure(number: int, lesson: Lesson) -> None:
@@ -53,7 +52,7 @@ def _figure(number: int, lesson: Lesson) -> None:
         _picture(number, own, switches, another)
 
 
-def _drawn(lesson: Lesson, text: str, switches: list[str], another: Tokenizer | None) -> Html | TreeView:
+def _drawn(lesson: Lesson, text: str, switches: list[str], another: Tokenizer | None) -> Figure:
     made = (
         lesson.with_another(another, text)
         if lesson.with_another and another is not None
@@ -65,7 +64,7 @@ def _drawn(lesson: Lesson, text: str, switches: list[str], another: Tokenizer | 
 def _picture(number: int, own: Draft, switches: list[str], another: Tokenizer | None) -> None:
     visitor, lesson = session(), LESSONS[number - 1]
 
-    def figure() -> Html | TreeView:
+    def figure() -> Figure:
         return visitor.remember("figure", _drawn, lesson, own.text[:_MOST_CHARACTERS], switches, another)
 
     def shown() -> LiveView:
@@ -102,7 +101,7 @@ def _other_tokenizer(number: int, lesson: Lesson) -> Tokenizer | None:
     current = session().current()
     with st.container(horizontal=True, vertical_alignment="center"):
         is_wanted = lesson.with_another is not None and st.toggle(
-            "Use the sidebar's tokenizer", key=f"another-{number}", persist_state="session"
+            "Use the sidebar's tokenizer", **lasting(f"another-{number}")
         )
         with st.container(width="stretch", key="uses-text-box"):
             messages.caption(f"This is {title(current.name)}." if is_wanted else lesson.uses)
@@ -120,9 +119,8 @@ def _question(number: int, lesson: Lesson) -> None:
                 index=None,
                 format_func=messages.literal,
                 horizontal=True,
-                key=f"guess-{number}",
-                persist_state="session",
                 label_visibility="collapsed",
+                **lasting(f"guess-{number}"),
             )
             action = "Hide the answer" if number in revealed else "Reveal"
             st.button(

@@ -93,7 +93,7 @@ def full_size() -> None:
         trainers = {trainer: ALGORITHM_NAMES[trainer] for trainer in get_args(Trainer)}
         trainer = controls.choice("Algorithm", trainers, label_visibility="visible", **lasting("trainer"))
         bounds = limits.SMALLEST_TRAINED, limits.LARGEST_TRAINED
-        size = st.number_input("Vocabulary size", *bounds, 1000, 100, key="size", persist_state="session", width=150)
+        size = st.number_input("Vocabulary size", *bounds, 1000, 100, width=150, **lasting("size"))
         pattern = _pattern("full-pattern", "gpt2-marks", disabled=trainer != "bpe")
         pressed = st.button("Train", type="primary")
     st.caption(

@@ -38,7 +38,7 @@ def follow_link(page: str) -> None:
         if name in query
     }
     # A page switch empties the query and the Back button restores it, which is not a new link.
-    if not link or link == visitor.link:
+    if not link or link == visitor.followed_query:
         return
     names, mode, text = link.get("tokenizer", [])[:MOST_COMPARED], query.get("mode"), query.get("text")
     if page == "learn":
@@ -57,7 +57,7 @@ def follow_link(page: str) -> None:
         space.compare(opened)
         space.beside = opened[1]
     if any(names) and not opened:  # The rest of the link is about a tokenizer that is not there.
-        visitor.link = link
+        visitor.followed_query = link
         return
     if changes := {name: _SWITCHES.get(query[name], query[name]) for name in SETTING_NAMES if name in query}:
         with messages.shown_errors():
@@ -73,4 +73,4 @@ def follow_link(page: str) -> None:
             space.tree_token = int(token)
         else:
             messages.warning("The link's token is not an id, so the text is drawn. Give a whole number.")
-    visitor.link = link
+    visitor.followed_query = link

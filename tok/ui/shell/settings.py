@@ -24,7 +24,7 @@ def settings_form(tokenizer: Tokenizer) -> None:
                 apply, reset = st.form_submit_button("Apply", type="primary"), st.form_submit_button("Reset")
         if apply or reset:
             with messages.shown_errors():
-                defaults = visitor.with_defaults(tokenizer.name).origin.settings.given()
+                defaults = visitor.default_tokenizer(tokenizer.name).origin.settings.given()
                 changes = {name: value for name, value in chosen.items() if apply and value != defaults[name]}
                 visitor.change_settings(tokenizer.name, Settings(**changes))
                 if mode:

@@ -41,10 +41,11 @@ def _describe(tokenizer: Tokenizer) -> None:
     origin = tokenizer.origin
     algorithm = "BPE or longest match" if tokenizer.modes else ALGORITHM_NAMES[tokenizer.algorithm]
     built_in = BUILT_INS.get(tokenizer.name)
+    full_name = "" if title(tokenizer.name) == tokenizer.name else tokenizer.name
     summary = tag(
         "div",
         tag("div", tag("b", count(len(tokenizer), "token") if tokenizer.has_ids else "No ids"), f" · {algorithm}"),
-        tag("div", built_in.about if built_in else tokenizer.name * (title(tokenizer.name) != tokenizer.name)),
+        tag("div", built_in.about if built_in else full_name),
         tag("div", tag("b", "Settings: "), settings) if (settings := origin.settings.describe()) else "",
         tag("div", f"Format: {origin.model_file.format}", class_="quiet"),
         tag("div", f"From {listed(origin.file_names, most=8)}", class_="quiet"),

@@ -78,12 +78,9 @@ def _result(source: Tokenizer, edit: AddTokens, text: str) -> None:
         controls.download("Download the files", lambda: zipped(huggingface_files(copy.spec)), name, type="primary")
         news = "The copy with your tokens is now open on every page. The source is still in the sidebar's list."
         controls.use_everywhere(recipe, news, partial(setattr, space, "new_tokens", {0: NewToken()}))
-        model, more = (
-            ("tokenizer.json and ", "")
-            if copy.has_model
-            else ("", " Attach the model file to get a tokenizer.json too.")
-        )
-        st.caption(f"A zip of {model}tokenizer_config.json. The source stays as it is.{more}", width="stretch")
+        files = "tokenizer.json and tokenizer_config.json" if copy.has_model else "tokenizer_config.json"
+        more = "" if copy.has_model else " Attach the model file to get a tokenizer.json too."
+        st.caption(f"A zip of {files}. The source stays as it is.{more}", width="stretch")
     if found := check_added(copy, tokens, text):
         components.show(findings.cards(copy, found, opens=False), "new-token-findings")
     else:

@@ -30,9 +30,9 @@ class Session:
     workspace: Workspace = field(default_factory=Workspace)
     going_to: str | None = None
     """The page that a click has asked for. A callback cannot switch pages itself."""
-    link: dict[str, list[str]] = field(default_factory=dict)
-    """The query parameters that were last followed."""
+    followed_query: dict[str, list[str]] = field(default_factory=dict)
     channels: defaultdict[str, Channel] = field(default_factory=lambda: defaultdict(Channel))
+    """By which keystrokes reach each picture without a rerun."""
     _tokenizers: dict[str, Tokenizer] = field(default_factory=dict)
     _results: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
@@ -45,14 +45,14 @@ class Session:
         result: Result = known[1]
         return result
 
-    def with_defaults(self, name: str) -> Tokenizer:
+    def default_tokenizer(self, name: str) -> Tokenizer:
         if name not in self._tokenizers:
             self._tokenizers[name] = self.workspace.recipe(name).make()
         return self._tokenizers[name]
 
     def tokenizer(self, name: str) -> Tokenizer:
         """With this visitor's settings, and in its own default mode."""
-        chosen, tokenizer = self.workspace.settings.get(name, Settings()), self.with_defaults(name)
+        chosen, tokenizer = self.workspace.settings.get(name, Settings()), self.default_tokenizer(name)
         return self.remember(f"settings of {name}", with_settings, tokenizer, chosen) if chosen.given() else tokenizer
 
     def current(self, name: str | None = None, mode: str | None = None) -> Tokenizer:
@@ -62,7 +62,7 @@ class Session:
 
     def change_settings(self, name: str, chosen: Settings) -> None:
         if chosen.given():  # Those that do not apply raise here, before they are kept.
-            self.remember(f"settings of {name}", with_settings, self.with_defaults(name), chosen)
+            self.remember(f"settings of {name}", with_settings, self.default_tokenizer(name), chosen)
         self.workspace.settings[name] = chosen
 
     def open(self, recipe: Recipe, progress: Progress = silent) -> None:
@@ -80,7 +80,7 @@ class Session:
         self.channels.clear()
 
     def open_tree(self, token_id: int | None) -> None:
-        """Go to Merge trees, with this token or else with that page's text."""
+        """Go to the Merge trees page in merge order, and draw this token or, with None, that page's text."""
         self.workspace.tree_token, self.workspace.tree_mode, self.going_to = token_id, "bpe", "merges"
 
 
@@ -96,7 +96,7 @@ def workspace() -> Workspace:
     return session().workspace
 
 
-def widget(key: str, default: Any = None) -> Any:
+def widget_value(key: str, default: Any = None) -> Any:
     return st.session_state.get(key, default)
 
 
@@ -116,6 +116,6 @@ def lasting(key: str) -> dict[str, Any]:
 
 
 def bound(key: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
-    """The arguments for a widget that shows `value`, and that reports a new one to `on_change`."""
+    """Give a widget this value. The result is its arguments, by which it reports a new value to `on_change`."""
     set_widget(key, value)
-    return {"key": key, "on_change": lambda: on_change(widget(key))}
+    return {"key": key, "on_change": lambda: on_change(widget_value(key))}

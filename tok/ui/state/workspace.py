@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from tok.core.errors import TokError
 from tok.core.settings import Settings
 from tok.lessons.course import LESSONS
-from tok.render.tokenize.view import Position
+from tok.render.common.highlight import Position
 from tok.sources import hub
 from tok.sources.launch import free_name, launch_sources
 from tok.sources.openai import ENCODINGS

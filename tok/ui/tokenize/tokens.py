@@ -12,7 +12,7 @@ from tok.render.tokenize.view import TokensView
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.state.live import LiveView
-from tok.ui.state.session import lasting, session, widget, workspace
+from tok.ui.state.session import lasting, session, widget_value, workspace
 from tok.ui.widgets import components, controls, messages, texts
 
 
@@ -31,7 +31,7 @@ def switches(tokenizer: Tokenizer) -> bool:
 def result(tokenizer: Tokenizer, _: str, parse_special: bool) -> None:
     """The text is read from the workspace, since a keystroke changes it without a rerun."""
     visitor, space = session(), workspace()
-    add_special, whitespace = bool(widget("add-special")), bool(widget("whitespace"))
+    add_special, whitespace = bool(widget_value("add-special")), bool(widget_value("whitespace"))
 
     def view() -> TokensView:
         return visitor.remember("tokens", TokensView, tokenizer, space.text.text, add_special, parse_special)

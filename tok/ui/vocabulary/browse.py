@@ -43,7 +43,7 @@ def token_table() -> None:
         example = f"For example, {_EXAMPLES[by]}"
         query = controls.search_box("Search", example, type="search", label_visibility="visible", **lasting("search"))
     with st.container(horizontal=True):
-        kinds = st.multiselect("Kind", KINDS, placeholder="Any kind", key="kinds", persist_state="session")
+        kinds = st.multiselect("Kind", KINDS, placeholder="Any kind", **lasting("kinds"))
         present = table["script"].value_counts().index.tolist()
         scripts = st.multiselect("Script", present, placeholder="Any script", **lasting("scripts"))
         flagged = {finding.code: finding.ids for finding in findings}
@@ -52,7 +52,7 @@ def token_table() -> None:
             st.number_input(label, min_value=0, value=None, placeholder="any", width=110, **lasting(key))
             for label, key in (("Length from", "shortest"), ("Length to", "longest"))
         )
-        order = st.selectbox("Sort by", list(_ORDERS), width=160, key="order", persist_state="session")
+        order = st.selectbox("Sort by", list(_ORDERS), width=160, **lasting("order"))
 
     def matching() -> pd.DataFrame:
         rows = search(table, query, by)

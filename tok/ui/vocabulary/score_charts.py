@@ -15,7 +15,7 @@ from tok.render.vocabulary.medians import by_length, by_script
 from tok.render.vocabulary.scripts import scripts_in_order, share_by_script
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.state.session import session, set_widget, widget, workspace
+from tok.ui.state.session import session, set_widget, widget_value, workspace
 from tok.ui.widgets import components, controls, messages
 from tok.ui.widgets.token_rows import rows_with_export
 
@@ -74,7 +74,7 @@ def _chart(section: Section, tokenizers: Sequence[Tokenizer]) -> None:
     st.caption(section.sentence)
     options = {"by_percentile": controls.choice("Axis", section.axes, f"{key}-axis")} if section.axes else {}
     chart = session().remember(key, lambda *_: section.draw(tokenizers, **options), options, *tokenizers)
-    cleared = widget(f"{key}-cleared", 0)
+    cleared = widget_value(f"{key}-cleared", 0)
     # A selection names points by number, so it must not outlive the figure that it was made on.
     identity = hash((*(tokenizer.name for tokenizer in tokenizers), *options.values(), cleared))
     with st.container(key=f"chart-{key}"):

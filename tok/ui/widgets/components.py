@@ -13,7 +13,7 @@ from tok.core.errors import TokError
 from tok.render.common.markup import Html
 from tok.ui.state.draft import Draft
 from tok.ui.state.live import LiveView
-from tok.ui.state.session import session, widget
+from tok.ui.state.session import session, widget_value
 
 Event = dict[str, Any]
 
@@ -60,7 +60,7 @@ def mount(name: str, key: str, data: dict[str, Any], on_event: Callable[[Event],
     """Draw a component. `on_event` hears what its script sends, before the next run."""
 
     def changed() -> None:
-        event = widget(key).get("event")
+        event = widget_value(key).get("event")
         if on_event and isinstance(event, dict):
             with suppress(TokError):  # The run that follows meets it too, and shows it.
                 on_event(event)
@@ -130,7 +130,7 @@ def editor(
     """A text box that reports every keystroke. Streamlit's own stays silent until it loses the focus."""
 
     def typed() -> None:
-        draft.just_typed = draft.take(widget(key).get("draft"))
+        draft.just_typed = draft.take(widget_value(key).get("draft"))
         if draft.just_typed and on_typed:
             on_typed()
 

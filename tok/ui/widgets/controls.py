@@ -15,7 +15,7 @@ from tok.render.common.names import MODE_NAMES
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.state.recipe import Recipe
-from tok.ui.state.session import bound, pop_widget, session, set_widget, widget, workspace
+from tok.ui.state.session import bound, pop_widget, session, set_widget, widget_value, workspace
 from tok.ui.state.workspace import MOST_COMPARED
 from tok.ui.widgets import messages
 
@@ -118,10 +118,10 @@ def download(label: str, write: Callable[[], bytes | str], name: str, **options:
 
 def uploader(label: str, key: str, take: Callable[[list[File]], None], **options: Any) -> str | None:
     """`take` gets the files before the next run, and the box is emptied. The result is any error that it raised."""
-    turn = widget(f"{key}-turn", 0)
+    turn = widget_value(f"{key}-turn", 0)
 
     def dropped() -> None:
-        files = widget(f"{key}-{turn}")
+        files = widget_value(f"{key}-{turn}")
         set_widget(f"{key}-turn", turn + 1)
         try:
             take([File(file.name, file.getvalue()) for file in (files if isinstance(files, list) else [files])])
@@ -146,7 +146,7 @@ def pager(total: int, key: str, noun: str, *, size: int = 25, of: object = None)
     It goes back to the first page when `of`, the thing being paged, changes.
     """
     pages = max(1, -(-total // size))
-    if widget(f"{key}-of") != (of, total):
+    if widget_value(f"{key}-of") != (of, total):
         set_widget(f"{key}-of", (of, total))
         set_widget(key, 1)
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -13,7 +13,7 @@ _OF_TEXT = ("drops-text", "unknown-characters", "splits-marks", "strips-marks", 
 
 def token_findings(tokenizer: Tokenizer, *, added_only: bool = False) -> list[Finding]:
     """The findings that name tokens. Only the checks that can give one are run."""
-    skipped = _OF_TEXT + _SLOW * added_only
+    skipped = _OF_TEXT + _SLOW if added_only else _OF_TEXT
     with messages.progress_bar(after=0.3) as progress:
         report = run_checks(tokenizer, "", progress, [each for code, each in CHECKS.items() if code not in skipped])
     return [finding for finding in report.findings if finding.ids]

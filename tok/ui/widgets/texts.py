@@ -8,14 +8,14 @@ import streamlit as st
 
 from tok.analysis.text.coverage import lost_share
 from tok.core import limits
-from tok.core.errors import TokError
+from tok.formats.detect import reading
 from tok.formats.input.file import File
 from tok.formats.input.text import read_plain_text
-from tok.render.tokenize.view import Position
+from tok.render.common.highlight import Position
 from tok.sources.samples import samples
 from tok.tokenizer import Tokenizer
 from tok.ui.state.draft import Draft
-from tok.ui.state.session import widget, workspace
+from tok.ui.state.session import widget_value, workspace
 from tok.ui.widgets import components, controls, messages
 
 
@@ -31,7 +31,7 @@ def sample_picker() -> None:
     key = f"sample-{revision}-{current}"
 
     def chosen() -> None:
-        name = widget(key)
+        name = widget_value(key)
         if name not in (None, current) and revision == space.text.revision:
             space.text.swap_in(samples()[str(name)])
             space.position = Position()
@@ -81,11 +81,9 @@ def editor_with_others(
     """An editor, with a menu of other texts and an uploader. `command` takes a file that is too long for it."""
 
     def take(files: list[File]) -> None:
-        try:
+        with reading(files[0].name):
             text = read_plain_text(files[0].data)
             limits.check_editor_text(text, command)
-        except TokError as failure:
-            raise TokError(f"Cannot use {files[0].name}. {failure}") from None
         draft.swap_in(text)
 
     with editor_row(draft, key, label, "top", **options), st.popover("Other text", icon=":material/upload_file:"):
