@@ -30,8 +30,9 @@ def install(*, for_development: bool) -> None:
     print("Installing the dependencies in .venv. This happens once.", flush=True)
     if not any(PROGRAMS.glob("pip*")):
         venv.create(ENVIRONMENT, with_pip=True)
-    target = ".[dev]" if for_development else "."
-    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", target], cwd=ROOT):
+    pip = [PYTHON, "-m", "pip", "install", "--quiet"]
+    with_uv = [[*pip, "uv"], [PYTHON, "-m", "uv", *pip[2:], "--editable", ".[dev]"]]  # Ten times as quick as pip.
+    if any(subprocess.call(step, cwd=ROOT) for step in (with_uv if for_development else [[*pip, "--editable", "."]])):
         sys.exit("pip could not install the dependencies. Check its message above and the network, and try again.")
     stamp.write_text(digest)
     (ENVIRONMENT / "installed").write_text(digest)
@@ -44,10 +45,12 @@ def main() -> int:
     if task not in ("app", "test", "lint", "bench"):
         sys.exit(__doc__)
     install(for_development=task != "app")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Every process would compile every library afresh.
     if task == "lint":
         return max(abs(subprocess.call([str(PROGRAMS / name), *rest], cwd=ROOT)) for name, *rest in LINTERS)
     if task != "app":
-        return subprocess.call([PYTHON, "-m", "pytest" if task == "test" else "tests.bench", *arguments], cwd=ROOT)
+        module = ["pytest", "--numprocesses=logical", "--maxprocesses=4", "--dist=worksteal"]
+        return subprocess.call([PYTHON, "-m", *(module if task == "test" else ["tests.bench"]), *arguments], cwd=ROOT)
     command = [PYTHON, "-m", "tok", "app", *arguments]
     if os.name == "posix":
         os.execv(PYTHON, command)

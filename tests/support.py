@@ -37,7 +37,11 @@ texts = st.lists(st.sampled_from(_AWKWARD) | st.text(max_size=4), max_size=12).m
 
 def require(present, reason):
     if not present:
-        (pytest.fail if os.environ.get("TOK_TEST_NO_SKIPS") else pytest.skip)(reason)
+        (pytest.fail if os.environ.get("TOK_TEST_ALL") else pytest.skip)(reason)
+
+
+def require_full_run(need):
+    require(os.environ.get("TOK_TEST_ALL"), f"needs {need}: set TOK_TEST_ALL=1")
 
 
 def data(relative):
@@ -59,6 +63,7 @@ def _hub_answers():
 
 
 def require_hub():
+    require_full_run("the Hugging Face Hub")
     require(_hub_answers(), "needs the Hugging Face Hub")
 
 

@@ -9,8 +9,10 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import ROOT, require
+from tests.support import ROOT, require, require_full_run
 from tests.ui.driving import serve
+
+UV = (sys.executable, "-m", "uv")
 
 
 def run(*command, folder):
@@ -22,7 +24,7 @@ def run(*command, folder):
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    require(os.environ.get("TOK_TEST_INSTALL"), "needs a package index and a few minutes: set TOK_TEST_INSTALL")
+    require_full_run("a package index")
     return tmp_path_factory.mktemp("installed")
 
 
@@ -43,12 +45,12 @@ def check_installed(folder):
 
 
 def test_a_wheel_and_then_a_git_install_work_from_any_folder(folder, visit):
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, ROOT, folder=folder)
+    run(*UV, "build", "--wheel", "--out-dir", folder, ROOT, folder=folder)
     [wheel] = folder.glob("tok_explorer-*.whl")
     assert {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name} == {"tok"}
-    venv.create(folder / "env", with_pip=True)
+    venv.create(folder / "env")
     python = folder / "env" / "bin" / "python"
-    run(python, "-m", "pip", "install", "--no-compile", wheel, folder=folder)
+    run(*UV, "pip", "install", "--python", python, wheel, folder=folder)
     check_installed(folder)
 
     with serve("demo-unigram", python=python, folder=folder) as server:
@@ -60,6 +62,6 @@ def test_a_wheel_and_then_a_git_install_work_from_any_folder(folder, visit):
         expect(user.main.locator(".strip")).to_contain_text("token")
 
     require((ROOT / ".git").exists(), "needs a git checkout")
-    run(python, "-m", "pip", "uninstall", "--yes", "tok-explorer", folder=folder)
-    run(python, "-m", "pip", "install", f"git+{ROOT.as_uri()}", folder=folder)
+    run(*UV, "pip", "uninstall", "--python", python, "tok-explorer", folder=folder)
+    run(*UV, "pip", "install", "--python", python, f"git+{ROOT.as_uri()}", folder=folder)
     check_installed(folder)

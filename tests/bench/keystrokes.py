@@ -6,7 +6,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.bench.measuring import Ratio, fresh_text
 from tests.support import GPT2, require_hub
-from tests.ui.driving import Visit, launch, serve
+from tests.ui.driving import Visit, launch, new_tab, serve
 
 # A timer that is set in an animation frame runs just after that frame has been painted.
 WATCH = """() => {
@@ -37,7 +37,7 @@ def ratios():
         serve(script="tests/bench/echo_app.py", STREAMLIT_RUNNER_POST_SCRIPT_GC="false") as bare,
     ):
         browser = launch(playwright)
-        visits = Visit(browser, ours, "", {"tokenizer": GPT2}), Visit(browser, bare, "", {})
+        visits = Visit(new_tab(browser), ours, "", {"tokenizer": GPT2}), Visit(new_tab(browser), bare, "", {})
         for size, most in ((1000, 2), (100_000, 4)):
             for visit in visits:
                 visit.put(visit.editor, fresh_text("eng_Latn", size, 0))

@@ -1,13 +1,13 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import require, require_hub
-from tests.ui.driving import Visit, chromium_path, launch, new_tab, serve
+from tests.support import require_full_run, require_hub
+from tests.ui.driving import Visit, launch, new_tab, serve
 
 
 @pytest.fixture(scope="session")
 def browser():
-    require(chromium_path(), "needs Chromium: put it on PATH, or set TOK_TEST_CHROMIUM")
+    require_full_run("a browser")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         yield launch(playwright)

@@ -52,7 +52,7 @@ def test_own_text_typed_or_from_a_file(visit):
     user.main.get_by_role("button", name="Other text").click()
     upload = user.page.get_by_test_id("stPopoverBody").locator("input[type=file]")
     upload.set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": b"caf\xe9 cr\xe8me"})
-    expect(user.main.get_by_test_id("stAlert")).to_contain_text("Cannot use a.txt")
+    expect(user.main.get_by_test_id("stAlert")).to_contain_text("Cannot read a.txt")
     upload.set_input_files({"name": "b.txt", "mimeType": "text/plain", "buffer": b"the\x00 cat"})
     expect(user.main.get_by_role("row", name="U+0000").first).to_contain_text("normalizer")
 

@@ -24,7 +24,7 @@ def test_the_highlight_follows_fast_typing_and_no_key_is_lost(visit):
 def test_the_highlight_follows_an_ime_composition_without_breaking_it(visit):
     user = visit(text="")
     user.editor.click()
-    session = user.context.new_cdp_session(user.page)
+    session = user.page.context.new_cdp_session(user.page)
     for draft in ("न", "ने", "नेपा"):
         session.send(
             "Input.imeSetComposition", {"text": draft, "selectionStart": len(draft), "selectionEnd": len(draft)}
