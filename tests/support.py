@@ -32,7 +32,16 @@ _AWKWARD = [
     *["  ", "    ", "\r\n", " the", "ooooo", "e\u0301", "\u0307\u0323", "नेपाल", "भाषाको", "مرحبا", "👨‍👩‍👧", "ｶﾞ"],
     *["<s>", "</s>", "<mask>", "<unk>", "[CLS]", "<|endoftext|>", "[amh_Ethi]", "<start>"],
 ]
-texts = st.lists(st.sampled_from(_AWKWARD) | st.text(max_size=4), max_size=12).map("".join)
+_PLACES = "".join(map(chr, range(2 * len(_AWKWARD))))
+
+
+def _filled(places, others):
+    """Each place stands for an awkward part, or for a stretch of `others`."""
+    return "".join(_AWKWARD[n // 2] if n % 2 else others[n % 16 :][: n // 16] for n in map(ord, places))
+
+
+# Two strings are drawn many times as quickly as a list of a dozen parts.
+texts = st.builds(_filled, st.text(_PLACES, max_size=12), st.text(max_size=20))
 
 
 def require(present, reason):
