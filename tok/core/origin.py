@@ -11,6 +11,14 @@ from tok.core.token import AddedToken, Role
 from tok.core.value import Value
 
 
+class Guess(str):
+    """A note on something that tok had to assume, and that can change an id. It is shown wherever the ids are."""
+
+
+class WrappingGuess(Guess):
+    """A guess that changes the ids only when special tokens are added round a text."""
+
+
 class Defect(NamedTuple):
     """A fault that leaves no trace in the vocabulary, because the reader had to skip or overwrite an entry."""
 
@@ -53,6 +61,8 @@ class ModelFile(ParsedFile):
     """Templates of special tokens for one text, A, and for a pair, such as "bos A", where the format settles them."""
     defaults: Settings = field(default_factory=Settings)
     """A value for each setting that the format leaves open."""
+    settled: frozenset[str] = frozenset()
+    """The names of the defaults that are known to be right. Any other is a guess until a config or the user sets it."""
     configure: Callable[[Spec, Settings], Pipeline] | None = None
     """Makes the pipeline from those settings."""
     data: bytes | None = field(default=None, repr=False)

@@ -15,6 +15,10 @@ class File:
 
     name: str
     data: bytes
+    verbatim: bool = False
+    """True for a file under its library's own name in a model folder. It is read as that library reads it, so no
+    row of it is ever taken for the debris of copying.
+    """
 
     @cached_property
     def decoded(self) -> tuple[str, str]:
