@@ -1,8 +1,9 @@
 """A loaded tokenizer: its content (`Spec`), the files that it came from (`Origin`), and the engine that encodes."""
 
 import operator
+import warnings
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
 from typing import Any, TypeVar
@@ -10,8 +11,8 @@ from typing import Any, TypeVar
 from tok.core import limits
 from tok.core.cache import Cache
 from tok.core.encoding import Encoding, Word, Wrapping, no_id_bytes, utf8
-from tok.core.errors import TokError
-from tok.core.origin import Origin
+from tok.core.errors import GuessWarning, TokError
+from tok.core.origin import Guess, Origin, WrappingGuess
 from tok.core.spec import MODES, Spec
 from tok.core.text.labels import printable
 from tok.core.text.spelling import BYTE_PIECE
@@ -88,9 +89,14 @@ class Tokenizer:
         `add_special` wraps it as the model expects. `parse_special` says whether a special token that is typed
         in the text is matched; None does as the format's own library does.
         """
-        length = len(utf8(text))
-        encoding = self.engine.encode(text, self.matches_special if parse_special is None else parse_special)
-        return (self.wrapping.around(encoding, length) if add_special else encoding).made_by(self, text)
+        utf8(text)
+        parse_special = self.matches_special if parse_special is None else parse_special
+        if not add_special:
+            return self.engine.encode(text, parse_special).made_by(self, text)
+        for note in self.origin.notes:
+            if isinstance(note, WrappingGuess):
+                warnings.warn(printable(note), GuessWarning, stacklevel=2)
+        return self.engine.encode_wrapped(text, parse_special, self.wrapping).made_by(self, text)
 
     def decode(self, ids: Iterable[int | None], *, skip_special: bool = False) -> str:
         """The text of `ids`, by the format's own decoder. None decodes as "⁇"."""
@@ -136,6 +142,16 @@ class Tokenizer:
             whole = range(len(own) + len(beyond))
             return whole if not beyond or beyond[-1] == whole[-1] else [*own, *beyond]
         return sorted({*own, *self._added})
+
+    def guesses(self, *, add_special: bool = False) -> str:
+        """All that was assumed and can change an id, as one line. It is empty if nothing was."""
+        notes = (note for note in self.origin.notes if add_special or not isinstance(note, WrappingGuess))
+        return printable(" ".join(note for note in notes if isinstance(note, Guess)))
+
+    @property
+    def encoding_class(self) -> str | None:
+        """The name of the transformers class whose own code gives the ids, where no pipeline can."""
+        return self.spec.code.name if self.spec.code and self.spec.code.encodes else None
 
     def has(self, token_id: int) -> bool:
         return token_id in self._added or self.vocabulary.row(token_id) is not None
@@ -272,6 +288,12 @@ def _engine_or_error(tokenizer: Tokenizer) -> Engine | str:
 def cached(compute: Callable[[Tokenizer], Result]) -> Callable[[Tokenizer], Result]:
     """Decorates a function of a tokenizer's content, so that it runs once for that content."""
     return wraps(compute)(lambda tokenizer: tokenizer.derived(compute))
+
+
+def guesses_of(tokenizers: Sequence[Tokenizer], *, add_special: bool = False) -> str:
+    """The guesses of several tokenizers as one line, each after its tokenizer's name."""
+    lines = {tokenizer.name: tokenizer.guesses(add_special=add_special) for tokenizer in tokenizers}
+    return " ".join(line if len(lines) == 1 else f"{printable(name)}: {line}" for name, line in lines.items() if line)
 
 
 def require_tokenizer(value: object, function: str) -> None:

@@ -13,7 +13,7 @@ from tok.core.token import AddedToken
 from tok.edit.add import AddTokens
 from tok.edit.apply import changed_by_conversion, edited
 from tok.formats.write.huggingface import huggingface_files
-from tok.sources.archive import zipped
+from tok.sources.folders.archive import zipped
 
 NEW = [
     AddedToken(0, "<|new|>", special=True, rstrip=True),

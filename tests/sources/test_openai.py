@@ -7,7 +7,7 @@ import pytest
 
 import tok
 from tests.support import data
-from tok.sources import openai
+from tok.sources.remote import openai
 
 
 class Store(BaseHTTPRequestHandler):

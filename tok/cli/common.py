@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from tok.core.errors import TokError
 from tok.core.progress import Progress
-from tok.core.settings import NORMALIZERS, SETTING_NAMES
+from tok.core.settings import NORMALIZERS, RUNTIMES, SETTING_NAMES
 from tok.core.spec import MODES
 from tok.core.text.labels import printable
 from tok.core.text.patterns import NAMED
@@ -20,7 +20,7 @@ from tok.core.text.wording import distinct_names
 from tok.formats.detect import reading
 from tok.formats.input.text import read_plain_text
 from tok.sources.load import load, split_sources
-from tok.tokenizer import Tokenizer
+from tok.tokenizer import Tokenizer, guesses_of
 
 # JSON may hold these raw, but a terminal would act on them.
 _TERMINAL_CONTROLS = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
@@ -29,6 +29,9 @@ _TERMINAL_CONTROLS = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066
 def add_source(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="SOURCE", help="a file, a folder, a zip, hf:ORG/NAME or a built-in name")
     parser.add_argument("--mode", choices=MODES, help="for a vocabulary that can be run either way")
+    parser.add_argument(
+        "--runtime", choices=RUNTIMES, help="who gives a model folder's ids: its model file, or its class"
+    )
     settings = parser.add_argument_group("settings, for a format that leaves them open")
     settings.add_argument("--pattern", help=f"the split pattern: a regular expression, or {', '.join(NAMED)}")
     settings.add_argument("--normalizer", choices=NORMALIZERS)
@@ -52,12 +55,21 @@ def tokenizers_from(sources: Sequence[str]) -> list[Tokenizer]:
     """Two files of one name go by their paths."""
     loaded = [load(*split_sources(source)) for source in sources]
     names = distinct_names([tokenizer.name for tokenizer in loaded], list(map(printable, sources)))
-    return [tokenizer.renamed(name) for name, tokenizer in zip(names, loaded, strict=True)]
+    named = [tokenizer.renamed(name) for name, tokenizer in zip(names, loaded, strict=True)]
+    _print_guesses(guesses_of(named))
+    return named
 
 
 def tokenizer_from(options: argparse.Namespace) -> Tokenizer:
     changes = {name: getattr(options, name) for name in SETTING_NAMES}
-    return load(*split_sources(options.source), mode=options.mode, **changes)
+    tokenizer = load(*split_sources(options.source), mode=options.mode, **changes)
+    _print_guesses(tokenizer.guesses(add_special=getattr(options, "add_special", False)))
+    return tokenizer
+
+
+def _print_guesses(line: str) -> None:
+    if line:
+        print(f"tok: guess: {line}", file=sys.stderr)
 
 
 def text_from(options: argparse.Namespace) -> str:

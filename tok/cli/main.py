@@ -4,11 +4,12 @@ import argparse
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 from tok.cli import check, corpus, diff, encode, inspect, serve, tree
-from tok.core.errors import TokError
+from tok.core.errors import GuessWarning, TokError
 from tok.core.text.labels import printable
 from tok.sources.builtin import BUILT_INS
 
@@ -87,7 +88,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = _parse(list(sys.argv[1:] if arguments is None else arguments))
     try:
-        status: int = options.run(options)
+        with warnings.catch_warnings(action="ignore", category=GuessWarning):  # Each command prints them itself.
+            status: int = options.run(options)
         sys.stdout.flush()
     except TokError as error:
         print(f"tok: {printable(str(error))}", file=sys.stderr)

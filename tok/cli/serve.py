@@ -5,10 +5,11 @@ import os
 import subprocess
 import sys
 
+from tok.cli.common import tokenizers_from
 from tok.core.assets import app_folder
-from tok.sources import downloads
 from tok.sources.launch import VARIABLE, encode_launch_sources
-from tok.sources.load import load, split_sources
+from tok.sources.load import split_sources
+from tok.sources.remote import downloads
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,8 +25,7 @@ def run(options: argparse.Namespace) -> int:
     if options.hub is not None:
         downloads.check_setting(options.hub)
     groups = [split_sources(source) for source in options.sources]
-    for group in groups:  # A bad source is reported here, and not to the first visitor.
-        load(*group)
+    tokenizers_from(options.sources)  # A bad source is reported here, and not to the first visitor.
     # Without -P, a file such as tokenize.py in the current folder would be imported in place of the real module.
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(app_folder() / "app.py")]
     if options.port is not None:

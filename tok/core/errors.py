@@ -3,3 +3,7 @@
 
 class TokError(Exception):
     """An expected failure. Its message names the cause and the remedy."""
+
+
+class GuessWarning(UserWarning):
+    """tok had to assume something that can change an id."""

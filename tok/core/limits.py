@@ -18,6 +18,8 @@ WORDPIECE_WORD_CHARACTERS = 500
 # What one visitor may have measured in the app, as uploaded and as unpacked. The command line has no limit.
 CORPUS_FILES, CORPUS_BYTES, CORPUS_CHARACTERS = 24, 50_000_000, 20_000_000
 TEMPLATE_SECONDS = 3
+# For transformers to open a model folder. A text gets a sixth of it, and a second for each 10,000 characters.
+CLASS_SECONDS = 60
 # What is derived from tokenizers that are no longer in use is kept up to this total, counted in the characters of
 # their vocabularies: XLM-R has 1,500,000. Each result counts for at least a hundredth of it.
 CACHED_CHARACTERS = 6_000_000

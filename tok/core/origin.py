@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self
 
 from tok.core.pipeline import Pipeline
-from tok.core.settings import Settings
+from tok.core.settings import Runtime, Settings
 from tok.core.spec import NO_MODEL, Spec
 from tok.core.token import AddedToken, Role
 from tok.core.value import Value
@@ -79,6 +79,8 @@ class SideFile(ParsedFile):
 
     kind: SideKind
     role_ids: Mapping[Role, int] = field(default_factory=dict)
+    unset_roles: tuple[Role, ...] = ()
+    """The roles that it sets to null."""
     named: tuple[AddedToken, ...] = ()
     """Special tokens that it names without an id. Their `id` means nothing."""
 
@@ -90,6 +92,24 @@ class PartialModel(ParsedFile):
     kind: Literal["vocabulary", "merges", "merge lines"]
     entries: Any
     """The JSON as parsed, or for "merge lines" the pairs of a merges.txt. Its meaning depends on the other file."""
+
+
+@dataclass(frozen=True, eq=False)
+class Folder(ParsedFile):
+    """The files of one source as transformers would be given them, under the names that it looks for."""
+
+    files: Mapping[str, bytes] = field(repr=False)
+    is_whole: bool = True
+    """False for a file that came alone."""
+    failure: str = ""
+    """Why tok cannot read the model file. A class may still be able to."""
+    hub_source: str = ""
+    unfetched: tuple[str, ...] = ()
+    """The paths of the older model files that lie beside a `tokenizer.json` on the Hub. Opening does not need them."""
+    choices: tuple[str, ...] = ()
+    """The other tokenizers of the same source, each as it is written after a #."""
+    is_target: bool = False
+    """Whether the target side of a translation model was chosen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +125,9 @@ class Origin(Value):
     """The values that were used: the defaults, as a config and the user have changed them."""
     chosen: Settings = field(default_factory=Settings)
     """The user's changes alone."""
+    parts: tuple[ParsedFile, ...] = ()
+    """All that was read, used or not, from which it can be made again with other settings."""
+    runtime: Runtime = "files"
 
     @property
     def files(self) -> list[ParsedFile]:
@@ -112,7 +135,11 @@ class Origin(Value):
 
     @property
     def file_names(self) -> list[str]:
-        return [file.name for file in self.files]
+        return list(dict.fromkeys(file.name for file in self.files))
+
+    @property
+    def choices(self) -> list[str]:
+        return [choice for part in self.parts if isinstance(part, Folder) for choice in part.choices]
 
     def side_files_of(self, kind: SideKind) -> list[SideFile]:
         return [file for file in self.side_files if file.kind == kind]

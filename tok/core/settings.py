@@ -2,18 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, get_args
 
 from tok.core.errors import TokError
 from tok.core.text import patterns
 from tok.core.text.wording import echoed, shorten
 
 NORMALIZERS = ("identity", "nfkc", "nmt_nfkc", "nfkc_cf", "nmt_nfkc_cf")
+Runtime = Literal["files", "transformers"]
+"""Who says what a model folder's ids are: the library that reads its model file, or the class that its config names."""
+RUNTIMES: tuple[Runtime, ...] = get_args(Runtime)
 SETTING_NAMES = {
     "pattern": "split pattern",
     "normalizer": "normalizer",
     "dummy_prefix": "dummy prefix",
     "lowercase": "lower-casing",
+    "runtime": "runtime",
 }
 
 
@@ -26,6 +30,7 @@ class Settings:
     normalizer: str | None = None
     dummy_prefix: bool | None = None
     lowercase: bool | None = None
+    runtime: str | None = None
     config: Mapping[str, bool] = field(default_factory=dict, compare=False)
     """The switches in a config beside the model file. A user cannot change these."""
 
@@ -46,6 +51,8 @@ class Settings:
             raise TokError(
                 f"There is no normalizer called {echoed(self.normalizer)}. Use one of: {', '.join(NORMALIZERS)}."
             )
+        if self.runtime not in (None, *RUNTIMES):
+            raise TokError(f"There is no runtime called {echoed(self.runtime)}. Use files or transformers.")
         for name in ("dummy_prefix", "lowercase"):
             if not isinstance(getattr(self, name), bool | None):
                 raise TokError(f"{name} is a switch. Give True or False.")

@@ -16,6 +16,18 @@ MODES: tuple[Algorithm, ...] = ("longest-match", "bpe")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class ClassCode(Value):
+    """A tokenizer class of transformers whose Python code does what no pipeline can say, with its files."""
+
+    name: str
+    files: Mapping[str, bytes]
+    is_target: bool = False
+    """Whether it is switched to the target language, as for the labels of a translation model."""
+    encodes: bool = True
+    """False where only its decoding needs the code."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Spec(Value):
     """All that decides a tokenizer's ids and decoding, defects included. It never changes: an edit makes a new one."""
 
@@ -24,7 +36,7 @@ class Spec(Value):
     merges: Merges | None = None
     """None where there is no list of merges. SentencePiece's follow from its scores, and tiktoken's from its ids."""
     pipeline: Pipeline = field(default_factory=Pipeline)
-    library: Literal["tokenizers", "sentencepiece", "tiktoken"] | None = "tokenizers"
+    library: Literal["tokenizers", "sentencepiece", "tiktoken", "transformers"] | None = "tokenizers"
     """The library whose behaviour it has. None for a config with no model file."""
     modes: tuple[Algorithm, ...] = ()
     """The algorithms that may run it, where there is a choice."""
@@ -46,6 +58,8 @@ class Spec(Value):
     chat_templates: Mapping[str, str] = field(default_factory=dict)
     config: Mapping[str, Any] = field(default_factory=dict)
     """The other keys of its config, such as `model_max_length`."""
+    code: ClassCode | None = None
+    """Where there is one, it has the last word, and the rest describes it as closely as it can."""
 
     def content(self) -> object:
         """The name of the file that declares a token is no part of it."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from tok.core.errors import TokError
-from tok.core.origin import NO_MODEL_FILE, ModelFile, Origin, SideFile
+from tok.core.origin import NO_MODEL_FILE, Guess, ModelFile, Origin, SideFile
 from tok.core.spec import Spec
 from tok.core.token import AddedToken
 from tok.formats.huggingface.tokenizer_json import step_types
@@ -33,8 +33,11 @@ def edited(source: Tokenizer, edit: Edit) -> Tokenizer:
         config_name, "tokenizer config", added=spec.added, roles=spec.roles, config={**spec.config, **templates}
     )
     side_files = config, *source.origin.side_files_of("model config")
-    notes = (edit.describe(), *(() if source.has_model else source.origin.notes))
-    result = Tokenizer(spec, Origin(source.name, model if source.has_model else NO_MODEL_FILE, side_files, spec, notes))
+    kept = (note for note in source.origin.notes if isinstance(note, Guess) or not source.has_model)
+    origin = Origin(
+        source.name, model if source.has_model else NO_MODEL_FILE, side_files, spec, (edit.describe(), *kept)
+    )
+    result = Tokenizer(spec, replace(origin, parts=tuple(origin.files)))
     if result.load_error and source.has_model:
         raise TokError(f"{source.name} cannot be saved for the tokenizers library. {result.load_error}")
     return result
@@ -44,7 +47,9 @@ def changed_by_conversion(
     source: Tokenizer, result: Tokenizer, new: Iterable[AddedToken], texts: Iterable[str]
 ) -> str | None:
     """The first text that has none of the `new` tokens, and that is tokenized differently all the same."""
-    if source.spec.library_owns_added or not source.has_model:  # It needed no converting.
+    if (
+        source.spec.library_owns_added and not source.encoding_class
+    ) or not source.has_model:  # It needed no converting.
         return None
     new_ids = {token.id for token in new}
     for text in texts:

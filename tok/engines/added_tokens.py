@@ -84,13 +84,14 @@ class AddedTokensEngine(Wrapper):
         ]
 
     def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
-        parts = []
-        for is_added, run in groupby(ids, key=self._by_id.__contains__):
+        skipped = {token.id for token in self._by_id.values() if token.special and skip_special}
+        parts: list[str] = []
+        for is_added, group in groupby((n for n in ids if n not in skipped), key=self._by_id.__contains__):
+            run = list(group)
             if is_added:
-                tokens = (self._by_id[token_id] for token_id in run if token_id is not None)
-                parts += [token.content for token in tokens if not (token.special and skip_special)]
+                parts += [self._by_id[token_id].content for token_id in run if token_id is not None]
             else:
-                parts.append(self._inner.decode(list(run), skip_special))
+                parts.append(self._inner.decode(run, skip_special))
         return "".join(parts)
 
     def bare_ids(self, text: str) -> list[int | None]:

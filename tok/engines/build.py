@@ -1,6 +1,7 @@
 """Picks the engine for a `Spec`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from tok.core.errors import TokError
@@ -13,6 +14,7 @@ from tok.engines.huggingface.validation import validate_added
 from tok.engines.longest_match import LongestMatchEngine
 from tok.engines.sentencepiece import SentencePieceEngine
 from tok.engines.tiktoken import TiktokenEngine
+from tok.engines.transformers import ClassEngine
 from tok.engines.wrappers import SplittingEngine, UnnumberedEngine, with_own_numbers
 
 Serialize = Callable[[Spec], bytes]
@@ -21,6 +23,18 @@ Serialize = Callable[[Spec], bytes]
 
 def build_engine(spec: Spec, file: str, serialize: Serialize) -> Engine:
     """`file` is the name of the model file, for messages."""
+    if spec.code:
+        model = None
+        if not spec.code.encodes:
+            model = _library_engine(spec, file, serialize)
+        elif spec.library != "transformers":
+            with suppress(TokError):  # The class runs without it.
+                model = _library_engine(spec, file, serialize)
+        return ClassEngine(spec, spec.code, model)
+    return _library_engine(spec, file, serialize)
+
+
+def _library_engine(spec: Spec, file: str, serialize: Serialize) -> Engine:
     added = spec.added
     validate_added(added)
     if spec.library is None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import ClassVar, Protocol
+from typing import Protocol
 
-from tok.core.encoding import NO_ID_TEXT, Encoding, Word
+from tok.core.encoding import NO_ID_TEXT, Encoding, Word, Wrapping
 from tok.core.errors import TokError
 from tok.core.text.labels import printable
 from tok.core.text.wording import shorten
@@ -12,11 +12,15 @@ from tok.core.vocabulary import Vocabulary
 
 
 class Engine(Protocol):
-    normalizes_added: ClassVar[bool] = False
+    normalizes_added: bool = False
     """Whether an added token with the flag `normalized` is matched after the normalizer has run."""
 
     def encode(self, text: str, parse_special: bool) -> Encoding:
         """The text's tokens, with nothing added round them."""
+
+    def encode_wrapped(self, text: str, parse_special: bool, wrapping: Wrapping) -> Encoding:
+        """With the special tokens that the model expects round them."""
+        return wrapping.around(self.encode(text, parse_special), len(text.encode()))
 
     def words(self, text: str, parse_special: bool) -> list[Word]:
         """The text as the model meets it: after added tokens, the normalizer and the pre-tokenizer."""

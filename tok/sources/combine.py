@@ -1,12 +1,12 @@
 """Makes one tokenizer of a model file and its side files, with the precedence that transformers gives them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
 from tok.core.errors import TokError
-from tok.core.origin import NO_MODEL_FILE, ModelFile, Origin, ParsedFile, PartialModel, SideFile, SideKind
+from tok.core.origin import NO_MODEL_FILE, Guess, ModelFile, Origin, ParsedFile, PartialModel, SideFile
 from tok.core.settings import SETTING_NAMES, Settings
 from tok.core.spec import Spec
 from tok.core.text.labels import visible
@@ -15,6 +15,7 @@ from tok.core.token import ROLES, AddedToken, Role
 from tok.core.vocabulary import USER_DEFINED
 from tok.formats.huggingface.tokenizer_json import numbered_by_library
 from tok.formats.partial_models import join_partial_models
+from tok.sources.configs import chat_templates, overriding_order, tokenizer_config
 from tok.sources.wrapping import usual_post_processor
 from tok.tokenizer import Tokenizer
 
@@ -40,12 +41,12 @@ def combine(name: str, files: Sequence[ParsedFile], chosen: Settings | None = No
             f"{listed(side.name for side in given) or 'That'} describes a model, not its tokenizer. "
             "Give the tokenizer.json or tokenizer_config.json that lies beside it."
         )
-    spec, sides = model.spec, _overriding_order(given)
+    spec, sides = model.spec, overriding_order(given)
     notes += [*model.notes, *(note for side in given for note in side.notes)]
     config = {key: value for side in sides for key, value in side.config.items()}
     settings = _settings(model, config, chosen, notes)
     pipeline = model.configure(spec, settings) if model.configure else spec.pipeline
-    added = _with_real_ids(spec, _added_tokens(model, sides), notes)
+    added = _with_real_ids(spec, _added_tokens(model, sides, notes), notes)
     roles = _roles(model, sides, added, notes)
     added = [replace(token, roles=tuple(role for role in ROLES if roles.get(role) == token.content)) for token in added]
     if model is NO_MODEL_FILE:
@@ -67,10 +68,10 @@ def combine(name: str, files: Sequence[ParsedFile], chosen: Settings | None = No
         # sentencepiece and mistral-common do not match them. With a config, the library is transformers, which does.
         matches_special=spec.matches_special or has_config,
         roles=roles,
-        chat_templates=_chat_templates([model, *given]),
-        config=_tokenizer_config(given),
+        chat_templates=chat_templates([model, *given]),
+        config=tokenizer_config(given),
     )
-    return Tokenizer(spec, Origin(name, model, tuple(given), spec, tuple(notes), settings, chosen))
+    return Tokenizer(spec, Origin(name, model, tuple(given), spec, tuple(notes), settings, chosen, tuple(files)))
 
 
 def _model_file(files: Sequence[ParsedFile], notes: list[str]) -> ModelFile:
@@ -107,41 +108,15 @@ def _settings(model: ModelFile, config: Mapping[str, Any], chosen: Settings, not
     switches = {key: value for key, value in config.items() if isinstance(value, bool)}
     keys = _STATED.get(model.spec.algorithm, {})
     stated: dict[str, Any] = {name: switches[key] for key, name in keys.items() if key in switches and name in defaults}
-    if model.defaults.pattern and str(config.get("tokenizer_class")).startswith("Qwen"):
-        stated["pattern"] = "qwen2"
     settings = replace(model.defaults, config=switches, **stated | chosen.given())
+    if guessed := defaults.keys() - model.settled - stated.keys() - chosen.given().keys():
+        assumed = Settings(**{name: defaults[name] for name in guessed})
+        notes.append(Guess(f"{model.name} leaves some settings open, so tok assumes: {assumed.describe()}."))
     notes.append(f"Settings: {settings.describe()}." + (f" You chose: {chosen.describe()}." if chosen.given() else ""))
     return settings
 
 
-def _chat_templates(files: Sequence[ParsedFile]) -> dict[str, str]:
-    """By name. A file of its own wins over a config, and a config over the model file."""
-    own_files = (file for file in files if isinstance(file, SideFile) and file.kind == "chat template")
-    for file in reversed([*files, *own_files]):
-        match file.config.get("chat_template"):
-            case str(template) if template:
-                return {"default": template}
-            case dict(named):
-                return {name: template for name, template in named.items() if isinstance(template, str)}
-            case list(entries):
-                usable = (e for e in entries if isinstance(e, dict) and isinstance(e.get("template"), str))
-                return {str(entry.get("name")): entry["template"] for entry in usable}
-    return {}
-
-
-def _tokenizer_config(sides: Sequence[SideFile]) -> dict[str, Any]:
-    configs = (side.config for side in sides if side.kind in ("tokenizer config", "special tokens map"))
-    return {key: value for config in configs for key, value in config.items() if key != "chat_template"}
-
-
-def _overriding_order(sides: list[SideFile]) -> list[SideFile]:
-    """Later files override earlier ones. A config with `added_tokens_decoder` silences the two older files."""
-    modern = any(side.kind == "tokenizer config" and side.added is not None for side in sides)
-    kept = [side for side in sides if not (modern and side.kind in ("added tokens", "special tokens map"))]
-    return sorted(kept, key=lambda side: get_args(SideKind).index(side.kind))
-
-
-def _added_tokens(model: ModelFile, sides: list[SideFile]) -> list[AddedToken]:
+def _added_tokens(model: ModelFile, sides: list[SideFile], notes: list[str]) -> list[AddedToken]:
     """With their declared ids, in the order in which the library would be given them."""
     tokens = {token.content: token for token in model.added or ()}
     named = {token.content: token for side in sides for token in side.named}
@@ -159,7 +134,27 @@ def _added_tokens(model: ModelFile, sides: list[SideFile]) -> list[AddedToken]:
     for content, token in named.items():
         if content not in tokens and content in model.spec.vocabulary.id_of:
             tokens[content] = replace(token, id=model.spec.vocabulary.id_of[content])
-    return [token for token in tokens.values() if token.content]
+    absent = [token for content, token in named.items() if content and content not in tokens]
+    return [token for token in tokens.values() if token.content] + _appended(model.spec, tokens.values(), absent, notes)
+
+
+def _appended(spec: Spec, added: Iterable[AddedToken], absent: list[AddedToken], notes: list[str]) -> list[AddedToken]:
+    """transformers gives the next ids to special tokens that are named, but that no file defines."""
+    if not absent:
+        return []
+    names = listed(_shown(token.content) for token in absent)
+    if spec.library not in ("tokenizers", "sentencepiece") or spec.is_excerpt or not spec.has_ids:
+        notes.append(f"Named as special, but given no id by any file: {names}.")
+        return []
+    mark = str if spec.library_owns_added else Guess
+    notes.append(mark(f"No file gives an id to {names}, so the next free ids are taken, as transformers does."))
+    ids = (
+        [token.id for token in numbered_by_library(spec.vocabulary, added)]
+        if spec.library_owns_added
+        else [token.id for token in added]
+    )
+    first = max(len(spec.vocabulary), max(ids, default=-1) + 1)
+    return [replace(token, id=token_id) for token_id, token in enumerate(absent, first)]
 
 
 def _with_real_ids(spec: Spec, tokens: list[AddedToken], notes: list[str]) -> list[AddedToken]:
@@ -179,8 +174,10 @@ def _with_real_ids(spec: Spec, tokens: list[AddedToken], notes: list[str]) -> li
     ]
     if clashes:
         notes.append(
-            f"Added tokens take {count(len(clashes), 'id')} that the model file also uses: {listed(clashes, 3)}. "
-            "These files may not belong together, or their class renumbers the vocabulary: prefer its tokenizer.json."
+            Guess(
+                f"Added tokens take {count(len(clashes), 'id')} that the model file also uses: {listed(clashes, 3)}. "
+                "These files may not belong together."
+            )
         )
     return sorted({token.id: token for token in tokens}.values(), key=lambda token: token.id)
 
@@ -193,8 +190,10 @@ def _roles(model: ModelFile, sides: list[SideFile], added: list[AddedToken], not
     roles.update(model.roles)
     for side in sides:
         roles.update(side.roles)
+        for role in side.unset_roles:
+            roles.pop(role, None)
 
-    if not any(side.roles for side in sides):
+    if not any(side.roles or side.unset_roles for side in sides):
         guessed = {
             role: token.content
             for token in added
@@ -208,11 +207,6 @@ def _roles(model: ModelFile, sides: list[SideFile], added: list[AddedToken], not
             names = listed((f"{_shown(content)} as {role}" for role, content in guessed.items()), most=len(ROLES))
             notes.append(f"No file gives these roles, so they are taken from the usual names: {names}.")
         roles.update(guessed)
-
-    present = set(contents.values())
-    named = dict.fromkeys(token.content for side in sides for token in side.named)
-    if undefined := [_shown(name) for name in named if name not in present]:
-        notes.append(f"Named as special, but given no id by any file: {listed(undefined)}.")
     return roles
 
 

@@ -2,24 +2,27 @@
 
 import io
 import os
+import warnings
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-from tok.core.errors import TokError
-from tok.core.origin import ParsedFile, PartialModel
+from tok.core.errors import GuessWarning, TokError
+from tok.core.origin import Guess, ParsedFile, PartialModel
 from tok.core.progress import Progress, silent
 from tok.core.settings import Settings
 from tok.core.text.labels import printable
 from tok.core.text.wording import shorten
 from tok.formats.detect import read_file
 from tok.formats.input.file import File
-from tok.sources import archive, hub
 from tok.sources.builtin import BUILT_INS, built_in_file
-from tok.sources.combine import combine
-from tok.sources.folder import read_chosen
-from tok.sources.openai import ENCODINGS, fetch_encoding
-from tok.sources.paths import read_path
+from tok.sources.folders import archive
+from tok.sources.folders.listing import PART_MARK
+from tok.sources.folders.loose_files import read_alone, read_together
+from tok.sources.folders.paths import config_beside, read_path
+from tok.sources.remote import hub
+from tok.sources.remote.openai import ENCODINGS, fetch_encoding
+from tok.sources.runtimes import make_tokenizer
 from tok.tokenizer import Tokenizer
 
 Source = str | os.PathLike[str]
@@ -32,52 +35,51 @@ def load(
     normalizer: str | None = None,
     dummy_prefix: bool | None = None,
     lowercase: bool | None = None,
+    runtime: str | None = None,
 ) -> Tokenizer:
     """Make one tokenizer from built-in names, files, folders, zips and `hf:ORG/NAME[@REVISION]`.
 
-    `mode` is "bpe" or "longest-match", for a vocabulary that can be run either way. The other options are settings
-    that some formats leave open; `pattern` is a regular expression, or a name such as "gpt2" or "none".
+    `mode` is "bpe" or "longest-match", for a vocabulary that can be run either way. `runtime` says who gives a model
+    folder's ids: "files" or "transformers". The other options are settings that some formats leave open; `pattern` is
+    a regular expression, or a name such as "gpt2" or "none". A guess that can change an id raises a warning.
 
     >>> load("supernova-nepali").encode("नेपाल").ids
     [270]
     """
     if not sources:
         raise TokError(f"No source was given. Give a file, a folder, hf:ORG/NAME or one of: {', '.join(BUILT_INS)}.")
-    chosen = Settings(pattern, normalizer, dummy_prefix, lowercase).checked()
-    parts = [part for source in sources for part in read_source(source)]
-    return combine(",".join(map(source_name, sources)), parts, chosen).in_mode(mode)
+    chosen = Settings(pattern, normalizer, dummy_prefix, lowercase, runtime).checked()
+    parts = read_sources(sources)
+    tokenizer = make_tokenizer(",".join(map(source_name, sources)), parts, chosen).in_mode(mode)
+    if guesses := tokenizer.guesses():
+        warnings.warn(guesses, GuessWarning, stacklevel=2)
+    return tokenizer
 
 
-def load_files(name: str, files: Sequence[File]) -> Tokenizer:
+def load_files(name: str, files: Sequence[File], part: str = "") -> Tokenizer:
     """Make one tokenizer from files held in memory. No name in them is ever taken as a path."""
     zips = [file for file in files if file.data.startswith(archive.MAGIC)]
-    parts = [part for file in zips for part in archive.read_zip(file.name, io.BytesIO(file.data))]
-    return combine(name, parts + _read_loose([file for file in files if file not in zips]))
+    parts = [found for file in zips for found in archive.read_zip(file.name, io.BytesIO(file.data), part)]
+    loose = [file for file in files if file not in zips]
+    return make_tokenizer(name, parts + (read_together(loose, part) if loose else []))
 
 
 def is_companion(earlier: Sequence[File], file: File) -> bool:
     """Whether `file` is the vocabulary to the merges among `earlier`, or the merges to their vocabulary."""
-    parts = [*_read_loose(earlier), read_file(file)]
+    parts = [*read_together(earlier), read_file(file)]
     return sorted(part.kind == "vocabulary" for part in parts if isinstance(part, PartialModel)) == [False, True]
-
-
-def _read_loose(files: Sequence[File]) -> list[ParsedFile]:
-    by_name = {file.name: file for file in files}
-    if len(by_name) < len(files):
-        raise TokError("Two of these files have the same name. Give the files of one tokenizer at a time.")
-    return read_chosen(list(by_name), lambda name: read_file(by_name[name]))
 
 
 def lay_over(tokenizers: Iterable[Tokenizer]) -> Tokenizer:
     """One tokenizer from the files of several: a model, and configs to lay over it."""
     layers = list(tokenizers)
-    parts = [part for layer in layers for part in layer.origin.files]
-    return combine(",".join(layer.name for layer in layers), parts)
+    parts = [part for layer in layers for part in layer.origin.parts]
+    return make_tokenizer(",".join(layer.name for layer in layers), parts)
 
 
 def with_settings(tokenizer: Tokenizer, chosen: Settings) -> Tokenizer:
     """The same files, with these changes to their defaults."""
-    return combine(tokenizer.name, tokenizer.origin.files, chosen.checked())
+    return make_tokenizer(tokenizer.name, tokenizer.origin.parts, chosen.checked())
 
 
 def split_sources(text: str) -> list[str]:
@@ -95,19 +97,32 @@ def source_name(source: Source) -> str:
     """What a source is called in lists, messages and links."""
     if isinstance(source, str) and (source in BUILT_INS or source in ENCODINGS or source.startswith(hub.PREFIX)):
         return source
-    return printable(Path(os.path.abspath(source)).name)  # noqa: PTH100 (resolve() would follow the Hub cache's links)
+    text = os.fspath(source)
+    path, mark, part = (text, "", "") if _exists(text) or PART_MARK not in text else text.rpartition(PART_MARK)
+    return printable(Path(os.path.abspath(path)).name + mark + part)  # noqa: PTH100 (resolve() would follow the Hub cache's links)
 
 
-def read_source(source: Source, progress: Progress = silent) -> list[ParsedFile]:
+def read_sources(sources: Sequence[Source], progress: Progress = silent) -> list[ParsedFile]:
+    parts = [part for source in sources for part in _read_source(source, progress)]
+    if len(sources) == 1 and (config := config_beside(Path(sources[0]))) and sources[0] not in BUILT_INS:
+        note = f"Only this file was read. The {config.name} beside it may change the ids: give the folder to follow it."
+        parts[-1] = parts[-1].with_notes([Guess(note)])
+    return parts
+
+
+def _read_source(source: Source, progress: Progress) -> list[ParsedFile]:
     if not isinstance(source, str | os.PathLike):
         raise TokError(f"A source is a name or a path, not {type(source).__name__}. Give each as its own argument.")
     if isinstance(source, str) and source in BUILT_INS:
-        return [read_file(built_in_file(source))]
+        return read_alone(built_in_file(source))
     if isinstance(source, str) and source.startswith(hub.PREFIX):
         return hub.read_hub(source, progress)
     text = os.fspath(source)
     if _exists(text):
         return read_path(Path(text).expanduser())
+    path, _, part = text.rpartition(PART_MARK)
+    if part and _exists(path):
+        return read_path(Path(path).expanduser(), part)
     if text in ENCODINGS:
         return [read_file(fetch_encoding(text, progress))]
     shown = shorten(printable(text), 200)

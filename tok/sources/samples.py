@@ -28,6 +28,11 @@ def sample_texts() -> list[str]:
     return [*script_samples().values(), *samples().values()]
 
 
+def awkward_texts() -> list[str]:
+    """The sample texts, and short ones on which tokenizers tend to differ: spaces, digits, controls and look-alikes."""
+    return [*_read("awkward.json").values(), *sample_texts()]
+
+
 def parallel() -> dict[str, list[str]]:
     """The same few sentences in several languages."""
     return _read("parallel.json")

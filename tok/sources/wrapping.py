@@ -1,46 +1,44 @@
 """Which special tokens go round a text, for tokenizers whose files hold no post-processor."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from tok.core.encoding import Slot, Wrapping
-from tok.core.origin import ModelFile
+from tok.core.origin import ModelFile, WrappingGuess
 from tok.core.pipeline import Step
+from tok.core.text.labels import visible
+from tok.core.text.wording import listed
 from tok.core.token import AddedToken
 from tok.formats.common.steps import bos_and_eos, template_processor
 
-# What each transformers class puts round one text and round a pair, keyed by the start of the class's name.
-_CLASS_TEMPLATES = {
-    ("XLMRoberta", "Roberta", "Bart", "Camembert"): ("bos A eos", "bos A eos eos B eos"),
-    ("Bert", "DistilBert", "Albert", "Deberta"): ("cls A sep", "cls A sep B:1 sep:1"),
-    ("T5", "MT5"): ("A eos", "A eos B eos"),
-    ("SpeechT5", "Marian", "Pegasus"): ("A eos", "A B eos"),
-    ("Llama", "CodeLlama", "Gemma"): ("bos A", "bos A bos B"),
-}
 
-
-def _templates(model: ModelFile, config: Mapping[str, Any]) -> tuple[str, str, str]:
-    """The roles round one text and round a pair, and the grounds for them if they are a guess."""
-    name = str(config.get("tokenizer_class") or config.get("model_type", "")).replace("-", "")
+def _templates(model: ModelFile, config: Mapping[str, Any], roles: Container[str]) -> tuple[str, str, bool]:
+    """The roles round one text and round a pair, and whether they are a guess."""
     if "add_bos_token" in config or "add_eos_token" in config:
-        adds_bos = config.get("add_bos_token", name.startswith(("Llama", "Gemma")))
-        return *bos_and_eos(bool(adds_bos), bool(config.get("add_eos_token"))), ""
+        usual = model.spec.library == "sentencepiece"
+        adds_bos = bool(config.get("add_bos_token", usual))
+        return *bos_and_eos(adds_bos, bool(config.get("add_eos_token"))), usual and "add_bos_token" not in config
     if model.wrapping:
-        return *model.wrapping, ""
-    for names, (single, pair) in _CLASS_TEMPLATES.items():
-        if name.lower().startswith(tuple(map(str.lower, names))):
-            return single, pair, f"as the class {name} does"
+        return *model.wrapping, False
+    if "cls" in roles and "sep" in roles:  # RoBERTa's family also calls its cls bos, and doubles the sep in a pair.
+        return "cls A sep", "cls A sep sep B sep" if "bos" in roles else "cls A sep B:1 sep:1", True
+    if model.spec.library is None:
+        return "A eos", "A B eos", True
     is_usual = model.spec.library == "sentencepiece"
-    return *bos_and_eos(is_usual, is_usual), "with bos and eos, where it has them"
+    return *bos_and_eos(is_usual, is_usual), True
 
 
 def usual_post_processor(
     model: ModelFile, config: Mapping[str, Any], added: Sequence[AddedToken], notes: list[str]
 ) -> Step | None:
-    *templates, grounds = _templates(model, config)
     slots = {"A": Slot("A"), "B": Slot("B")} | {role: Slot(token.id) for token in added for role in token.roles}
+    *templates, is_guess = _templates(model, config, slots)
     slots |= {f"{word}:1": slot._replace(type_id=1) for word, slot in slots.items()}
     single, pair = (tuple(slots[word] for word in template.split() if word in slots) for template in templates)
-    if grounds and len(single) > 1:
-        notes.append(f"No file says how to add special tokens. When asked to, tok wraps a text {grounds}.")
-    return template_processor(Wrapping(single, pair), {token.id: token.content for token in added})
+    contents = {token.id: token.content for token in added}
+    if is_guess and (len(single) > 1 or "bos" in slots or "eos" in slots):
+        around = listed(visible(contents[slot.content]) for slot in single if isinstance(slot.content, int))
+        notes.append(
+            WrappingGuess(f"No file says which special tokens go round a text, so tok adds {around or 'none'}.")
+        )
+    return template_processor(Wrapping(single, pair), contents)

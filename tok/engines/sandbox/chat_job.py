@@ -47,7 +47,7 @@ def _environment() -> ImmutableSandboxedEnvironment:
         trim_blocks=True, lstrip_blocks=True, extensions=[GenerationTag, "jinja2.ext.loopcontrols"]
     )
     environment.filters["tojson"] = _to_json
-    environment.globals.update(raise_exception=_object, strftime_now=lambda form: datetime.now().strftime(form))
+    environment.globals.update(raise_exception=_object, strftime_now=lambda format: datetime.now().strftime(format))
     return environment
 
 

@@ -19,9 +19,14 @@ class Worker:
     def __init__(self, module: str) -> None:
         folder = Path(__file__).parent
         self._command = [sys.executable, "-P", str(folder / "worker_loop.py"), str(folder / f"{module}.py")]
+        self._forget()
+        atexit.register(self.stop)
+        if hasattr(os, "register_at_fork"):  # A forked process must not talk to its parent's worker.
+            os.register_at_fork(after_in_child=self._forget)
+
+    def _forget(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
-        atexit.register(self.stop)
 
     def stop(self) -> None:
         process, self._process = self._process, None

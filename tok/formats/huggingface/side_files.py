@@ -25,7 +25,13 @@ _CONFIG_KEYS = {
     "tokenizer_class",
 }
 _MODEL_KEYS = {"architectures", "model_type", "transformers_version", "bos_token_id", "eos_token_id", "pad_token_id"}
-_KEPT_OF_A_MODEL = ("model_type", "vocab_size", *(f"{role}_token_id" for role in ROLES))
+_KIND_OF_NAME: dict[str, SideKind] = {
+    "tokenizer_config.json": "tokenizer config",
+    "special_tokens_map.json": "special tokens map",
+}
+# The order in which transformers gives ids to the special tokens that have none.
+_NAMING_ORDER = [f"{role}_token" for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask")]
+_KEPT_OF_A_MODEL = ("model_type", "tokenizer_class", "vocab_size", *(f"{role}_token_id" for role in ROLES))
 
 
 def read_added_token(entry: object, token_id: object, file: str, *, special: bool = False) -> AddedToken:
@@ -48,8 +54,14 @@ def read(file: File) -> SideFile | None:
     # A vocabulary may hold a word like "chat_template" too, but all its values are ids.
     if not document or (len(document) > 20 and all(type(value) is int for value in document.values())):
         return None
+    if file.name == "chat_template.json" and "chat_template" in document:
+        return SideFile(file.name, "chat template", config={"chat_template": document["chat_template"]})
+    if file.name in _KIND_OF_NAME:
+        return _tokenizer_config(document, file.name, _KIND_OF_NAME[file.name])
     of_a_model = _MODEL_KEYS & document.keys() or ("vocab_size" in document and not _CONFIG_KEYS & document.keys())
-    if of_a_model and not {"added_tokens_decoder", "model_max_length"} & document.keys():
+    if of_a_model and (
+        file.name == "config.json" or not {"added_tokens_decoder", "model_max_length"} & document.keys()
+    ):
         return _model_config(document, file.name)
     if _CONFIG_KEYS & document.keys():
         return _tokenizer_config(document, file.name, "tokenizer config")
@@ -68,16 +80,22 @@ def read_added_tokens(file: File) -> SideFile | None:
     # Some also list the vocabulary's own special tokens, and then jump to where it ends.
     ordinary = [token_id for token, token_id in document.items() if not MARKER.fullmatch(token)]
     jumps = max(document.values()) >= len(document) + 20 and min(ordinary, default=len(document)) >= len(document)
-    if not starts_late and not jumps:
+    if not starts_late and not jumps and file.name != "added_tokens.json":
         return None
     added = tuple(read_added_token(content, token_id, file.name) for content, token_id in document.items())
     return SideFile(file.name, "added tokens", added=added)
 
 
 def read_chat_template(file: File) -> SideFile | None:
-    if not re.match(r"\s*\{[%#{]", file.text) or "{%" not in file.text:
+    folder, _, name = file.name.rpartition("/")
+    if not name.endswith(".jinja") and (not re.match(r"\s*\{[%#{]", file.text) or "{%" not in file.text):
         return None
-    return SideFile(file.name, "chat template", config={"chat_template": file.text.replace("\r\n", "\n")})
+    template = file.text.replace("\r\n", "\n")
+    return SideFile(
+        file.name,
+        "chat template",
+        config={"chat_template": {name.removesuffix(".jinja"): template} if folder else template},
+    )
 
 
 def _model_config(document: Mapping[str, Any], file: str) -> SideFile:
@@ -94,24 +112,31 @@ def _model_config(document: Mapping[str, Any], file: str) -> SideFile:
     return SideFile(file, "model config", role_ids=role_ids, config=config)
 
 
+def _is_token(value: object) -> bool:
+    return isinstance(value, str) or (isinstance(value, dict) and isinstance(value.get("content"), str))
+
+
 def _tokenizer_config(document: Mapping[str, Any], file: str, kind: SideKind) -> SideFile:
-    roles: dict[Role, str] = {}
-    named = []
-    config = {}
-    for key, value in document.items():
-        if key in _EXTRA_KEYS:
-            entries = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
-            named += [read_added_token(entry, 0, file, special=True) for entry in entries]
-        elif key in _ROLE_KEYS:
-            if value is not None:
-                named.append(read_added_token(value, 0, file, special=True))
-                roles[_ROLE_KEYS[key]] = named[-1].content
-        elif key != "added_tokens_decoder":
-            config[key] = value
+    """Beside the roles, any key that ends in `_token` names a special token, such as `image_token`."""
+    config = {key: value for key, value in document.items() if key not in (*_EXTRA_KEYS, "added_tokens_decoder")}
+    extra: list[object] = []
+    for value in map(document.get, _EXTRA_KEYS):
+        config |= value if isinstance(value, dict) else {}
+        extra += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    given = {key: config.pop(key) for key in _NAMING_ORDER if key in config}
+    by_role = {
+        _ROLE_KEYS[key]: read_added_token(value, 0, file, special=True)
+        for key, value in given.items()
+        if value is not None
+    }
+    others = [value for key, value in config.items() if key.endswith("_token") and _is_token(value)]
+    named = (*by_role.values(), *(read_added_token(entry, 0, file, special=True) for entry in (*others, *extra)))
+    roles = {role: token.content for role, token in by_role.items()}
+    unset = tuple(_ROLE_KEYS[key] for key, value in given.items() if value is None)
     added = (
         _added_tokens_decoder(document["added_tokens_decoder"], file) if "added_tokens_decoder" in document else None
     )
-    return SideFile(file, kind, added=added, roles=roles, named=tuple(named), config=config)
+    return SideFile(file, kind, added=added, roles=roles, unset_roles=unset, named=named, config=config)
 
 
 def _added_tokens_decoder(entries: object, file: str) -> tuple[AddedToken, ...]:

@@ -11,11 +11,12 @@ from streamlit.delta_generator import DeltaGenerator
 from tok.core.errors import TokError
 from tok.formats.input.file import File
 from tok.formats.partial_models import MissingCompanion
-from tok.sources import archive, hub
-from tok.sources.downloads import allowed_downloads, is_allowed
-from tok.sources.folder import SIDE_FILES, model_files
+from tok.sources.folders import archive
+from tok.sources.folders.file_names import SIDE_FILES, model_files
 from tok.sources.load import is_companion
-from tok.sources.openai import ENCODINGS
+from tok.sources.remote import hub
+from tok.sources.remote.downloads import allowed_downloads, is_allowed
+from tok.sources.remote.openai import ENCODINGS
 from tok.sources.titles import FAMOUS, title
 from tok.tokenizer import Tokenizer
 from tok.ui.state import library

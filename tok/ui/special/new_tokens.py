@@ -17,7 +17,7 @@ from tok.render.common import findings
 from tok.render.common.added_tokens import FLAG_MEANINGS
 from tok.render.common.names import file_name
 from tok.render.special.before_after import before_and_after
-from tok.sources.archive import zipped
+from tok.sources.folders.archive import zipped
 from tok.sources.samples import sample_texts
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer

@@ -7,13 +7,13 @@ from tok.core.cache import Cache
 from tok.core.errors import TokError
 from tok.core.progress import Progress
 from tok.core.text.wording import echoed
-from tok.sources import hub
 from tok.sources.builtin import BUILT_INS
-from tok.sources.combine import combine
-from tok.sources.downloads import allowed_downloads, check_download
 from tok.sources.launch import launch_sources
-from tok.sources.load import lay_over, load_files, read_source
-from tok.sources.openai import ENCODINGS, fetch_encoding
+from tok.sources.load import lay_over, load_files, read_sources
+from tok.sources.remote import hub
+from tok.sources.remote.downloads import allowed_downloads, check_download
+from tok.sources.remote.openai import ENCODINGS, fetch_encoding
+from tok.sources.runtimes import make_tokenizer
 from tok.sources.titles import FAMOUS, title
 from tok.tokenizer import Tokenizer
 
@@ -56,7 +56,7 @@ def _load(name: str, progress: Progress) -> Tokenizer:
         return lay_over(fetch(part, progress) for part in name.split(","))
     if name not in listed_names():
         check_download(name)
-    if name in ENCODINGS and name not in launch_sources():  # By name only: `read_source` would prefer such a path.
+    if name in ENCODINGS and name not in launch_sources():  # By name only: `read_sources` would prefer such a path.
         return load_files(name, [fetch_encoding(name, progress)])
     sources = launch_sources().get(name, [name])
-    return combine(name, [file for source in sources for file in read_source(source, progress)])
+    return make_tokenizer(name, read_sources(sources, progress))

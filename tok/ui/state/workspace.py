@@ -6,9 +6,9 @@ from tok.core.errors import TokError
 from tok.core.settings import Settings
 from tok.lessons.course import LESSONS
 from tok.render.common.highlight import Position
-from tok.sources import hub
 from tok.sources.launch import free_name, launch_sources
-from tok.sources.openai import ENCODINGS
+from tok.sources.remote import hub
+from tok.sources.remote.openai import ENCODINGS
 from tok.sources.samples import TEXTBOOK, corpus, samples
 from tok.ui.state import library
 from tok.ui.state.draft import Draft

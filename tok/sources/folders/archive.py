@@ -3,43 +3,42 @@
 import io
 import posixpath
 import zipfile
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import BinaryIO
 
 from tok.core import limits
 from tok.core.errors import TokError
 from tok.core.origin import ParsedFile
-from tok.core.text.wording import listed
 from tok.formats.detect import read_file, reading
 from tok.formats.input.file import File
 from tok.formats.input.not_tokenizers import weights_error
-from tok.sources.folder import model_files, read_folder, side_files
+from tok.sources.folders.folder import read_listing
+from tok.sources.folders.listing import Listing
 
 MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 
 
-def read_zip(name: str, stream: BinaryIO) -> list[ParsedFile]:
+def read_zip(name: str, stream: BinaryIO, part: str = "") -> list[ParsedFile]:
     with reading(name):
         try:
             archive = zipfile.ZipFile(stream)
         except Exception:  # zipfile lets half a dozen kinds of error out of a damaged file.
             raise TokError("It is a zip file that is cut short or damaged. Download it again.") from None
-        members = _model_folder(archive)
+        members = _members(archive)
     budget = limits.FILE_BYTES
 
-    def read(member: str) -> ParsedFile:
+    def fetch(path: str) -> File:
         nonlocal budget
         # zipfile stops at the size that a member declares, so a false one cannot get past this.
-        budget -= members[member].file_size
+        budget -= members[path].file_size
         if budget < 0:
             raise _TooLarge
-        with reading(f"{member} in {name}"):
-            data = _unpack(archive, members[member])
-        return read_file(File(member, data))
+        with reading(f"{path} in {name}"):
+            return File(posixpath.basename(path), _unpack(archive, members[path]))
 
+    sizes = {path: member.file_size for path, member in members.items()}
     try:
-        return read_folder(sorted(members), read, name)
+        return read_listing(Listing(name, sizes, fetch, lambda path: read_file(fetch(path))), part)
     except _TooLarge:
         raise TokError(
             f"The files needed from {name} unpack to more than {limits.FILE_BYTES // 10**6} MB, which is the limit. "
@@ -64,24 +63,21 @@ def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         raise TokError("It is damaged. Download the zip file again.") from None
 
 
-def _model_folder(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
-    """The members of the shallowest folder that holds a tokenizer."""
-    folders: dict[str, dict[str, zipfile.ZipInfo]] = defaultdict(dict)
-    for member in archive.infolist():
-        folder, name = posixpath.split(member.filename.replace("\\", "/"))
-        if name and not name.startswith(".") and not folder.startswith("__MACOSX"):
-            folders[folder][name] = member
-    if any("data.pkl" in names for names in folders.values()):
+def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    """Its files, by their paths below any folder that holds them all."""
+    paths = {member.filename.replace("\\", "/").lstrip("/"): member for member in archive.infolist()}
+    members = {
+        posixpath.normpath(path): member
+        for path, member in paths.items()
+        if posixpath.basename(path)[:1] not in ("", ".") and not path.startswith("__MACOSX")
+    }
+    names = set(map(posixpath.basename, members))
+    if "data.pkl" in names:
         raise weights_error("a PyTorch checkpoint")
-    if any("[Content_Types].xml" in names for names in folders.values()):
+    if "[Content_Types].xml" in names:
         raise TokError("It is an Office document. Save the table in it as CSV, or copy the cells and paste them.")
-    with_model = [folder for folder, names in folders.items() if model_files(names)]
-    found = with_model or [folder for folder, names in folders.items() if side_files(names)] or list(folders)
-    depth = {folder: folder.count("/") + bool(folder) for folder in found}
-    shallowest = sorted(folder for folder in found if depth[folder] == min(depth.values()))
-    if len(shallowest) > 1 and with_model:
-        raise TokError(f"It holds several tokenizers, in {listed(shallowest)}. Zip one of those folders alone.")
-    return folders[shallowest[0]] if shallowest else {}
+    top = posixpath.commonpath(list(map(posixpath.dirname, members))) if members else ""
+    return {path.removeprefix(f"{top}/"): member for path, member in members.items()}
 
 
 def zipped(files: Iterable[File]) -> bytes:

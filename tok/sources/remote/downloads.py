@@ -4,8 +4,8 @@ import os
 
 from tok.core.errors import TokError
 from tok.core.text.wording import listed, shorten
-from tok.sources.hub import PREFIX
-from tok.sources.openai import ENCODINGS
+from tok.sources.remote.hub import PREFIX
+from tok.sources.remote.openai import ENCODINGS
 
 VARIABLE = "TOK_HUB"
 

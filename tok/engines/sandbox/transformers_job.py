@@ -1,0 +1,194 @@
+"""Runs a model folder's tokenizer class, in a worker process that may be killed for it.
+
+Only the classes that come with transformers are run, on a copy of the folder, with no network and no torch.
+"""
+
+import base64
+import inspect
+import json
+import os
+import sys
+from collections import OrderedDict
+from contextlib import chdir, suppress
+from pathlib import Path
+from typing import Any
+
+os.environ.update(HF_HUB_OFFLINE="1", TRANSFORMERS_VERBOSITY="error", OPENBLAS_NUM_THREADS="1")
+# Where these are installed, transformers would import them, or hand the folder over to one of them.
+sys.modules.update(dict.fromkeys(["torch", "torchvision", "mistral_common"]))  # type: ignore[arg-type]
+
+import transformers
+from sentencepiece import SentencePieceProcessor
+from transformers.models.auto.tokenization_auto import TOKENIZER_MAPPING_NAMES, tokenizer_class_from_name
+
+MEMORY_BYTES = 4_000_000_000
+_CONFIGS = ("tokenizer_config.json", "special_tokens_map.json", "config.json")
+_FLAGS = ("content", "special", "normalized", "lstrip", "rstrip", "single_word")
+_MOST_OPEN = 4
+_open: OrderedDict[str, Any] = OrderedDict()
+
+
+class NotOpen(Exception):
+    """The folder has to be sent first."""
+
+
+class NoVocabulary(Exception):
+    """Given no vocabulary, many classes make an empty one and say nothing."""
+
+
+def _names_outside_file(value: object) -> bool:
+    is_path = isinstance(value, str) and (os.path.isabs(value) or ".." in value)  # noqa: PTH117
+    return is_path and os.path.exists(str(value)) and not os.path.isdir(str(value))  # noqa: PTH110, PTH112 (never raise)
+
+
+def _confined(value: Any) -> Any:
+    """A config's values become arguments of the class, which would open any path among them."""
+    if isinstance(value, dict):
+        return {key: _confined(inner) for key, inner in value.items() if not _names_outside_file(inner)}
+    return [_confined(inner) for inner in value if not _names_outside_file(inner)] if isinstance(value, list) else value
+
+
+def _loader(config: dict[str, Any]) -> Any:
+    """For a class that it does not have, AutoTokenizer would put a general one in its place."""
+    name, model_type = config.get("tokenizer_class"), config.get("model_type")
+    if name and not tokenizer_class_from_name(name.removesuffix("Fast")) and not tokenizer_class_from_name(name):
+        raise ValueError("it has no such class, and code that comes with a model is never run")
+    if name or model_type in TOKENIZER_MAPPING_NAMES:
+        return transformers.AutoTokenizer
+    if not Path("tokenizer.json").exists():
+        raise ValueError("no config names a tokenizer class, or a model type that has one")
+    return transformers.TokenizersBackend
+
+
+def _checked(tokenizer: Any) -> Any:
+    wanted = tokenizer.vocab_files_names
+    has_model = any(Path().glob("tokenizer*.model*")) or any(Path().glob("tokenizer.*json"))
+    absent = [wanted[key] for key in ("vocab_file", "merges_file") if key in wanted and not Path(wanted[key]).exists()]
+    is_empty = hasattr(tokenizer, "backend_tokenizer") and len(tokenizer) <= len(tokenizer.added_tokens_decoder) + 1
+    if is_empty or (absent and not has_model):
+        raise NoVocabulary(f"it needs {' and '.join(absent) or 'tokenizer.json'}")
+    return tokenizer
+
+
+def _load() -> Any:
+    """The tokenizer of the current folder."""
+    config: dict[str, Any] = {}
+    for path in filter(Path.exists, map(Path, reversed(_CONFIGS))):
+        values = _confined(json.loads(path.read_bytes()))
+        path.write_text(json.dumps(values), encoding="utf-8")
+        config |= {key: value for key, value in values.items() if value is not None}
+    loader, options = _loader(config), {"local_files_only": True, "trust_remote_code": False}
+    try:
+        return _checked(loader.from_pretrained(Path.cwd(), **options))
+    except Exception:
+        models = list(Path().glob("*.model"))
+        if len(models) != 1 or models[0].name == "tokenizer.model":
+            raise
+    models[0].rename("tokenizer.model")  # Every class takes a SentencePiece model under this name.
+    return _checked(loader.from_pretrained(Path.cwd(), **options))
+
+
+def _ids(tokenizer: Any, text: str, add_special: bool, parse_special: bool) -> list[int]:
+    if "boxes" in inspect.signature(tokenizer.__call__).parameters and hasattr(tokenizer, "backend_tokenizer"):
+        tokenizer.backend_tokenizer.encode_special_tokens = not parse_special  # The class takes no plain text.
+        return list(tokenizer.backend_tokenizer.encode(text, add_special_tokens=add_special).ids)
+    return list(tokenizer.encode(text, add_special_tokens=add_special, split_special_tokens=not parse_special))
+
+
+def encode(tokenizer: Any, texts: list[str], add_special: bool, parse_special: bool) -> list[list[int]]:
+    return [_ids(tokenizer, text, add_special, parse_special) for text in texts]
+
+
+def tokenize(tokenizer: Any, text: str, parse_special: bool) -> tuple[list[int], list[str]]:
+    """The ids, and the text of each token, which an unknown one may keep."""
+    ids = _ids(tokenizer, text, False, parse_special)
+    is_python = not hasattr(tokenizer, "backend_tokenizer")
+    tokens = tokenizer.tokenize(text, split_special_tokens=not parse_special) if is_python else []
+    return ids, list(map(str, tokens if len(tokens) == len(ids) else tokenizer.convert_ids_to_tokens(ids)))
+
+
+def decode(tokenizer: Any, rows: list[list[int]], skip_special: bool) -> list[str]:
+    """A speech class collapses repeats, which is right for a model's output and wrong for a text's own ids."""
+    options = {"group_tokens": False} if "group_tokens" in inspect.signature(tokenizer._decode).parameters else {}
+    return [tokenizer.decode(ids, skip_special_tokens=skip_special, **options) for ids in rows]
+
+
+def _wrapped(tokenizer: Any, *texts: list[int]) -> list[tuple[int, int]]:
+    """Each id with its type id, round texts that are given as one negative id each."""
+    ids = tokenizer.build_inputs_with_special_tokens(*texts)
+    types = tokenizer.create_token_type_ids_from_sequences(*texts)
+    return list(zip(ids, types if len(types) == len(ids) else [0] * len(ids), strict=True))
+
+
+def _python_parts(tokenizer: Any) -> dict[str, Any]:
+    """What a class with no pipeline to hand over is made of."""
+    separate = getattr(tokenizer, "current_encoder", None)
+    tokens = {token_id: token for token, token_id in (separate or tokenizer.get_vocab()).items()}
+    size = len(separate) if separate else tokenizer.vocab_size
+    for token_id in set(range(size)) - tokens.keys():
+        with suppress(Exception):  # It is then a gap in the ids.
+            tokens[token_id] = tokenizer.convert_ids_to_tokens(token_id)
+    models = [value for value in vars(tokenizer).values() if isinstance(value, SentencePieceProcessor)]
+    model = getattr(tokenizer, "current_spm", models[0] if models else None)
+    ranks = getattr(tokenizer, "bpe_ranks", None) or {}
+    single = pair = _wrapped(tokenizer, [-1])
+    with suppress(Exception):  # Not every class takes a pair.
+        pair = _wrapped(tokenizer, [-1], [-2])
+    extra = [token_id for token_id, _ in single if token_id >= 0 and token_id not in tokens]
+    tokens |= zip(extra, tokenizer.convert_ids_to_tokens(extra), strict=True)
+    return {
+        "tokens": sorted((token_id, str(token)) for token_id, token in tokens.items() if token is not None),
+        "size": size,
+        "sentencepiece": None if model is None else base64.b64encode(model.serialized_model_proto()).decode(),
+        "merges": [merge for merge in sorted(ranks, key=ranks.__getitem__) if len(merge) == 2],
+        "reads_bytes": tokenizer.tokenize("é") == ["Ã", "©"],
+        "space": str(getattr(tokenizer, "word_delimiter_token", None) or ""),
+        "wrapping": [single, pair],
+    }
+
+
+def describe(tokenizer: Any) -> dict[str, Any]:
+    backend = getattr(tokenizer, "backend_tokenizer", None)
+    added = [{flag: getattr(token, flag) for flag in _FLAGS} for token in tokenizer.added_tokens_decoder.values()]
+    special = set(tokenizer.all_special_tokens)
+    overrides = any(
+        method in vars(cls) and ".models." in cls.__module__
+        for cls in type(tokenizer).__mro__
+        for method in ("decode", "_decode")
+    )
+    return {
+        "class": type(tokenizer).__name__,
+        "version": transformers.__version__,
+        "files": list(tokenizer.vocab_files_names.values()),
+        "named": {key: value for key, value in tokenizer.special_tokens_map.items() if isinstance(value, str)},
+        "added": [
+            token
+            | {"id": tokenizer.convert_tokens_to_ids(token["content"])}
+            | {"special": token["special"] or (backend is None and token["content"] in special)}
+            for token in added
+        ],
+        "matches_special": not tokenizer.split_special_tokens,
+        "decodes_itself": overrides or bool(tokenizer.clean_up_tokenization_spaces),
+        "tokenizer.json": None if backend is None else backend.to_str(),
+        "python": _python_parts(tokenizer) if backend is None else None,
+    }
+
+
+_ACTIONS: dict[str, Any] = {"describe": describe, "encode": encode, "tokenize": tokenize, "decode": decode}
+
+
+def work(key: str, folder: str | None, is_target: bool, action: str, arguments: list[Any]) -> Any:
+    """`key` stands for the folder's content. `folder` is given only once the worker has said that it needs it."""
+    if key not in _open:
+        if folder is None:
+            raise NotOpen
+        with chdir(folder):
+            _open[key] = _load()
+    _open.move_to_end(key)
+    if len(_open) > _MOST_OPEN:
+        _open.popitem(last=False)
+    tokenizer = _open[key]
+    if is_target:  # Each call of the class switches it back.
+        tokenizer._switch_to_target_mode()
+        tokenizer._switch_to_input_mode = tokenizer._switch_to_target_mode
+    return _ACTIONS[action](tokenizer, *arguments)

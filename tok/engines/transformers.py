@@ -1,0 +1,128 @@
+"""The adapter for a tokenizer class of transformers whose own Python code has to run."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from tok.core.encoding import NO_ID_TEXT, Encoding, Word, Wrapping, concatenate
+from tok.core.spec import ClassCode, Spec
+from tok.core.text.class_marks import respelled
+from tok.core.text.spelling import BYTE_PIECE
+from tok.engines.alignment import aligned_spans
+from tok.engines.engine import Engine
+from tok.engines.sandbox.transformers import ask_class
+
+
+class ClassEngine(Engine):
+    """The class gives the ids and the decoding. It gives no spans or pre-tokens, so those come from `model`, which
+    runs the spec, wherever that reaches the same ids. Elsewhere they are worked out from the class's tokens.
+    """
+
+    def __init__(self, spec: Spec, code: ClassCode, model: Engine | None) -> None:
+        self._spec, self._code, self._model = spec, code, model
+        self._spelling = spec.vocabulary.spelling
+        self._added = {token.id: token for token in spec.added if token.id not in spec.matched_by_model}
+        self.normalizes_added = model is not None and model.normalizes_added
+
+    def _tokens(self, text: str, parse_special: bool) -> tuple[list[int | None], list[str]]:
+        """The class's ids, and its tokens in the vocabulary's spelling."""
+        ids, tokens = ask_class(self._code, "tokenize", text, parse_special, size=len(text))
+        pieces = respelled(tokens, self._spec.pipeline.model.get("class_marks", ""))
+        is_added = (n in self._added and token == self._added[n].content for n, token in zip(ids, tokens, strict=True))
+        return ids, [token if added else piece for added, token, piece in zip(is_added, tokens, pieces, strict=True)]
+
+    def _is_added(self, token_id: int | None, piece: str) -> bool:
+        """An unknown token that kept its text is the model's work, although it has an added token's id."""
+        return token_id in self._added and self._added[token_id or 0].content == piece
+
+    def _agreeing(self, text: str, parse_special: bool, ids: list[int | None]) -> Encoding | None:
+        encoding = self._model.encode(text, parse_special) if self._model else None
+        return encoding if encoding is not None and encoding.ids == ids else None
+
+    def encode(self, text: str, parse_special: bool) -> Encoding:
+        if self._model and not self._code.encodes:
+            return self._model.encode(text, parse_special)
+        ids, pieces = self._tokens(text, parse_special)
+        if (encoding := self._agreeing(text, parse_special, ids)) is not None:
+            return encoding
+        # An added token that is not in the text, such as <unk>, stands for whatever is there.
+        added = {token.content for token in self._added.values()}.intersection(pieces)
+        typed = {content: content.encode() if content in text else b"" for content in added}
+        meanings = [typed[piece] if piece in typed else self._spelling.meaning(piece) for piece in pieces]
+        blanks = {place for place, piece in enumerate(pieces) if piece == self._spec.roles.get("pad")}
+        return Encoding(ids, aligned_spans(text, meanings, blanks))
+
+    def encode_wrapped(self, text: str, parse_special: bool, wrapping: Wrapping) -> Encoding:
+        """Some classes look at the text first, and add no eos to one that ends in it."""
+        if not self._code.encodes:
+            return super().encode_wrapped(text, parse_special, wrapping)
+        bare, length = self.encode(text, parse_special), len(text.encode())
+        [ids] = ask_class(self._code, "encode", [text], True, parse_special, size=len(text))
+        lead = next((n for n in range(len(ids) - len(bare) + 1) if ids[n : n + len(bare)] == bare.ids), None)
+        if not bare or lead is None:
+            return Encoding(ids, aligned_spans(text, [self._spec.vocabulary.data_of(n) or b"" for n in ids]))
+        before, after = (Encoding(part, [(0, 0)] * len(part)) for part in (ids[:lead], ids[lead + len(bare) :]))
+        return concatenate([(0, before), (0, bare), (length, after)])
+
+    def batch_ids(self, texts: list[str], parse_special: bool) -> list[list[int | None]]:
+        if self._model and not self._code.encodes:
+            return self._model.batch_ids(texts, parse_special)
+        return list(ask_class(self._code, "encode", texts, False, parse_special, size=sum(map(len, texts))))
+
+    def words(self, text: str, parse_special: bool) -> list[Word]:
+        if self._model and not self._code.encodes:
+            return self._model.words(text, parse_special)
+        ids, pieces = self._tokens(text, parse_special)
+        if self._model and self._agreeing(text, parse_special, ids) is not None:
+            return self._model.words(text, parse_special)
+        runs: list[list[tuple[int | None, str]]] = []
+        for token in zip(ids, pieces, strict=True):
+            if runs and self._continues(runs[-1][-1], token):
+                runs[-1].append(token)
+            else:
+                runs.append([token])
+        return list(map(self._word, runs))
+
+    def _continues(self, last: tuple[int | None, str], token: tuple[int | None, str]) -> bool:
+        """Whether two tokens that follow each other are of one pre-token."""
+        if self._is_added(*last) or self._is_added(*token):
+            return False
+        if self._spelling.suffix:
+            return not last[1].endswith(self._spelling.suffix)
+        if self._spelling.prefix:
+            return token[1].startswith(self._spelling.prefix)
+        return self._spec.vocabulary.scores is not None
+
+    def _word(self, run: list[tuple[int | None, str]]) -> Word:
+        if self._is_added(*run[0]):
+            return Word(run[0][1], run[0][0])
+        spelling = self._spelling
+        parts = [
+            spelling.meaning(piece)
+            if spelling.byte_fallback and BYTE_PIECE.fullmatch(piece)
+            else spelling.bare(piece).encode()
+            for _, piece in run
+        ]
+        path = tuple((token_id, len(part)) for (token_id, _), part in zip(run, parts, strict=True))
+        return Word(b"".join(parts).decode("utf-8", "replace"), path=path)
+
+    def normalize(self, text: str) -> str:
+        """Where the class has steps of its own, this is the text as its tokens spell it."""
+        if self._model and (not self._code.encodes or self._agreeing(text, False, self.bare_ids(text)) is not None):
+            return self._model.normalize(text)
+        words = (self._spelling.text_of(word.text) for word in self.words(text, False))
+        return (b" " if self._spelling.suffix or self._spelling.prefix else b"").join(words).decode("utf-8", "replace")
+
+    def bare_ids(self, text: str) -> list[int | None]:
+        return (
+            self._model.bare_ids(text) if self._model and not self._code.encodes else self.batch_ids([text], False)[0]
+        )
+
+    def model_ids(self, words: Sequence[str]) -> list[list[int]] | None:
+        return self._model.model_ids(words) if self._model else None
+
+    def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
+        runs = [list(run) for _, run in groupby(ids, key=lambda token_id: token_id is None)]
+        texts = iter(
+            ask_class(self._code, "decode", [run for run in runs if None not in run], skip_special, size=len(ids))
+        )
+        return "".join(NO_ID_TEXT * len(run) if None in run else next(texts) for run in runs)

@@ -1,0 +1,74 @@
+"""What the name of a file in a model folder says about it."""
+
+import re
+from collections.abc import Iterable
+
+SIDE_FILES = (
+    "config.json",
+    "generation_config.json",
+    "added_tokens.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "chat_template.json",
+    "chat_template.jinja",
+)
+TEMPLATE_FOLDER = "additional_chat_templates"
+TWO_SIDES = ("source.spm", "target.spm")
+_USUAL_MODEL_FILES = (
+    "tokenizer.json",
+    "tekken.json",
+    "tokenizer.model",
+    "spiece.model",
+    "sentencepiece.bpe.model",
+    "spm_char.model",
+)
+# The usual names of a model file, best first. The files of one line may belong together.
+_MODEL_FILE_NAMES = (
+    r"tokenizer\.json",
+    r"tekken.*\.json",
+    r".*\.(model(\.v\w+)?|spm|tiktoken)",
+    r"(vocab|encoder|merges)\.json|merges\.txt|vocab\.bpe",
+    r"vocab\.txt",
+    r".*\.vocab",
+)
+# A test holds this against the names that the classes of transformers declare.
+_READ_BY_A_CLASS = re.compile(
+    r".*\.(model(\.v\w+)?|spm|codes|tokenizer)|(.*_)?vocab(-\w+)?\.(json|txt)|(merges|dict)\.txt"
+    r"|(tokenizer(\.[\d.]+)?|byte_maps|emoji|normalizer|word_\w+)\.json"
+)
+# Where no file has a usual name, these are still not worth opening.
+_NEVER = re.compile(
+    r"\..*|(?!tok).*\.bin|.*\.(safetensors|pt|pth|ckpt|h5|onnx|msgpack|md|py|ipynb|png|jpg|zip)", re.IGNORECASE
+)
+
+
+def model_files(names: Iterable[str]) -> list[str]:
+    """The files that go by a model file's usual names, of the best kind only, so that nothing else need be fetched.
+
+    >>> model_files(["model.safetensors", "spiece.model", "tokenizer.json"])
+    ['tokenizer.json']
+    """
+    names = sorted(name for name in names if not name.startswith(".") and "/" not in name)
+    for usual in _MODEL_FILE_NAMES:
+        if found := [name for name in names if re.fullmatch(usual, name)]:
+            return [name for name in _USUAL_MODEL_FILES if name in found][:1] or found
+    return []
+
+
+def side_files(names: Iterable[str]) -> list[str]:
+    present = sorted(names)
+    templates = [name for name in present if name.startswith(f"{TEMPLATE_FOLDER}/") and name.endswith(".jinja")]
+    return [name for name in SIDE_FILES if name in present] + templates
+
+
+def is_read_by_a_class(name: str) -> bool:
+    """Whether it is a vocabulary file of some tokenizer class of transformers.
+
+    >>> is_read_by_a_class("bpe.codes"), is_read_by_a_class("tokenization.py")
+    (True, False)
+    """
+    return re.fullmatch(r"\w[\w.-]*", name) is not None and _READ_BY_A_CLASS.fullmatch(name) is not None
+
+
+def is_worth_trying(name: str) -> bool:
+    return name not in SIDE_FILES and "/" not in name and not _NEVER.fullmatch(name)

@@ -1,0 +1,102 @@
+"""Files and folders on this machine."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.origin import ParsedFile
+from tok.formats.detect import reading
+from tok.formats.gguf import gguf_file
+from tok.formats.gguf.header import MAGIC as GGUF_MAGIC
+from tok.formats.input.file import File
+from tok.formats.input.not_tokenizers import refuse_lookalike
+from tok.sources.folders import archive
+from tok.sources.folders.file_names import TEMPLATE_FOLDER, is_read_by_a_class
+from tok.sources.folders.folder import read_listing
+from tok.sources.folders.listing import PART_MARK, Listing, holds_tokenizer
+from tok.sources.folders.loose_files import read_alone
+
+_HEAD = 2048
+_DEEPEST, _MOST_FILES = 3, 10_000
+
+
+@contextmanager
+def _opening(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise TokError(f"Cannot open {path}: {error.strerror}. Check the path and its permissions.") from None
+
+
+def fetch_file(path: Path) -> File:
+    with _opening(path), path.open("rb") as stream:
+        size = path.stat().st_size
+        if size > limits.FILE_BYTES:
+            with reading(path.name):
+                refuse_lookalike(stream.read(_HEAD))
+        limits.check_file_size(path.name, size)
+        # A pipe or a device has no size, so the read is bounded too.
+        return File(path.name, stream.read(size + 1 if size else limits.FILE_BYTES + 1))
+
+
+def _starts_with(path: Path, *magic: bytes) -> bool:
+    if not path.is_file():  # A pipe can be read only once.
+        return False
+    with path.open("rb") as stream:
+        return stream.read(4) in magic
+
+
+def _read_file(path: Path) -> list[ParsedFile]:
+    """Only the header of a GGUF file is read, so that alone may be of any size."""
+    with _opening(path):
+        if not _starts_with(path, GGUF_MAGIC):
+            return read_alone(fetch_file(path))
+        with path.open("rb") as stream, reading(path.name):
+            return [gguf_file.read_stream(path.name, stream, path.stat().st_size)]
+
+
+def _sizes(top: Path) -> Iterator[tuple[str, int]]:
+    """Each file's path and size. Nothing below a tokenizer is listed, but its chat templates."""
+    for folder, inner, names in os.walk(top):
+        relative = Path(folder).relative_to(top)
+        is_last = holds_tokenizer(names) or len(relative.parts) >= _DEEPEST
+        inner[:] = sorted(name for name in inner if name == TEMPLATE_FOLDER or not (is_last or name.startswith(".")))
+        for name in names:
+            if Path(folder, name).is_file():
+                yield (relative / name).as_posix(), Path(folder, name).stat().st_size
+
+
+def read_path(path: Path, part: str = "") -> list[ParsedFile]:
+    with _opening(path):
+        if path.is_dir():
+            if part and (path / part).is_dir():
+                path, part = path / part, ""
+            next(path.iterdir(), None)  # The walk says nothing of a folder that may not be read.
+            sizes = dict(islice(_sizes(path), _MOST_FILES))
+            listing = Listing(
+                f"The folder {path}",
+                sizes,
+                lambda name: fetch_file(path / name),
+                lambda name: _read_file(path / name)[0],
+            )
+            return read_listing(listing, part)
+        if _starts_with(path, *archive.MAGIC):
+            with path.open("rb") as stream:
+                return archive.read_zip(path.name, stream, part)
+    if part:
+        raise TokError(f"{path.name} is one file, so there is nothing to pick in it. Leave out the {PART_MARK}.")
+    return _read_file(path)
+
+
+def config_beside(path: Path) -> Path | None:
+    """The config of the folder that an older model file lies in, whose class may give other ids than that file."""
+    config = path.with_name("tokenizer_config.json") if path.is_file() else None
+    return (
+        config
+        if config and is_read_by_a_class(path.name) and path.name != "tokenizer.json" and config.is_file()
+        else None
+    )

@@ -1,0 +1,138 @@
+"""Tokenizers on the Hugging Face Hub. Only tokenizer and config files are fetched, never weights or code."""
+
+import json
+import posixpath
+import re
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.origin import Folder, Guess, ParsedFile
+from tok.core.progress import Progress
+from tok.core.text.wording import echoed
+from tok.formats.input.file import File
+from tok.sources.folders.folder import read_listing, saved_data
+from tok.sources.folders.listing import Listing, holds_tokenizer
+from tok.sources.folders.paths import fetch_file
+from tok.sources.remote.hub_errors import HubFailure, explained
+
+PREFIX = "hf:"
+_SOURCE = re.compile(r"hf:((?:\w[\w.-]*/)?\w[\w.-]*)((?:/\w[\w.-]*)*)(?:@(\w[\w./-]*))?(?:#([\w./-]+))?", re.ASCII)
+_TIMEOUT_SECONDS = 15
+
+
+class _Repository(NamedTuple):
+    name: str
+    revision: str | None
+
+
+def _parsed(source: str) -> tuple[_Repository, str]:
+    """The repository, and the part of it that is picked."""
+    match = _SOURCE.fullmatch(source)
+    if not match or ".." in source:
+        raise TokError(
+            f"{echoed(source, 80)} is not a Hub name. Write it as hf:ORG/NAME or hf:ORG/NAME@REVISION, "
+            "for example hf:openai-community/gpt2."
+        )
+    return _Repository(match[1], match[3]), f"{match[2]}/{match[4] or ''}".strip("/")
+
+
+def read_hub(source: str, progress: Progress) -> list[ParsedFile]:
+    repository, part = _parsed(source)
+    fetched: list[str] = []
+
+    def fetch(path: str) -> File:
+        limits.check_file_size(path, sizes[path])
+        fetched.append(path)
+        progress(0.9 * len(fetched) / (len(fetched) + 2), f"Fetching {path}")
+        return _download(repository, path)
+
+    try:
+        progress(0.0, f"Looking up {repository.name}")
+        sizes = _look_up(repository)
+        return read_listing(Listing(repository.name, sizes, fetch, hub_source=source), part)
+    except HubFailure as failure:
+        return _read_cached(source, failure)
+
+
+def with_unfetched(folder: Folder) -> Folder:
+    """With the files that opening it had no need of."""
+    files = dict(folder.files)
+    for path in folder.unfetched:
+        repository = _parsed(folder.hub_source)[0]
+        try:
+            file = _download(repository, path)
+        except HubFailure as failure:
+            file = _from_cache(repository, path, failure)
+        files[posixpath.basename(path)] = saved_data(file)
+    return replace(folder, files=files, unfetched=())
+
+
+def _record(repository: _Repository) -> Path:
+    """Where the names of its files are kept. They tell a whole cached copy from one whose download broke off."""
+    from huggingface_hub import cached_assets_path
+
+    return cached_assets_path("tok", repository.name) / f"{quote(repository.revision or 'main', safe='')}.json"
+
+
+def _look_up(repository: _Repository) -> dict[str, int]:
+    from huggingface_hub import model_info
+
+    with explained(*repository):
+        info = model_info(repository.name, revision=repository.revision, files_metadata=True, timeout=_TIMEOUT_SECONDS)
+    sizes = {entry.rfilename: entry.size or 0 for entry in info.siblings or ()}
+    with suppress(OSError):
+        _record(repository).write_text(json.dumps(sizes), encoding="utf-8")
+    return sizes
+
+
+def _download(repository: _Repository, path: str) -> File:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    with explained(*repository), disable_progress_bars():
+        stored = hf_hub_download(repository.name, path, revision=repository.revision)
+    return fetch_file(Path(stored))
+
+
+def _from_cache(repository: _Repository, path: str, failure: HubFailure) -> File:
+    from huggingface_hub import try_to_load_from_cache
+
+    stored = try_to_load_from_cache(repository.name, path, revision=repository.revision)
+    if not isinstance(stored, str):
+        raise failure
+    return fetch_file(Path(stored))
+
+
+def _snapshot(repository: _Repository) -> dict[str, int]:
+    """The files of a copy that another program downloaded."""
+    from huggingface_hub import snapshot_download
+
+    with suppress(Exception):  # There is none.
+        top = Path(
+            snapshot_download(repository.name, revision=repository.revision, local_files_only=True, allow_patterns=[])
+        )
+        return {path.relative_to(top).as_posix(): path.stat().st_size for path in top.rglob("*") if path.is_file()}
+    return {}
+
+
+def _read_cached(source: str, failure: HubFailure) -> list[ParsedFile]:
+    repository, part = _parsed(source)
+    notes: list[str] = [f"{failure.cause}, so this is the copy that was downloaded earlier."]
+    try:
+        sizes = json.loads(_record(repository).read_bytes())
+    except (OSError, ValueError):
+        sizes = _snapshot(repository)
+        if not holds_tokenizer(list(map(posixpath.basename, sizes))):
+            raise failure from None
+        if not any(path.endswith("tokenizer_config.json") for path in sizes):
+            notes.append(
+                Guess("The cached copy has no tokenizer_config.json, and tok assumes that the model has none.")
+            )
+    listing = Listing(repository.name, sizes, lambda path: _from_cache(repository, path, failure), hub_source=source)
+    *parts, folder = read_listing(listing, part)
+    return [*parts, folder.with_notes(notes)]

@@ -1,0 +1,78 @@
+"""Says why a request to the Hugging Face Hub failed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+from tok.core.errors import TokError
+
+_SIGN_IN = "sign in with `hf auth login` or set HF_TOKEN"
+_is_ours = ContextVar("is_ours", default=False)
+
+
+class HubFailure(TokError):
+    """The Hub did not give a file, so a cached copy is worth a try."""
+
+    def __init__(self, message: str, cause: str = "The Hub refused the request") -> None:
+        super().__init__(message)
+        self.cause = cause
+
+
+def _stop_if_limited(response: Any) -> None:
+    """huggingface_hub would sleep for as long as the Hub asks, which may be minutes."""
+    if response.status_code == 429 and _is_ours.get():
+        seconds = response.headers.get("Retry-After", "")
+        wait = f"{seconds} seconds" if seconds.isdecimal() and len(seconds) < 8 else "a few minutes"
+        raise HubFailure(
+            f"This machine is rate-limited by the Hub, for too many requests. Try again in {wait}, or {_SIGN_IN} "
+            "for a higher limit.",
+            "This machine is rate-limited by the Hub",
+        )
+
+
+@contextmanager
+def explained(repo: str, revision: str | None) -> Iterator[None]:
+    from huggingface_hub import get_session
+
+    hooks = get_session().event_hooks["response"]
+    if _stop_if_limited not in hooks:
+        hooks.append(_stop_if_limited)
+    token = _is_ours.set(True)
+    try:
+        yield
+    except TokError:
+        raise
+    except Exception as error:  # The HTTP client under huggingface_hub has its own family of errors.
+        raise _explain(error, repo, revision) from None
+    finally:
+        _is_ours.reset(token)
+
+
+def _explain(error: BaseException, repo: str, revision: str | None) -> TokError:
+    from huggingface_hub import errors
+
+    if isinstance(error, errors.LocalEntryNotFoundError) and error.__cause__:
+        error = error.__cause__
+    if isinstance(error, errors.GatedRepoError):
+        return HubFailure(f"{repo} is gated. Accept its terms at https://huggingface.co/{repo}, then {_SIGN_IN}.")
+    if isinstance(error, errors.RevisionNotFoundError):
+        return TokError(f"{repo} has no revision {revision}. Check the branch, tag or commit, or leave it out.")
+    if isinstance(error, errors.HFValidationError):
+        return TokError(f"{repo} is not a valid Hub name. Write it as ORG/NAME, as on the model's page.")
+    status = error.response.status_code if isinstance(error, errors.HfHubHTTPError) else None
+    if status == 403:
+        return HubFailure(f"Access to {repo} is denied. Check the spelling of ORG/NAME. If it is private, {_SIGN_IN}.")
+    if status in (401, 404):
+        return HubFailure(
+            f"{repo} was not found on the Hub. Check the spelling of ORG/NAME. If it is private, {_SIGN_IN}."
+        )
+    if isinstance(error, OSError) and error.filename:
+        return TokError(f"Cannot store {repo}: {error.strerror}. Set HF_HOME to a folder that can be written to.")
+    offline = isinstance(error, errors.OfflineModeIsEnabled)
+    cause = "HF_HUB_OFFLINE is set" if offline else f"it answered {status}" if status else "the network is down or slow"
+    return HubFailure(
+        f"Cannot reach the Hub to fetch {repo} ({cause}), and no whole copy is cached. "
+        "Check the connection and try again, or load the files themselves. The built-in tokenizers work offline.",
+        "The Hub could not be reached",
+    )

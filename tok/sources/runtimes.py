@@ -1,0 +1,118 @@
+"""Decides who says what the ids are: the library of the model file, or the tokenizer class that a config names."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tok.core.errors import TokError
+from tok.core.origin import Folder, Guess, ModelFile, ParsedFile, PartialModel, SideFile
+from tok.core.settings import Settings
+from tok.core.spec import ClassCode
+from tok.core.text.wording import listed, shorten
+from tok.engines.sandbox.transformers import ClassFailure
+from tok.sources.combine import combine
+from tok.sources.folders.file_names import SIDE_FILES, TWO_SIDES
+from tok.sources.folders.listing import PART_MARK
+from tok.sources.remote.hub import with_unfetched
+from tok.sources.tokenizer_class import from_class
+from tok.tokenizer import Tokenizer
+
+
+def named_class(parts: Sequence[ParsedFile]) -> str | None:
+    """The tokenizer class that the configs name, in words."""
+    sides = [part for part in parts if isinstance(part, SideFile)]
+    configs = [side.config for side in sorted(reversed(sides), key=lambda side: side.kind != "tokenizer config")]
+    names = [config.get("tokenizer_class") for config in configs]
+    names += [f"the tokenizer of {kind} models" for config in configs if (kind := config.get("model_type"))]
+    return next((shorten(name, 60) for name in names if name and isinstance(name, str)), None)
+
+
+def folder_of(parts: Sequence[ParsedFile]) -> Folder:
+    """The files of all the sources as one folder, in which a later file replaces an earlier one of its name."""
+    folders = [part for part in parts if isinstance(part, Folder)] or [Folder("", {}, is_whole=False)]
+    main = max(folders, key=lambda folder: folder.is_whole)
+    files = {name: data for folder in folders for name, data in folder.files.items()}
+    return replace(main, files=files, failure=next((folder.failure for folder in folders if folder.failure), ""))
+
+
+def has_tokenizer_json(parts: Sequence[ParsedFile]) -> bool:
+    is_broken = bool(folder_of(parts).failure) and "tokenizer.json" in folder_of(parts).files
+    return is_broken or any(isinstance(part, ModelFile) and part.format == "tokenizer.json" for part in parts)
+
+
+def is_for_transformers(parts: Sequence[ParsedFile]) -> bool:
+    """Whether transformers reads such files. It is given no rank file, GGUF model or home-made format."""
+    models = [part for part in parts if isinstance(part, ModelFile | PartialModel)]
+    if any(isinstance(model, ModelFile) and model.spec.library == "tiktoken" for model in models):
+        return has_tokenizer_json(parts)
+    folder = folder_of(parts)
+    return bool(folder.files.keys() - set(SIDE_FILES)) or (folder.is_whole and not models)
+
+
+def make_tokenizer(name: str, parts: Sequence[ParsedFile], chosen: Settings | None = None) -> Tokenizer:
+    """`chosen` holds the user's changes. Any but the runtime belongs to the runtime files."""
+    chosen = chosen or Settings()
+    changes, folder, class_name = replace(chosen, runtime=None), folder_of(parts), named_class(parts)
+    needs_class = bool(class_name) and not has_tokenizer_json(parts) and is_for_transformers(parts)
+    notes: list[str] = []
+    tokenizer = None
+    if chosen.runtime == "transformers":
+        tokenizer = _by_class(name, parts, changes)
+    elif needs_class and chosen.given():
+        mark = str if chosen.runtime else Guess
+        notes.append(mark(f"These are the files' own ids. The model's are those of {class_name}, which may differ."))
+    elif needs_class:
+        try:
+            tokenizer = _by_class(name, parts, changes)
+        except ClassFailure as failure:
+            if folder.failure:
+                raise TokError(f"{failure.cause} {folder.failure}") from None
+            mark = str if failure.lacks_vocabulary and folder.files.keys() <= set(SIDE_FILES) else Guess
+            notes.append(mark(f"{failure.cause} These are the files' own ids, and the model's may differ."))
+    if tokenizer is None:
+        if folder.failure:
+            raise TokError(folder.failure)
+        tokenizer = combine(name, [part for part in parts if not isinstance(part, Folder)], changes)
+    notes += _folder_notes(tokenizer, folder, is_said=bool(notes))
+    notes = [
+        *(note for part in parts if isinstance(part, Folder) for note in part.notes),
+        *notes,
+        *tokenizer.origin.notes,
+    ]
+    return Tokenizer(tokenizer.spec, replace(tokenizer.origin, notes=tuple(notes), chosen=chosen, parts=tuple(parts)))
+
+
+def _by_class(name: str, parts: Sequence[ParsedFile], changes: Settings) -> Tokenizer:
+    if changes.given():
+        raise TokError(
+            f"Under the runtime transformers the class decides everything, so {changes.describe()} cannot be set. "
+            "Leave that out, or use the runtime files."
+        )
+    folder = with_unfetched(folder_of(parts))
+    if not is_for_transformers(parts) and any(isinstance(part, ModelFile | PartialModel) for part in parts):
+        raise TokError(f"transformers does not read the format of {name}. Leave the runtime out, or use files.")
+    code = ClassCode(named_class(parts) or "this tokenizer", folder.files, folder.is_target)
+    return from_class(name, code, [part for part in parts if not isinstance(part, Folder)])
+
+
+def _folder_notes(tokenizer: Tokenizer, folder: Folder, *, is_said: bool) -> list[str]:
+    """What else in the folder may decide the model's ids. `is_said` if a note already doubts them."""
+    origin, notes = tokenizer.origin, []
+    if folder.files.keys() >= set(TWO_SIDES):
+        side, other = ("target", "source") if folder.is_target else ("source", "target")
+        note = f"This is the {side} side of a translation model. For the other, end its name in {PART_MARK}{other}."
+        notes.append(note if folder.is_target else Guess(note))
+    if is_said:
+        return notes
+    own_code = (side.config.get("auto_map") for side in origin.side_files_of("tokenizer config"))
+    if any(isinstance(code, list) or (isinstance(code, dict) and "AutoTokenizer" in code) for code in own_code):
+        notes.append(
+            Guess("The model comes with tokenizer code of its own, which tok never runs, so its ids may differ.")
+        )
+    numbering = [name for name in ("vocab.json", "dict.txt") if name in folder.files]
+    if numbering and origin.runtime == "files" and tokenizer.library == "sentencepiece":
+        notes.append(
+            Guess(
+                f"These are SentencePiece's ids. No config says whether the model takes its own from {listed(numbering)}."
+            )
+        )
+    return notes

@@ -1,0 +1,117 @@
+"""Makes a tokenizer from what transformers says of a model folder's class."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from tok.core.errors import TokError
+from tok.core.origin import Defect, ModelFile, Origin, ParsedFile, SideFile
+from tok.core.spec import ClassCode
+from tok.core.text.wording import quoted
+from tok.core.token import ROLES, AddedToken
+from tok.engines.sandbox.transformers import ask_class
+from tok.formats.detect import reading
+from tok.formats.huggingface import python_class, tokenizer_json
+from tok.formats.input.file import File
+from tok.sources.configs import chat_templates, tokenizer_config
+from tok.sources.samples import awkward_texts
+from tok.tokenizer import Tokenizer
+
+_MOST_ADDED_TRIED = 20
+
+
+def from_class(name: str, code: ClassCode, parts: Sequence[ParsedFile]) -> Tokenizer:
+    """`parts` are the files as tok's own readers found them."""
+    told = ask_class(code, "describe")
+    code, sides = replace(code, name=told["class"]), [part for part in parts if isinstance(part, SideFile)]
+    used = [file for file in ("tokenizer.json", *told["files"]) if file in code.files]
+    used = ["tokenizer.json"] if "tokenizer.json" in used and not told["python"] else used
+    others = [part for part in parts if not isinstance(part, SideFile)]
+    file = " + ".join(dict.fromkeys(used or [part.name for part in others])) or code.name
+    roles = {role: told["named"][f"{role}_token"] for role in ROLES if f"{role}_token" in told["named"]}
+    declared = {(token.content, token.id): token.file for part in parts for token in part.added or ()}
+    added = {
+        token["id"]: AddedToken(
+            **token,
+            roles=tuple(role for role, content in roles.items() if content == token["content"]),
+            file=declared.get((token["content"], token["id"]), code.name),
+        )
+        for token in told["added"]
+        if token["content"] and token["id"] is not None
+    }
+    with reading(f"what {code.name} makes of {file}"):
+        model = _model_file(file, told, sorted(added.values(), key=lambda token: token.id))
+    spec = replace(
+        model.spec,
+        matches_special=told["matches_special"],
+        roles=roles,
+        chat_templates=chat_templates(sides),
+        config=tokenizer_config(sides)
+        | {key: v for key, v in told["named"].items() if key[: -len("_token")] not in ROLES},
+    )
+    defects = tuple(defect._replace(is_fatal=False) for part in others for defect in (*part.defects, *_repeats(part)))
+    model = replace(model, format=f"{code.name} of transformers", added=None, defects=defects)
+    notes = [f"The ids are those of {code.name} in transformers {told['version']}, as the config asks."]
+    notes += [note for side in sides for note in side.notes]
+
+    def made(code: ClassCode | None) -> Tokenizer:
+        whole = replace(spec, code=code)
+        return Tokenizer(whole, Origin(name, model, tuple(sides), whole, tuple(notes), runtime="transformers"))
+
+    if told["python"]:
+        notes.append(
+            f"{code.name} is Python code, which gives the ids and the decoding. Its own steps cannot be drawn, and "
+            "where they change a text, the places of the tokens are found by comparing them with it."
+        )
+        return made(code)
+    exported = made(None)
+    if (text := differs_from_class(exported, code)) is not None:
+        notes.append(
+            f"The pipeline that {code.name} hands over gives other ids than the class for {quoted(text)}. "
+            "The class's own are shown, and the step that changes them cannot be drawn."
+        )
+        return made(code)
+    return made(replace(code, encodes=False)) if told["decodes_itself"] else exported
+
+
+def _model_file(file: str, told: dict[str, Any], added: list[AddedToken]) -> ModelFile:
+    if told["python"]:
+        return python_class.read(file, told["python"], added, told["named"].get("unk_token"))
+    model = tokenizer_json.read(File(file, told["tokenizer.json"].encode()))
+    if model is None:
+        raise TokError("It is no pipeline. Use the runtime files.")
+    return replace(model, spec=replace(model.spec, added=tuple(added)))
+
+
+def _repeats(part: ParsedFile) -> Iterator[Defect]:
+    """A class keeps one id for a token that its file lists twice, so that fault would go unseen."""
+    if isinstance(part, ModelFile) and part.spec.algorithm == "wordpiece":
+        vocabulary = part.spec.vocabulary
+        for token_id, piece in zip(vocabulary.ids, vocabulary.pieces, strict=True):
+            if (kept := vocabulary.id_of[piece]) != token_id:
+                yield Defect(
+                    "repeated token",
+                    f"{quoted(piece)} is listed with the ids {token_id} and {kept}",
+                    (token_id, kept),
+                    piece,
+                )
+
+
+def trying_texts(tokenizer: Tokenizer) -> list[str]:
+    """Texts on which two accounts of one tokenizer are likely to differ, with some of its added tokens among them."""
+    added = tokenizer.added_tokens
+    tried = dict.fromkeys([*(token for token in added if token.roles), *added[:_MOST_ADDED_TRIED], *added[-5:]])
+    return [*awkward_texts(), *(f"the{token.content}the {token.content} the\n{token.content}\n" for token in tried)]
+
+
+def differs_from_class(tokenizer: Tokenizer, code: ClassCode) -> str | None:
+    """The shortest sample text to which the class gives other ids."""
+    texts = sorted(trying_texts(tokenizer), key=len)
+    for add_special in (False, True):
+        with suppress(TokError):  # A class that fails on a sample text shows no difference.
+            theirs = ask_class(code, "encode", texts, add_special, tokenizer.matches_special)
+            for text, ids in zip(texts, theirs, strict=True):
+                if tokenizer.load_error or ids != tokenizer.encode(text, add_special=add_special).ids:
+                    return text
+    return None
