@@ -1,6 +1,7 @@
 """Compare: several tokenizers on one text, by vocabulary, and across languages."""
 
 from tok.ui.compare import metrics
+from tok.ui.compare.lines import lines
 from tok.ui.compare.one_text import one_text
 from tok.ui.compare.vocabularies import vocabularies
 from tok.ui.state.session import workspace
@@ -9,6 +10,7 @@ from tok.ui.widgets import controls, messages
 _TABS = {
     "One text": one_text,
     "Vocabularies": vocabularies,
+    "Differing lines": lines,
     "Corpus statistics": metrics.statistics,
     "Language cost": metrics.costs,
 }

@@ -26,6 +26,7 @@ def live() -> None:
     )
     has_merges = tokenizer.algorithm == "bpe"
     tree.inputs(tokenizer)
+    messages.guesses(tokenizer)
     with st.container(), messages.shown_errors():
         if controls.can_encode(tokenizer):
             if has_merges:

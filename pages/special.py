@@ -4,8 +4,9 @@ from tok.ui.special.chat import chat
 from tok.ui.special.new_tokens import new_tokens
 from tok.ui.special.overview import overview
 from tok.ui.state.session import session
-from tok.ui.widgets import controls
+from tok.ui.widgets import controls, messages
 
 controls.heading("Special tokens", "Some tokens are signals, not text: start here, stop here, ignore this.")
+messages.guesses(session().current(), add_special=True)
 tabs = {"Tokens and settings": overview, "Chat template": chat, "Try adding tokens": new_tokens}
 controls.tabs("special-tab", tabs, session().current())

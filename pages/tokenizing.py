@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from tok.tokenizer import Tokenizer
-from tok.ui.state.session import session, workspace
+from tok.ui.state.session import session, widget_value, workspace
 from tok.ui.tokenize import explanations, tokens
 from tok.ui.widgets import components, controls, messages, share, texts
 from tok.ui.widgets.vocabulary_size import vocabulary_size
@@ -31,6 +31,9 @@ def live() -> None:
     components.editor(space.text, "editor", "Text to tokenize")
     texts.offer_typed(space.text, "tokenize")
     parse_special = tokens.switches(tokenizer)
+    messages.guesses(
+        tokenizer, add_special=bool(widget_value("add-special")) or space.tabs.get("tokenize-tab") == "Pipeline"
+    )
     if controls.can_encode(tokenizer):
         controls.tabs("tokenize-tab", _TABS, tokenizer, space.text.text, parse_special)
 

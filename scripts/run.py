@@ -1,9 +1,10 @@
-"""Sets up `.venv` if it needs it, and then runs the app, the tests, the linters or the benchmarks.
+"""Sets up `.venv` if it needs it, and then runs the app, the tests, the linters or a measurement.
 
 python3 scripts/run.py app [SOURCE...]
 python3 scripts/run.py test [PYTEST ARGUMENTS]
 python3 scripts/run.py lint
 python3 scripts/run.py bench [NAME...]
+python3 scripts/run.py conform SOURCE...
 """
 
 import hashlib
@@ -17,6 +18,11 @@ ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
+MODULES = {
+    "test": ["pytest", "--numprocesses=logical", "--maxprocesses=4", "--dist=worksteal"],
+    "bench": ["tests.bench"],
+    "conform": ["tests.conformance"],
+}
 LINTERS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports", "--no-cache"])
 
 
@@ -42,15 +48,16 @@ def main() -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 (this script is what an older Python meets first)
         sys.exit("tok needs Python 3.11 or later. Run this script with a newer python3.")
     task, *arguments = sys.argv[1:] or [""]
-    if task not in ("app", "test", "lint", "bench"):
+    if task not in ("app", "lint", *MODULES):
         sys.exit(__doc__)
     install(for_development=task != "app")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Every process would compile every library afresh.
     if task == "lint":
         return max(abs(subprocess.call([str(PROGRAMS / name), *rest], cwd=ROOT)) for name, *rest in LINTERS)
-    if task != "app":
-        module = ["pytest", "--numprocesses=logical", "--maxprocesses=4", "--dist=worksteal"]
-        return subprocess.call([PYTHON, "-m", *(module if task == "test" else ["tests.bench"]), *arguments], cwd=ROOT)
+    if task == "conform":  # Its paths are the caller's.
+        arguments = [str(Path(word).resolve()) if Path(word).is_dir() else word for word in arguments]
+    if task in MODULES:
+        return subprocess.call([PYTHON, "-m", *MODULES[task], *arguments], cwd=ROOT)
     command = [PYTHON, "-m", "tok", "app", *arguments]
     if os.name == "posix":
         os.execv(PYTHON, command)

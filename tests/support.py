@@ -28,17 +28,17 @@ HOSTILE = ["<s>", "**bold**", "<img src=x>", "$x$", ":smile:", "[[a](b)]", "=1+1
 CODE = 'def f(x):\n    if x:\n        return {"a": 1}\n\n\t\tpass  # two  spaces\n' + " " * 23 + "end\r\n"
 EMOJI = "👨‍👩‍👧 🇳🇵 👍🏽 ❤️ 🦩🫠 a😀b"
 
-_AWKWARD = [
+AWKWARD = [
     *"ab \n\t½ﬁé\x00\x01\x04▁😀中ꙮ!İ\u200d\ufeff\u0958\u2028",
     *["  ", "    ", "\r\n", " the", "ooooo", "e\u0301", "\u0307\u0323", "नेपाल", "भाषाको", "مرحبا", "👨‍👩‍👧", "ｶﾞ"],
     *["<s>", "</s>", "<mask>", "<unk>", "[CLS]", "<|endoftext|>", "[amh_Ethi]", "<start>"],
 ]
-_PLACES = "".join(map(chr, range(2 * len(_AWKWARD))))
+_PLACES = "".join(map(chr, range(2 * len(AWKWARD))))
 
 
 def _filled(places, others):
     """Each place stands for an awkward part, or for a stretch of `others`."""
-    return "".join(_AWKWARD[n // 2] if n % 2 else others[n % 16 :][: n // 16] for n in map(ord, places))
+    return "".join(AWKWARD[n // 2] if n % 2 else others[n % 16 :][: n // 16] for n in map(ord, places))
 
 
 # Two strings are drawn many times as quickly as a list of a dozen parts.

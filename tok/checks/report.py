@@ -6,7 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, get_args
 
 from tok.analysis.text.coverage import Coverage
+from tok.core.settings import Runtime
 from tok.core.text.wording import count, listed
+from tok.core.token import TokenRef
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
@@ -23,6 +25,16 @@ class Evidence(NamedTuple):
     remark: str = ""
 
 
+class Contrast(NamedTuple):
+    """A finding's example as two accounts of one tokenizer have it."""
+
+    rows: Mapping[str, Sequence[TokenRef]]
+    """The tokens, by who gives them."""
+    stage: str
+    other_runtime: Runtime | None = None
+    """The runtime that the user can switch to."""
+
+
 @dataclass(frozen=True)
 class Finding:
     """All the cases of one defect. `example` is a text that reproduces it, if a text can."""
@@ -37,6 +49,7 @@ class Finding:
     why: str = field(repr=False)
     evidence: Sequence[Evidence] = field(repr=False)
     view: View = field(repr=False)
+    contrast: Contrast | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from tok.checks.report import Evidence, Severity, View
+from tok.checks.report import Contrast, Evidence, Severity, View
 from tok.checks.subject import Subject
 
 
@@ -15,6 +15,7 @@ class Found(NamedTuple):
     evidence: Sequence[Evidence] = ()
     example: str | None = None
     view: View = "tokens"
+    contrast: Contrast | None = None
 
 
 Test = Callable[[Subject], Found | None]

@@ -15,6 +15,7 @@ from tok.checks.rules import (
     lost_text,
     pipeline,
     reachability,
+    runtimes,
     templates,
     vocabulary,
 )
@@ -27,7 +28,18 @@ from tok.core.token import AddedToken
 from tok.engines.sandbox.chat import default_template
 from tok.tokenizer import Tokenizer, require_tokenizer
 
-_FAMILIES = (vocabulary, byte_tokens, reachability, configs, added, templates, lost_text, pipeline, library_errors)
+_FAMILIES = (
+    vocabulary,
+    byte_tokens,
+    reachability,
+    configs,
+    runtimes,
+    added,
+    templates,
+    lost_text,
+    pipeline,
+    library_errors,
+)
 CHECKS = {check.code: check for module in _FAMILIES for check in DECLARED[module.__name__]}
 
 Outcome = Finding | str | None
@@ -101,7 +113,17 @@ def _outcome(each: Check, subject: Subject) -> Outcome:
     ids = sorted({token.id for token in found.evidence if token.id is not None})
     message, fix = printable(found.message), printable(found.fix)
     return Finding(
-        each.code, each.severity, message, fix, ids, found.example, each.title, each.why, found.evidence, found.view
+        each.code,
+        each.severity,
+        message,
+        fix,
+        ids,
+        found.example,
+        each.title,
+        each.why,
+        found.evidence,
+        found.view,
+        found.contrast,
     )
 
 

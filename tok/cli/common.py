@@ -17,6 +17,7 @@ from tok.core.spec import MODES
 from tok.core.text.labels import printable
 from tok.core.text.patterns import NAMED
 from tok.core.text.wording import distinct_names
+from tok.formats.corpus import LAYOUTS
 from tok.formats.detect import reading
 from tok.formats.input.text import read_plain_text
 from tok.sources.load import load, split_sources
@@ -43,6 +44,11 @@ def add_source(parser: argparse.ArgumentParser) -> None:
 def add_text(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", metavar="TEXT", nargs="?", help="put -- before a text that starts with a dash")
     parser.add_argument("--file", metavar="F", help="read the text from a file; - is standard input")
+
+
+def add_corpus_layout(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--column", help="the column or key that holds the text; by default text, or the only one")
+    parser.add_argument("--format", choices=LAYOUTS, help="by default, from each file's ending or first line")
 
 
 def add_outputs(parser: argparse.ArgumentParser, csv_help: str) -> None:

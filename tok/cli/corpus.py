@@ -9,12 +9,20 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tok.analysis.text.corpus import Row, measure, relative_costs
-from tok.cli.common import add_outputs, opened, print_json, print_table, terminal_progress, tokenizers_from
+from tok.cli.common import (
+    add_corpus_layout,
+    add_outputs,
+    opened,
+    print_json,
+    print_table,
+    terminal_progress,
+    tokenizers_from,
+)
 from tok.core.errors import TokError
 from tok.core.progress import Progress
 from tok.core.text.labels import printable, visible
 from tok.core.text.wording import count, distinct_names, listed
-from tok.formats.corpus import LAYOUTS, Corpus
+from tok.formats.corpus import Corpus
 from tok.formats.detect import NotATokenizer
 from tok.render.common.records import csv_text
 from tok.render.compare.metrics import LOSSY, METRICS, corpus_json, records, shown
@@ -30,8 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         required=True,
         help="a document on each line, JSON Lines or CSV, gzipped or not; - is standard input; repeatable",
     )
-    parser.add_argument("--column", help="the column or key that holds the text; by default text, or the only one")
-    parser.add_argument("--format", choices=LAYOUTS, help="by default, from each file's ending or first line")
+    add_corpus_layout(parser)
     parser.add_argument(
         "--relative-to", metavar="F", help="for parallel texts: also give tokens relative to this file's"
     )

@@ -3,11 +3,14 @@
 import argparse
 
 from tok.analysis.compare.diff import Diff, diff
-from tok.cli.common import add_outputs, print_json, print_more, print_table, tokenizers_from
+from tok.analysis.compare.lines import differing_lines
+from tok.cli.common import add_corpus_layout, add_outputs, opened, print_json, print_more, print_table, tokenizers_from
 from tok.core.text.labels import printable, visible
+from tok.formats.corpus import Corpus
 from tok.render.common.added_tokens import added_words
 from tok.render.common.records import csv_text
 from tok.render.compare.diff_reports import TOKEN_COLUMNS, correlation_words, diff_json, token_records, verdict_words
+from tok.render.compare.lines import lines_json, lines_text
 from tok.sources.samples import sample_texts
 
 _MOST_ROWS = 12
@@ -15,18 +18,30 @@ _MOST_ROWS = 12
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sources", metavar="SOURCE", nargs=2, help="the left one, and then the right one")
-    add_outputs(parser, "print each token that moved or that only one has, as CSV")
+    parser.add_argument("--file", metavar="F", help="also list the lines of this corpus that they tokenize differently")
+    add_corpus_layout(parser)
+    add_outputs(parser, "print as CSV each token that moved or that only one has; with --file, each differing line")
 
 
 def run(options: argparse.Namespace) -> int:
     left, right = tokenizers_from(options.sources)
-    found = diff(left, right, sample_texts())
+    found, lines = diff(left, right, sample_texts()), None
+    if options.file is not None:
+        with opened(options.file) as stream:
+            lines = differing_lines(
+                left, right, Corpus(options.file, stream, options.format, options.column).numbered()
+            )
     if options.json:
-        print_json(diff_json(found))
+        print_json(diff_json(found) | (lines_json(lines) if lines else {}))
+    elif options.csv and lines:
+        print(csv_text(["line"], ({"line": number} for number in lines.numbers), "\n"), end="")
     elif options.csv:
         print(csv_text(TOKEN_COLUMNS, token_records(found), "\n"), end="")
     else:
         _print(found)
+        if lines:
+            print(f"\n{lines.summary}", *lines_text(lines.examples[:_MOST_ROWS]), sep="\n")
+            print_more(len(lines.numbers), _MOST_ROWS)
     return 0
 
 

@@ -36,13 +36,13 @@ class Corpus:
     """It can be read once. `columns` is empty for plain text."""
 
     def __init__(self, name: str, stream: BinaryIO, layout: Layout | None = None, column: str | None = None) -> None:
-        self.name, self._number = name, 0
+        self.name, self._number, self._given = name, 0, 0
         with self._reading():
             lines = self._lines(stream)
             head = [next(lines, "")]
             while head[-1].isspace() and len(head) < 100:
                 head.append(next(lines, ""))
-            self._first, self._rest = head[-1], chain(head, lines)
+            self._first, self._rest = head[-1], self._counted(chain(head, lines))
             self.layout = layout or self._guess(column)
             if layout != "text" and ".txt" not in name.lower() and _JSON_ARRAY.fullmatch(self._first):
                 raise TokError("It is one JSON array. Save it as JSON Lines, with an object on each line.")
@@ -84,6 +84,10 @@ class Corpus:
                 line.isascii() or line.encode()
             except UnicodeEncodeError:
                 raise TokError(f"Line {self._number:,} is not valid {name}. Save the file again as UTF-8.") from None
+            yield line
+
+    def _counted(self, lines: Iterable[str]) -> Iterator[str]:
+        for self._given, line in enumerate(lines, start=1):
             yield line
 
     def _guess(self, column: str | None) -> Layout:
@@ -152,12 +156,16 @@ class Corpus:
 
     def documents(self) -> Iterator[str]:
         """An empty one is left out. A line's end is no part of it."""
+        return (document for _, document in self.numbered())
+
+    def numbered(self) -> Iterator[tuple[int, str]]:
+        """Each document with the number of its line, counted from 1. For CSV, that is the last line of its row."""
         with self._reading():
             if self.layout == "text":
                 texts: Iterable[str] = (line.removesuffix("\n").removesuffix("\r") for line in self._rest)
             else:
                 texts = (self._json_texts if self.layout == "jsonl" else self._csv_texts)(self._chosen())
-            yield from filter(None, texts)
+            yield from ((self._given, text) for text in texts if text)
 
 
 class _Rejoined(io.RawIOBase):

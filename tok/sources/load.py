@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from tok.core.errors import GuessWarning, TokError
-from tok.core.origin import Guess, ParsedFile, PartialModel
+from tok.core.origin import Guess, ParsedFile, PartialModel, SideFile
 from tok.core.progress import Progress, silent
 from tok.core.settings import Settings
 from tok.core.text.labels import printable
@@ -62,6 +62,14 @@ def load_files(name: str, files: Sequence[File], part: str = "") -> Tokenizer:
     parts = [found for file in zips for found in archive.read_zip(file.name, io.BytesIO(file.data), part)]
     loose = [file for file in files if file not in zips]
     return make_tokenizer(name, parts + (read_together(loose, part) if loose else []))
+
+
+def file_used(tokenizer: Tokenizer, names: Sequence[str]) -> str:
+    """Which of the files that were given holds its vocabulary, or else is the zip or the config that it came from."""
+    origin = tokenizer.origin
+    parts = sorted(origin.parts, key=lambda part: isinstance(part, SideFile))
+    used = [*origin.model_file.name.split(" + "), *(part.name for part in parts)]
+    return next((name for name in used if name in names), names[0])
 
 
 def is_companion(earlier: Sequence[File], file: File) -> bool:

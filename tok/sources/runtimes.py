@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from tok.core.errors import TokError
 from tok.core.origin import Folder, Guess, ModelFile, ParsedFile, PartialModel, SideFile
-from tok.core.settings import Settings
+from tok.core.settings import RUNTIMES, Runtime, Settings
 from tok.core.spec import ClassCode
 from tok.core.text.wording import listed, shorten
 from tok.engines.sandbox.transformers import ClassFailure
 from tok.sources.combine import combine
+from tok.sources.configs import overriding_order
 from tok.sources.folders.file_names import SIDE_FILES, TWO_SIDES
 from tok.sources.folders.listing import PART_MARK
 from tok.sources.remote.hub import with_unfetched
@@ -19,8 +20,7 @@ from tok.tokenizer import Tokenizer
 
 def named_class(parts: Sequence[ParsedFile]) -> str | None:
     """The tokenizer class that the configs name, in words."""
-    sides = [part for part in parts if isinstance(part, SideFile)]
-    configs = [side.config for side in sorted(reversed(sides), key=lambda side: side.kind != "tokenizer config")]
+    configs = [side.config for side in overriding_order([part for part in parts if isinstance(part, SideFile)])][::-1]
     names = [config.get("tokenizer_class") for config in configs]
     names += [f"the tokenizer of {kind} models" for config in configs if (kind := config.get("model_type"))]
     return next((shorten(name, 60) for name in names if name and isinstance(name, str)), None)
@@ -81,6 +81,21 @@ def make_tokenizer(name: str, parts: Sequence[ParsedFile], chosen: Settings | No
     return Tokenizer(tokenizer.spec, replace(tokenizer.origin, notes=tuple(notes), chosen=chosen, parts=tuple(parts)))
 
 
+def has_two_runtimes(tokenizer: Tokenizer) -> bool:
+    return bool(named_class(tokenizer.origin.parts)) and is_for_transformers(tokenizer.origin.parts)
+
+
+def by_runtime(tokenizer: Tokenizer) -> dict[Runtime, Tokenizer]:
+    """The tokenizer itself under its own runtime, and the same files under the other."""
+    other = tokenizer.derived(_in_other_runtime, reads_origin=True)
+    return {name: tokenizer if name == tokenizer.origin.runtime else other for name in RUNTIMES}
+
+
+def _in_other_runtime(tokenizer: Tokenizer) -> Tokenizer:
+    runtime = next(name for name in RUNTIMES if name != tokenizer.origin.runtime)
+    return make_tokenizer(tokenizer.name, tokenizer.origin.parts, Settings(runtime=runtime))
+
+
 def _by_class(name: str, parts: Sequence[ParsedFile], changes: Settings) -> Tokenizer:
     if changes.given():
         raise TokError(
@@ -111,8 +126,6 @@ def _folder_notes(tokenizer: Tokenizer, folder: Folder, *, is_said: bool) -> lis
     numbering = [name for name in ("vocab.json", "dict.txt") if name in folder.files]
     if numbering and origin.runtime == "files" and tokenizer.library == "sentencepiece":
         notes.append(
-            Guess(
-                f"These are SentencePiece's ids. No config says whether the model takes its own from {listed(numbering)}."
-            )
+            Guess(f"These are SentencePiece's ids. No config says if the model's are those in {listed(numbering)}.")
         )
     return notes

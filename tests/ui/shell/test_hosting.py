@@ -7,7 +7,8 @@ import pytest
 from tests.checks.planted import bytes_bpe
 from tests.support import ROOT, from_content
 from tests.ui.test_every_page import PAGES, started, uploaded
-from tok.sources import hub, launch
+from tok.sources import launch
+from tok.sources.remote import hub
 from tok.ui.state.session import Session
 
 PATH = str(ROOT / "assets" / "tokenizers" / "demo-unigram.json")

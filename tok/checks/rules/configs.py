@@ -40,6 +40,8 @@ def _renumbered_by_transformers(subject: Subject) -> Iterator[tuple[Evidence, st
     tokenizer = subject.tokenizer
     if tokenizer.library in (None, "tiktoken") or tokenizer.is_excerpt or not tokenizer.has_ids:
         return
+    if tokenizer.origin.runtime == "transformers":  # These are its ids already.
+        return
     beyond = [token for token in tokenizer.added_tokens if tokenizer.vocabulary.row(token.id) is None]
     for next_id, token in enumerate(beyond, start=len(tokenizer.vocabulary)):
         if token.id > next_id and token.file != tokenizer.origin.model_file.name:
@@ -97,8 +99,13 @@ def role_not_in_vocab(subject: Subject) -> Found | None:
     it into pieces.
     """
     tokenizer = subject.tokenizer
+    origin, defined = tokenizer.origin, tokenizer.vocabulary.id_of
+    declared = {token.content for part in origin.parts for token in part.added or ()}
+    named = {content for file in origin.files for content in file.roles.values()}
     absent = {
-        role: content for role, content in tokenizer.roles.items() if content and tokenizer.id_of(content) is None
+        role: content
+        for role, content in tokenizer.roles.items()
+        if content and content in named and content not in declared and content not in defined
     }
     # A config that lists its added tokens lists all its special tokens too, so it needs no model file to be judged.
     if absent and not any(side.added for side in tokenizer.origin.side_files_of("tokenizer config")):
@@ -117,7 +124,7 @@ def role_not_in_vocab(subject: Subject) -> Found | None:
     return Found(
         f"{listed(clauses)}, which no file defines.",
         "Point the role at a token that exists, or add the token and resize the embeddings.",
-        [Evidence(None, content.encode(), role) for role, content in absent.items()],
+        [Evidence(tokenizer.id_of(content), content.encode(), role) for role, content in absent.items()],
         next(iter(absent.values()), None),
     )
 
@@ -222,7 +229,7 @@ def saved_truncation(subject: Subject) -> Found | None:
     """
     model = subject.tokenizer.origin.model_file
     clauses, fixes = [], []
-    if model.format == "tokenizer.json" and (
+    if subject.tokenizer.spec.library_owns_added and (
         saved := [key for key in ("truncation", "padding") if key in model.config]
     ):
         clauses.append(f"{model.name} has {listed(_saved(key, model.config[key]) for key in saved)} turned on.")

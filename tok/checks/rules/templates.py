@@ -7,6 +7,7 @@ from tok.checks.rule import Found, rule
 from tok.checks.rules.configs import role_ids
 from tok.checks.subject import NotRun, Subject, first_and_more
 from tok.core.errors import TokError
+from tok.core.spec import Spec
 from tok.core.text.wording import quoted
 from tok.engines.sandbox.chat import BrokenTemplate, render_chat
 
@@ -17,16 +18,20 @@ _TURNS = [("system", "Be brief."), ("user", "How are you?"), ("assistant", _ANSW
 
 
 def sample_chat(subject: Subject) -> str:
-    """Some templates take no system message, and some want each message as a list of parts."""
     if subject.chat_template is None:
         raise NotRun("The files have no chat template.")
+    return rendered_sample(subject.tokenizer.spec, subject.chat_template)
+
+
+def rendered_sample(spec: Spec, template: str) -> str:
+    """Some templates take no system message, and some want each message as a list of parts."""
     failures = []
     for turns, in_parts in ((_TURNS, False), (_TURNS[1:], False), (_TURNS[1:], True)):
         messages = [
             {"role": role, "content": [{"type": "text", "text": text}] if in_parts else text} for role, text in turns
         ]
         try:
-            return render_chat(subject.tokenizer.spec, subject.chat_template, messages, generation_prompt=True)
+            return render_chat(spec, template, messages, generation_prompt=True)
         except BrokenTemplate:
             raise
         except TokError as failure:

@@ -140,6 +140,8 @@ def merge_missing_token(subject: Subject) -> Found | None:
     merges, vocabulary = subject.tokenizer.merges, subject.tokenizer.vocabulary
     if merges is None:
         raise NotRun("The files have no list of merges.")
+    if subject.tokenizer.library == "transformers":
+        raise NotRun("The class merges first, and looks the results up afterwards.")
     defects = _defects(subject, "broken merge")
     clauses = [defect.detail for defect in defects]
     evidence = [Evidence(n, b"", "no token") for defect in defects for n in defect.ids if not subject.tokenizer.has(n)]

@@ -3,10 +3,22 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from tok.checks.report import LEVEL_NAMES, Evidence, Finding
+from tok.checks.report import LEVEL_NAMES, Contrast, Evidence, Finding
 from tok.core.errors import TokError
 from tok.render.common.highlight import strip
-from tok.render.common.markup import Html, chips, concat, facts, id_attribute, join, label_html, tag
+from tok.render.common.markup import (
+    COLOURS,
+    Html,
+    chip,
+    chips,
+    concat,
+    facts,
+    id_attribute,
+    inline,
+    join,
+    label_html,
+    tag,
+)
 from tok.render.common.running import text_html
 from tok.tokenizer import Tokenizer
 
@@ -53,12 +65,36 @@ def _example(tokenizer: Tokenizer, finding: Finding, text: str, *, opens: bool) 
     return tag("div", drawn, button if opens and not tokenizer.load_error else "", class_="example")
 
 
+def contrast_rows(contrast: Contrast, text: str) -> list[tuple[str, object]]:
+    rows = (
+        (
+            name,
+            chips(*(chip(*token, classes=f"c{at % COLOURS}") for at, token in enumerate(tokens)))
+            if tokens
+            else "no token",
+        )
+        for name, tokens in contrast.rows.items()
+    )
+    return [("Text", inline(text.encode())), *rows, ("Stage", tag("b", contrast.stage))]
+
+
+def _contrast_buttons(finding: Finding, contrast: Contrast) -> Html:
+    other = contrast.other_runtime
+    switch = tag("button", f"Switch to {other}", class_="action", data_send=other) if other else ""
+    return tag(
+        "div", switch, tag("button", "Open in Tokenize", class_="action", data_send=finding.code), class_="example"
+    )
+
+
 def cards(tokenizer: Tokenizer, findings: Sequence[Finding], *, opens: bool = True) -> Html:
-    """With `opens`, each example has a button that sends its finding's code."""
+    """With `opens`, each example has a button that sends its finding's code. Another may send a runtime."""
 
     def card(finding: Finding) -> Html:
         rows: list[tuple[str, object]] = [("Evidence", _tokens(finding))] if finding.evidence else []
-        if finding.example:
+        if finding.contrast:
+            rows += contrast_rows(finding.contrast, finding.example or "")
+            rows += [("Try", _contrast_buttons(finding, finding.contrast))] if opens else []
+        elif finding.example:
             rows.append(("Try", _example(tokenizer, finding, finding.example, opens=opens)))
         rows += [("Why it matters", finding.why), ("Fix", finding.fix)]
         level = tag("span", sign(finding.severity), LEVEL_NAMES[finding.severity], class_="level")

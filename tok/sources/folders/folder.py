@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 
 from tok.core.errors import TokError
@@ -95,7 +94,7 @@ def _read_unusual(listing: Listing, folder: str, sides: Sequence[ParsedFile]) ->
     others = [name for name in names if is_worth_trying(name)][:_MOST_TRIED]
     found, failures = try_each(others, lambda name: read(posixpath.join(folder, name))) if read else ([], {})
     if any(not isinstance(part, SideFile) or part.kind != "model config" for part in [*found, *sides]):
-        return passing_over(found, list(failures)) if found else []
+        return [found[0].with_notes(passed_over(list(failures))), *found[1:]] if found else []
     if len(failures) == 1:
         raise next(iter(failures.values()))
     remedy = (
@@ -139,8 +138,6 @@ def try_each(names: Iterable[str], read: Callable[[str], ParsedFile]) -> tuple[l
     return parts, failures
 
 
-def passing_over(parts: list[ParsedFile], skipped: list[str]) -> list[ParsedFile]:
-    if not skipped or not parts:
-        return parts
+def passed_over(skipped: Sequence[str]) -> tuple[str, ...]:
     note = f"Passed over, as they could not be read as tokenizer files: {listed(skipped)}. Give one alone to see why."
-    return [replace(parts[0], notes=(*parts[0].notes, note)), *parts[1:]]
+    return (note,) if skipped else ()

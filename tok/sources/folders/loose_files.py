@@ -8,7 +8,7 @@ from tok.core.origin import Folder, ModelFile, ParsedFile, PartialModel, SideFil
 from tok.formats.detect import read_file
 from tok.formats.input.file import File
 from tok.sources.folders.file_names import SIDE_FILES, TWO_SIDES, is_read_by_a_class, model_files
-from tok.sources.folders.folder import passing_over, read_listing, read_sides, saved_data, try_each
+from tok.sources.folders.folder import passed_over, read_listing, read_sides, saved_data, try_each
 from tok.sources.folders.listing import Listing
 
 _SIDE_NAMES = {
@@ -42,8 +42,8 @@ def read_together(files: Sequence[File], part: str = "") -> list[ParsedFile]:
         raise failures[fatal[0]]
     saved = {name: data for each in found for name, data in _for_transformers(by_name[each.name], each).items()}
     saved |= {name: saved_data(file) for name, file in by_name.items() if name in failures and file.verbatim}
-    raw = Folder("The upload", saved, failure=str(failures[fatal[0]]) if fatal else "")
-    return [*passing_over(found, [name for name in failures if name not in saved or not fatal]), raw]
+    failure, skipped = str(failures[fatal[0]]) if fatal else "", [name for name in failures if name not in fatal]
+    return [*found, Folder("The upload", saved, failure=failure, notes=passed_over(skipped))]
 
 
 def _for_transformers(file: File, part: ParsedFile) -> dict[str, bytes]:

@@ -35,7 +35,7 @@ def check_setting(setting: str) -> None:
 
 def is_allowed(source: str) -> bool:
     allowed = allowed_downloads()
-    return allowed is None or source in allowed
+    return allowed is None or source in allowed or source.partition("#")[0] in allowed
 
 
 def check_download(source: str) -> None:

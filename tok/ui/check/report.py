@@ -33,6 +33,7 @@ def _verdict(tokenizer: Tokenizer) -> Report:
         controls.download("JSON", lambda: json.dumps(report_json(report), ensure_ascii=False, indent=1), f"{name}.json")
         controls.download("Markdown", lambda: report_markdown(tokenizer, report), f"{name}.md")
         share.share([tokenizer], text)
+    messages.guesses(tokenizer)
     return report
 
 

@@ -66,34 +66,36 @@ def _column() -> str | None:
     return st.selectbox(label, list(columns), index=None, placeholder=usual, width=300, **lasting("corpus-column"))
 
 
-def _documents(name: str, data: bytes, column: str | None, progress: Progress, doing: str) -> Iterator[str]:
+def numbered_documents(
+    name: str, data: bytes, column: str | None, progress: Progress, doing: str
+) -> Iterator[tuple[int, str]]:
     stream, size = io.BytesIO(data), 0
     head = Corpus(name, io.BytesIO(data))
     corpus = Corpus(name, stream, head.layout, column if column in head.columns else None)
-    for number, document in enumerate(corpus.documents()):
+    for place, (number, document) in enumerate(corpus.numbered()):
         size += len(document)
         if size > limits.CORPUS_CHARACTERS or len(document) > limits.EDITOR_CHARACTERS:
             raise TokError(
                 f"{name} has over {limits.CORPUS_CHARACTERS:,} characters, or a document of over "
                 f"{limits.EDITOR_CHARACTERS:,}, which is the limit here. Use `tok corpus`, which has none."
             )
-        if number % 1000 == 0:
+        if place % 1000 == 0:
             progress(stream.tell() / len(data), doing)
-        yield document
+        yield number, document
     if not size:
         raise TokError(f"{name} holds no text. Remove it, or upload it again.")
 
 
 def _row_or_error(progress: Progress, tokenizer: Tokenizer, name: str, data: bytes, column: str | None) -> Row | str:
-    documents = _documents(name, data, column, progress, f"{name} with {title(tokenizer.name)}")
+    documents = numbered_documents(name, data, column, progress, f"{name} with {title(tokenizer.name)}")
     try:
-        return measure([tokenizer], name, documents)[0]
+        return measure([tokenizer], name, (document for _, document in documents))[0]
     except TokError as failure:
         return str(failure)
 
 
-def measured(tokenizers: list[Tokenizer]) -> list[Row]:
-    """The controls, and a row for each text and tokenizer."""
+def chosen_texts() -> tuple[dict[str, bytes], str | None]:
+    """Draw the controls, and give the files by name, with the column that holds the text."""
     space = workspace()
     source = controls.choice("Texts", {_SAMPLE: _SAMPLE, _OWN: _OWN}, **lasting("corpus-source"))
     column = None
@@ -108,6 +110,12 @@ def measured(tokenizers: list[Tokenizer]) -> list[Row]:
     texts = (
         {name: "\n".join(lines).encode() for name, lines in parallel().items()} if source == _SAMPLE else space.corpora
     )
+    return texts, column
+
+
+def measured(tokenizers: list[Tokenizer]) -> list[Row]:
+    """The controls, and a row for each text and tokenizer."""
+    texts, column = chosen_texts()
     outcomes: dict[str, list[Row | str]] = {name: [] for name in texts}
     with st.container(key="corpus-remark"):
         with messages.progress_bar(after=0.3) as progress:

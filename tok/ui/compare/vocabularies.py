@@ -21,19 +21,9 @@ from tok.render.compare.diff_reports import (
 from tok.sources.samples import sample_texts
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
+from tok.ui.compare.pair import chosen_pair
 from tok.ui.state.session import session
 from tok.ui.widgets import components, controls, messages
-
-
-def _pair(tokenizers: list[Tokenizer]) -> tuple[Tokenizer, Tokenizer]:
-    by_name = {tokenizer.name: tokenizer for tokenizer in tokenizers}
-    names = list(by_name)
-    if len(names) > 2:
-        with st.container(horizontal=True):
-            left = st.selectbox("Left", names, format_func=title, width=300)
-            others = [name for name in names if name != left]
-            names = [left, st.selectbox("Right", others, format_func=title, width=300)]
-    return by_name[names[0]], by_name[names[1]]
 
 
 def _tokens(found: Diff) -> None:
@@ -57,10 +47,9 @@ def _tokens(found: Diff) -> None:
 
 @messages.fragment
 def vocabularies(tokenizers: list[Tokenizer]) -> None:
-    if len(tokenizers) < 2:
-        messages.info("Pick two to six tokenizers above. More can be opened in the sidebar.")
+    if (pair := chosen_pair(tokenizers)) is None:
         return
-    left, right = _pair(tokenizers)
+    left, right = pair
     with st.spinner("Matching the tokens…"):
         found = session().remember("diff", diff, left, right, sample_texts())
     st.caption(

@@ -105,6 +105,7 @@ def _other_tokenizer(number: int, lesson: Lesson) -> Tokenizer | None:
         )
         with st.container(width="stretch", key="uses-text-box"):
             messages.caption(f"This is {title(current.name)}." if is_wanted else lesson.uses)
+    messages.guesses(*[current] if is_wanted else [], add_special=True)
     return current if is_wanted else None
 
 

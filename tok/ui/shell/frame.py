@@ -1,8 +1,11 @@
 """What surrounds every page: navigation, styles, links and the sidebar."""
 
+import warnings
+
 import streamlit as st
 
 from tok.core.assets import app_folder
+from tok.core.errors import GuessWarning
 from tok.ui.shell.links import follow_link
 from tok.ui.shell.sidebar import sidebar
 from tok.ui.widgets import components, messages
@@ -17,6 +20,9 @@ _PAGES = {
     "compare": ("Compare", "compare_arrows"),
     "learn": ("Learn", "school"),
 }
+
+
+warnings.simplefilter("ignore", GuessWarning)  # Each page shows the guesses itself.
 
 
 def main() -> None:

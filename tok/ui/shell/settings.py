@@ -6,27 +6,33 @@ import streamlit as st
 
 from tok.core.settings import NORMALIZERS, Settings
 from tok.core.text.patterns import NAMED
+from tok.sources.runtimes import has_two_runtimes
 from tok.tokenizer import Tokenizer
+from tok.ui.shell.runtime import runtime_switch
 from tok.ui.state.session import session
 from tok.ui.widgets import controls, messages
 
 
 def settings_form(tokenizer: Tokenizer) -> None:
     visitor, settings = session(), tokenizer.origin.settings
-    if not settings.given():
+    can_switch = has_two_runtimes(tokenizer)
+    if not settings.given() and not can_switch:
         return
     # A new key for each state, so that the controls always start from the present settings.
     key = f"settings-{hash((tokenizer.name, settings, tokenizer.algorithm))}"
     with st.expander("Change the settings"):
+        if can_switch:
+            runtime_switch(tokenizer)
+        if not settings.given():
+            return
         with st.form(key, border=False):
             chosen, mode = _controls(settings, key), controls.mode_switch(tokenizer, f"{key}-mode")
             with st.container(horizontal=True):
                 apply, reset = st.form_submit_button("Apply", type="primary"), st.form_submit_button("Reset")
         if apply or reset:
             with messages.shown_errors():
-                defaults = visitor.default_tokenizer(tokenizer.name).origin.settings.given()
-                changes = {name: value for name, value in chosen.items() if apply and value != defaults[name]}
-                visitor.change_settings(tokenizer.name, Settings(**changes))
+                runtime = tokenizer.origin.chosen.runtime
+                visitor.change_settings(tokenizer.name, Settings(**chosen if apply else {}, runtime=runtime))
                 if mode:
                     visitor.workspace.mode = mode if apply else None
                 st.rerun()

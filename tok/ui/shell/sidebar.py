@@ -28,6 +28,7 @@ def sidebar() -> None:
     with loaders:
         st.subheader("Open another", anchor=False)
         status = st.container(key="opening-remark")
+        sources.pending_choice(status)
         for tab, draw in zip(
             st.tabs(["Hub", "Upload", "Paste"], key="opening-tab"),
             (sources.from_hub, sources.from_upload, sources.from_paste),
@@ -55,6 +56,7 @@ def _describe(tokenizer: Tokenizer) -> None:
     if tokenizer.load_error:
         with st.expander("It cannot encode: see why", icon=":material/warning:"):
             messages.caption(tokenizer.load_error)
+    sources.other_parts(workspace().recipe(tokenizer.name), origin.choices, st.container())
     if not tokenizer.has_model:
         sources.attach_model(tokenizer)
     if tokenizer.name in workspace().opened:

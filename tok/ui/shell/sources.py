@@ -1,6 +1,7 @@
 """The sidebar's ways to open a tokenizer. A failure leaves all that was loaded and typed as it was."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -12,11 +13,12 @@ from tok.core.errors import TokError
 from tok.formats.input.file import File
 from tok.formats.partial_models import MissingCompanion
 from tok.sources.folders import archive
-from tok.sources.folders.file_names import SIDE_FILES, model_files
+from tok.sources.folders.listing import PART_MARK, SeveralTokenizers
 from tok.sources.load import is_companion
 from tok.sources.remote import hub
 from tok.sources.remote.downloads import allowed_downloads, is_allowed
 from tok.sources.remote.openai import ENCODINGS
+from tok.sources.runtimes import named_class
 from tok.sources.titles import FAMOUS, title
 from tok.tokenizer import Tokenizer
 from tok.ui.state import library
@@ -25,10 +27,11 @@ from tok.ui.state.session import pop_widget, session, set_widget, workspace
 from tok.ui.widgets import controls, messages
 
 _HUB_ADDRESS = re.compile(
-    r"(?:https?://)?(?:huggingface\.co|hf\.co)/([^/?#]+(?:/[^/?#]+)?)(?:/(?:tree|blob)/([^/?#]+))?"
+    r"(?:https?://)?(?:huggingface\.co|hf\.co)/([^/?#]+(?:/[^/?#]+)?)(?:/blob/([^/?#]+)|/tree/([^/?#]+)/?([^?#]*))?"
 )
-# The model that each transformers class was made for.
-_USUAL_MODELS = {"XLMRoberta": FAMOUS["XLM-R"], "SpeechT5": "hf:microsoft/speecht5_tts"}
+_MOST_CHOICES = 12
+# The model that each built-in config was made for.
+_USUAL_MODELS = {"xlmr-language-tags": FAMOUS["XLM-R"], "speecht5-nepali": "hf:microsoft/speecht5_tts"}
 
 
 def hub_name(typed: str) -> str:
@@ -40,7 +43,8 @@ def hub_name(typed: str) -> str:
         return typed.strip()
     name = typed.strip().removeprefix(hub.PREFIX)
     if match := _HUB_ADDRESS.match(name):
-        name = match[1] + (f"@{match[2]}" if match[2] not in (None, "main") else "")
+        revision, folder = match[2] or match[3] or "main", match[4]
+        name = match[1] + (f"@{revision}" if revision != "main" else "") + (PART_MARK + folder if folder else "")
     return hub.PREFIX + name
 
 
@@ -56,21 +60,38 @@ def _open(status: DeltaGenerator, recipe: Recipe) -> None:
                 space.waiting = replace(recipe, files=loose) if loose else None
                 kept = " This part is kept, so you can upload or paste the other now." if loose else ""
                 raise TokError(f"{missing}{kept}") from None
-            space.waiting = None if recipe.files else space.waiting
+            except SeveralTokenizers as several:
+                space.to_pick = recipe, several.choices
+                st.rerun()
+            space.waiting, space.to_pick = None if recipe.files else space.waiting, None
             progress(0.95, "Starting the tokenizer")
             _ = session().current().load_error
         st.rerun()
 
 
 def _open_files(status: DeltaGenerator, name: str, files: list[File]) -> None:
-    """With the file that is waiting, if these complete it."""
+    """With the file that is waiting, if these complete it. With no `name`, it is named after its model file."""
     space = workspace()
     waiting = [File(*file) for file in space.waiting.files] if space.waiting else []
     with suppress(TokError):  # Opening them says why.
         if waiting and len(files) == 1 and is_companion(waiting, files[0]):
             earlier = (File(f"{old.name} (earlier)", old.data) if old.name == files[0].name else old for old in waiting)
             files = [*earlier, *files]
-    _open(status, Recipe.of_files(space.free_name(name), files))
+    _open(status, Recipe.of_files(name and space.free_name(name), files))
+
+
+def other_parts(recipe: Recipe, choices: Sequence[str], status: DeltaGenerator, key: str = "part") -> None:
+    """A button for each of the tokenizers that one source holds."""
+    for place, part in enumerate(choices[:_MOST_CHOICES]):
+        if st.button(f"Open {messages.literal(part)}", key=f"{key}-{place}", size="small"):
+            _open(status, recipe.with_part(part))
+
+
+def pending_choice(status: DeltaGenerator) -> None:
+    if to_pick := workspace().to_pick:
+        with st.container(border=True):
+            st.write("That holds several tokenizers. Pick one:")
+            other_parts(*to_pick, status, "pick")
 
 
 def from_hub(status: DeltaGenerator) -> None:
@@ -105,10 +126,7 @@ def from_upload(status: DeltaGenerator) -> None:
     label = "The files of one tokenizer, or a zip"
     controls.uploader(label, "upload", partial(set_widget, "uploaded"), accept_multiple_files=True)
     if files := pop_widget("uploaded"):
-        names = [file.name for file in files]
-        _open_files(
-            status, max(model_files(names) or [name for name in names if name not in SIDE_FILES] or names), files
-        )
+        _open_files(status, "", files)
 
 
 def from_paste(status: DeltaGenerator) -> None:
@@ -122,8 +140,12 @@ def from_paste(status: DeltaGenerator) -> None:
 def attach_model(config: Tokenizer) -> None:
     """For a config that has no model file."""
     space = workspace()
-    class_name = str(config.spec.config.get("tokenizer_class"))
-    usual = [name for start, name in _USUAL_MODELS.items() if class_name.startswith(start) and is_allowed(name)]
+    usual = [
+        model
+        for built_in, model in _USUAL_MODELS.items()
+        if named_class(session().tokenizer(built_in).origin.parts) == named_class(config.origin.parts)
+        and is_allowed(model)
+    ]
     own, listed = (
         [name for name in names if session().tokenizer(name).has_model]
         for names in (reversed(space.opened), library.listed_names())

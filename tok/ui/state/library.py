@@ -8,6 +8,7 @@ from tok.core.errors import TokError
 from tok.core.progress import Progress
 from tok.core.text.wording import echoed
 from tok.sources.builtin import BUILT_INS
+from tok.sources.folders.listing import PART_MARK
 from tok.sources.launch import launch_sources
 from tok.sources.load import lay_over, load_files, read_sources
 from tok.sources.remote import hub
@@ -33,11 +34,19 @@ def listed_names() -> list[str]:
     return list(dict.fromkeys([*launch_sources(), *BUILT_INS]))
 
 
+def _launched_as(name: str) -> str | None:
+    """For `NAME#PART`, the launch source that it would be a part of."""
+    whole, mark, _ = name.partition(PART_MARK)
+    return next((other for other in launch_sources() if mark and other.partition(PART_MARK)[0] == whole), None)
+
+
 def is_public(name: str) -> bool:
     """Whether a link can name it."""
     listed = listed_names()
-    return name in listed or all(
-        part in listed or part in ENCODINGS or part.startswith(hub.PREFIX) for part in name.split(",")
+    return (
+        name in listed
+        or _launched_as(name) is not None
+        or all(part in listed or part in ENCODINGS or part.startswith(hub.PREFIX) for part in name.split(","))
     )
 
 
@@ -52,6 +61,13 @@ def _load(name: str, progress: Progress) -> Tokenizer:
             f"There is no tokenizer called {echoed(name, 80)} here. Pick one from the list, write "
             "hf:ORG/NAME for the Hub, or upload its files: the app never reads a path."
         )
+    if name not in listed_names() and (launched := _launched_as(name)):
+        part = name.partition(PART_MARK)[2]
+        if part not in fetch(launched, progress).origin.choices:  # Any other could lead out of the folder.
+            raise TokError(f"{launched} has no tokenizer called {echoed(part)}. Pick one in the sidebar.")
+        first, *others = launch_sources()[launched]
+        whole = first.rpartition(PART_MARK)[0] if PART_MARK in launched else first
+        return make_tokenizer(name, read_sources([whole + PART_MARK + part, *others], progress))
     if "," in name and name not in launch_sources():
         return lay_over(fetch(part, progress) for part in name.split(","))
     if name not in listed_names():

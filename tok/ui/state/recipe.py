@@ -7,6 +7,7 @@ from tok.core.progress import Progress, silent
 from tok.core.settings import Settings
 from tok.edit.apply import Edit, edited
 from tok.formats.input.file import File
+from tok.sources.folders.listing import PART_MARK
 from tok.sources.load import lay_over, load_files, with_settings
 from tok.tokenizer import Tokenizer
 from tok.ui.state import library
@@ -24,17 +25,23 @@ class Recipe:
     settings: Settings = field(default_factory=Settings)
     mode: str | None = None
     edit: Edit | None = None
+    part: str = ""
+    """Which of the tokenizers among its files it is."""
 
     @classmethod
     def of_files(cls, name: str, files: Iterable[File]) -> "Recipe":
         return cls(name, tuple((file.name, file.data) for file in files))
+
+    def with_part(self, part: str) -> "Recipe":
+        """Another tokenizer of the same source."""
+        return Recipe(self.name and self.name.partition(PART_MARK)[0] + PART_MARK + part, self.files, part=part)
 
     def make(self, progress: Progress = silent) -> Tokenizer:
         if self.layers:
             first, *others = (layer.make(progress) for layer in self.layers)
             made = lay_over([first, *others]) if others else first
         elif self.files:
-            made = load_files(self.name, [File(*file) for file in self.files])
+            made = load_files(self.name, [File(*file) for file in self.files], self.part)
         else:
             made = library.fetch(self.name, progress)
         made = (with_settings(made, self.settings) if self.settings.given() else made).in_mode(self.mode)

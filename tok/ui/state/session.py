@@ -6,14 +6,16 @@ This is the only module that touches `st.session_state`.
 import gc
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, TypeVarTuple
 
 import streamlit as st
 
 from tok.core.progress import Progress, silent
 from tok.core.settings import Settings
-from tok.sources.load import with_settings
+from tok.sources.folders.listing import PART_MARK
+from tok.sources.launch import free_name
+from tok.sources.load import file_used, with_settings
 from tok.tokenizer import Tokenizer
 from tok.ui.state.live import Channel
 from tok.ui.state.recipe import Recipe
@@ -68,6 +70,12 @@ class Session:
     def open(self, recipe: Recipe, progress: Progress = silent) -> None:
         """Make a tokenizer, list it and activate it. A failure changes nothing."""
         tokenizer = self._tokenizers[recipe.name] if recipe.name in self._tokenizers else recipe.make(progress)
+        if not recipe.name:
+            name = self.workspace.free_name(file_used(tokenizer, [name for name, _ in recipe.files]))
+            recipe = replace(
+                recipe, name=free_name(name + PART_MARK + recipe.part, self.workspace.names()) if recipe.part else name
+            )
+            tokenizer = tokenizer.renamed(recipe.name)
         self.workspace.add(recipe)
         self._tokenizers[recipe.name] = tokenizer
         if recipe.files:  # The collector cannot see what the libraries hold, so departed visitors' would pile up.

@@ -6,6 +6,7 @@ from tok.core.errors import TokError
 from tok.core.settings import Settings
 from tok.lessons.course import LESSONS
 from tok.render.common.highlight import Position
+from tok.sources.folders.listing import PART_MARK
 from tok.sources.launch import free_name, launch_sources
 from tok.sources.remote import hub
 from tok.sources.remote.openai import ENCODINGS
@@ -54,6 +55,8 @@ class Workspace:
     """Their changes to each tokenizer's defaults."""
     waiting: Recipe | None = None
     """A vocabulary or a list of merges, kept until the other arrives."""
+    to_pick: tuple[Recipe, list[str]] | None = None
+    """A source that holds several tokenizers, with their names, until one is picked."""
     compared: list[str] = field(default_factory=lambda: ["supernova-nepali", "demo-unigram", "demo-wordpiece"])
     charted: list[str] = field(default_factory=lambda: ["skyer-vocab", "supernova-nepali", "demo-unigram"])
     """As `compared`, for the score charts. The two start apart, and are the same once the visitor has chosen."""
@@ -91,7 +94,9 @@ class Workspace:
 
     def free_name(self, wanted: str) -> str:
         # An upload must not pass for a Hub model or a combination, or a link to it would open something else.
-        return free_name(wanted.replace(",", " ").replace(hub.PREFIX, "hf "), {*self.names(), *ENCODINGS})
+        return free_name(
+            wanted.replace(",", " ").replace(PART_MARK, " ").replace(hub.PREFIX, "hf "), {*self.names(), *ENCODINGS}
+        )
 
     def add(self, recipe: Recipe) -> None:
         if recipe.name not in self.names():

@@ -13,6 +13,11 @@ from tok.ui.widgets.excerpts import excerpt
 
 
 def stages(tokenizer: Tokenizer, text: str, parse_special: bool) -> None:
+    if tokenizer.encoding_class:
+        messages.caption(
+            f"{tokenizer.encoding_class} is Python code, whose own steps cannot be drawn one by one. The ids and the "
+            "decoding are its own. Where it changes the text, the rows above them are worked back from its tokens."
+        )
     if text := excerpt(text):
         components.show(pipeline_table(tokenizer, pipeline(tokenizer, text, parse_special)), "pipeline")
     else:

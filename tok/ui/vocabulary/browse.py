@@ -27,6 +27,7 @@ _ORDERS = {
 def token_table() -> None:
     tokenizer = session().tokenizer(workspace().active)
     messages.caption(f"The tokens of {title(tokenizer.name)}. Pick another tokenizer in the sidebar.")
+    messages.guesses(tokenizer)
     with st.spinner("Listing the tokens…"):
         table = entries(tokenizer)
     if not tokenizer.has_ids:

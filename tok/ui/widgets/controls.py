@@ -62,7 +62,9 @@ def chosen_tokenizers(names: list[str]) -> list[Tokenizer]:
         placeholder="Pick the tokenizers to compare",
         **bound("compared", list(names), workspace().compare),
     )
-    return list(map(session().current, names))
+    tokenizers = list(map(session().current, names))
+    messages.guesses(*tokenizers)
+    return tokenizers
 
 
 def offer(reason: str, name: str) -> None:

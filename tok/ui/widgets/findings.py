@@ -1,14 +1,27 @@
 """Findings on any page: as badges beside tokens, and as cards."""
 
+import streamlit as st
+
 from tok.checks.report import Finding
 from tok.checks.run import CHECKS, run_checks
+from tok.core.settings import RUNTIMES, Settings
 from tok.render.common.findings import cards
 from tok.tokenizer import Tokenizer
 from tok.ui.state.session import pop_widget, session, set_widget, workspace
 from tok.ui.widgets import components, controls, messages
 
 _SLOW = ("unreachable-token", "partial-character")
-_OF_TEXT = ("drops-text", "unknown-characters", "splits-marks", "strips-marks", "drops-joiners", "engine-refuses")
+_OF_TEXT = (
+    "drops-text",
+    "unknown-characters",
+    "splits-marks",
+    "strips-marks",
+    "drops-joiners",
+    "engine-refuses",
+    "runtimes-disagree",
+    "files-disagree",
+    "cleanup-changes-text",
+)
 
 
 def token_findings(tokenizer: Tokenizer, *, added_only: bool = False) -> list[Finding]:
@@ -30,6 +43,9 @@ def show_cards(tokenizer: Tokenizer, found: list[Finding], key: str) -> None:
     """Each example opens in Tokenize or Merge trees, with the switches that make it show."""
 
     def opened(event: components.Event) -> None:
+        if event.get("send") in RUNTIMES:
+            session().change_settings(tokenizer.name, Settings(runtime=event["send"]))
+            set_widget("rerun-page", True)
         finding = next((finding for finding in found if finding.code == event.get("send")), None)
         if finding is None or finding.example is None:
             return
@@ -39,5 +55,7 @@ def show_cards(tokenizer: Tokenizer, found: list[Finding], key: str) -> None:
         else:
             controls.open_in_tokenize(tokenizer, finding.example, add_special=finding.view == "wrapped")
 
+    if pop_widget("rerun-page"):  # The sidebar, outside this fragment, shows the runtime too.
+        st.rerun()
     wanted = pop_widget("wanted-finding")
     components.show(cards(tokenizer, found), key, opened, reveal=wanted and f"[data-code={wanted}]")

@@ -10,6 +10,8 @@ import streamlit as st
 from tok.core.errors import TokError
 from tok.core.progress import Progress
 from tok.render.common.markdown import code_span
+from tok.render.common.markup import tag
+from tok.tokenizer import Tokenizer, guesses_of
 
 Arguments = ParamSpec("Arguments")
 
@@ -33,6 +35,13 @@ def info(text: str) -> None:
 
 def caption(text: str) -> None:
     st.caption(literal(text))
+
+
+def guesses(*tokenizers: Tokenizer, add_special: bool = False) -> None:
+    """One line for all that was assumed and can change an id."""
+    place = st.empty()
+    if line := guesses_of(tokenizers, add_special=add_special):
+        place.html(tag("p", tag("b", "Guess"), " ", line, class_="tok-guess", role="note"))
 
 
 @contextmanager

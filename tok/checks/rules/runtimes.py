@@ -1,0 +1,227 @@
+"""A model folder that gives different results to different programs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+from tok.analysis.compare.counterexample import counterexample, tokens_of
+from tok.analysis.text.differences import first_difference
+from tok.checks.report import Contrast, Evidence
+from tok.checks.rule import Found, rule
+from tok.checks.rules.templates import rendered_sample
+from tok.checks.subject import NotRun, Subject, first_and_more
+from tok.core.errors import TokError
+from tok.core.settings import RUNTIMES
+from tok.core.text.labels import label
+from tok.core.text.wording import listed, quoted, shorten
+from tok.core.token import MARKER, TokenRef
+from tok.engines.sandbox.transformers import ClassFailure
+from tok.formats.detect import read_file
+from tok.formats.input.file import File
+from tok.sources.combine import combine
+from tok.sources.configs import templates_in
+from tok.sources.folders.file_names import model_files
+from tok.sources.remote.hub import with_unfetched
+from tok.sources.runtimes import by_runtime, folder_of, has_tokenizer_json, has_two_runtimes
+from tok.sources.tokenizer_class import trying_texts
+from tok.tokenizer import Tokenizer
+
+_SAMPLED_CHARACTERS, _LONGEST_LINE = 200_000, 2000
+_SAMPLED_TOKENS = 2000
+
+
+def _written(tokens: list[TokenRef]) -> str:
+    """
+    >>> _written([TokenRef(5, b" a"), TokenRef(6, b"b")]), _written([])
+    ('5 6 (␣a b)', 'no token')
+    """
+    ids, labels = " ".join(str(token.id) for token in tokens), " ".join(label(token.bytes) for token in tokens)
+    return f"{shorten(ids, 100)} ({shorten(labels, 100)})" if tokens else "no token"
+
+
+def runtime_difference(files: Tokenizer, by_class: Tokenizer, own: Tokenizer, text: str) -> Found | None:
+    """`own` is the one in use. `text` is tried beside the sample texts."""
+    head = text[:_SAMPLED_CHARACTERS]
+    parts = [head[start : start + _LONGEST_LINE] for start in range(0, len(head), _LONGEST_LINE)]
+    found = counterexample(files, by_class, [*trying_texts(files), *trying_texts(by_class), *parts])
+    if found is None:
+        return None
+    is_wrapped = found.stage == "post-processor"
+    other = next((name for name in RUNTIMES if name != own.origin.runtime), None)
+    return Found(
+        f"For {quoted(found.text)}{', with special tokens added' if is_wrapped else ''}, the files give "
+        f"{_written(found.left)}, and {by_class.origin.model_file.format} gives {_written(found.right)}. "
+        f"They part at the {found.stage}.",
+        "Use the runtime that the model was trained with: transformers 4 kept a tokenizer.json's pipeline, and 5 "
+        "builds its class's. To make it follow the file, set tokenizer_class to PreTrainedTokenizerFast, and delete "
+        "any key that contradicts the file, such as add_bos_token.",
+        example=found.text,
+        view="wrapped" if is_wrapped else "tokens",
+        contrast=Contrast({"Files": found.left, "transformers": found.right}, found.stage, other),
+    )
+
+
+@rule("runtimes-disagree", "warning", "transformers gives other ids than the files", reads_text=True)
+def runtimes_disagree(subject: Subject) -> Found | None:
+    """Servers that read the files and code that calls AutoTokenizer then feed the model different ids, and only one of
+    them feeds it what it was trained on.
+    """
+    tokenizer = subject.tokenizer
+    if not has_two_runtimes(tokenizer):
+        raise NotRun("It needs a model file that transformers reads, and a config that names its class.")
+    subject.need_engine()
+    if tokenizer.origin.runtime == "transformers" and not has_tokenizer_json(tokenizer.origin.parts):
+        # The older files need their class. What can differ is the tokenizer.json that it would save.
+        if not tokenizer.encoding_class or not tokenizer.spec.library_owns_added:
+            return None
+        exported = Tokenizer(replace(tokenizer.spec, code=None), tokenizer.origin)
+        return runtime_difference(exported, tokenizer, tokenizer, subject.text)
+    subject.progress(0.0, "Asking transformers")
+    try:
+        files, by_class = by_runtime(tokenizer).values()
+    except ClassFailure as failure:
+        raise NotRun(failure.cause) from None
+    return runtime_difference(files, by_class, tokenizer, subject.text)
+
+
+def _older_model(tokenizer: Tokenizer) -> Tokenizer | None:
+    """The model file that lies beside the `tokenizer.json`."""
+    if not has_tokenizer_json(tokenizer.origin.parts):
+        return None
+    files = with_unfetched(folder_of(tokenizer.origin.parts)).files
+    names = model_files(files.keys() - {"tokenizer.json"})
+    return combine("", [read_file(File(name, files[name], verbatim=True)) for name in names]) if names else None
+
+
+def _pieces(tokenizer: Tokenizer, ids: list[int], *, with_ids: bool) -> list[object]:
+    """What must agree. Unknown text and the order of Unigram's ties vary with the library."""
+    known = [token_id for token_id in ids if token_id != tokenizer.unk_id]
+    pieces: list[object] = [(n, tokenizer.bytes_of(n)) if with_ids else tokenizer.bytes_of(n) for n in known]
+    return sorted(pieces, key=repr) if tokenizer.algorithm == "unigram" else pieces
+
+
+def _models_differ(subject: Subject, older: Tokenizer) -> Found | None:
+    """Only the two models are compared, on the same pre-tokens, since an older file holds little of the rest."""
+    tokenizer, texts = subject.tokenizer, list(subject.words)
+    for each in (tokenizer, older):
+        step = len(each.vocabulary) // _SAMPLED_TOKENS + 1
+        entries = (data.decode("utf-8", "ignore") for data in each.vocabulary.data[::-step])
+        texts += [entry for entry in entries if entry.strip() and not MARKER.search(entry)]
+    words = [
+        (text, word.text)
+        for text in sorted(set(texts), key=lambda text: (len(text), text))
+        for word in tokenizer.words(text)
+        if word.added_id is None
+    ]
+    ours, theirs = (each.engine.model_ids([word for _, word in words]) for each in (tokenizer, older))
+    with_ids = older.library != "sentencepiece"  # Many classes renumber its pieces.
+    for (text, _), *rows in zip(words, ours or (), theirs or (), strict=False):
+        if _pieces(tokenizer, rows[0], with_ids=with_ids) != _pieces(older, rows[1], with_ids=with_ids):
+            own, old = (
+                [TokenRef(n, each.bytes_of(n)) for n in row] for each, row in zip((tokenizer, older), rows, strict=True)
+            )
+            name = older.origin.model_file.name
+            return Found(
+                f"In {quoted(text)}, tokenizer.json gives {_written(own)}, and {name} gives {_written(old)}.",
+                f"Keep what the model was trained with. Delete {name}, or save all the files again from one tokenizer.",
+                example=text,
+                contrast=Contrast({"tokenizer.json": own, name: old}, "model"),
+            )
+    return None
+
+
+def _templates_differ(tokenizer: Tokenizer, templates: dict[str, str]) -> Iterator[Found]:
+    for (first, one), (second, other) in combinations(templates.items(), 2):
+        if one == other:
+            continue
+        chats = []
+        for template in (one, other):
+            try:
+                chats.append(rendered_sample(tokenizer.spec, template))
+            except TokError:
+                chats.append("")
+        if (at := first_difference(*chats)) is not None:
+            parts = [quoted(chat[max(0, at - 10) :]) if chat else "nothing, as it fails," for chat in chats]
+            yield Found(
+                f"The chat templates differ: {first} writes {parts[0]} where {second} writes {parts[1]}.",
+                "Keep the template that the model was trained with in chat_template.jinja, and delete the other.",
+            )
+
+
+@rule("files-disagree", "warning", "Two files describe different tokenizers")
+def files_disagree(subject: Subject) -> Found | None:
+    """Each program picks one of them and ignores the other, so the model's input depends on who loads it. One is
+    usually left over from an earlier save.
+    """
+    tokenizer = subject.tokenizer
+    templates = {file.name: text for file in tokenizer.origin.files if (text := templates_in(file).get("default"))}
+    found = list(_templates_differ(tokenizer, templates))[:1]
+    try:
+        older = _older_model(tokenizer)
+        if older is None and len(templates) < 2:
+            raise NotRun("There is only one model file, and no second chat template.")
+        if older is not None and (difference := _models_differ(subject, older)):
+            found.insert(0, difference)
+    except TokError:
+        if not found:
+            raise
+    if not found:
+        return None
+    return found[0]._replace(message=" ".join(each.message for each in found), fix=" ".join(each.fix for each in found))
+
+
+@rule("cleanup-changes-text", "warning", "Decoding removes real spaces")
+def cleanup_changes_text(subject: Subject) -> Found | None:
+    """The clean-up is meant for tokenizers that lose the spaces round punctuation. On one that keeps them, it corrupts
+    code and French in transformers 4, and in 5 for any model but BPE.
+    """
+    tokenizer = subject.tokenizer
+    if tokenizer.spec.config.get("clean_up_tokenization_spaces") is not True:
+        return None
+    subject.need_engine()
+    word = subject.plain_word
+
+    def spelled(text: str) -> bytes:
+        return b"".join(token.bytes for token in tokens_of(tokenizer, text)).removeprefix(b" ")
+
+    for mark in ",.!?":
+        spaced, tight = f"{word} {mark} {word}", f"{word}{mark} {word}"
+        if spelled(spaced) == spaced.encode() and spelled(tight) == tight.encode():
+            return Found(
+                f"clean_up_tokenization_spaces is true, so {quoted(spaced)} is decoded as {quoted(tight)}, although "
+                "its tokens hold that space.",
+                "Set clean_up_tokenization_spaces to false in tokenizer_config.json.",
+                example=spaced,
+            )
+    return None
+
+
+@rule("role-is-ordinary-token", "warning", "A role is given to ordinary text")
+def role_is_ordinary_token(subject: Subject) -> Found | None:
+    """Wherever that text occurs, it is taken for the signal: masked as padding, dropped in decoding, or read as the
+    end.
+    """
+    tokenizer = subject.tokenizer
+    ordinary = {
+        role: content
+        for role, content in tokenizer.roles.items()
+        if role != "unk" and tokenizer.id_of(content) is not None and _is_plain_text(tokenizer, content)
+    }
+    if not ordinary:
+        return None
+    evidence = [Evidence(tokenizer.id_of(content), content.encode(), role) for role, content in ordinary.items()]
+    return Found(
+        f"{listed(f'{role}_token' for role in ordinary)} is ordinary text: {first_and_more(evidence)}.",
+        "Give the role to a special token that has no other use. If the model was trained like this, keep it, and mask "
+        "by the attention mask and not by id.",
+        evidence,
+        subject.plain_word + next(iter(ordinary.values())),
+    )
+
+
+def _is_plain_text(tokenizer: Tokenizer, content: str) -> bool:
+    """One character, or a token that merges build. A marker is spelled so that no text holds it."""
+    if MARKER.fullmatch(content) or re.search(r"[\x00-\x08\ue000-\uf8ff]", content):
+        return False
+    return len(content) == 1 or tokenizer.id_of(content) in tokenizer.ranks or (content.islower() and content.isalpha())
