@@ -15,6 +15,7 @@ from tok.core.errors import TokError
 from tok.core.pipeline import Pipeline
 from tok.core.text import patterns
 from tok.core.text.labels import printable
+from tok.core.text.llama_cpp import LINEAR_PATTERNS
 from tok.core.text.wording import shorten
 from tok.core.token import AddedToken
 from tok.engines.sandbox.worker import Worker
@@ -38,7 +39,7 @@ def _is_harmless(pattern: object) -> bool:
     >>> _is_harmless(" {2,}"), _is_harmless(r"\\s?\\p{L}+"), _is_harmless("(a+)+$")
     (True, True, False)
     """
-    if not isinstance(pattern, str) or pattern in patterns.NAMED.values():
+    if not isinstance(pattern, str) or pattern in patterns.NAMED.values() or pattern in LINEAR_PATTERNS:
         return True
     return len(pattern) < 100 and _PLAIN.fullmatch(_ESCAPES_AND_CLASSES.sub("x", pattern)) is not None
 
