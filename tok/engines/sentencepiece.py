@@ -64,7 +64,7 @@ class SentencePieceEngine(Engine):
             if not character.decode("utf-8", "ignore"):
                 continue
             # The library gives the whole span to a character's last byte.
-            if token_id >= self._size:
+            if max(run) >= self._size:
                 tokens.append((None, character, (start, end)))
             else:
                 at = data.find(character, start, end)

@@ -128,11 +128,11 @@ class ByScore(Variant):
         return -self._scores[token_id], left + right
 
     def settle(self, unmerged: list[Leaf]) -> list[Leaf]:
-        text = "".join(leaf.piece for leaf in unmerged)
         if self._spelling.byte_fallback:
-            return self._byte_leaves(text) or unmerged
+            return [byte for leaf in unmerged for byte in self._byte_leaves(leaf.piece) or [leaf]]
         if self._is_excerpt or self._unk_id is None:
             return unmerged
+        text = "".join(leaf.piece for leaf in unmerged)
         return [Leaf(text, self._unk_id, b"".join(leaf.data for leaf in unmerged))]
 
     def is_undone(self, token_id: int | None) -> bool:

@@ -23,6 +23,9 @@ def model_proto(spec: Spec) -> bytes:
                 setattr(proto.trainer_spec if key == "unk_surface" else target, key, value)
     if spec.is_excerpt or spec.unk_id is None:
         _add_pieces_with_no_id(proto, spec)
+    if pipeline.model.get("byte_fallback") and BYTE in vocabulary.types:  # The library demands all 256.
+        for byte in vocabulary.missing_bytes(as_fallback=True):
+            proto.pieces.add(piece=byte_piece(byte), type=BYTE)
     return bytes(proto.SerializeToString())
 
 
