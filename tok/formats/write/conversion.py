@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from tok.core.errors import TokError
 from tok.core.pipeline import Pipeline, Step
@@ -13,7 +14,7 @@ from tok.formats.common.steps import BYTE_LEVEL, FUSE, STRIP_DUMMY_PREFIX, repla
 from tok.formats.huggingface.tokenizer_json import algorithm_of, numbered_by_library, spelling_of, unk_id_of, unk_role
 from tok.formats.write.huggingface import written_roles
 
-_MOST_ALTERNATIVES = 5000
+_MOST_ALTERNATIVES = 100_000
 # With these keys in its config, transformers would build a pipeline of its own, and not the one in the tokenizer.json.
 _OF_A_CLASS = {"tokenizer_class", "auto_map", "backend", "legacy", "from_slow", "name_or_path", "is_local"}
 _OF_A_CLASS |= {"add_prefix_space", "add_bos_token", "add_eos_token", "do_lower_case", "max_length"}
@@ -84,15 +85,34 @@ def _from_tokenizers(spec: Spec) -> tuple[Pipeline, Merges | None]:
     return pipeline, spec.merges
 
 
+def _longest_of(texts: Sequence[str], depth: int = 4) -> str:
+    """A pattern for the longest of these texts that fits. They are grouped by their first characters, for speed.
+
+    >>> _longest_of(["ab", "a.c", "abc", "xy"], depth=1)
+    'a(?:\\\\.c|bc|b)|x(?:y)'
+    """
+
+    def escaped(text: str) -> str:
+        return "".join(c if c.isalnum() or not c.isascii() else f"\\{c}" for c in text)
+
+    if not depth or len(texts) == 1:
+        return "|".join(map(escaped, sorted(texts, key=len, reverse=True)))
+    groups = groupby(sorted(filter(None, texts)), key=lambda text: text[0])
+    branches = [
+        f"{escaped(first)}(?:{_longest_of([text[1:] for text in group], depth - 1)})" for first, group in groups
+    ]
+    return "|".join([*branches, ""] if "" in texts else branches)
+
+
 def _from_longest_match(spec: Spec) -> Pipeline:
     """The library has no such model, but a pattern that lists the tokens, longest first, splits at the same places."""
-    longer = sorted((piece for piece in spec.vocabulary.id_of if len(piece) > 1), key=len, reverse=True)
+    longer = [piece for piece in spec.vocabulary.id_of if len(piece) > 1]
     if len(longer) > _MOST_ALTERNATIVES:
         raise TokError(
             f"Longest match can be saved with at most {_MOST_ALTERNATIVES:,} merged tokens. Switch to merge order."
         )
-    escaped = ("".join(c if c.isalnum() or not c.isascii() else f"\\{c}" for c in piece) for piece in longer)
-    steps = _keeping_matches(spec.pipeline.word_pattern), BYTE_LEVEL, splitting("|".join([*escaped, "."]))
+    pattern = f"{_longest_of(longer)}|." if longer else "."
+    steps = _keeping_matches(spec.pipeline.word_pattern), BYTE_LEVEL, splitting(pattern)
     model = {"type": "WordLevel", "unk_token": "Ā"}  # It is never needed, since every byte is there.
     return Pipeline(pre_tokenizer=sequence("pretokenizers", *steps), model=model, decoder=BYTE_LEVEL)
 
