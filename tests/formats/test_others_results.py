@@ -87,8 +87,10 @@ def test_gpt2_gives_the_same_ids_in_three_formats():
 
 
 def test_llama2_gives_the_same_ids_as_a_model_and_as_gguf():
-    lines = [*flores(), CODE, EMOJI, "<s> a"]
-    assert all_ids(loaded("tokenizers/gguf-llama-spm"), lines) == all_ids(loaded(LLAMA2), lines)
+    lines, gguf, model = [*flores(), CODE, EMOJI], loaded("tokenizers/gguf-llama-spm"), loaded(LLAMA2)
+    assert all_ids(gguf, lines) == all_ids(model, lines)
+    assert gguf.encode("<s>a").ids == [1, 263], "llama.cpp matches special tokens, and sentencepiece does not"
+    assert gguf.encode("<s>a", parse_special=False).ids == model.encode("<s>a").ids
 
 
 @pytest.mark.parametrize("source", [MBERT, "hf:google-bert/bert-base-uncased"])

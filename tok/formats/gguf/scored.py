@@ -1,0 +1,64 @@
+"""The GGUF tokenizers that have a score for each token: `llama` is SentencePiece's BPE, and `t5` its Unigram.
+
+`sentencepiece` runs both. It treats the types of pieces otherwise than llama.cpp does, so each piece is given the type
+that has llama.cpp's effect. Added tokens are matched before the model runs, and need no type of their own.
+"""
+
+from dataclasses import replace
+
+from tok.core.origin import Guess, ModelFile
+from tok.core.settings import Settings
+from tok.core.text.spelling import byte_piece
+from tok.core.vocabulary import BYTE, CONTROL, NORMAL, UNKNOWN, UNUSED, USER_DEFINED
+from tok.formats.common.sentencepiece import ModelProto, configured_pipeline, sentencepiece_model
+from tok.formats.gguf.fields import Fields
+
+
+def read_llama(fields: Fields) -> ModelFile:
+    """llama.cpp merges into a piece of any type, and knows a byte by its name."""
+    byte_pieces = set(map(byte_piece, range(256)))
+    types = [BYTE if piece in byte_pieces else NORMAL for piece in fields.pieces]
+    # sentencepiece allows one unknown piece, where Phi-3 fills its spare ids with them.
+    unknowns = [n for n, kind in enumerate(fields.types) if kind == UNKNOWN and types[n] != BYTE]
+    if unknowns:
+        stated = fields.token_id("unknown")
+        types[stated if stated is not None and stated in unknowns else unknowns[0]] = UNKNOWN
+    has_prefix = fields.switch("add_space_prefix", True)
+    proto = ModelProto(
+        trainer_spec={"model_type": "BPE", "byte_fallback": BYTE in types},
+        normalizer_spec={"add_dummy_prefix": has_prefix, "remove_extra_whitespaces": False},
+    )
+    model = sentencepiece_model(fields.file, "", proto, fields.pieces, fields.scores, types)
+    if "scores" not in fields:
+        model = model.with_notes(["The header has no scores. As in llama.cpp all are 0, so the leftmost pair merges."])
+    if "add_space_prefix" in fields:
+        return model
+    defaults = Settings(dummy_prefix=True)
+    return replace(model, defaults=defaults, settled=frozenset(defaults.given()), configure=configured_pipeline)
+
+
+def read_t5(fields: Fields) -> ModelFile:
+    """llama.cpp also matches unused pieces, and user-defined ones with a score of 0. It has no byte fallback."""
+    scores = [0.0 if kind == USER_DEFINED else score for kind, score in zip(fields.types, fields.scores, strict=True)]
+    lowest = min((score for kind, score in zip(fields.types, scores, strict=True) if kind == NORMAL), default=0.0)
+    effects = {UNKNOWN: CONTROL, USER_DEFINED: NORMAL, BYTE: UNUSED}
+    # An unknown character scores just below the lowest normal piece, so padding that scores far lower stays unused.
+    types = [
+        NORMAL if kind == UNUSED and score >= lowest else effects.get(kind, kind)
+        for kind, score in zip(fields.types, scores, strict=True)
+    ]
+    if (unk_id := fields.token_id("unknown", 2)) is not None:
+        types[unk_id] = UNKNOWN
+    collapses = fields.switch("remove_extra_whitespaces")
+    proto = ModelProto(
+        trainer_spec={"model_type": "UNIGRAM"},
+        normalizer_spec={
+            "precompiled_charsmap": bytes(byte & 0xFF for byte in fields.column("precompiled_charsmap", int)),
+            "add_dummy_prefix": collapses or fields.switch("add_space_prefix"),  # Collapsing starts each word with ▁.
+            "remove_extra_whitespaces": collapses,
+        },
+    )
+    model = sentencepiece_model(fields.file, "", proto, fields.pieces, scores, types)
+    if fields.switch("normalizer.nfc"):
+        return model.with_notes([Guess("The header asks for NFC, and the text is assumed to be in that form already.")])
+    return model

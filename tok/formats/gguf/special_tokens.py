@@ -1,0 +1,103 @@
+"""Which tokens of a GGUF file llama.cpp matches whole, what roles they have, and which it puts round a text."""
+
+from tok.core.text.llama_cpp import PRE_TOKENIZERS
+from tok.core.token import AddedToken, Role
+from tok.core.vocabulary import CONTROL, NORMAL, UNKNOWN, USER_DEFINED
+from tok.formats.common.steps import bos_and_eos
+from tok.formats.gguf.fields import Fields
+
+_ROLE_KEYS: dict[Role, str] = {
+    "bos": "bos",
+    "eos": "eos",
+    "unk": "unknown",
+    "pad": "padding",
+    "sep": "seperator",  # As llama.cpp spells it.
+    "cls": "cls",
+    "mask": "mask",
+}
+_DEFAULT_IDS: dict[str, dict[str, int]] = {
+    "llama": {"bos": 1, "eos": 2},
+    "t5": {"eos": 1},
+    "bert": {"bos": 101, "sep": 102},
+    "gpt2": {"bos": 11, "eos": 11},
+    "whitespace": {"bos": 11, "eos": 11},
+}
+# Tokens with these names end a turn, and so are control tokens whatever type the file gives them.
+_ENDINGS = (
+    "</s> <eos> [EOS] <EOT> _<EOT> [EOT] [e~[ <|eot|> <|eot_id|> <|eom_id|> <|end|> <|im_end|> <|ifm|im_end|> "
+    "<|endoftext|> <|end_of_text|> <｜end▁of▁sentence｜> <end_of_turn> <end_of_utterance> <turn|> <|tool_response> "
+    "<|return|> <|call|> <|calls|> <|flush|>"
+)
+# So is one token for each fill-in-the-middle role, unless the header gives that role an id under one of these keys.
+_FILL_IN = {
+    ("fim_pre", "prefix"): "<|fim_prefix|> <fim-prefix> <fim_prefix> <｜fim▁begin｜> <PRE> ▁<PRE> <|code_prefix|> "
+    "<|prefix|>",
+    ("fim_suf", "suffix"): "<|fim_suffix|> <fim-suffix> <fim_suffix> <｜fim▁hole｜> <SUF> ▁<SUF> <|code_suffix|> "
+    "<|suffix|>",
+    ("fim_mid", "middle"): "<|fim_middle|> <fim-middle> <fim_middle> <｜fim▁end｜> <MID> ▁<MID> <|code_middle|> "
+    "<|middle|>",
+    ("fim_pad",): "<|fim_pad|> <fim-pad> <fim_pad> <PAD> [PAD]",
+    ("fim_rep",): "<|fim_repo|> <|repo_name|> <fim-repo> <REPO> <reponame>",
+    ("fim_sep",): "<|file_sep|>",
+}
+# These are never control tokens, because a chat parser must find them in decoded text.
+_ALWAYS_DECODED = ("<|start|>", "<|channel|>", "<|constrain|>", "<|message|>")
+_MASK_TAKES_SPACE = ("jina-v2-de", "jina-v2-es", "jina-v2-code", "mmbert", "nomic-bert-moe", "jina-bert-v3")
+
+
+def _types_by_name(fields: Fields) -> dict[str, int]:
+    """The types that llama.cpp gives to tokens by their names."""
+    present = set(fields.pieces)
+    types = dict.fromkeys(
+        _ENDINGS.split() + (["<|user|>", "<|observation|>"] if fields.pre == "flint" else []), CONTROL
+    )
+    for keys, names in _FILL_IN.items():
+        found = [name for name in names.split() if name in present]
+        if found and all(fields.token_id(key) is None for key in keys):
+            types[found[0]] = CONTROL
+    types |= dict.fromkeys(_ALWAYS_DECODED, USER_DEFINED)
+    if present & {"<|call|>", "<|calls|>"} and present & {"<|return|>", "<|flush|>"}:
+        types["<|end|>"] = USER_DEFINED
+    if present & {"<|tool_response>", '<rfl:parameter name="'}:  # To these models </s> is an HTML tag.
+        types["</s>"] = NORMAL
+    return types
+
+
+def added_tokens(fields: Fields) -> tuple[AddedToken, ...]:
+    """A token's type decides this, and its role does not."""
+    by_name, name = _types_by_name(fields), fields.model_name
+    mask = "<mask>" if any(part in f"{fields.pre} {fields.architecture}" for part in _MASK_TAKES_SPACE) else None
+    is_phi3 = not mask and ("phi-3" in name or "phi3" in name)
+    mask = mask or ("[MASK]" if "modern-bert" in name else None)
+    return tuple(
+        AddedToken(
+            n,
+            piece,
+            special=kind != USER_DEFINED,
+            lstrip=piece == mask,
+            rstrip=is_phi3 and piece not in ("<unk>", "<s>", "<|endoftext|>"),
+            file=fields.file,
+        )
+        for n, (piece, declared) in enumerate(zip(fields.pieces, fields.types, strict=True))
+        if (kind := by_name.get(piece, declared)) in (UNKNOWN, CONTROL, USER_DEFINED)
+    )
+
+
+def wrapping(fields: Fields) -> tuple[str, str]:
+    """The roles round one text and round a pair."""
+    if fields.model == "bert":
+        return "bos A sep", "bos A sep B:1 sep:1"
+    if fields.model == "rwkv":
+        return bos_and_eos(False, False)
+    named = None if fields.model in ("llama", "t5") else PRE_TOKENIZERS.get(fields.pre)
+    bos = fields.switch("add_bos_token", named.adds_bos if named else fields.model == "llama")
+    is_gemma4 = named is PRE_TOKENIZERS["gemma4"]  # It gets a bos even where the header says otherwise.
+    return bos_and_eos(bos or is_gemma4, fields.switch("add_eos_token", fields.model == "t5"))
+
+
+def roles(fields: Fields) -> dict[Role, str]:
+    """Those that the header gives. A role that goes round a text has a default id too."""
+    used = wrapping(fields)[0].split()
+    defaults = {role: n for role, n in _DEFAULT_IDS.get(fields.model, {}).items() if role in used}
+    ids = {role: fields.token_id(key, defaults.get(role)) for role, key in _ROLE_KEYS.items()}
+    return {role: fields.pieces[n] for role, n in ids.items() if n is not None}
