@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from tokenizers.pre_tokenizers import ByteLevel
 
+from tests.formats.gguf.files import gpt2
 from tests.support import added, bpe_json
+from tok.core.vocabulary import CONTROL, NORMAL
 
 ALPHABET = sorted(ByteLevel.alphabet())
 BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
@@ -258,6 +260,8 @@ CASES = [
     ),
     Case("whitespace-added-token", [bytes_bpe(tokens=[(" ", {})])], [bytes_bpe(tokens=[("a b", {})])], [256]),
     Case("marker-not-special", [bytes_bpe(tokens=[("[amh]", {})])], [bytes_bpe(tokens=[("[amh]", SPECIAL)])], [256]),
+    Case("marker-not-special", [gpt2({"<|a|>": NORMAL})], [gpt2({"<|a|>": CONTROL})], [258], says="it is 5 tokens"),
+    Case("marker-not-special", [gpt2({"<|im_end|>": NORMAL})], [gpt2({"<|start|>": CONTROL})], [258], says="corrects"),
     Case("special-normalized", [prefixed(normalized=True)], [prefixed()], [9]),
     Case(
         "special-normalized",
@@ -304,6 +308,7 @@ CASES = [
         says="In your text, “ß” is unknown (2 times in all)",
         text="aßaß",
     ),
+    Case("unknown-pre-tokenizer", [gpt2(pre="qwen-2")], [gpt2(pre="qwen2")], says="“qwen-2”"),
     Case(
         "splits-marks",
         [bytes_bpe(pre_tokenizer=splitting(r"\p{L}+"))],

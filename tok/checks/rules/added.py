@@ -15,10 +15,13 @@ from tok.checks.subject import Subject, added_evidence, first_and_more, vocabula
 from tok.core.text.spelling import BYTE_PIECE, from_byte_level
 from tok.core.text.wording import count, quoted
 from tok.core.token import AddedToken
+from tok.core.vocabulary import CONTROL, NORMAL
 from tok.explain.stages import normalized
+from tok.formats.gguf.gguf_file import GgufFile
 
 # Whisper's timestamps and byte tokens are meant to survive decoding.
 _KEPT = re.compile(rf"<\|\d+\.\d+\|>|{BYTE_PIECE.pattern}")
+_BARRED = re.compile(r"<[|｜]\S*\w\S*[|｜]>")
 _WORD = regex.compile(r"\w+")
 _MOST_HOSTS = 5
 
@@ -52,14 +55,55 @@ def whitespace_added_token(subject: Subject) -> Found | None:
     )
 
 
+def _markers_typed_normal(subject: Subject) -> Found | None:
+    """In a GGUF file such a marker is not even an added token, unless llama.cpp knows its name."""
+    tokenizer, file = subject.tokenizer, subject.tokenizer.origin.model_file
+    if not isinstance(file, GgufFile):
+        return None
+    pieces, added = tokenizer.vocabulary.written or tokenizer.vocabulary.pieces, {token.id for token in subject.added}
+    markers = [
+        (n, piece)
+        for n, (piece, kind) in enumerate(zip(pieces, file.token_types, strict=True))
+        if kind == NORMAL and piece[0] == "<" and _BARRED.fullmatch(piece) and not _KEPT.fullmatch(piece)
+    ]
+    # One that a merge builds is text that was common in the training data.
+    built = set(tokenizer.merges.results) if markers and tokenizer.merges else set()
+    evidence = [
+        Evidence(n, piece.encode(), "matched by its name" if n in added else "not matched")
+        for n, piece in sorted(markers, key=lambda marker: marker[0] in added)
+        if piece not in built
+    ]
+    if not evidence:
+        return None
+    example = evidence[0].bytes.decode()
+    message = f"{file.name} gives the type NORMAL to {first_and_more(evidence)}."
+    if evidence[0].id in added:
+        message += " llama.cpp knows that name and corrects the type, but other readers do not."
+    elif subject.ids_of(example):
+        message += f" In a text it is {subject.describe_tokens(example)}."
+    fix = 'Set "special": true on each in the model\'s own files, and convert it again, so that they are typed CONTROL.'
+    return Found(message, fix, evidence, example)
+
+
+def _is_llama_cpps_doing(subject: Subject, token: AddedToken) -> bool:
+    """Its converter fills spare ids with tokens such as [PAD50277], and it decodes a few control tokens on purpose."""
+    file = subject.tokenizer.origin.model_file
+    if not isinstance(file, GgufFile) or token.file != file.name:
+        return False
+    return token.content == f"[PAD{token.id}]" or file.token_types[token.id] == CONTROL
+
+
 @rule("marker-not-special", "warning", "A marker is not flagged as special")
 def marker_not_special(subject: Subject) -> Found | None:
     """It stays in decoded text even with skip_special_tokens, so it leaks into outputs and scores. A user can also type
     it when special tokens are not matched.
     """
+    if found := _markers_typed_normal(subject):
+        return found
     tokens = [
         token
         for token in subject.added
+        if not _is_llama_cpps_doing(subject, token)
         if not token.special and (sort_of(token) == "marker" or token.roles) and not _KEPT.fullmatch(token.content)
     ]
     if not tokens:

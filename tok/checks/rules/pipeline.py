@@ -10,8 +10,10 @@ from tok.checks.report import Evidence
 from tok.checks.rule import Found, rule
 from tok.checks.subject import NotRun, Subject
 from tok.core.pipeline import steps
+from tok.core.text.llama_cpp import PRE_TOKENIZERS
 from tok.core.text.wording import listed, quoted
 from tok.explain.stages import normalized, word_text
+from tok.formats.gguf.gguf_file import GgufFile
 
 _MARK = regex.compile(r"(?V1)[\p{M}--\p{Variation_Selector}]")
 _LETTERS = regex.compile(r"(?V1)\p{L}[[\p{L}\p{M}]--\p{Variation_Selector}]*")
@@ -45,6 +47,23 @@ def _scripts(subject: Subject, words: list[str]) -> str:
         return f"This affects scripts that the vocabulary has little of: {listed(scripts, 4)}."
     others = listed((script for script in scripts if script not in near), 3)
     return f"This affects {listed(near)}, and also {others}." if others else f"This affects {listed(near)}."
+
+
+@rule("unknown-pre-tokenizer", "warning", "A GGUF file names a pre-tokenizer that is not known")
+def unknown_pre_tokenizer(subject: Subject) -> Found | None:
+    """A GGUF file holds only the name of its split patterns. A build of llama.cpp that does not know the name refuses
+    the model, and with other patterns a text gets other ids than the model was trained on.
+    """
+    file = subject.tokenizer.origin.model_file
+    if not isinstance(file, GgufFile) or not file.pre_tokenizer:
+        raise NotRun("Only a GGUF file with merges names its pre-tokenizer, and an old one does not.")
+    if file.pre_tokenizer in PRE_TOKENIZERS:
+        return None
+    return Found(
+        f"tokenizer.ggml.pre is {quoted(file.pre_tokenizer)}, which tok does not know.{subject.settings_note}",
+        "If the name is misspelt, correct it. If it is new, use a build of llama.cpp that knows it, and give tok the "
+        "split pattern in the model's own tokenizer.json, or that file itself.",
+    )
 
 
 @rule("splits-marks", "warning", "The pre-tokenizer splits letters from their marks", reads_text=True)
