@@ -34,6 +34,8 @@ NAMED = {
     "tekken": "|".join([*_CASED_WORDS, r"\p{N}", rf"{_SYMBOLS}[\r\n/]*", _SPACES]),
 }
 _COUNT = regex.compile(r"(?<!\\[xuUpPN])\{\s*(\d+)")
+_ESCAPE = regex.compile(r"\\[^pP]", regex.DOTALL)
+_SET_OPERATION = regex.compile(r"(?:\[[^\[\]]*|\])(?:&&(?=[^\[]*\]|\[)|--(?=\[|\\[pP]))")
 _MOST_REPEATS = 100_000
 _LONGEST = 20_000
 
@@ -58,8 +60,11 @@ def compile_pattern(pattern: str) -> regex.Pattern[str]:
             f"The regular expression {shorten(printable(pattern))} is over {_LONGEST:,} characters long, or repeats "
             f"more than {_MOST_REPEATS:,} times. Use smaller counts, or + and *."
         )
+    # Only the module's version 1 reads [a&&b] and [a--b] as Rust does. It is kept to the patterns that need it, since
+    # it refuses a bare [ in a set. Its full case folding, which Rust lacks, is turned off.
+    version = "(?V1)(?-f)" if _SET_OPERATION.search(_ESCAPE.sub("x", pattern)) else ""
     try:
-        return regex.compile(pattern)
+        return regex.compile(version + pattern)
     except Exception as error:  # Beside its own error, the module lets KeyError, ValueError and others out.
         raise TokError(
             f"{shorten(printable(pattern))} is not a valid regular expression: {printable(str(error))}. Correct it."
