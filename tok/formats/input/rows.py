@@ -36,6 +36,20 @@ def mostly(lines: list[NumberedLine], row: re.Pattern[str]) -> bool:
     return sum(row.fullmatch(line.text) is not None for line in sample) * 2 > len(sample)
 
 
+def cut_short(last: NumberedLine, fault: str) -> TokError:
+    return TokError(
+        f"It is cut short: its last line, {last.number:,} ({shorten(visible(last.text))}), {fault}. "
+        "Download or copy the whole file again."
+    )
+
+
+def damaged_row(line: NumberedLine, what: str) -> TokError:
+    return TokError(
+        f"Line {line.number:,} ({shorten(visible(line.text))}) is not {what}, and skipping it could change the ids. "
+        "Correct or delete that line."
+    )
+
+
 def read_rows(
     file: File, lines: list[NumberedLine], row: re.Pattern[str], what: str, first: re.Pattern[str] | None = None
 ) -> Rows:
@@ -46,16 +60,10 @@ def read_rows(
     end = max((n + 1 for n, match in enumerate(found) if match and n >= start), default=start)
     for line, match in zip(lines[start:end], found[start:end], strict=True):
         if match is None:
-            raise TokError(
-                f"Line {line.number:,} ({shorten(visible(line.text))}) is not {what}, and skipping it could change "
-                "the ids. Correct or delete that line."
-            )
+            raise damaged_row(line, what)
     after = lines[end:]
     if len(after) == 1 and end and after[0].number == lines[end - 1].number + 1 and " " not in after[0].text.strip():
-        raise TokError(
-            f"It is cut short: its last line, {after[0].number:,} ({shorten(visible(after[0].text))}), is not {what}. "
-            "Download or copy the whole file again."
-        )
+        raise cut_short(after[0], f"is not {what}")
     limits.check_entries(end - start)
     blank = lines[end - 1].number - lines[start].number + 1 - (end - start) if end > start else 0
     removed = [*file.unwrapped[1], *lines_removed(titles=start, blank=blank, after=len(after))]

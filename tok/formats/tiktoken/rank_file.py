@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import ModelFile
+from tok.core.origin import Guess, ModelFile
 from tok.core.pipeline import Pipeline
 from tok.core.settings import Settings
 from tok.core.spec import Spec
@@ -18,9 +18,9 @@ from tok.core.text.wording import shorten
 from tok.core.token import AddedToken, Role
 from tok.core.vocabulary import Vocabulary, compact_ids
 from tok.formats.common.steps import bos_and_eos
-from tok.formats.input.debris import removal_note
+from tok.formats.input.debris import NumberedLine, removal_note
 from tok.formats.input.file import File
-from tok.formats.input.rows import filled_lines, mostly, read_rows
+from tok.formats.input.rows import cut_short, filled_lines, mostly, read_rows
 
 # Whisper's empty token is a lone "=".
 _ROW = re.compile(
@@ -29,6 +29,7 @@ _ROW = re.compile(
     re.ASCII,
 )
 _FIRST_ROW = re.compile(r'\s*"?\S*=.*')
+_WHAT = "a base64 token and its rank"
 
 _WHISPER_LANGUAGES = (
     "en zh de es ru ko fr ja pt tr pl ca nl ar sv it id hi fi vi he uk el ms cs ro da hu ta no th ur hr bg lt la mi ml "
@@ -51,6 +52,7 @@ _LLAMA3 = [
     "eot_id",
     *_RESERVED[5:],
 ]
+_QWEN = ["endoftext", "im_start", "im_end", *(f"extra_{n}" for n in range(205))]
 
 
 class _Known(NamedTuple):
@@ -59,6 +61,7 @@ class _Known(NamedTuple):
     special_tokens: Mapping[int, str]
     """Their names, without the `<|` and `|>`."""
     remark: str = ""
+    guess: str = ""
 
 
 # By the start of the SHA-256 of the rows as tiktoken writes them.
@@ -75,7 +78,16 @@ _KNOWN = {
         "Llama 3", "llama3", dict(enumerate(_LLAMA3, 128000)), " Later versions rename some: lay their config over it."
     ),
     "f8ce6dba8329323e": _Known(
-        "Whisper", "gpt2", dict(enumerate(_WHISPER, 50257)), " These are for 99 languages; large-v3 inserts a 100th."
+        "Whisper",
+        "gpt2",
+        dict(enumerate(_WHISPER, 50257)),
+        guess="Whisper's special tokens are assumed to be those for 99 languages; large-v3 inserts a 100th.",
+    ),
+    "b2b1b8dfb5cc5f02": _Known(
+        "Qwen",
+        "qwen2",
+        dict(enumerate(_QWEN, 151643)),
+        guess="Text is assumed to be in NFC already, the form that Qwen's own code puts it in.",
     ),
 }
 _ROLES: dict[str, Role] = {"<|endoftext|>": "eos", "<|end_of_text|>": "eos", "<|begin_of_text|>": "bos"}
@@ -99,15 +111,34 @@ def _pipeline(spec: Spec, settings: Settings) -> Pipeline:
     return Pipeline(split_pattern=settings.pattern)
 
 
+def _may_have_title(lines: list[NumberedLine]) -> bool:
+    """A title such as "Fork 0" looks like a row. But real rows run on unbroken, each with a rank of its own."""
+    head = [_ROW.fullmatch(text) for _, text in lines[:300]]
+    if len({match[2] for match in head if match}) == len(head):
+        return False
+    return sum("=" in text for _, text in lines[:300]) * 2 > len(head)
+
+
+def _ends_inside_a_rank(ranks: list[int]) -> bool:
+    """
+    >>> _ends_inside_a_rank([610, 611, 6]), _ends_inside_a_rank([610, 611, 612])
+    (True, False)
+    """
+    if len(ranks) < 3 or ranks[-2] != ranks[-3] + 1:
+        return False
+    return ranks[-1] < ranks[-2] and str(ranks[-2] + 1).startswith(str(ranks[-1]))
+
+
 def read(file: File) -> ModelFile | None:
     lines = filled_lines(file)
     # Single bytes come first, and always end in "=". A table of four-letter words and counts has none.
     if not mostly(lines, _ROW) or not any(_ROW.fullmatch(text) and "=" in text for _, text in lines[:300]):
         return None
-    starts_padded = sum("=" in text for _, text in lines[:300]) * 2 > min(300, len(lines))
-    rows = read_rows(file, lines, _ROW, "a base64 token and its rank", _FIRST_ROW if starts_padded else None)
+    rows = read_rows(file, lines, _ROW, _WHAT, _FIRST_ROW if _may_have_title(lines) else None)
     cells = [match[1] for match in rows.matches]
     ranks = [limits.check_id(int(match[2]), shorten(match[1])) for match in rows.matches]
+    if _ends_inside_a_rank(ranks) and rows.matches[-1].string == lines[-1].text:
+        raise cut_short(lines[-1], f"stops in the middle of the rank {ranks[-2] + 1}")
     tokens = list(map(decode_token, cells))
 
     canonical = b"".join(
@@ -131,8 +162,9 @@ def read(file: File) -> ModelFile | None:
         rank_spec(tokens, ranks, cells),
         wrapping=bos_and_eos(True, False) if "bos" in roles else None,
         defaults=Settings(pattern=known.pattern if known else "cl100k"),
+        settled=frozenset(["pattern"] if known else []),
         configure=_pipeline,
         added=added,
         roles=roles,
-        notes=(*removal_note(file.name, rows.removed), note),
+        notes=(*removal_note(file.name, rows.removed), note, *([Guess(known.guess)] if known and known.guess else [])),
     )
