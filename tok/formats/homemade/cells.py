@@ -1,36 +1,23 @@
 """The many ways in which learners write a token in JSON, and a vocabulary of them."""
 
-import ast
 import re
-import warnings
 from typing import Any, Literal, NamedTuple
 
 from tok.core import limits
 from tok.core.text.spelling import BYTE_ALPHABET, from_byte_level
 from tok.core.text.wording import shorten
 from tok.core.token import MARKER
+from tok.formats.input.python_text import literal
 
 # `bytes` cells say what they mean: a list of numbers, or Python's b'…'. The other notations are plain strings.
 Notation = Literal["bytes", "hex", "alphabet", "latin-1", "text"]
 HEX = re.compile(r"(?:[0-9a-fA-F]{2})+")
 DECIMAL = re.compile(r"\d{1,20}", re.ASCII)
 _REPR = re.compile(r"b(['\"]).*\1", re.DOTALL)
-_LONGEST_LITERAL = 100_000
 
 
 class Misfit(Exception):
     """One reading of a file does not fit it. The message says where."""
-
-
-def literal(text: str) -> Any:
-    """A Python literal, which is parsed and never run. None if it is not one."""
-    if len(text) > _LONGEST_LITERAL:
-        return None
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(text)
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        return None
 
 
 def explicit_bytes(cell: object) -> bytes | None:

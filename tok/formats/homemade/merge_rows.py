@@ -4,7 +4,8 @@ import re
 from typing import Any, NamedTuple
 
 from tok.core import limits
-from tok.formats.homemade.cells import DECIMAL, literal
+from tok.formats.homemade.cells import DECIMAL
+from tok.formats.input.python_text import literal
 
 _ID_PAIR = re.compile(r"[(\[]?\s*(\d{1,20})\s*[,_ |+-]\s*(\d{1,20})\s*[)\]]?", re.ASCII)
 _SEPARATORS = (" ", "|", ",", "+", "\t")
@@ -21,6 +22,8 @@ class Row(NamedTuple):
     flat: list[int] | None = None
     """The result's bytes, where the file does not say where they were joined."""
     shown: str = ""
+    is_lost: bool = False
+    """True if the file does not spell its bytes. It is never applied, but still takes an id."""
 
 
 def _splits(key: str, separator: str, result: object) -> list[tuple[Any, Any]]:
@@ -69,6 +72,8 @@ def merge_rows(merges: object) -> list[Row] | None:
     if not isinstance(merges, dict | list):
         return None
     limits.check_entries(len(merges))
+    if merges and all(isinstance(entry, Row) for entry in merges):
+        return list(merges)
     keys = [key for key in merges if isinstance(key, str) and not key.startswith("#version")]
     separator = max(_SEPARATORS, key=lambda mark: sum(mark in key[1:-1] for key in keys))
     rows: list[Row | None]

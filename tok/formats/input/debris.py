@@ -134,15 +134,15 @@ def _drop_gutter(lines: list[NumberedLine], removed: list[str]) -> list[Numbered
     ]
 
 
-def unwrap(text: str, removed: list[str]) -> list[NumberedLine]:
+def unwrap(text: str, removed: list[str], *, keep_numbers: bool = False) -> list[NumberedLine]:
     """The lines without a code fence, table pipes or line numbers. `removed` is told of each.
 
     >>> removed = []
     >>> [line.text for line in unwrap('| { | |\\n| "124": "|" | |\\n| } | |', removed)], removed
     (['{', '"124": "|"', '}'], ['table pipes'])
     """
-    lines = _unfence(split_lines(text), removed)
-    return _drop_gutter(_drop_gutter_block(_unpipe(lines, removed), removed), removed)
+    lines = _drop_gutter_block(_unpipe(_unfence(split_lines(text), removed), removed), removed)
+    return lines if keep_numbers else _drop_gutter(lines, removed)
 
 
 def removal_note(file: str, removed: Sequence[str]) -> tuple[str, ...]:

@@ -19,6 +19,8 @@ class File:
     """True for a file under its library's own name in a model folder. It is read as that library reads it, so no
     row of it is ever taken for the debris of copying.
     """
+    starts_with_ids: bool = False
+    """True once a reader knows that the number which starts each row is an id, and not a line number."""
 
     @cached_property
     def decoded(self) -> tuple[str, str]:
@@ -33,7 +35,7 @@ class File:
     def unwrapped(self) -> tuple[list[NumberedLine], tuple[str, ...]]:
         """The lines without the debris of copying, and what was removed."""
         removed: list[str] = []
-        return unwrap(self.text, removed), tuple(removed)
+        return unwrap(self.text, removed, keep_numbers=self.starts_with_ids), tuple(removed)
 
     @cached_property
     def json(self) -> Json | None:

@@ -108,7 +108,7 @@ def _fault(error: json.JSONDecodeError, lines: list[NumberedLine]) -> TokError:
 
 def starts_as_json(text: str) -> bool:
     """With an opening bracket and then a quoted key or a value, as no list of tokens does."""
-    return re.match(r'\s*(\{\s*"|\[\s*([\[{]\s*[\[{"\d]|"[^\n]*"\s*[,\]]))', text) is not None
+    return re.match(r'\s*(\{\s*"(?![\r\n])|\[\s*([\[{]\s*[\[{"\d]|"[^\n]*"\s*[,\]]))', text) is not None
 
 
 def read_json(text: str) -> Json | None:

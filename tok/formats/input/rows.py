@@ -2,6 +2,7 @@
 
 import csv
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from tok.core import limits
@@ -12,7 +13,8 @@ from tok.formats.input.debris import NumberedLine, lines_removed
 from tok.formats.input.file import File
 
 _SAMPLE = 200
-_EMPTY = re.compile(r"[ \t\r]*")
+# What a cut leaves of a row: no second cell yet, or the start of a quoted one.
+_PART_OF_A_ROW = re.compile(r"""\s*+(?:[^ ]*+\s*|(?:\d+\s+|\()?b?['"].*|\d+ b)""")
 
 
 class Rows(NamedTuple):
@@ -28,7 +30,7 @@ def filled_lines(file: File) -> list[NumberedLine]:
             NumberedLine(number, re.sub(r"(?<=\S) +\| +(?=\S)", " ", text, count=2).replace("\\|", "|"))
             for number, text in lines
         ]
-    return [line for line in lines if not _EMPTY.fullmatch(line.text)]
+    return [line for line in lines if line.text.strip(" \t\r")]
 
 
 def mostly(lines: list[NumberedLine], row: re.Pattern[str]) -> bool:
@@ -62,12 +64,26 @@ def read_rows(
         if match is None:
             raise damaged_row(line, what)
     after = lines[end:]
-    if len(after) == 1 and end and after[0].number == lines[end - 1].number + 1 and " " not in after[0].text.strip():
+    if (
+        len(after) == 1
+        and end
+        and after[0].number == lines[end - 1].number + 1
+        and _PART_OF_A_ROW.fullmatch(after[0].text)
+    ):
         raise cut_short(after[0], f"is not {what}")
     limits.check_entries(end - start)
     blank = lines[end - 1].number - lines[start].number + 1 - (end - start) if end > start else 0
     removed = [*file.unwrapped[1], *lines_removed(titles=start, blank=blank, after=len(after))]
     return Rows([match for match in found[start:end] if match], removed)
+
+
+def rows_with_ids(file: File, row: re.Pattern[str], what: str) -> Rows | None:
+    """For rows that start with an id, which looks just like a line number. None if most lines are not such rows."""
+    had_numbers = "a column of line numbers" in file.unwrapped[1]
+    for candidate in (file, replace(file, starts_with_ids=True)) if had_numbers else (file,):
+        if mostly(lines := filled_lines(candidate), row):
+            return read_rows(candidate, lines, row, what)
+    return None
 
 
 def unquoted(pieces: list[str], separator: str) -> list[str]:
