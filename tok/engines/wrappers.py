@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import chain
+from itertools import chain, pairwise
 
 from tok.core.encoding import NO_ID_TEXT, Encoding, Word, character_starts, concatenate
 from tok.core.spec import Spec
@@ -40,7 +40,9 @@ class SplittingEngine(Wrapper):
 def with_own_numbers(spec: Spec) -> Spec:
     """A list of merges with a vocabulary made up for it. The empty piece stands for any character that it lacks."""
     merges = spec.merges or Merges((), ())
-    pieces = list(dict.fromkeys(["", *merges.lefts, *merges.rights, *merges.results]))
+    pieces = list(
+        dict.fromkeys(["", *merges.lefts, *merges.rights, *merges.results, spec.vocabulary.spelling.start_mark])
+    )
     return replace(spec, vocabulary=Vocabulary(range(len(pieces)), pieces, spec.vocabulary.spelling))
 
 
@@ -52,11 +54,16 @@ class UnnumberedEngine(Wrapper):
 
     def encode(self, text: str, parse_special: bool) -> Encoding:
         data, found = text.encode(), self._inner.encode(text, parse_special)
+        spans, lone_start = list(found.spans), self._hidden.id_of.get(self._hidden.spelling.start_mark) or None
+        for at, (first, second) in enumerate(pairwise(found.ids)):
+            if first == lone_start and not second:  # The mark has taken the text of the unknown character after it.
+                start = spans[at][0]
+                spans[at : at + 2] = (start, start), (start, spans[at + 1][1])
         meanings = (
             (self._hidden.data_of(n) or b"") if n else data[start:end]
-            for n, (start, end) in zip(found.ids, found.spans, strict=True)
+            for n, (start, end) in zip(found.ids, spans, strict=True)
         )
-        return Encoding([None] * len(found), found.spans, dict(enumerate(meanings)))
+        return Encoding([None] * len(found), spans, dict(enumerate(meanings)))
 
     def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
         return NO_ID_TEXT * len(ids)

@@ -9,25 +9,30 @@ from tok.core.origin import ParsedFile, SideFile
 from tok.core.text.labels import printable
 from tok.core.text.wording import listed, shorten
 from tok.formats.gguf import gguf_file
-from tok.formats.homemade import json_file, minbpe
+from tok.formats.homemade import json_file, minbpe, printed, raw_merges
 from tok.formats.huggingface import merges_txt, side_files, tokenizer_json, vocab_txt
+from tok.formats.input.compressed import unpacked
 from tok.formats.input.debris import removal_note
 from tok.formats.input.file import File
 from tok.formats.input.json_text import starts_as_json
 from tok.formats.input.not_tokenizers import refuse_lookalike, text_mode_error
 from tok.formats.sentencepiece import model_file, vocab_file
+from tok.formats.standalone import llama2c, rwkv, youtokentome
 from tok.formats.tiktoken import rank_file, tekken
 
 # A reader returns None for a file that is not its format, and raises TokError for one that is, but is broken.
 # In each list the stricter formats come first.
 Reader = Callable[[File], ParsedFile | None]
 
-BINARY_READERS: tuple[Reader, ...] = (gguf_file.read, model_file.read)
+BINARY_READERS: tuple[Reader, ...] = (gguf_file.read, model_file.read, llama2c.read)
 # These come before JSON, because a vocabulary's lines may well be "{" and "[".
 LINE_READERS: tuple[Reader, ...] = (
     minbpe.read,
+    rwkv.read,
+    youtokentome.read,
     vocab_file.read,
     rank_file.read,
+    raw_merges.read,
     merges_txt.read,
     vocab_txt.read,
 )
@@ -80,7 +85,7 @@ def read_file(file: File) -> ParsedFile:
     """What one file declares."""
     limits.check_file_size(file.name, len(file.data))
     with reading(file.name):
-        return _read(file)
+        return _read(unpacked(file))
 
 
 def _first(readers: tuple[Reader, ...], file: File) -> ParsedFile | None:
@@ -105,11 +110,18 @@ def _read(file: File) -> ParsedFile:
         raise TokError("It is empty. Download or copy the file again.")
     if part := side_files.read_chat_template(file):
         return part
+    if not starts_as_json(text) and (rewritten := printed.as_json(file)):
+        part = _read_json(rewritten[0], "a printed Python value")
+        return part.with_notes(removal_note(file.name, rewritten[1]))
     has_rows = not starts_as_json(text) and len(text) <= _LONGEST_ROW * (1 + text.count("\n") + text.count("\r"))
     if has_rows and (part := _first(LINE_READERS, file)):
         return part
+    return _read_json(file, "JSON")
+
+
+def _read_json(file: File, kind: str) -> ParsedFile:
     if file.json is None:
-        raise NotATokenizer(f"It is text, but not a tokenizer: it starts “{shorten(text.strip())}”. {_REMEDY}")
+        raise NotATokenizer(f"It is text, but not a tokenizer: it starts “{shorten(file.text.strip())}”. {_REMEDY}")
     if part := _first(JSON_READERS, file):
         # A config's numbers are settings, not ids.
         is_config = isinstance(part, SideFile) and part.kind != "added tokens"
@@ -119,4 +131,4 @@ def _read(file: File) -> ParsedFile:
     if file.json.value == {}:
         raise EmptyObject(f"It is an empty JSON object. {_REMEDY}")
     keys = f": its keys are {listed(shorten(key, 20) for key in file.json_object)}" if file.json_object else ""
-    raise NotATokenizer(f"It is JSON, but not a tokenizer{keys}. {_REMEDY}")
+    raise NotATokenizer(f"It is {kind}, but not a tokenizer{keys}. {_REMEDY}")

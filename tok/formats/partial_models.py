@@ -12,9 +12,11 @@ from tok.core.text.wording import listed
 from tok.core.vocabulary import Merges
 from tok.formats.common.bpe import merges_alone
 from tok.formats.detect import reading
+from tok.formats.homemade import raw_merges
 from tok.formats.homemade.bpe import homemade_model
-from tok.formats.homemade.cells import read_entries
+from tok.formats.homemade.cells import HEX, read_entries
 from tok.formats.huggingface import vocab_json
+from tok.formats.standalone import clip, opennmt
 
 
 class MissingCompanion(TokError):
@@ -40,15 +42,28 @@ def _join(name: str, vocab: Any, merges: PartialModel | None) -> ModelFile:
         return _vocabulary_alone(name, vocab)
     if merges.kind == "merges":
         return homemade_model(name, vocab, *merges.entries)
-    pairs: list[tuple[str, str]] = merges.entries
+    if merges.config.get("raw"):
+        return raw_merges.model(name, vocab, merges.entries)
+    header, pairs = merges.config.get("header", ""), merges.entries
     if vocab is None:
-        in_alphabet = any("Ġ" in left or right.startswith("Ģ") for left, right in pairs)
-        if in_alphabet or not any(right.endswith(END_OF_WORD) for _, right in pairs):
-            raise MissingCompanion("It is a list of merges, and its vocabulary is missing. Give vocab.json with it.")
-        return merges_alone(name, "subword-nmt codes", pairs, is_codes=True)
-    if not _is_token_to_id(vocab):
+        return clip.model(name, header, pairs) or opennmt.model(name, header, pairs) or _merge_lines_alone(name, pairs)
+    if not _is_token_to_id(vocab) or _spells_bytes(vocab):
         return homemade_model(name, vocab, [list(pair) for pair in pairs], {})
-    return vocab_json.with_merges(name, vocab, Merges.of(pairs))
+    return vocab_json.with_merges(name, vocab, Merges.of(clip.used_merges(header, pairs)))
+
+
+def _merge_lines_alone(name: str, pairs: list[tuple[str, str]]) -> ModelFile:
+    if pairs and all(HEX.fullmatch(part) for pair in pairs for part in pair):
+        return homemade_model(name, None, [list(pair) for pair in pairs], {}, "merges in hex")
+    in_alphabet = any("Ġ" in left or right.startswith("Ģ") for left, right in pairs)
+    if in_alphabet or not any(right.endswith(END_OF_WORD) for _, right in pairs):
+        raise MissingCompanion("It is a list of merges, and its vocabulary is missing. Give vocab.json with it.")
+    return merges_alone(name, "subword-nmt codes", pairs, is_codes=True)
+
+
+def _spells_bytes(vocab: dict[str, int]) -> bool:
+    """Whether its tokens are in hex or are Python's b'…', which no library reads."""
+    return ({"00", "ff"} <= vocab.keys() and "f" not in vocab) or "b'\\x00'" in vocab
 
 
 def _is_token_to_id(vocab: Any) -> bool:

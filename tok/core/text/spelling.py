@@ -53,6 +53,8 @@ class Spelling:
     """Marks a piece that ends a word."""
     end_mark: str = ""
     """Likewise, but it starts as a symbol of its own after each word, and merges like any other."""
+    start_mark: str = ""
+    """A symbol of its own before each word."""
 
     def bare(self, piece: str) -> str:
         """The piece without its word-position marks. A piece that is nothing but the mark is that text."""
@@ -69,7 +71,7 @@ class Spelling:
 
     def meanings(self, pieces: Sequence[str]) -> list[bytes]:
         """As `meaning`, but where the spelling allows, by one pass over all the pieces joined."""
-        if self.byte_level or self.prefix or self.suffix or self.end_mark or self.space == "\0":
+        if self.byte_level or self.prefix or self.suffix or self.end_mark or self.start_mark or self.space == "\0":
             return list(map(self.meaning, pieces))
         joined = "\0".join(pieces)
         found = joined.replace(self.space or " ", " ").encode("utf-8", "surrogatepass").split(b"\0")
@@ -85,7 +87,7 @@ class Spelling:
         """The bytes of a pre-token. Unlike a piece, it has no marks of its place in a word and no byte names."""
         if self.byte_level and (data := from_byte_level(word)) is not None:
             return data
-        word = word.removesuffix(self.end_mark)
+        word = word.removeprefix(self.start_mark).removesuffix(self.end_mark)
         return (word.replace(self.space, " ") if self.space else word).encode()
 
     def meaning(self, piece: str) -> bytes:
@@ -102,8 +104,8 @@ class Spelling:
             piece = self.bare(piece)
         if self.byte_level and (data := from_byte_level(piece)) is not None:
             return data
-        if self.end_mark:
-            piece = piece.removesuffix(self.end_mark)
+        if self.end_mark or self.start_mark:
+            piece = piece.removeprefix(self.start_mark).removesuffix(self.end_mark)
         if self.space:
             piece = piece.replace(self.space, " ")
         return piece.encode("utf-8", "surrogatepass")

@@ -1,12 +1,13 @@
 """BPE from pieces and merges alone: how they are spelled, and the pipeline that goes with that."""
 
+import hashlib
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 import regex
 
 from tok.core.errors import TokError
-from tok.core.origin import ModelFile
+from tok.core.origin import Guess, ModelFile
 from tok.core.pipeline import Pipeline, Step
 from tok.core.settings import Settings
 from tok.core.spec import Spec
@@ -16,16 +17,25 @@ from tok.core.text.spelling import END_OF_WORD, SPACE_MARK, Spelling
 from tok.core.text.wording import listed
 from tok.core.token import MARKER, AddedToken
 from tok.core.vocabulary import Merges, Vocabulary
-from tok.formats.common.steps import BYTE_LEVEL, FUSE, LOWERCASE, STRIP_DUMMY_PREFIX, replacing, sequence
+from tok.formats.common.steps import BYTE_LEVEL, FUSE, LOWERCASE, STRIP_DUMMY_PREFIX, replacing, sequence, word_decoders
 
 # subword-nmt splits at spaces and line ends, and at no other whitespace.
 _CODES_WORDS = r"[^ \r\n]+"
 _PUNCTUATION = r"\p{P}!-/:-@\[-`{-~"
 _BERT_WORDS = rf"[^\s{_PUNCTUATION}]+|[{_PUNCTUATION}]"
+# CLIP's pattern, which drops spaces and lets </w> stand for them.
+CLIP_WORDS = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|\p{L}+|\p{N}|[^\s\p{L}\p{N}]+"
+_SURELY_SPECIAL = regex.compile(r"<\|.+\|>|</?s>|[<\[](?:unk|pad|bos|eos|cls|sep|mask)[>\]]", regex.IGNORECASE)
 _UNKNOWNS = ("<unk>", "[UNK]", "<UNK>", "<|unk|>")
-# The library starts from single characters, so a lone </w> is given to it as one from the private use area.
-_END_CHARACTER = "\ue000"
+# The library starts from single characters, so a lone </w> or <w> is given to it as one from the private use area.
+END_CHARACTER, START_CHARACTER = "\ue000", "\ue001"
 _ENOUGH_TO_TELL = 100
+_MOST_OF_AN_ALPHABET = 20
+
+
+def merges_hash(pairs: Iterable[tuple[str, str]]) -> str:
+    """The start of the SHA-256 of the merges, one on each line, by which a well-known list is recognized."""
+    return hashlib.sha256("\n".join(map(" ".join, pairs)).encode()).hexdigest()[:16]
 
 
 def _ordinary(pieces: Iterable[str]) -> list[str]:
@@ -36,7 +46,7 @@ def character_spelling(pieces: Iterable[str]) -> Spelling:
     """How the pieces mark spaces and the ends of words, going by where the usual marks occur in them."""
     ordinary = _ordinary(pieces)
     if END_OF_WORD in ordinary:
-        return Spelling(end_mark=_END_CHARACTER)
+        return Spelling(end_mark=END_CHARACTER)
     if any(piece.endswith(END_OF_WORD) for piece in ordinary):
         return Spelling(suffix=END_OF_WORD)
     if any(" " in piece for piece in ordinary):
@@ -69,9 +79,17 @@ def character_defaults(spelling: Spelling, pieces: Collection[str]) -> Settings:
     return Settings(pattern=_BERT_WORDS if split_off else r"\S+", lowercase=False)
 
 
+def _settled(spelling: Spelling, pieces: Iterable[str], defaults: Settings) -> frozenset[str]:
+    """The switches that are off, where nothing in the pieces suggests otherwise."""
+    letters = set() if spelling.byte_level else set("".join(_ordinary(pieces)))
+    lacks_capitals = sum(map(str.islower, letters)) >= _MOST_OF_AN_ALPHABET and not any(map(str.isupper, letters))
+    in_doubt = {"lowercase": defaults.lowercase or lacks_capitals, "dummy_prefix": defaults.dummy_prefix}
+    return frozenset(name for name in defaults.given() if not in_doubt.get(name, True))
+
+
 def _for_the_engine(pieces: Iterable[str], spelling: Spelling) -> list[str]:
-    is_respelled = spelling.end_mark == _END_CHARACTER
-    return [piece.replace(END_OF_WORD, _END_CHARACTER) for piece in pieces] if is_respelled else list(pieces)
+    is_respelled = spelling.end_mark == END_CHARACTER
+    return [piece.replace(END_OF_WORD, END_CHARACTER) for piece in pieces] if is_respelled else list(pieces)
 
 
 def _merges_for_the_engine(merges: Merges, spelling: Spelling) -> Merges:
@@ -90,7 +108,11 @@ def bpe_pipeline(spec: Spec, settings: Settings) -> Pipeline:
         decoders += [replacing(spelling.space, " "), FUSE, *([STRIP_DUMMY_PREFIX] if settings.dummy_prefix else [])]
     if spelling.end_mark:
         changes.append(replacing(r"\z", spelling.end_mark, "Regex"))
-    if spelling.suffix or spelling.end_mark:
+    if spelling.start_mark:
+        changes.append({"type": "Prepend", "prepend": spelling.start_mark})
+    if spelling.byte_level and spelling.suffix:
+        decoders += word_decoders(spelling.suffix)
+    elif spelling.suffix or spelling.end_mark:
         decoders.append({"type": "BPEDecoder", "suffix": spelling.suffix or spelling.end_mark})
     if spelling.prefix:
         decoders.append({"type": "WordPiece", "prefix": spelling.prefix, "cleanup": False})
@@ -127,25 +149,36 @@ def bpe_model(name: str, format_name: str, vocabulary: Vocabulary, merges: Merge
     unk_id = vocabulary.id_of[unknown] if unknown else None
     names = listed(visible(token.content) for token in special)
     note = f"Taken as special, because of how they look and since no merge builds them: {names}."
+    is_sure = all(_SURELY_SPECIAL.fullmatch(token.content) for token in special)
     return ModelFile(
         name,
         format_name,
         Spec("bpe", vocabulary, merges, Pipeline(model={"unk_token": unknown}), unk_id=unk_id),
         defaults=defaults,
+        settled=_settled(spelling, vocabulary.pieces, defaults),
         configure=bpe_pipeline,
         added=special,
         roles={"unk": unknown} if unknown else {},
-        notes=(note,) if special else (),
+        notes=(note if is_sure else Guess(note),) if special else (),
     )
 
 
-def merges_alone(name: str, format_name: str, pairs: list[tuple[str, str]], *, is_codes: bool = False) -> ModelFile:
+def merges_alone(
+    name: str,
+    format_name: str,
+    pairs: list[tuple[str, str]],
+    *,
+    is_codes: bool = False,
+    spelling: Spelling | None = None,
+) -> ModelFile:
     """Merges over characters, with no vocabulary. Any character is a leaf, and no token has an id."""
     merges = Merges.of(list(dict.fromkeys(pairs)))  # Of two equal merges the first counts, as in subword-nmt.
     pieces = list(dict.fromkeys([*merges.lefts, *merges.rights, *merges.results]))
-    spelling = character_spelling(pieces)
+    spelling = spelling or character_spelling(pieces)
     defaults = Settings(pattern=_CODES_WORDS, lowercase=False) if is_codes else character_defaults(spelling, pieces)
     vocabulary, merges = Vocabulary(range(0), (), spelling), _merges_for_the_engine(merges, spelling)
     spec = Spec("bpe", vocabulary, merges, Pipeline(model={"unk_token": ""}), has_ids=False)
     note = "The file has merges but no vocabulary, so text is split into tokens that have no ids."
-    return ModelFile(name, format_name, spec, defaults=defaults, configure=bpe_pipeline, notes=(note,))
+    # subword-nmt itself splits at spaces and keeps case.
+    settled = frozenset(defaults.given()) if is_codes else _settled(spelling, pieces, defaults)
+    return ModelFile(name, format_name, spec, defaults=defaults, settled=settled, configure=bpe_pipeline, notes=(note,))

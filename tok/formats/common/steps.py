@@ -26,6 +26,11 @@ def splitting(pattern: str) -> Step:
     return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated", "invert": False}
 
 
+def word_decoders(suffix: str) -> list[Step]:
+    """For tokens that are already joined: each end-of-word mark but the last becomes a space."""
+    return [replacing(rf"{suffix}\z", "", "Regex"), replacing(suffix, " ")]
+
+
 def template_processor(wrapping: Wrapping, contents: Mapping[int, str]) -> Step | None:
     """The post-processor that wraps a text in this way. `contents` has the text of each special token."""
     used = {slot.content for slot in wrapping.single + wrapping.pair if isinstance(slot.content, int)}

@@ -8,7 +8,7 @@ from typing import Any
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import Defect, ModelFile
+from tok.core.origin import Defect, Guess, ModelFile
 from tok.core.settings import Settings
 from tok.core.spec import MODES, Algorithm
 from tok.core.text import patterns
@@ -171,7 +171,9 @@ def _shared_ids(vocab: object, entries: Entries | None) -> list[Defect]:
     ]
 
 
-def homemade_model(file: str, vocab: object, merges: object, document: Mapping[str, Any]) -> ModelFile:
+def homemade_model(
+    file: str, vocab: object, merges: object, document: Mapping[str, Any], format_name: str = "home-made JSON"
+) -> ModelFile:
     entries, rows = read_entries(vocab), merge_rows(merges)
     if rows is None or (vocab and entries is None):
         part = "merges are" if rows is None else "vocabulary is"
@@ -191,7 +193,7 @@ def homemade_model(file: str, vocab: object, merges: object, document: Mapping[s
                 "Its merges are in GPT-2's alphabet, and their vocabulary is missing. Give vocab.json with it."
             )
         pairs = [(pieces[left], pieces[right]) for left, right, _ in reading.merges]
-        return replace(merges_alone(file, "home-made JSON", pairs), defects=tuple(reading.defects))
+        return replace(merges_alone(file, format_name, pairs), defects=tuple(reading.defects))
 
     shadowed = _shadowed(reading)
     live = [(pieces[merge[0]], pieces[merge[1]]) for merge in reading.merges if shadowed.isdisjoint(merge)]
@@ -232,21 +234,20 @@ def homemade_model(file: str, vocab: object, merges: object, document: Mapping[s
             f"Some ids repeat the bytes of another, and merge order never reaches them: {listed(sorted(shadowed))}."
         )
 
-    model = bpe_model(file, "home-made JSON", vocabulary, Merges.of(live), defaults)
+    model = bpe_model(file, format_name, vocabulary, Merges.of(live), defaults)
     config = {key: value for key, value in document.items() if key not in (*VOCABULARY_KEYS, *MERGE_KEYS)}
     has_every_byte = reading.over_bytes and not vocabulary.missing_bytes()
     declared = next(
         (v for v in config.values() if has_every_byte and isinstance(v, str) and _LONGEST_MATCH.search(v)), None
     )
     if declared:
-        notes.append(
-            f"The file declares a “{shorten(declared, 80)}”, but not its code. That is read as greedy longest match "
-            "over bytes, which is the default here. Merge order is the other mode."
-        )
+        notes.append(Guess(f"The file's “{shorten(declared, 80)}” is assumed to be greedy longest match over bytes."))
+        notes.append("Longest match is the default here, and merge order is the other mode.")
     algorithm: Algorithm = "longest-match" if declared else "bpe"
     return replace(
         model,
         spec=replace(model.spec, algorithm=algorithm, modes=MODES if has_every_byte else ()),
+        settled=model.settled | ({"pattern"} if stated else set()),
         added=tuple(special) or model.added,
         config=config,
         defects=tuple(_shared_ids(vocab, entries) or reading.defects),  # A lost token breaks its merges too.

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import Defect
+from tok.core.origin import Defect, Guess
 from tok.core.text.spelling import END_OF_WORD
 from tok.formats.homemade.cells import DECIMAL, Entries, Misfit, Notation, decode
 from tok.formats.homemade.merge_rows import Row
@@ -89,6 +89,10 @@ def _first_byte(known: dict[int, bytes]) -> int | None:
     return first if first >= 0 and all(known.get(first + byte) == bytes([byte]) for byte in range(32, 127)) else None
 
 
+def has_bytes_in_order(entries: Entries) -> bool:
+    return _first_byte(_decoded(entries)) is not None
+
+
 def _free_ids(reading: Reading, start: int, reserved: set[int]) -> Iterator[int]:
     return (n for n in count(start) if n not in reading.tokens and n not in reserved)
 
@@ -151,7 +155,7 @@ def as_ids(rows: list[Row], entries: Entries | None, reserved: set[int], lenient
         ]
     reading.tokens = dict(sorted((known | reading.tokens).items()))
     if rows and not are_ids and not entries:
-        reading.notes.append("The file gives its merges no ids, so they are assumed to count from 256.")
+        reading.notes.append(Guess("The file gives its merges no ids, so they are assumed to count from 256."))
     return reading
 
 
@@ -183,6 +187,9 @@ def as_tokens(
         return data in built or (_is_leaf(data, over_bytes) and (data in id_of or not reading.numbered))
 
     for rank, row in enumerate(rows):
+        if row.is_lost:
+            next(free)
+            continue
         if row.flat is not None:
             splits = [tuple(merged([bytes([byte]) for byte in row.flat], ranks.get))]
             if len(splits[0]) != 2 and len(row.flat) <= _LONGEST_REPLAYED:
@@ -228,6 +235,6 @@ def as_tokens(
         )
     if over_bytes and not entries and not labels and not are_ids:
         reading.notes.append(
-            "The file gives no ids, so the bytes are assumed to be 0 to 255, and the merges to follow."
+            Guess("The file gives no ids, so the bytes are assumed to be 0 to 255, and the merges to follow.")
         )
     return reading

@@ -11,12 +11,12 @@ from tok.core.text.spelling import END_OF_WORD, Spelling, from_byte_level
 from tok.core.text.wording import shorten
 from tok.core.token import MARKER, AddedToken
 from tok.core.vocabulary import Merges, Vocabulary, compact_ids
-from tok.formats.common.bpe import bpe_model, character_defaults, character_spelling
+from tok.formats.common.bpe import CLIP_WORDS, bpe_model, character_defaults, character_spelling, merges_hash
 from tok.formats.common.steps import FUSE, LOWERCASE, replacing, sequence
 from tok.formats.common.wordpiece import wordpiece_model
 
-# CLIP's pattern, which drops spaces and lets </w> stand for them.
-_CLIP = r"'s|'t|'re|'ve|'m|'ll|'d|\p{L}+|\p{N}|[^\s\p{L}\p{N}]+"
+# RoBERTa, BART and others share these merges, and the pattern with them.
+_GPT2_MERGES = "04e3597d7996f292"
 
 
 def _ids(vocab: dict[str, int]) -> list[int]:
@@ -33,7 +33,7 @@ def with_merges(name: str, vocab: dict[str, int], merges: Merges) -> ModelFile:
         ends_words = any(piece.endswith(END_OF_WORD) for piece in ordinary)
         spelling = Spelling(byte_level=True, suffix=END_OF_WORD if ends_words else "")
         defaults = (
-            Settings(pattern=_CLIP, lowercase=True) if ends_words else Settings(pattern="gpt2", dummy_prefix=False)
+            Settings(pattern=CLIP_WORDS, lowercase=True) if ends_words else Settings(pattern="gpt2", dummy_prefix=False)
         )
     else:
         spelling = character_spelling(vocab)
@@ -42,6 +42,9 @@ def with_merges(name: str, vocab: dict[str, int], merges: Merges) -> ModelFile:
         defaults = character_defaults(spelling, vocab)
     vocabulary = Vocabulary(compact_ids(_ids(vocab)), list(vocab), spelling)
     model = bpe_model(name, "vocab.json + merges.txt", vocabulary, merges, defaults)
+    if defaults.pattern == "gpt2" and merges_hash(merges) == _GPT2_MERGES:
+        model = replace(model, settled=model.settled | {"pattern"})
+        return model.with_notes(["These are GPT-2's merges, so they get its split pattern."])
     return model.with_notes(["These files do not say how a text is split or changed first, so that is assumed."])
 
 
@@ -86,6 +89,7 @@ def _characters(name: str, vocab: dict[str, int]) -> ModelFile:
         "character vocab.json",
         Spec("char", vocabulary, pipeline=pipeline, unk_id=vocab[unknown] if unknown else None),
         defaults=Settings(lowercase=False),
+        settled=frozenset(["lowercase"]),  # wav2vec2 keeps case unless its config says otherwise.
         configure=_character_pipeline,
         added=special,
         roles={"unk": unknown} if unknown else {},

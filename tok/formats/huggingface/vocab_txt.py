@@ -1,16 +1,17 @@
 """BERT's `vocab.txt`: one WordPiece token on each line, whose place is its id."""
 
 import re
+from dataclasses import replace
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import ModelFile
+from tok.core.origin import Guess, ModelFile
 from tok.core.text.labels import visible
 from tok.core.text.spelling import SPACE_MARK
-from tok.core.text.wording import shorten
+from tok.core.text.wording import count, shorten
 from tok.core.token import MARKER
 from tok.formats.common.wordpiece import BERT_SPECIAL_TOKENS, wordpiece_model
-from tok.formats.input.debris import NumberedLine, lines_removed, removal_note
+from tok.formats.input.debris import NumberedLine, lines_removed, removal_note, split_lines
 from tok.formats.input.file import File
 from tok.formats.input.rows import mostly, unquoted
 
@@ -18,6 +19,8 @@ _TOKEN = re.compile(r"[^ \t]+")
 _HEADER = re.compile(r"(tokens?|pieces?|words?|vocab\w*)(\.txt)?", re.IGNORECASE)
 _SPECIAL_TOKENS = {name for names in BERT_SPECIAL_TOKENS.values() for name in names}
 _MOST_FURNITURE = 30
+# Rust, unlike Python, does not count the four ASCII separators as whitespace.
+_WHITESPACE = "".join(c for c in map(chr, range(0x3001)) if c.isspace() and c not in "\x1c\x1d\x1e\x1f")
 
 
 def _title_length(lines: list[NumberedLine]) -> int:
@@ -44,6 +47,24 @@ def _without_ids(lines: list[NumberedLine], removed: list[str]) -> list[Numbered
     return [NumberedLine(number, text[: -len(str(n)) - 1]) for n, (number, text) in enumerate(rows)]
 
 
+def _model(name: str, pieces: list[str]) -> ModelFile:
+    """Capitals among the tokens settle that text keeps its case. Their absence only suggests that it does not."""
+    limits.check_entries(len(pieces))
+    model = wordpiece_model(name, pieces)
+    return model if model.defaults.lowercase else replace(model, settled=model.settled | {"lowercase"})
+
+
+def _uncounted_rows(name: str, rows: list[NumberedLine], after: int) -> list[Guess]:
+    """The library counts each row of the file as a token, so leaving any out is a guess."""
+    left_out = rows[-1].number - len(rows) + after
+    first = next((place for place, line in enumerate(rows) if line.number != place + 1), len(rows))
+    note = (
+        f"{count(left_out, 'row')} of {name} that the tokenizers library would count, from id {first:,} on, "
+        f"{'is' if left_out == 1 else 'are'} assumed to hold no token."
+    )
+    return [Guess(note)] if left_out else []
+
+
 def read(file: File) -> ModelFile | None:
     everything, removed = file.unwrapped[0], list(file.unwrapped[1])
     lines = [NumberedLine(number, token) for number, text in everything if (token := text.strip(" \t\r"))]
@@ -60,12 +81,14 @@ def read(file: File) -> ModelFile | None:
             "It is a list of SentencePiece pieces with no scores, which cannot be run. Give the .model file."
         )
 
+    if file.verbatim:  # A row that is all whitespace matches no text, and is kept as written to tell it from others.
+        return _model(file.name, [text.rstrip(_WHITESPACE) or text for _, text in split_lines(file.text)])
+
     title = _title_length(lines)
     end = len(lines)
     while end > title and not _TOKEN.fullmatch(lines[end - 1].text):
         end -= 1
     rows = lines[title:end]
-    limits.check_entries(len(rows))
     if not rows:
         return None
     if odd := next((line for line in rows if not _TOKEN.fullmatch(line.text)), None):
@@ -75,12 +98,5 @@ def read(file: File) -> ModelFile | None:
         )
     blank = rows[-1].number - rows[0].number + 1 - len(rows)
     removed += lines_removed(titles=title, blank=blank, after=len(lines) - end)
-    notes: tuple[str, ...] = ()
-    if blank:
-        first = next(place for place, line in enumerate(rows) if line.number != rows[0].number + place)
-        notes = (
-            f"The tokenizers library counts a blank row as a token, so from id {first:,} on, it would give this "
-            "file higher ids.",
-        )
-    model = wordpiece_model(file.name, unquoted([text for _, text in rows], "commas"))
-    return model.with_notes([*removal_note(file.name, removed), *notes])
+    model = _model(file.name, unquoted([text for _, text in rows], "commas"))
+    return model.with_notes([*removal_note(file.name, removed), *_uncounted_rows(file.name, rows, len(lines) - end)])

@@ -7,7 +7,7 @@ from typing import Any
 
 from sentencepiece import SentencePieceNormalizer
 
-from tok.core.origin import ModelFile
+from tok.core.origin import Guess, ModelFile
 from tok.core.settings import Settings
 from tok.core.spec import Algorithm
 from tok.core.text.labels import visible
@@ -52,12 +52,13 @@ def read(file: File) -> ModelFile | None:
         if found := next((piece for piece in pieces[:1000] if piece.lower() in (f"<{role}>", f"[{role}]")), None):
             setattr(proto.trainer_spec, f"{role}_piece", found)
 
-    notes = [*removal_note(file.name, table.removed), f"A .vocab has no model type. It is read as {_WHY[algorithm]}."]
+    notes = [*removal_note(file.name, table.removed), Guess(f"The model type is assumed to be {_WHY[algorithm]}.")]
+    notes.append("A .vocab has no model type, normalizer or dummy prefix. The .model file would settle them.")
     notes.append(_default_normalizer(proto, normal, characters))
     if sum(map(str.islower, characters)) >= 20 and not any(map(str.isupper, characters)):
         notes.append("It has no capital letters. If it folds case, change the normalizer to nmt_nfkc_cf.")
     if user_defined := [visible(piece) for piece, kind in zip(pieces, types, strict=True) if kind == USER_DEFINED]:
-        notes.append(f"Pieces with a score of 0 are assumed to be matched whole in text: {listed(user_defined)}.")
+        notes.append(Guess(f"Pieces with a score of 0 are assumed to be matched whole: {listed(user_defined)}."))
     if absent:
         notes.append(
             f"This is an excerpt: its pieces use {count(len(absent), 'character')} that it does not list. "
@@ -97,7 +98,7 @@ def _piece_types(pieces: list[str], scores: list[float], is_bpe: bool) -> list[i
     return [kind(index, piece, score) for index, (piece, score) in enumerate(zip(pieces, scores, strict=True))]
 
 
-def _default_normalizer(proto: Any, normal: list[str], characters: set[str]) -> str:
+def _default_normalizer(proto: Any, normal: list[str], characters: set[str]) -> Guess:
     """Give `proto` SentencePiece's defaults, except where a piece could not have been learned under them. Say so."""
     letters = characters - {SPACE_MARK}
     name = "identity"
@@ -115,8 +116,7 @@ def _default_normalizer(proto: Any, normal: list[str], characters: set[str]) -> 
     spec.name, spec.escape_whitespaces, spec.add_dummy_prefix = name, True, True
     spec.remove_extra_whitespaces = collapse
     proto.trainer_spec.treat_whitespace_as_suffix = ends > starts
-    return (
-        f"A .vocab has no normalizer or dummy prefix, so both are assumed. Going by its pieces, runs of spaces are "
-        f"{'collapsed' if collapse else 'kept'}, and {SPACE_MARK} {'ends' if ends > starts else 'starts'} a word. "
-        "The .model file would settle it."
+    return Guess(
+        f"Going by the pieces, runs of spaces are assumed to be {'collapsed' if collapse else 'kept'}, and "
+        f"{SPACE_MARK} to {'end' if ends > starts else 'start'} a word."
     )

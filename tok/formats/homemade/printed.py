@@ -1,0 +1,85 @@
+"""Merges or a vocabulary as Python prints them: whole, or an entry on each line. They are rewritten as JSON."""
+
+import json
+import re
+from typing import Any
+
+from tok.core.errors import TokError
+from tok.formats.input.debris import is_blank, lines_removed
+from tok.formats.input.file import File
+from tok.formats.input.python_text import QUOTED, literal
+from tok.formats.input.rows import filled_lines, mostly, read_rows, rows_with_ids
+
+_CELL = rf"(?:{QUOTED}|\d+)"
+_PAIR = rf"\(\s*{_CELL}\s*,\s*{_CELL}\s*\)"
+# A first entry that only Python writes so: a tuple, or a token or key that is not in JSON's quotes.
+_OPENING = re.compile(
+    rf"^ *(?:\w+ *[=:] *)?(?P<value>\[\s*(?:{_PAIR}|\[\s*(?!\"){QUOTED}\s*,)|\{{\s*(?!\")(?:{_CELL}|{_PAIR})\s*:)",
+    re.MULTILINE,
+)
+# Python writes a string in double quotes only if it holds a single one. Any other is a spreadsheet's cell.
+_PRINTED = rf"""(?!"[^'"]*"){QUOTED}"""
+_MERGE_ROW = re.compile(rf" *(?:\( *({_CELL}) *, *({_CELL}) *\)|({_PRINTED})[ \t,]+({_PRINTED})),?[ \t\r]*", re.ASCII)
+_VOCABULARY_ROW = re.compile(rf" *(\d{{1,20}})[ \t:,]+((?=b){QUOTED}),?[ \t\r]*", re.ASCII)
+_HEAD = 5000
+# Python's parser needs several hundred bytes of memory for each character.
+_LONGEST = 3_000_000
+
+
+def _plain(value: Any) -> Any:
+    """With bytes, and keys that are tuples, as the strings that home-made JSON has for them.
+
+    >>> _plain({(1, 2): (b"a", 3)})
+    {'(1, 2)': ["b'a'", 3]}
+    """
+    if isinstance(value, dict):
+        return {key if isinstance(key, str) else repr(key): _plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return value if isinstance(value, str | int | float | None) else repr(value)
+
+
+def _whole(file: File) -> tuple[Any, list[str]] | None:
+    lines, removed = file.unwrapped
+    opening = _OPENING.search("\n".join(line.text[:_HEAD] for line in lines[:30]))
+    if opening is None:
+        return None
+    start = opening.start("value")
+    text = "\n".join(line.text for line in lines)
+    if len(text) > _LONGEST:
+        raise TokError(
+            f"It is a printed Python value of more than {_LONGEST:,} characters, which is the limit. "
+            "Save it as JSON, or with one entry on each line."
+        )
+    end = text.rfind("]" if text[start] == "[" else "}") + 1
+    value = literal(text[start:end], _LONGEST)
+    if value is None:
+        raise TokError(
+            "It starts as a printed Python list or dict, but is cut short, or holds more than plain values. "
+            "Print one whole value to the file, or save it as JSON."
+        )
+    titles = sum(not is_blank(line) for line in lines[: text.count("\n", 0, start)])
+    after = sum(bool(line.strip()) for line in text[end:].split("\n"))
+    return value, [*removed, *lines_removed(titles=titles, after=after)]
+
+
+def _cell(text: str) -> Any:
+    if (value := literal(text)) is None:
+        raise TokError(f"{text[:40]} is not a token as Python prints one. Correct it, or write the file again.")
+    return value
+
+
+def _by_line(file: File) -> tuple[Any, list[str]] | None:
+    if rows := rows_with_ids(file, _VOCABULARY_ROW, "an id and its bytes"):
+        return {int(row[1]): _cell(row[2]) for row in rows.matches}, rows.removed
+    lines = filled_lines(file)
+    if not mostly(lines, _MERGE_ROW):
+        return None
+    rows = read_rows(file, lines, _MERGE_ROW, "a pair of printed tokens")
+    return [[_cell(cell) for cell in row.groups() if cell] for row in rows.matches], rows.removed
+
+
+def as_json(file: File) -> tuple[File, list[str]] | None:
+    """The same value as a JSON file, and the debris that was removed. None if the file is not printed Python."""
+    found = _whole(file) or _by_line(file)
+    return found and (File(file.name, json.dumps(_plain(found[0])).encode()), found[1])

@@ -1,0 +1,61 @@
+"""llama2.c's `tokenizer.bin`: a SentencePiece BPE, as the longest length and then a score, a length and each piece."""
+
+import struct
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.origin import ModelFile
+from tok.core.text.spelling import SPACE_MARK, byte_piece
+from tok.core.vocabulary import BYTE, CONTROL, NORMAL, UNKNOWN
+from tok.formats.common.sentencepiece import ModelProto, sentencepiece_model
+from tok.formats.common.steps import bos_and_eos
+from tok.formats.input.file import File
+
+_ENTRY = struct.Struct("<fI")
+_FIRST_ENTRY = _ENTRY.pack(0, 5) + b"<unk>"
+_BYTE_IDS = slice(3, 259)
+
+
+def _entries(data: bytes) -> Iterator[tuple[str, float]]:
+    longest, position = int.from_bytes(data[:4], "little"), 4
+    fault = TokError(
+        "It starts as llama2.c's tokenizer.bin, but is cut short or damaged. Download it again as a binary file."
+    )
+    while position < len(data):
+        try:
+            score, length = _ENTRY.unpack_from(data, position)
+            position += _ENTRY.size + length
+            if length > longest or position > len(data):
+                raise fault
+            yield data[position - length : position].decode().replace(" ", SPACE_MARK), score
+        except (struct.error, UnicodeDecodeError):
+            raise fault from None
+
+
+def read(file: File) -> ModelFile | None:
+    """Text is changed as llama2.c's `run.c` changes it: a space goes in front, and nothing is normalized."""
+    if not file.data.startswith(_FIRST_ENTRY, 4):
+        return None
+    entries = list(islice(_entries(file.data), limits.VOCABULARY_ENTRIES + 1))
+    pieces, scores = [piece for piece, _ in entries], [score for _, score in entries]
+    pieces[1:3] = [piece.strip("\n") for piece in pieces[1:3]]  # bos and eos are written on lines of their own.
+    byte_pieces = list(map(byte_piece, range(256)))
+    if pieces[_BYTE_IDS] == [chr(byte).replace(" ", SPACE_MARK) for byte in range(256)]:  # As in the first files.
+        pieces[_BYTE_IDS] = byte_pieces
+    if pieces[_BYTE_IDS] != byte_pieces:
+        raise TokError(
+            "It is llama2.c's tokenizer.bin, but its ids 3 to 258 are not the 256 bytes, as llama2.c needs. "
+            "Give the .model file that it was made from."
+        )
+    types = [UNKNOWN, CONTROL, CONTROL, *[BYTE] * 256, *[NORMAL] * (len(pieces) - _BYTE_IDS.stop)]
+
+    proto = ModelProto()
+    trainer = proto.trainer_spec
+    trainer.model_type, trainer.byte_fallback = trainer.BPE, True
+    trainer.bos_piece, trainer.eos_piece = pieces[1:3]
+    proto.normalizer_spec.remove_extra_whitespaces = False
+    model = sentencepiece_model(file.name, "llama2.c tokenizer.bin", proto, pieces, scores, types)
+    return replace(model, wrapping=bos_and_eos(True, False))
