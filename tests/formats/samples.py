@@ -77,6 +77,12 @@ def tekken(pattern=r"\s?\S+|\s"):
     return {"config": config, "vocab": vocab}
 
 
+def llama2c(pieces, scores):
+    rows = list(zip(map(str.encode, pieces), scores, strict=True))
+    entries = (struct.pack("<fI", score, len(piece)) + piece for piece, score in rows)
+    return struct.pack("<I", max(len(piece) for piece, _ in rows)) + b"".join(entries)
+
+
 def sentencepiece_model():
     proto = ModelProto()
     proto.trainer_spec.model_type = 2
@@ -100,6 +106,11 @@ LINE_FORMATS = {
     "merges.txt with no version": [MERGES_TXT.split("\n", 1)[1], VOCAB_JSON],
     "vocab.txt": ["".join(piece + "\n" for piece in WORDPIECES)],
     "minbpe": ["minbpe v1\n\\s?\\S+|\\s\n1\n<|end|> 300\n" + "".join(f"{a} {b}\n" for a, b in ID_PAIRS)],
+    "rwkv": ["".join(f"{n} {token!r} {len(token)}\n" for n, token in enumerate(TOKENS, 1))],
+    "youtokentome": ["4 2\n9601 4\n116 5\n104 6\n101 7\n6 7 8\n4 5 9\n1 0 2 3\n"],
+    "printed tuples": ["".join(f"{pair}\n" for pair in PAIRS)],
+    "clip": ['"bpe_simple_vocab_16e6.txt#version: 0.2\nt h\nth e</w>\n| |\n'],
+    "opennmt": ["v3;true;true;false;<w>;</w>\n<w> t\nh e\nhe </w>\n| |\n"],
     "subword-nmt": ['#version: 0.2\nt h\nth e</w>\n| |\n1 2</w>\n" ,\n'],
 }
 FORMATS = LINE_FORMATS | {
@@ -114,6 +125,9 @@ FORMATS = LINE_FORMATS | {
     ],
     "sentencepiece model": [sentencepiece_model()],
     "sentencepiece vocab": ["<unk>\t0\n<s>\t0\nhe\t-0\n▁t\t-1\n▁\t-2\nh\t-3\ne\t-4\nt\t-5\n"],
+    "llama2.c": [llama2c(["<unk>", "\n<s>\n", "\n</s>\n", *_LLAMA[2:]], range(0, -265, -1))],
+    "printed list": [repr(PAIRS)],
+    "raw merges": [b"".join(b"%s %s\n" % pair for pair in PAIRS).decode("latin-1")],
     "tekken": [tekken()],
     "gguf gpt2": [gguf(model="gpt2", pre="gpt-2", eos_token_id=0, merges=MERGES, tokens=PIECES)],
     "gguf llama": [
