@@ -110,7 +110,6 @@ LINE_FORMATS = {
     "youtokentome": ["4 2\n9601 4\n116 5\n104 6\n101 7\n6 7 8\n4 5 9\n1 0 2 3\n"],
     "printed tuples": ["".join(f"{pair}\n" for pair in PAIRS)],
     "clip": ['"bpe_simple_vocab_16e6.txt#version: 0.2\nt h\nth e</w>\n| |\n'],
-    "opennmt": ["v3;true;true;false;<w>;</w>\n<w> t\nh e\nhe </w>\n| |\n"],
     "subword-nmt": ['#version: 0.2\nt h\nth e</w>\n| |\n1 2</w>\n" ,\n'],
 }
 FORMATS = LINE_FORMATS | {

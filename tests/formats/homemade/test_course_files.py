@@ -100,3 +100,8 @@ def test_printed_python_is_never_run(tmp_path):
 def test_printed_merges_that_are_cut_short(merges):
     with pytest.raises(tok.TokError, match="cut short"):
         from_content(merges[:-5])
+
+
+def test_a_damaged_first_tuple_is_not_taken_for_a_title():
+    with pytest.raises(tok.TokError, match=r"Line 1 .* is not a pair of printed tokens"):
+        from_content("".join(f"{pair}\n" for pair in PAIRS)[1:])

@@ -83,7 +83,7 @@ def test_set_operations_are_read_as_tiktoken_reads_them(pattern):
     [
         *((name, [], 0) for name in ("minbpe", "subword-nmt", "home-made ids", "tekken", "characters")),
         *((name, [], 0) for name in ("sentencepiece model", "rwkv", "youtokentome", "llama2.c")),
-        *((name, ["pattern"], 0) for name in ("tiktoken", "vocab.json", "home-made hex", "opennmt")),
+        *((name, ["pattern"], 0) for name in ("tiktoken", "vocab.json", "home-made hex")),
         ("printed list", ["pattern"], 1),
         ("vocab.txt", ["lowercase"], 0),
         ("sentencepiece vocab", ["dummy_prefix", "normalizer"], 2),

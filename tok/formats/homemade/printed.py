@@ -2,13 +2,14 @@
 
 import json
 import re
+from itertools import takewhile
 from typing import Any
 
 from tok.core.errors import TokError
 from tok.formats.input.debris import is_blank, lines_removed
 from tok.formats.input.file import File
 from tok.formats.input.python_text import QUOTED, literal
-from tok.formats.input.rows import filled_lines, mostly, read_rows, rows_with_ids
+from tok.formats.input.rows import damaged_row, filled_lines, mostly, read_rows, rows_with_ids
 
 _CELL = rf"(?:{QUOTED}|\d+)"
 _PAIR = rf"\(\s*{_CELL}\s*,\s*{_CELL}\s*\)"
@@ -23,7 +24,7 @@ _MERGE_ROW = re.compile(rf" *(?:\( *({_CELL}) *, *({_CELL}) *\)|({_PRINTED})[ \t
 _VOCABULARY_ROW = re.compile(rf" *(\d{{1,20}})[ \t:,]+((?=b){QUOTED}),?[ \t\r]*", re.ASCII)
 _HEAD = 5000
 # Python's parser needs several hundred bytes of memory for each character.
-_LONGEST = 3_000_000
+_LONGEST = 2_000_000
 
 
 def _plain(value: Any) -> Any:
@@ -75,7 +76,11 @@ def _by_line(file: File) -> tuple[Any, list[str]] | None:
     lines = filled_lines(file)
     if not mostly(lines, _MERGE_ROW):
         return None
-    rows = read_rows(file, lines, _MERGE_ROW, "a pair of printed tokens")
+    what = "a pair of printed tokens"
+    titles = takewhile(lambda line: not _MERGE_ROW.fullmatch(line.text), lines)
+    if damaged := next((line for line in titles if re.search(r"\bb['\"]", line.text)), None):
+        raise damaged_row(damaged, what)
+    rows = read_rows(file, lines, _MERGE_ROW, what)
     return [[_cell(cell) for cell in row.groups() if cell] for row in rows.matches], rows.removed
 
 

@@ -26,7 +26,8 @@ _REPLACED = "\ufffd"
 _NEVER_IN_UTF8 = re.compile("[\xc0-\xff][^\x80-\xbf]|[\0-\x7f][\x80-\xbf]|[^\0-\xff]")
 _FIRST_ROW = re.compile(r"(?:.|\\x..)[ \t](?:.|\\x..)")
 _MOST_TITLES, _SAMPLE = 30, 300
-_MOST_LINES, _LONGEST_MERGE, _LONGEST_FILE = 33, 1100, 3_000_000
+_MERGE_LINES, _MERGE_CHARACTERS = 33, 1100
+_FILE_LINES, _FILE_CHARACTERS = 200_000, 2_000_000
 
 
 class _Merge(NamedTuple):
@@ -68,15 +69,15 @@ class _Parser:
     def _readings(self, at: int) -> list[_Merge]:
         """Each merge that can start on that line."""
         found, text = [], ""
-        for size, line in enumerate(self._lines[at : at + min(2 * self._most_feeds + 1, _MOST_LINES)], start=1):
+        for size, line in enumerate(self._lines[at : at + min(2 * self._most_feeds + 1, _MERGE_LINES)], start=1):
             text += line.text
-            if len(text) > _LONGEST_MERGE:
+            if len(text) > _MERGE_CHARACTERS:
                 break
             found += [_Merge(*split, size) for split in self._splits(text) if all(map(self._is_token, split))]
             text += "\n"
         return found or [
             _Merge(*split, 1, is_sound=False)
-            for split in islice(self._splits(self._lines[at].text), _LONGEST_MERGE)
+            for split in islice(self._splits(self._lines[at].text), _MERGE_CHARACTERS)
             if all(not part or not part.isascii() or "\\x" in part or self._is_token(part) for part in split)
         ]
 
@@ -126,9 +127,10 @@ def read(file: File) -> PartialModel | None:
         sample.extend(islice(_Parser(lines[start : start + 2 * _SAMPLE]), _SAMPLE))
     if len(sample) < 2 or not any(merge.is_sound and " " in merge.left + merge.right for merge in sample):
         return None
-    if len(file.text) > _LONGEST_FILE:
+    if len(lines) > _FILE_LINES or len(file.text) > _FILE_CHARACTERS:
         raise TokError(
-            f"Its merges hold raw spaces, and the limit for those is {_LONGEST_FILE:,} characters. Save them as JSON."
+            f"Its merges hold raw spaces, and the limit for those is {_FILE_LINES:,} lines and "
+            f"{_FILE_CHARACTERS:,} characters. Save them as JSON."
         )
     titles = [line for line in lines[:start] if not is_blank(line) and not line.text.startswith("#version")]
     notes = removal_note(file.name, [*removed, *lines_removed(titles=len(titles))])

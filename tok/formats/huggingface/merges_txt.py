@@ -17,7 +17,7 @@ _LIBRARY_ROW = re.compile(r"([^ ]+) ([^ ]+?)\r?")
 _LEAF = r"(?:##)?[^ \t]|[0-9a-f]{2}"
 _FIRST_ROW = re.compile(rf" *(?:{_LEAF})[ \t]+(?:(?:{_LEAF})(?:</w>)?|</w>)(?:[ \t]+\d+)?[ \t\r]*")
 _HEX_BYTE = re.compile(r"[0-9a-f]{2}")
-_WHAT = "a pair of tokens"
+_WHAT = "a pair of tokens (which may hold spaces only if every merge builds on earlier ones)"
 _HEADER = re.compile(r'(?:"?bpe_simple_vocab\S*)?#version:\s.*|v3(?:;(?:true|false)){3};[^;]+;[^;]+')
 _LIBRARY_NAMES = ("merges.txt", "vocab.bpe")
 
