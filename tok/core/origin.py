@@ -91,7 +91,10 @@ class PartialModel(ParsedFile):
 
     kind: Literal["vocabulary", "merges", "merge lines"]
     entries: Any
-    """The JSON as parsed, or for "merge lines" the pairs of a merges.txt. Its meaning depends on the other file."""
+    """The JSON as parsed, or for "merge lines" the pairs of a merges.txt. Its meaning depends on the other file.
+
+    For merge lines, `config` has their `header`, or `raw` if they hold raw spaces and so are not yet split into pairs.
+    """
 
 
 @dataclass(frozen=True, eq=False)

@@ -63,7 +63,9 @@ class UnnumberedEngine(Wrapper):
             (self._hidden.data_of(n) or b"") if n else data[start:end]
             for n, (start, end) in zip(found.ids, spans, strict=True)
         )
-        return Encoding([None] * len(found), spans, dict(enumerate(meanings)))
+        keeps_marks = not self._hidden.spelling.drops_lone_marks
+        kept = [(span, meaning) for span, meaning in zip(spans, meanings, strict=True) if meaning or keeps_marks]
+        return Encoding([None] * len(kept), [span for span, _ in kept], dict(enumerate(data for _, data in kept)))
 
     def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
         return NO_ID_TEXT * len(ids)

@@ -56,7 +56,7 @@ def combine(name: str, files: Sequence[ParsedFile], chosen: Settings | None = No
             "with no id. Attach the model file to get every id."
         )
     if not spec.library_owns_added:
-        pipeline = replace(pipeline, post_processor=usual_post_processor(model, config, added, notes))
+        pipeline = replace(pipeline, post_processor=usual_post_processor(model, config, added, roles, notes))
     own = {token.id for token in added if token.file == model.name}
     if spec.library == "sentencepiece" and len(own) < len(added):
         notes.append("Added tokens are matched before normalizing, and the text after one starts afresh.")
@@ -111,7 +111,7 @@ def _settings(model: ModelFile, config: Mapping[str, Any], chosen: Settings, not
     settings = replace(model.defaults, config=switches, **stated | chosen.given())
     if guessed := defaults.keys() - model.settled - stated.keys() - chosen.given().keys():
         assumed = Settings(**{name: defaults[name] for name in guessed})
-        notes.append(Guess(f"{model.name} leaves some settings open, so tok assumes: {assumed.describe()}."))
+        notes.append(Guess(f"The files leave this open, so tok assumes: {assumed.describe()}."))
     notes.append(f"Settings: {settings.describe()}." + (f" You chose: {chosen.describe()}." if chosen.given() else ""))
     return settings
 

@@ -8,7 +8,7 @@ from tok.core.origin import ModelFile, WrappingGuess
 from tok.core.pipeline import Step
 from tok.core.text.labels import visible
 from tok.core.text.wording import listed
-from tok.core.token import AddedToken
+from tok.core.token import AddedToken, Role
 from tok.formats.common.steps import bos_and_eos, template_processor
 
 
@@ -29,13 +29,20 @@ def _templates(model: ModelFile, config: Mapping[str, Any], roles: Container[str
 
 
 def usual_post_processor(
-    model: ModelFile, config: Mapping[str, Any], added: Sequence[AddedToken], notes: list[str]
+    model: ModelFile,
+    config: Mapping[str, Any],
+    added: Sequence[AddedToken],
+    roles: Mapping[Role, str],
+    notes: list[str],
 ) -> Step | None:
-    slots = {"A": Slot("A"), "B": Slot("B")} | {role: Slot(token.id) for token in added for role in token.roles}
+    id_of = model.spec.vocabulary.id_of  # In a GGUF, a role's token may be an ordinary one.
+    tokens = {role: (id_of[piece], piece) for role, piece in roles.items() if piece in id_of}
+    tokens |= {role: (token.id, token.content) for token in added for role in token.roles}
+    slots = {"A": Slot("A"), "B": Slot("B")} | {role: Slot(token_id) for role, (token_id, _) in tokens.items()}
     *templates, is_guess = _templates(model, config, slots)
     slots |= {f"{word}:1": slot._replace(type_id=1) for word, slot in slots.items()}
     single, pair = (tuple(slots[word] for word in template.split() if word in slots) for template in templates)
-    contents = {token.id: token.content for token in added}
+    contents = dict(tokens.values())
     if is_guess and (len(single) > 1 or "bos" in slots or "eos" in slots):
         around = listed(visible(contents[slot.content]) for slot in single if isinstance(slot.content, int))
         notes.append(

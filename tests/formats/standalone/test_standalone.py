@@ -77,4 +77,4 @@ def test_a_youtokentome_merge_of_an_absent_token():
 def test_opennmt_follows_its_header(header, pieces):
     text = "the The ?"
     spans = from_content(f"{header}\n<w> t\n<w>t h\ne </w>\nh e</w>\n").encode(text).spans
-    assert [text[start:end] for start, end in spans if end > start] == pieces
+    assert [text[start:end] for start, end in spans] == pieces

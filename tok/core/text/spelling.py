@@ -55,6 +55,8 @@ class Spelling:
     """Likewise, but it starts as a symbol of its own after each word, and merges like any other."""
     start_mark: str = ""
     """A symbol of its own before each word."""
+    drops_lone_marks: bool = False
+    """Whether a start or end mark that merges with nothing is left out, as in subword-nmt and OpenNMT."""
 
     def bare(self, piece: str) -> str:
         """The piece without its word-position marks. A piece that is nothing but the mark is that text."""

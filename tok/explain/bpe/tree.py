@@ -162,9 +162,8 @@ def add_word(trace: MergeTrace, tokenizer: Tokenizer, variant: Variant, merged: 
     for step in kept:
         pair = done.merges[step]
         left, right = nodes[pair.left], nodes[pair.right]
-        node = Node(
-            id_of.get(pair.result), left.bytes + right.bytes, word, left.start, right.end, left, right, rank(pair)
-        )
+        token_id = id_of.get(pair.result, None if len(leaves) + step in used else variant.absent_id)
+        node = Node(token_id, left.bytes + right.bytes, word, left.start, right.end, left, right, rank(pair))
         nodes[len(leaves) + step] = node
         trace.steps.append(Merge(left, right, node, rank(pair), candidate(done.runners_up[step])))
     roots += [node for index, node in nodes.items() if index not in used]

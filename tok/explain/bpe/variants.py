@@ -19,6 +19,9 @@ class Leaf(NamedTuple):
 class Variant:
     """How one library starts a word, which pairs it merges, and what it does with the rest."""
 
+    absent_id: int | None = None
+    """The id of a finished token that merges built, but that the vocabulary lacks."""
+
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._id_of, self._spelling, self._unk_id = tokenizer.vocabulary.id_of, tokenizer.spelling, tokenizer.unk_id
 
@@ -99,6 +102,20 @@ class WithoutIds(ByMergeList):
     def leaves(self, word: str, *, starts: bool = True, ends: bool = True) -> list[Leaf]:
         return [self._leaf(self._spelling.placed(c, first=False, last=n == len(word))) for n, c in enumerate(word, 1)]
 
+    def settle(self, unmerged: list[Leaf]) -> list[Leaf]:
+        return [leaf for leaf in unmerged if leaf.data or not self._spelling.drops_lone_marks]
+
+
+class LookedUpAfterwards(WithoutIds):
+    """As in fairseq and the classes that follow it: merges come first, and a result with no id becomes unknown."""
+
+    def __init__(self, tokenizer: Tokenizer, merges: Merges) -> None:
+        super().__init__(tokenizer, merges)
+        self.absent_id = tokenizer.unk_id
+
+    def settle(self, unmerged: list[Leaf]) -> list[Leaf]:
+        return [leaf._replace(id=self.absent_id) for leaf in unmerged]
+
 
 class ByScore(Variant):
     """As in `sentencepiece`: a pair merges if the joined piece is in the vocabulary, and the highest score wins."""
@@ -152,6 +169,8 @@ class ById(Variant):
 
 @cached
 def variant_of(tokenizer: Tokenizer) -> Variant:
+    if tokenizer.merges is not None and tokenizer.library == "transformers":
+        return LookedUpAfterwards(tokenizer, tokenizer.merges)
     if tokenizer.merges is not None:
         return (ByMergeList if tokenizer.has_ids else WithoutIds)(tokenizer, tokenizer.merges)
     if tokenizer.algorithm != "bpe":

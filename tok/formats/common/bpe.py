@@ -174,7 +174,7 @@ def merges_alone(
     """Merges over characters, with no vocabulary. Any character is a leaf, and no token has an id."""
     merges = Merges.of(list(dict.fromkeys(pairs)))  # Of two equal merges the first counts, as in subword-nmt.
     pieces = list(dict.fromkeys([*merges.lefts, *merges.rights, *merges.results]))
-    spelling = spelling or character_spelling(pieces)
+    spelling = replace(spelling or character_spelling(pieces), drops_lone_marks=is_codes)
     defaults = Settings(pattern=_CODES_WORDS, lowercase=False) if is_codes else character_defaults(spelling, pieces)
     vocabulary, merges = Vocabulary(range(0), (), spelling), _merges_for_the_engine(merges, spelling)
     spec = Spec("bpe", vocabulary, merges, Pipeline(model={"unk_token": ""}), has_ids=False)

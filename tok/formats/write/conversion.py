@@ -22,6 +22,8 @@ _OF_A_CLASS |= {"add_prefix_space", "add_bos_token", "add_eos_token", "do_lower_
 
 def why_incomplete(spec: Spec) -> str | None:
     """Why it cannot be written, if some of it is missing."""
+    if spec.code and spec.library == "transformers":
+        return f"{spec.code.name} is Python code, which no tokenizer.json can hold. Switch to the runtime files first."
     if spec.has_ids and not spec.is_excerpt:
         return None
     lack = "is an excerpt, so its last id is not known" if spec.is_excerpt else "gives its tokens no ids"

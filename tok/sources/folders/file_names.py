@@ -30,6 +30,7 @@ _MODEL_FILE_NAMES = (
     r"(vocab|encoder|merges)\.json|merges\.txt|vocab\.bpe",
     r"vocab\.txt",
     r".*\.vocab",
+    r"rwkv_vocab.*\.txt|bpe_simple_vocab.*\.txt(\.gz)?|tok(enizer|\d+)\.bin",
 )
 # A test holds this against the names that the classes of transformers declare.
 _READ_BY_A_CLASS = re.compile(
@@ -37,9 +38,7 @@ _READ_BY_A_CLASS = re.compile(
     r"|(tokenizer(\.[\d.]+)?|byte_maps|emoji|normalizer|word_\w+)\.json"
 )
 # Where no file has a usual name, these are still not worth opening.
-_NEVER = re.compile(
-    r"\..*|(?!tok).*\.bin|.*\.(safetensors|pt|pth|ckpt|h5|onnx|msgpack|md|py|ipynb|png|jpg|zip)", re.IGNORECASE
-)
+_NEVER = re.compile(r"\..*|.*\.(bin|safetensors|pt|pth|ckpt|h5|onnx|msgpack|md|py|ipynb|png|jpg|zip)", re.IGNORECASE)
 
 
 def model_files(names: Iterable[str]) -> list[str]:

@@ -57,7 +57,7 @@ def _for_transformers(file: File, part: ParsedFile) -> dict[str, bytes]:
             return {file.name if is_read_by_a_class(file.name) else "tokenizer.model": file.data}
         case ModelFile(format="vocab.txt"):
             return {"vocab.txt": "".join(f"{piece}\n" for piece in part.spec.vocabulary.pieces).encode()}
-        case PartialModel(kind="merge lines"):
+        case PartialModel(kind="merge lines") if not part.config.get("raw"):
             return {"merges.txt": "".join(["#version: 0.2\n", *(f"{a} {b}\n" for a, b in part.entries)]).encode()}
         case PartialModel(kind="vocabulary") if file.json:
             return {"vocab.json": file.json.data}
