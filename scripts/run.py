@@ -21,7 +21,7 @@ PYTHON = str(PROGRAMS / "python")
 MODULES = {
     "test": ["pytest", "--numprocesses=logical", "--maxprocesses=4", "--dist=worksteal"],
     "bench": ["tests.bench"],
-    "conform": ["tests.conformance"],
+    "conform": ["tests.sources.conformance"],
 }
 LINTERS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports", "--no-cache"])
 

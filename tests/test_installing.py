@@ -9,7 +9,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import ROOT, require, require_full_run
+from tests.support import CASES, ROOT, require, require_full_run
 from tests.ui.driving import serve
 
 UV = (sys.executable, "-m", "uv")
@@ -42,6 +42,31 @@ def check_installed(folder):
         "corpus supernova-nepali --file text.txt": "Rényi",
     }.items():
         assert says in run(tok, *command.split(), folder=folder)
+
+
+def test_the_lowest_versions_allowed_work(tmp_path):
+    require_full_run("a package index")
+    venv.create(tmp_path / "env")
+    python = tmp_path / "env" / "bin" / "python"
+    run(
+        *UV,
+        "pip",
+        "install",
+        "--python",
+        python,
+        "--resolution",
+        "lowest-direct",
+        "-r",
+        ROOT / "requirements.txt",
+        folder=ROOT,
+    )
+    script = (
+        "from streamlit.testing.v1 import AppTest; import tok;"
+        f"print(tok.load({str(CASES / 'model-ids' / 'm2m100-ids')!r}).encode('the boat').ids,"
+        "tok.check(tok.load('skyer-vocab')).worst,"
+        "list(AppTest.from_file('tests/ui/entry.py').run(timeout=60).exception))"
+    )
+    assert run(python, "-c", script, folder=ROOT) == "[82, 73] info []\n"
 
 
 def test_a_wheel_and_then_a_git_install_work_from_any_folder(folder, visit):

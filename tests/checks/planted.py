@@ -108,6 +108,13 @@ PADDING = {"strategy": {"Fixed": 8}, "direction": "Right", "pad_id": 0, "pad_typ
 TRUNCATION = {"max_length": 8, "strategy": "LongestFirst", "stride": 0, "direction": "Right"}
 CHARSMAP = {"type": "Precompiled", "precompiled_charsmap": ""}
 
+DIGITS = bytes_bpe(
+    ["12"],
+    ["1 2"],
+    pre_tokenizer={"type": "Sequence", "pretokenizers": [{"type": "Digits", "individual_digits": True}, BYTE_LEVEL]},
+)
+AB = bytes_bpe(["ab"], ["a b"])
+
 CASES = [
     Case("duplicate-id", [with_vocab({"a": 0, "c": 0})], [with_vocab({"a": 0, "c": 1})], [0], "“a” and “c”"),
     Case("duplicate-id", [ranks((b"ab", 256), (b"cd", 256))], [ranks((b"ab", 256), (b"cd", 257))], [256]),
@@ -326,4 +333,31 @@ CASES = [
     Case("collapses-whitespace", [normalizing(replacing(r"\s+", " "))], [normalizing({"type": "NFKC"})]),
     Case("missing-decoder", [bytes_bpe(decoder=None)], [bytes_bpe()], says="à"),
     Case("missing-decoder", [nepali() | {"decoder": FUSE}], [nepali()], says="Metaspace"),
+    Case(
+        "runtimes-disagree",
+        [DIGITS, config(tokenizer_class="GPT2Tokenizer")],
+        [DIGITS, config(tokenizer_class="PreTrainedTokenizerFast")],
+        says="For “12”, the files give 16 17 (1 2), and GPT2Tokenizer of transformers gives 256 (12). "
+        "They part at the pre-tokenizer.",
+    ),
+    Case(
+        "files-disagree",
+        [AB, config(chat_template=CHATML), CHATML.replace("\n", " ")],
+        [AB, config(chat_template=CHATML), CHATML + "{# the same #}"],
+        says="The chat templates differ",
+    ),
+    Case(
+        "files-disagree",
+        [AB, AB["model"]["vocab"] | {"ba": 257}, "#version: 0.2\nb a\na b\n"],
+        [AB, AB["model"]["vocab"], "#version: 0.2\na b\n"],
+        says="In “ba”, tokenizer.json gives 65 64 (b a), and vocab.json + merges.txt gives 257 (ba).",
+    ),
+    Case(
+        "cleanup-changes-text",
+        [AB, config(clean_up_tokenization_spaces=True)],
+        [normalizing(replacing(r"\s+", " ")), config(clean_up_tokenization_spaces=True)],
+        says="“hello␣,␣hello” is decoded as “hello,␣hello”",
+    ),
+    Case("role-is-ordinary-token", [AB, config(pad_token="!")], [AB, config(pad_token="<pad>")], [0]),
+    Case("role-is-ordinary-token", [AB, config(eos_token="ab")], [AB, config(unk_token="ab")], [256]),
 ]

@@ -72,3 +72,8 @@ def test_the_excerpt_is_the_real_skyer_stopped_after_996_merges():
     for line in flores()[::10]:
         expected = [token_id for token_id in stopped.encode(line) if 4 <= token_id < 1000]
         assert [token_id for token_id in loaded("skyer-vocab").encode(line).ids if token_id is not None] == expected
+
+
+def test_sentencepiece_keeps_the_space_after_a_skipped_special_token():
+    assert loaded(LLAMA2).decode([15043, 2, 3186], skip_special=True) == "Hello world"
+    assert loaded(LLAMA2).decode([15043, 2, 3186]) == "Hello</s> world"

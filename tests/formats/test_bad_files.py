@@ -76,7 +76,7 @@ LFS = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n
         (gzip.compress(b"\0" * 257 + b"ustar"), "an archive, but not a zip"),
         (gzip.compress(b"a b\n" * 50)[:-9], "gzip file that is cut short"),
         *((pickle.dumps({"a": 1}, protocol), "Python pickle.*never loads") for protocol in range(6)),
-        (gguf(model="t5", tokens=["a"]), "of the kind “t5”"),
+        (gguf(model="plamo2", tokens=["a"]), "plamo2"),
         (gguf(other="x"), "no tokenizer in it"),
         (FORMATS["gguf gpt2"][0][:900], "GGUF file whose header is cut short"),
         (FORMATS["sentencepiece model"][0].replace(b"\n", b"\r\n"), "damaged by being copied or saved in text mode"),

@@ -63,10 +63,10 @@ def test_added_tokens_json_extends_a_sentencepiece_model():
     assert [tokenizer.token(token_id).kind for token_id in (32000, 32001)] == ["special", "added"]
 
 
-def test_a_role_that_no_file_defines_gets_no_invented_id():
-    tokenizer = from_content(bpe_json("a"), {"model_max_length": 8, "pad_token": "<pad>"})
-    assert (len(tokenizer), tokenizer.added_tokens) == (1, [])
-    assert any("given no id by any file: <pad>" in note for note in tokenizer.notes)
+def test_a_role_that_no_file_defines_is_appended_as_in_transformers():
+    tokenizer = from_content(bpe_json("a"), {"model_max_length": 8, "pad_token": "<img>"})
+    assert tokenizer.encode("a<img>").ids == [0, 1]
+    assert any("No file gives an id to <img>" in note for note in tokenizer.notes)
 
 
 def test_a_config_that_takes_the_bases_ids_is_noted():

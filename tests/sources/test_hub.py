@@ -2,13 +2,15 @@
 
 import hashlib
 import json
+import re
+import shutil
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.support import as_bytes, bpe_json, run_tok
+from tests.support import CASES, as_bytes, bpe_json, run_tok
 
 COMMIT = "a" * 40
 REPOS = {
@@ -19,6 +21,9 @@ REPOS = {
         "model.safetensors": b"weights",
         "tokenization.py": b"code",
     },
+    "org/images": {"model_index.json": b"{}", "tokenizer/tokenizer.json": as_bytes(bpe_json("ba"))},
+    "org/versioned": {"tokenizer.model.v3": (CASES / "model-ids/xlmr-model-only/sentencepiece.bpe.model").read_bytes()},
+    "org/stale": {path.name: path.read_bytes() for path in (CASES / "missed-finding/stale-vocab-and-merges").iterdir()},
     "org/weights": {"model.safetensors": b"weights"},
     "org/gated": {"tokenizer.json": b""},
 }
@@ -29,6 +34,8 @@ class Hub(BaseHTTPRequestHandler):
         path = self.path.split("?")[0]
         words = path.removeprefix("/api/models").strip("/").split("/")
         repo = "/".join(words[:2])
+        if status := self.server.failing.get(words[-1]) or self.server.failing.get("all"):
+            return self.answer(status, headers={"Retry-After": 200} if status == 429 else {})
         if repo not in REPOS:
             return self.answer(404, headers={"X-Error-Code": "RepoNotFound"})
         if words[3:] and words[3] not in ("main", COMMIT):
@@ -39,7 +46,7 @@ class Hub(BaseHTTPRequestHandler):
         if repo == "org/gated":
             return self.answer(401, headers={"X-Error-Code": "GatedRepo"})
         self.server.fetched.add(words[-1])
-        content = REPOS[repo][words[-1]]
+        content = REPOS[repo]["/".join(words[4:])]
         return self.answer(200, content, {"X-Repo-Commit": COMMIT, "ETag": f'"{hashlib.sha1(content).hexdigest()}"'})
 
     do_HEAD = do_GET
@@ -59,14 +66,14 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(tmp_path):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.fetched = set()
+    server.fetched, server.failing = set(), {}
     threading.Thread(target=server.serve_forever, daemon=True).start()
 
     def run(*arguments, port=server.server_port, offline="0"):
         places = {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path / "hub")}
         return run_tok(*arguments, HF_ENDPOINT=f"http://127.0.0.1:{port}", HF_HUB_OFFLINE=offline, **places)
 
-    server.run = run
+    server.run, server.cache = run, tmp_path / "hub"
     yield server
     server.shutdown()
     server.server_close()
@@ -112,3 +119,44 @@ def test_with_no_network_only_a_cached_copy_works(hub, dead_port):
         status, out, _ = hub.run("inspect", "hf:org/tiny", "--json", **conditions)
         assert json.loads(out)["files"] == ["tokenizer.json", "tokenizer_config.json"]
         assert "downloaded earlier" in json.loads(out)["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("status", "cause"),
+    [(400, "it answered 400"), (403, "Access to org/tiny is denied"), (429, "rate-limited.*200 seconds")],
+)
+def test_a_download_that_breaks_off_is_never_used(hub, dead_port, status, cause):
+    for name in ("tokenizer.json", "tokenizer_config.json"):  # The second time, the other is cached.
+        hub.failing = {name: status}
+        for path in hub.cache.glob(f"*/snapshots/*/{name}"):
+            path.unlink()
+        code, _, error = hub.run("inspect", "hf:org/tiny")
+        assert code == 2
+        assert re.search(cause, error)
+    assert "The cache lacks tokenizer_config.json" in hub.run("inspect", "hf:org/tiny", port=dead_port)[2]
+
+
+def test_a_cached_copy_serves_when_the_hub_refuses(hub):
+    assert hub.run("inspect", "hf:org/tiny")[0] == 0
+    for status in (401, 403):
+        hub.failing = {"all": status}
+        assert "refused the request, so this is the copy" in hub.run("inspect", "hf:org/tiny")[1]
+
+
+def test_a_copy_that_another_program_cached_works_offline_and_says_what_it_may_lack(hub):
+    assert hub.run("inspect", "hf:org/versioned")[0] == 0
+    shutil.rmtree(hub.cache.parent / "assets")
+    status, out, error = hub.run("encode", "hf:org/versioned", "the boat", "--json", offline="1")
+    assert (status, json.loads(out)["ids"]) == (0, [4, 27])
+    assert "has no tokenizer_config.json" in error
+
+
+@pytest.mark.parametrize("source", ["hf:org/images", "hf:org/images/tokenizer", "hf:org/images@main#tokenizer"])
+def test_a_tokenizer_in_a_subfolder(hub, source):
+    assert json.loads(hub.run("encode", source, "a", "--json")[1])["ids"] == [1]
+
+
+def test_the_older_files_are_fetched_only_for_a_check(hub):
+    hub.run("inspect", "hf:org/stale")
+    assert "merges.txt" not in hub.fetched
+    assert "warning files-disagree" in hub.run("check", "hf:org/stale")[1]

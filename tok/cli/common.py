@@ -62,19 +62,21 @@ def tokenizers_from(sources: Sequence[str]) -> list[Tokenizer]:
     loaded = [load(*split_sources(source)) for source in sources]
     names = distinct_names([tokenizer.name for tokenizer in loaded], list(map(printable, sources)))
     named = [tokenizer.renamed(name) for name, tokenizer in zip(names, loaded, strict=True)]
-    _print_guesses(guesses_of(named))
+    _print_guesses(named)
     return named
 
 
 def tokenizer_from(options: argparse.Namespace) -> Tokenizer:
     changes = {name: getattr(options, name) for name in SETTING_NAMES}
     tokenizer = load(*split_sources(options.source), mode=options.mode, **changes)
-    _print_guesses(tokenizer.guesses(add_special=getattr(options, "add_special", False)))
+    _print_guesses([tokenizer], add_special=getattr(options, "add_special", False))
     return tokenizer
 
 
-def _print_guesses(line: str) -> None:
-    if line:
+def _print_guesses(tokenizers: Sequence[Tokenizer], *, add_special: bool = False) -> None:
+    """One that cannot encode has no ids to be wrong about."""
+    guessing = [each for each in tokenizers if not (each.guesses(add_special=add_special) and each.load_error)]
+    if line := guesses_of(guessing, add_special=add_special):
         print(f"tok: guess: {line}", file=sys.stderr)
 
 

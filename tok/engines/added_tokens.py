@@ -86,12 +86,14 @@ class AddedTokensEngine(Wrapper):
     def decode(self, ids: Sequence[int | None], skip_special: bool) -> str:
         skipped = {token.id for token in self._by_id.values() if token.special and skip_special}
         parts: list[str] = []
+        is_first = True
         for is_added, group in groupby((n for n in ids if n not in skipped), key=self._by_id.__contains__):
             run = list(group)
             if is_added:
                 parts += [self._by_id[token_id].content for token_id in run if token_id is not None]
             else:
-                parts.append(self._inner.decode(run, skip_special))
+                parts.append((self._inner.decode if is_first else self._inner.decode_rest)(run, skip_special))
+                is_first = False
         return "".join(parts)
 
     def bare_ids(self, text: str) -> list[int | None]:

@@ -27,6 +27,10 @@ class Engine(Protocol):
 
     def decode(self, ids: Sequence[int | None], skip_special: bool) -> str: ...
 
+    def decode_rest(self, ids: Sequence[int | None], skip_special: bool) -> str:
+        """As `decode`, for ids that do not start the text, so that a first space is no dummy prefix."""
+        return self.decode(ids, skip_special)
+
     def batch_ids(self, texts: list[str], parse_special: bool) -> list[list[int | None]]:
         """The ids of many texts, on every core if the library can do that."""
         return [self.encode(text, parse_special).ids for text in texts]

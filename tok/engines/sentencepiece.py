@@ -153,3 +153,6 @@ class SentencePieceEngine(Engine):
                 for no_id, run in groupby(ids, key=lambda token_id: token_id is None)
             ]
             return str(self._processor.decode_pieces([piece for run in runs for piece in run]))
+
+    def decode_rest(self, ids: Sequence[int | None], skip_special: bool) -> str:
+        return self.decode([None, *ids], skip_special).removeprefix(NO_ID_TEXT)

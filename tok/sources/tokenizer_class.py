@@ -66,13 +66,15 @@ def from_class(name: str, code: ClassCode, parts: Sequence[ParsedFile]) -> Token
         )
         return made(code)
     exported = made(None)
-    if (text := differs_from_class(exported, code)) is not None:
+    if (text := _differs_from_class(exported, code)) is not None:
         notes.append(
             f"The pipeline that {code.name} hands over gives other ids than the class for {quoted(text)}. "
             "The class's own are shown, and the step that changes them cannot be drawn."
         )
         return made(code)
-    return made(replace(code, encodes=False)) if told["decodes_itself"] else exported
+    return (
+        made(replace(code, encodes=False)) if told["decodes_itself"] or _decodes_otherwise(exported, code) else exported
+    )
 
 
 def _model_file(file: str, told: dict[str, Any], added: list[AddedToken]) -> ModelFile:
@@ -105,7 +107,7 @@ def trying_texts(tokenizer: Tokenizer) -> list[str]:
     return [*awkward_texts(), *(f"the{token.content}the {token.content} the\n{token.content}\n" for token in tried)]
 
 
-def differs_from_class(tokenizer: Tokenizer, code: ClassCode) -> str | None:
+def _differs_from_class(tokenizer: Tokenizer, code: ClassCode) -> str | None:
     """The shortest sample text to which the class gives other ids."""
     texts = sorted(trying_texts(tokenizer), key=len)
     for add_special in (False, True):
@@ -115,3 +117,11 @@ def differs_from_class(tokenizer: Tokenizer, code: ClassCode) -> str | None:
                 if tokenizer.load_error or ids != tokenizer.encode(text, add_special=add_special).ids:
                     return text
     return None
+
+
+def _decodes_otherwise(tokenizer: Tokenizer, code: ClassCode) -> bool:
+    rows = tokenizer.engine.batch_ids(trying_texts(tokenizer), tokenizer.matches_special)
+    return any(
+        ask_class(code, "decode", rows, skip) != [tokenizer.engine.decode(ids, skip) for ids in rows]
+        for skip in (False, True)
+    )

@@ -21,7 +21,8 @@ def raw(pairs, *codec, separator=" "):
 
 
 def guesses(tokenizer):
-    return [note for note in tokenizer.origin.notes if isinstance(note, Guess)]
+    """The reader's own, without the one on the split pattern, which none of these files gives."""
+    return [note for note in tokenizer.origin.model_file.notes if isinstance(note, Guess)]
 
 
 @pytest.mark.parametrize("codec", [("latin-1",), ("utf-8", "backslashreplace")], ids=str)

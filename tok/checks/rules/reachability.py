@@ -114,6 +114,8 @@ def unreachable_token(subject: Subject) -> Found | None:
     """
     subject.need_whole()
     subject.need_vocabulary()
+    if subject.tokenizer.encoding_class and not subject.tokenizer.spec.library_owns_added:
+        raise NotRun("The class is Python code, and its vocabulary may hold tokens that are only for decoding.")
     if subject.tokenizer.origin.model_file.defects and subject.tokenizer.load_error:
         raise NotRun("Some of the merges could not be read.")
     tokenizer, vocabulary = subject.tokenizer, subject.tokenizer.vocabulary

@@ -28,7 +28,9 @@ from tok.sources.tokenizer_class import trying_texts
 from tok.tokenizer import Tokenizer
 
 _SAMPLED_CHARACTERS, _LONGEST_LINE = 200_000, 2000
-_SAMPLED_TOKENS = 2000
+_SAMPLED_TOKENS = 1000
+# ALBERT's and XLNet's classes split such a piece again, and their tokenizer.json is made to match.
+_DIGIT_AND_COMMA = re.compile(r"\d,")
 
 
 def _written(tokens: list[TokenRef]) -> str:
@@ -104,13 +106,15 @@ def _pieces(tokenizer: Tokenizer, ids: list[int], *, with_ids: bool) -> list[obj
 def _models_differ(subject: Subject, older: Tokenizer) -> Found | None:
     """Only the two models are compared, on the same pre-tokens, since an older file holds little of the rest."""
     tokenizer, texts = subject.tokenizer, list(subject.words)
-    for each in (tokenizer, older):
-        step = len(each.vocabulary) // _SAMPLED_TOKENS + 1
-        entries = (data.decode("utf-8", "ignore") for data in each.vocabulary.data[::-step])
-        texts += [entry for entry in entries if entry.strip() and not MARKER.search(entry)]
+    for each, other in ((tokenizer, older), (older, tokenizer)):
+        pieces = each.vocabulary.pieces
+        own = [piece for piece in pieces if piece not in other.vocabulary.id_of][:_SAMPLED_TOKENS]
+        sampled = [*own, *pieces[:: -(len(pieces) // _SAMPLED_TOKENS + 1)]]
+        texts += [each.spelling.meaning(piece).decode("utf-8", "ignore") for piece in sampled]
+    usable = {text for text in texts if text.strip() and not MARKER.search(text) and not _DIGIT_AND_COMMA.search(text)}
     words = [
         (text, word.text)
-        for text in sorted(set(texts), key=lambda text: (len(text), text))
+        for text in sorted(usable, key=lambda text: (len(text), text))
         for word in tokenizer.words(text)
         if word.added_id is None
     ]
@@ -118,15 +122,15 @@ def _models_differ(subject: Subject, older: Tokenizer) -> Found | None:
     with_ids = older.library != "sentencepiece"  # Many classes renumber its pieces.
     for (text, _), *rows in zip(words, ours or (), theirs or (), strict=False):
         if _pieces(tokenizer, rows[0], with_ids=with_ids) != _pieces(older, rows[1], with_ids=with_ids):
-            own, old = (
+            new, old = (
                 [TokenRef(n, each.bytes_of(n)) for n in row] for each, row in zip((tokenizer, older), rows, strict=True)
             )
             name = older.origin.model_file.name
             return Found(
-                f"In {quoted(text)}, tokenizer.json gives {_written(own)}, and {name} gives {_written(old)}.",
+                f"In {quoted(text)}, tokenizer.json gives {_written(new)}, and {name} gives {_written(old)}.",
                 f"Keep what the model was trained with. Delete {name}, or save all the files again from one tokenizer.",
                 example=text,
-                contrast=Contrast({"tokenizer.json": own, name: old}, "model"),
+                contrast=Contrast({"tokenizer.json": new, name: old}, "model"),
             )
     return None
 
@@ -187,7 +191,7 @@ def cleanup_changes_text(subject: Subject) -> Found | None:
 
     for mark in ",.!?":
         spaced, tight = f"{word} {mark} {word}", f"{word}{mark} {word}"
-        if spelled(spaced) == spaced.encode() and spelled(tight) == tight.encode():
+        if all(spelled(text) == text.encode() for text in (spaced, tight, f"{word}  {word}")):
             return Found(
                 f"clean_up_tokenization_spaces is true, so {quoted(spaced)} is decoded as {quoted(tight)}, although "
                 "its tokens hold that space.",

@@ -10,21 +10,16 @@ import os
 import sys
 from collections import OrderedDict
 from contextlib import chdir, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-os.environ.update(HF_HUB_OFFLINE="1", TRANSFORMERS_VERBOSITY="error", OPENBLAS_NUM_THREADS="1")
-# Where these are installed, transformers would import them, or hand the folder over to one of them.
-sys.modules.update(dict.fromkeys(["torch", "torchvision", "mistral_common"]))  # type: ignore[arg-type]
-
-import transformers
 from sentencepiece import SentencePieceProcessor
-from transformers.models.auto.tokenization_auto import TOKENIZER_MAPPING_NAMES, tokenizer_class_from_name
 
 MEMORY_BYTES = 4_000_000_000
 _CONFIGS = ("tokenizer_config.json", "special_tokens_map.json", "config.json")
 _FLAGS = ("content", "special", "normalized", "lstrip", "rstrip", "single_word")
-_MOST_OPEN = 4
+_MOST_OPEN, _MOST_UNLISTED = 4, 1000
 _open: OrderedDict[str, Any] = OrderedDict()
 
 
@@ -34,6 +29,16 @@ class NotOpen(Exception):
 
 class NoVocabulary(Exception):
     """Given no vocabulary, many classes make an empty one and say nothing."""
+
+
+@cache
+def _transformers() -> Any:
+    os.environ.update(HF_HUB_OFFLINE="1", TRANSFORMERS_VERBOSITY="error", OPENBLAS_NUM_THREADS="1")
+    # Where these are installed, transformers would import them, or hand the folder over to one of them.
+    sys.modules.update(dict.fromkeys(["torch", "torchvision", "mistral_common"]))  # type: ignore[arg-type]
+    import transformers.models.auto.tokenization_auto
+
+    return transformers
 
 
 def _names_outside_file(value: object) -> bool:
@@ -50,10 +55,12 @@ def _confined(value: Any) -> Any:
 
 def _loader(config: dict[str, Any]) -> Any:
     """For a class that it does not have, AutoTokenizer would put a general one in its place."""
+    transformers = _transformers()
+    auto = transformers.models.auto.tokenization_auto
     name, model_type = config.get("tokenizer_class"), config.get("model_type")
-    if name and not tokenizer_class_from_name(name.removesuffix("Fast")) and not tokenizer_class_from_name(name):
+    if name and not any(map(auto.tokenizer_class_from_name, (name.removesuffix("Fast"), name))):
         raise ValueError("it has no such class, and code that comes with a model is never run")
-    if name or model_type in TOKENIZER_MAPPING_NAMES:
+    if name or model_type in auto.TOKENIZER_MAPPING_NAMES:
         return transformers.AutoTokenizer
     if not Path("tokenizer.json").exists():
         raise ValueError("no config names a tokenizer class, or a model type that has one")
@@ -128,14 +135,19 @@ def _python_parts(tokenizer: Any) -> dict[str, Any]:
     for token_id in set(range(size)) - tokens.keys():
         with suppress(Exception):  # It is then a gap in the ids.
             tokens[token_id] = tokenizer.convert_ids_to_tokens(token_id)
+    with suppress(Exception):  # Some number their language codes on from the vocabulary, and list them nowhere.
+        for token_id in range(size, size + _MOST_UNLISTED):
+            if token_id not in tokens:
+                token = tokenizer.convert_ids_to_tokens(token_id)
+                if token == tokenizer.unk_token or tokenizer.convert_tokens_to_ids(token) != token_id:
+                    break
+                tokens[token_id] = token
     models = [value for value in vars(tokenizer).values() if isinstance(value, SentencePieceProcessor)]
     model = getattr(tokenizer, "current_spm", models[0] if models else None)
     ranks = getattr(tokenizer, "bpe_ranks", None) or {}
     single = pair = _wrapped(tokenizer, [-1])
     with suppress(Exception):  # Not every class takes a pair.
         pair = _wrapped(tokenizer, [-1], [-2])
-    extra = [token_id for token_id, _ in single if token_id >= 0 and token_id not in tokens]
-    tokens |= zip(extra, tokenizer.convert_ids_to_tokens(extra), strict=True)
     return {
         "tokens": sorted((token_id, str(token)) for token_id, token in tokens.items() if token is not None),
         "size": size,
@@ -158,7 +170,7 @@ def describe(tokenizer: Any) -> dict[str, Any]:
     )
     return {
         "class": type(tokenizer).__name__,
-        "version": transformers.__version__,
+        "version": _transformers().__version__,
         "files": list(tokenizer.vocab_files_names.values()),
         "named": {key: value for key, value in tokenizer.special_tokens_map.items() if isinstance(value, str)},
         "added": [

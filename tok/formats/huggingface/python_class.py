@@ -24,7 +24,12 @@ def read(name: str, parts: Mapping[str, Any], added: Sequence[AddedToken], unkno
     """`parts` is what `engines/sandbox/transformers_job.py` found in the class."""
     every = {token_id: token.encode("utf-8", "backslashreplace").decode() for token_id, token in parts["tokens"]}
     contents = {token.id: token.content for token in added}
-    tokens = {n: token for n, token in every.items() if n < parts["size"] or n not in contents}
+    tokens = {n: token for n, token in every.items() if n < parts["size"]}
+    unlisted = {n: token for n, token in every.items() if n not in tokens and n not in contents}
+    added = sorted(
+        [*added, *(AddedToken(n, token, special=True, file=name) for n, token in unlisted.items())],
+        key=lambda token: token.id,
+    )
     unk_id = next((n for n, token in (contents | every).items() if token == unknown), None)
     if parts["sentencepiece"] and list(tokens) == list(range(len(tokens))):
         model = _renumbered(name, base64.b64decode(parts["sentencepiece"]), list(tokens.values()), unk_id)

@@ -104,7 +104,7 @@ def _from_cache(repository: _Repository, path: str, failure: HubFailure) -> File
 
     stored = try_to_load_from_cache(repository.name, path, revision=repository.revision)
     if not isinstance(stored, str):
-        raise failure
+        raise HubFailure(f"{failure} The cache lacks {path}.")
     return fetch_file(Path(stored))
 
 

@@ -72,7 +72,7 @@ def _explain(error: BaseException, repo: str, revision: str | None) -> TokError:
     offline = isinstance(error, errors.OfflineModeIsEnabled)
     cause = "HF_HUB_OFFLINE is set" if offline else f"it answered {status}" if status else "the network is down or slow"
     return HubFailure(
-        f"Cannot reach the Hub to fetch {repo} ({cause}), and no whole copy is cached. "
+        f"Cannot reach the Hub to fetch {repo} ({cause}), and no copy is cached. "
         "Check the connection and try again, or load the files themselves. The built-in tokenizers work offline.",
         "The Hub could not be reached",
     )
