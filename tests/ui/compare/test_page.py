@@ -61,3 +61,10 @@ def test_own_files_with_a_column_and_a_bad_line(visit):
     assert (rows[0]["corpus"], rows[0]["tokens"]) == ("**a**.csv.gz", 3)
     user.press("The tokens that never occur (345)")
     expect(user.main).to_contain_text("of 345 tokens")
+
+
+def test_the_lines_that_differ_are_listed(visit):
+    user = visit("compare", tokenizer=["demo-unigram", "demo-wordpiece"])
+    user.main.get_by_role("tab", name="Differing lines").click()
+    expect(user.main).to_contain_text("Tokenized differently: 8 of 8 lines.")
+    expect(user.main.locator(".differing-line").first).to_contain_text("Line 1 The children walk")

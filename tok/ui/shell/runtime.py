@@ -40,7 +40,7 @@ def _difference(tokenizer: Tokenizer) -> None:
         if found is None or found.contrast is None:
             st.write("Both give the same ids for your text and for all the sample texts.")
             return
-        st.write("This is the shortest text found that they give different ids.")
+        st.write("They give different ids for this text, which is the shortest one found.")
         rows = facts(contrast_rows(found.contrast, found.example or ""))
         components.show(tag("article", rows, class_="finding"), "runtime-difference")
         if st.button(f"Switch to {found.contrast.other_runtime}", type="primary"):
