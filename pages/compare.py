@@ -15,7 +15,9 @@ _TABS = {
     "Language cost": metrics.costs,
 }
 
-controls.heading("Compare", "Which tokenizer suits my language, and what changed between two of them?")
+controls.heading(
+    "Compare", "Which tokenizer suits my language, and what changed between two of them?", names_tokenizer=False
+)
 if tokenizers := controls.chosen_tokenizers(workspace().compared):
     controls.tabs("compare-tab", _TABS, tokenizers)
 else:

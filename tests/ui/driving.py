@@ -96,7 +96,9 @@ class Visit:
         self.page.get_by_role("option", name=option, exact=True).click()
 
     def go(self, title):
-        self.page.get_by_test_id("stHeader").get_by_role("link", name=title).click()
+        if title in ("Check", "Compare", "Learn"):
+            self.page.get_by_test_id("stHeader").get_by_text("More", exact=True).click()
+        self.page.get_by_role("link", name=title).filter(visible=True).first.click()
         self.main.locator("h1", has_text=title).wait_for()
         self.settle()
 

@@ -35,11 +35,16 @@ def idle_tabs():
 
 @pytest.fixture
 def visit(browser, offline_server, idle_tabs):
-    """Opens a page as a new visitor. No visit may end with a script error, a traceback or a call to another host."""
+    """Opens a page as a new visitor. No visit may end with a script error, a traceback or a call to another host.
+
+    It is a link that names no tokenizer, and so opens supernova-nepali. `tokenizer=[]` makes it a bare visit.
+    """
     visits = []
 
     def start(path="", server=offline_server, **query):
-        visits.append(Visit(idle_tabs.pop() if idle_tabs else new_tab(browser), server, path, query))
+        visits.append(
+            Visit(idle_tabs.pop() if idle_tabs else new_tab(browser), server, path, {"tokenizer": ""} | query)
+        )
         return visits[-1]
 
     yield start

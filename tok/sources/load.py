@@ -8,14 +8,14 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from tok.core.errors import GuessWarning, TokError
-from tok.core.origin import Guess, ParsedFile, PartialModel, SideFile
+from tok.core.origin import Guess, ParsedFile, PartialModel
 from tok.core.progress import Progress, silent
 from tok.core.settings import Settings
 from tok.core.text.labels import printable
 from tok.core.text.wording import shorten
 from tok.formats.detect import read_file
 from tok.formats.input.file import File
-from tok.sources.builtin import BUILT_INS, built_in_file
+from tok.sources.builtin import BUILT_INS, built_in_files
 from tok.sources.folders import archive
 from tok.sources.folders.listing import PART_MARK
 from tok.sources.folders.loose_files import read_alone, read_together
@@ -62,14 +62,6 @@ def load_files(name: str, files: Sequence[File], part: str = "") -> Tokenizer:
     parts = [found for file in zips for found in archive.read_zip(file.name, io.BytesIO(file.data), part)]
     loose = [file for file in files if file not in zips]
     return make_tokenizer(name, parts + (read_together(loose, part) if loose else []))
-
-
-def file_used(tokenizer: Tokenizer, names: Sequence[str]) -> str:
-    """Which of the files that were given holds its vocabulary, or else is the zip or the config that it came from."""
-    origin = tokenizer.origin
-    parts = sorted(origin.parts, key=lambda part: isinstance(part, SideFile))
-    used = [*origin.model_file.name.split(" + "), *(part.name for part in parts)]
-    return next((name for name in used if name in names), names[0])
 
 
 def is_companion(earlier: Sequence[File], file: File) -> bool:
@@ -122,7 +114,7 @@ def _read_source(source: Source, progress: Progress) -> list[ParsedFile]:
     if not isinstance(source, str | os.PathLike):
         raise TokError(f"A source is a name or a path, not {type(source).__name__}. Give each as its own argument.")
     if isinstance(source, str) and source in BUILT_INS:
-        return read_alone(built_in_file(source))
+        return [part for file in built_in_files(source) for part in read_alone(file)]
     if isinstance(source, str) and source.startswith(hub.PREFIX):
         return hub.read_hub(source, progress)
     text = os.fspath(source)

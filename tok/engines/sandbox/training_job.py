@@ -12,14 +12,14 @@ from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_toke
 MEMORY_BYTES = 1_500_000_000
 
 
-def train_bpe(lines: Iterable[str], size: int, pattern: str) -> Tokenizer:
+def train_bpe(lines: Iterable[str], size: int, pattern: str, special: Iterable[str] = ("<|endoftext|>",)) -> Tokenizer:
     tokenizer = Tokenizer(models.BPE())
     byte_level = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.Split(Regex(pattern), "isolated"), byte_level])
     tokenizer.decoder = decoders.ByteLevel()
     alphabet = pre_tokenizers.ByteLevel.alphabet()
     trainer = trainers.BpeTrainer(
-        vocab_size=size, special_tokens=["<|endoftext|>"], initial_alphabet=alphabet, progress_format="json"
+        vocab_size=size, special_tokens=list(special), initial_alphabet=alphabet, progress_format="json"
     )
     tokenizer.train_from_iterator(lines, trainer)
     return tokenizer

@@ -8,6 +8,7 @@ from tok.core.assets import app_folder
 from tok.core.errors import GuessWarning
 from tok.ui.shell.links import follow_link
 from tok.ui.shell.sidebar import sidebar
+from tok.ui.state.session import workspace
 from tok.ui.widgets import components, messages
 
 # Each file of pages/, with its title and icon. Its name is its address, and the first is at "/".
@@ -22,6 +23,8 @@ _PAGES = {
 }
 
 
+_MAIN_PAGES = 4
+
 warnings.simplefilter("ignore", GuessWarning)  # Each page shows the guesses itself.
 
 
@@ -31,7 +34,8 @@ def main() -> None:
         st.Page(app_folder() / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:", default=place == 0)
         for place, (name, (title, icon)) in enumerate(_PAGES.items())
     ]
-    page = st.navigation(pages, position="top")
+    page = st.navigation({"": pages[:_MAIN_PAGES], "More": pages[_MAIN_PAGES:]}, position="top")
+    workspace().open_page(page.url_path)
     components.add_styles()
     # A container holds the place of a link's messages, so that their going does not redraw the editor.
     with st.container(key="link-remark"):

@@ -7,7 +7,7 @@ import streamlit as st
 from tok.core.errors import TokError
 from tok.core.settings import SETTING_NAMES, Settings
 from tok.lessons.course import LESSONS
-from tok.ui.state.session import session, workspace
+from tok.ui.state.session import VIEW_PARAMETERS, session, workspace
 from tok.ui.state.workspace import MOST_COMPARED
 from tok.ui.widgets import messages
 
@@ -32,11 +32,7 @@ def _follow_to_learn(lesson: str | None, text: str | None) -> None:
 def follow_link(page: str) -> None:
     """Once for each link, so that it never undoes what the visitor does afterwards."""
     visitor, space, query = session(), workspace(), st.query_params
-    link = {
-        name: query.get_all(name)
-        for name in ("tokenizer", "mode", "text", "token", "lesson", *SETTING_NAMES)
-        if name in query
-    }
+    link = {name: query.get_all(name) for name in (*VIEW_PARAMETERS, "lesson") if name in query}
     # A page switch empties the query and the Back button restores it, which is not a new link.
     if not link or link == visitor.followed_query:
         return

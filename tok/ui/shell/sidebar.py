@@ -17,14 +17,13 @@ from tok.ui.widgets import components, messages
 def sidebar() -> None:
     space = workspace()
     st.selectbox("Tokenizer", space.names(), format_func=title, **bound("active", space.active, space.activate))
-    about, loaders, notes = st.container(), st.container(), st.container()
+    about, loaders, folded = st.container(), st.container(), st.container()
     with about, messages.shown_errors():
         tokenizer = session().current()
         _describe(tokenizer)
-        settings_form(tokenizer)
-        if tokenizer.notes:
-            with notes.expander(f"Notes ({len(tokenizer.notes)})", expanded=True):
-                components.show(tag("ul", *(tag("li", note) for note in tokenizer.notes), class_="notes"), "notes")
+        with folded:
+            settings_form(tokenizer)
+            _details(tokenizer)
     with loaders:
         st.subheader("Open another", anchor=False)
         status = st.container(key="opening-remark")
@@ -39,27 +38,42 @@ def sidebar() -> None:
 
 
 def _describe(tokenizer: Tokenizer) -> None:
-    origin = tokenizer.origin
+    """One line, and whatever the visitor has to act on."""
     algorithm = "BPE or longest match" if tokenizer.modes else ALGORITHM_NAMES[tokenizer.algorithm]
+    size = tag("b", count(len(tokenizer), "token") if tokenizer.has_ids else "No ids")
     built_in = BUILT_INS.get(tokenizer.name)
-    full_name = "" if title(tokenizer.name) == tokenizer.name else tokenizer.name
-    summary = tag(
-        "div",
-        tag("div", tag("b", count(len(tokenizer), "token") if tokenizer.has_ids else "No ids"), f" · {algorithm}"),
-        tag("div", built_in.about if built_in else full_name),
-        tag("div", tag("b", "Settings: "), settings) if (settings := origin.settings.describe()) else "",
-        tag("div", f"Format: {origin.model_file.format}", class_="quiet"),
-        tag("div", f"From {listed(origin.file_names, most=8)}", class_="quiet"),
-        class_="about",
-    )
-    components.show(summary, "about")
+    components.show(tag("div", size, f" · {algorithm}. ", built_in.about if built_in else "", class_="about"), "about")
     if tokenizer.load_error:
         with st.expander("It cannot encode: see why", icon=":material/warning:"):
             messages.caption(tokenizer.load_error)
-    sources.other_parts(workspace().recipe(tokenizer.name), origin.choices, st.container())
+    recipe = workspace().recipe(tokenizer.name)
+    sources.other_parts(recipe, tokenizer.origin.choices, st.container())
     if not tokenizer.has_model:
         sources.attach_model(tokenizer)
     if tokenizer.name in workspace().opened:
-        st.button(
-            "Close it", icon=":material/close:", type="tertiary", on_click=session().close, args=(tokenizer.name,)
-        )
+        with st.container(horizontal=True, gap="medium"):
+            if recipe.files or recipe.layers:
+                _rename(tokenizer.name)
+            st.button(
+                "Close it", icon=":material/close:", type="tertiary", on_click=session().close, args=(tokenizer.name,)
+            )
+
+
+def _rename(name: str) -> None:
+    with (
+        st.popover("Rename", icon=":material/edit:", type="tertiary", key=f"rename-{name}"),
+        st.form(f"name-{name}", border=False),
+    ):
+        wanted = st.text_input("Its name", name, max_chars=80)
+        if st.form_submit_button("Save"):
+            session().rename(name, wanted)
+            st.rerun()
+
+
+def _details(tokenizer: Tokenizer) -> None:
+    origin = tokenizer.origin
+    lines = [f"Format: {origin.model_file.format}", f"From {listed(origin.file_names, most=8)}", *tokenizer.notes]
+    if title(tokenizer.name) != tokenizer.name:
+        lines.insert(0, f"Source: {tokenizer.name}")
+    with st.expander("Files and notes"):
+        components.show(tag("ul", *(tag("li", line) for line in lines), class_="notes"), "notes")

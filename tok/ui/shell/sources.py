@@ -69,15 +69,15 @@ def _open(status: DeltaGenerator, recipe: Recipe) -> None:
         st.rerun()
 
 
-def _open_files(status: DeltaGenerator, name: str, files: list[File]) -> None:
-    """With the file that is waiting, if these complete it. With no `name`, it is named after its model file."""
+def _open_files(status: DeltaGenerator, files: list[File]) -> None:
+    """With the file that is waiting, if these complete it."""
     space = workspace()
     waiting = [File(*file) for file in space.waiting.files] if space.waiting else []
     with suppress(TokError):  # Opening them says why.
         if waiting and len(files) == 1 and is_companion(waiting, files[0]):
             earlier = (File(f"{old.name} (earlier)", old.data) if old.name == files[0].name else old for old in waiting)
             files = [*earlier, *files]
-    _open(status, Recipe.of_files(name and space.free_name(name), files))
+    _open(status, Recipe.of_files("", files))
 
 
 def other_parts(recipe: Recipe, choices: Sequence[str], status: DeltaGenerator, key: str = "part") -> None:
@@ -126,7 +126,7 @@ def from_upload(status: DeltaGenerator) -> None:
     label = "The files of one tokenizer, or a zip"
     controls.uploader(label, "upload", partial(set_widget, "uploaded"), accept_multiple_files=True)
     if files := pop_widget("uploaded"):
-        _open_files(status, "", files)
+        _open_files(status, files)
 
 
 def from_paste(status: DeltaGenerator) -> None:
@@ -134,7 +134,7 @@ def from_paste(status: DeltaGenerator) -> None:
         text = st.text_area("The text of a tokenizer file", height=110)
         pressed = st.form_submit_button("Read it")
     if pressed:
-        _open_files(status, "pasted", [File("the pasted text", text.encode("utf-8", "replace"))])
+        _open_files(status, [File("the pasted text", text.encode("utf-8", "replace"))])
 
 
 def attach_model(config: Tokenizer) -> None:

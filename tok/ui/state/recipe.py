@@ -15,7 +15,7 @@ from tok.ui.state import library
 
 @dataclass(frozen=True)
 class Recipe:
-    """With neither files nor layers, the name is one that any visitor may open."""
+    """With neither files nor layers, the name is one that any visitor may open. An upload is named on opening."""
 
     name: str
     files: tuple[tuple[str, bytes], ...] = ()
@@ -34,7 +34,8 @@ class Recipe:
 
     def with_part(self, part: str) -> "Recipe":
         """Another tokenizer of the same source."""
-        return Recipe(self.name and self.name.partition(PART_MARK)[0] + PART_MARK + part, self.files, part=part)
+        name = "" if self.files else self.name.partition(PART_MARK)[0] + PART_MARK + part
+        return Recipe(name, self.files, part=part)
 
     def make(self, progress: Progress = silent) -> Tokenizer:
         if self.layers:

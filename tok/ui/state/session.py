@@ -12,15 +12,16 @@ from typing import Any, TypeVar, TypeVarTuple
 import streamlit as st
 
 from tok.core.progress import Progress, silent
-from tok.core.settings import Settings
-from tok.sources.folders.listing import PART_MARK
-from tok.sources.launch import free_name
-from tok.sources.load import file_used, with_settings
+from tok.core.settings import SETTING_NAMES, Settings
+from tok.sources.load import with_settings
 from tok.tokenizer import Tokenizer
 from tok.ui.state.live import Channel
+from tok.ui.state.naming import telling_names
 from tok.ui.state.recipe import Recipe
 from tok.ui.state.workspace import Workspace
 
+VIEW_PARAMETERS = ("tokenizer", "mode", "text", "token", *SETTING_NAMES)
+"""The query parameters that say what a tokenizer is to show."""
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
@@ -71,15 +72,23 @@ class Session:
         """Make a tokenizer, list it and activate it. A failure changes nothing."""
         tokenizer = self._tokenizers[recipe.name] if recipe.name in self._tokenizers else recipe.make(progress)
         if not recipe.name:
-            name = self.workspace.free_name(file_used(tokenizer, [name for name, _ in recipe.files]))
-            recipe = replace(
-                recipe, name=free_name(name + PART_MARK + recipe.part, self.workspace.names()) if recipe.part else name
-            )
+            space = self.workspace
+            same = [name for name, other in space.opened.items() if replace(other, name="") == recipe]
+            names = telling_names(tokenizer, [name for name, _ in recipe.files], recipe.part)
+            free = next((name for name in names if space.free_name(name) == name), names[0])
+            recipe = replace(recipe, name=same[0] if same else space.free_name(free))
             tokenizer = tokenizer.renamed(recipe.name)
         self.workspace.add(recipe)
         self._tokenizers[recipe.name] = tokenizer
         if recipe.files:  # The collector cannot see what the libraries hold, so departed visitors' would pile up.
             gc.collect()
+
+    def rename(self, old: str, wanted: str) -> None:
+        if (wanted := wanted.strip()) and wanted != old:
+            new = self.workspace.free_name(wanted)
+            self._tokenizers[new] = self.default_tokenizer(old).renamed(new)
+            del self._tokenizers[old]
+            self.workspace.rename(old, new)
 
     def close(self, name: str) -> None:
         self.workspace.remove(name)
@@ -94,8 +103,8 @@ class Session:
 
 def session() -> Session:
     if "session" not in st.session_state:
-        st.session_state["session"] = fresh = Session()
-        fresh.workspace.activate(fresh.workspace.active)
+        from_link = any(name in st.query_params for name in VIEW_PARAMETERS)
+        st.session_state["session"] = Session(Workspace.starting(from_link=from_link))
     found: Session = st.session_state["session"]
     return found
 

@@ -1,6 +1,6 @@
 """A visitor's tokenizers, texts and choices, as plain data. What is made from them is kept in their `Session`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tok.core.errors import TokError
 from tok.core.settings import Settings
@@ -17,6 +17,9 @@ from tok.ui.state.recipe import Recipe
 
 MOST_OPENED = 20
 MOST_COMPARED = 6
+# Until the visitor chooses a tokenizer, each page opens on the built-in that shows it best.
+_USUAL_START = "demo-bpe"
+_STARTS = {"merges": "supernova-nepali", "vocabulary": "demo-unigram", "check": "supernova-nepali"}
 
 
 @dataclass
@@ -47,7 +50,9 @@ def _opening_chat() -> dict[int, ChatTurn]:
 
 @dataclass
 class Workspace:
-    active: str = field(default_factory=lambda: next(iter(launch_sources()), "supernova-nepali"))
+    active: str = _USUAL_START
+    has_chosen: bool = False
+    """True once the visitor, a link or the launch has chosen a tokenizer, which all pages then share."""
     mode: str | None = None
     opened: dict[str, Recipe] = field(default_factory=dict)
     """What this visitor has uploaded, pasted, fetched or made."""
@@ -57,13 +62,13 @@ class Workspace:
     """A vocabulary or a list of merges, kept until the other arrives."""
     to_pick: tuple[Recipe, list[str]] | None = None
     """A source that holds several tokenizers, with their names, until one is picked."""
-    compared: list[str] = field(default_factory=lambda: ["supernova-nepali", "demo-unigram", "demo-wordpiece"])
-    charted: list[str] = field(default_factory=lambda: ["skyer-vocab", "supernova-nepali", "demo-unigram"])
+    compared: list[str] = field(default_factory=lambda: ["demo-bpe", "demo-unigram", "demo-wordpiece"])
+    charted: list[str] = field(default_factory=lambda: ["demo-unigram", "demo-unigram-large"])
     """As `compared`, for the score charts. The two start apart, and are the same once the visitor has chosen."""
     beside: str | None = None
     """The second tokenizer on the special tokens page."""
     tabs: dict[str, str] = field(default_factory=dict)
-    text: Draft = field(default_factory=lambda: Draft(samples()["Nepali"]))
+    text: Draft = field(default_factory=lambda: Draft(samples()["Greeting"]))
     position: Position = field(default_factory=Position)
     tree_text: Draft = field(default_factory=lambda: Draft("नेपाल"))
     tree_mode: str = "bpe"
@@ -84,6 +89,22 @@ class Workspace:
     stepped_text: Draft = field(default_factory=lambda: Draft(TEXTBOOK))
     full_text: Draft = field(default_factory=lambda: Draft(corpus()))
     trained: FullTraining | None = None
+
+    @classmethod
+    def starting(cls, *, from_link: bool = False) -> "Workspace":
+        """What a link leaves out means what it did in the first release, so that its view never changes."""
+        space = cls()
+        if from_link:
+            space.text = Draft(samples()["Nepali"])
+            space.compared = ["supernova-nepali", "demo-unigram", "demo-wordpiece"]
+            space.charted = ["skyer-vocab", "supernova-nepali", "demo-unigram"]
+        if first := next(iter(launch_sources()), "supernova-nepali" if from_link else None):
+            space.activate(first)
+        return space
+
+    def open_page(self, page: str) -> None:
+        if not self.has_chosen and self.active != (start := _STARTS.get(page, _USUAL_START)):
+            self.active, self.tree_token = start, None
 
     def names(self) -> list[str]:
         return list(dict.fromkeys([*library.listed_names(), *self.opened]))
@@ -106,6 +127,7 @@ class Workspace:
         self.activate(recipe.name)
 
     def activate(self, name: str) -> None:
+        self.has_chosen = True
         if name != self.active:
             self.active, self.tree_token = name, None
         for names in (self.compared, self.charted):
@@ -118,6 +140,17 @@ class Workspace:
         for names in (self.compared, self.charted):
             names[:] = [other for other in names if other != name]
         self.activate(self.names()[0] if name == self.active else self.active)
+
+    def rename(self, old: str, new: str) -> None:
+        self.opened = {new if name == old else name: recipe for name, recipe in self.opened.items()}
+        self.opened[new] = replace(self.opened[new], name=new)
+        self.settings = {new if name == old else name: chosen for name, chosen in self.settings.items()}
+        for names in (self.compared, self.charted):
+            names[:] = [new if name == old else name for name in names]
+        self.active, self.beside = (
+            new if self.active == old else self.active,
+            new if self.beside == old else self.beside,
+        )
 
     def show_tree_text(self) -> None:
         self.tree_token = None

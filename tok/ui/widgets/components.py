@@ -105,6 +105,7 @@ def follow_through() -> None:
     visitor = session()
     page, visitor.going_to = visitor.going_to, None
     if page:
+        visitor.workspace.activate(visitor.workspace.active)  # What was clicked belongs to this tokenizer.
         st.switch_page(app_folder() / "pages" / f"{page}.py")
 
 

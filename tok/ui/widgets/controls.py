@@ -23,8 +23,10 @@ Item = TypeVar("Item")
 Arguments = TypeVarTuple("Arguments")
 
 
-def heading(title: str, sentence: str) -> None:
-    st.html(tag("div", tag("h1", title), tag("p", sentence), class_="tok-heading"))
+def heading(name: str, sentence: str, *, names_tokenizer: bool = True) -> None:
+    """The tokenizer is named here too, since a phone hides the sidebar."""
+    using = tag("span", tag("span", "Tokenizer: "), title(workspace().active), class_="tok-using")
+    st.html(tag("div", tag("h1", name), using if names_tokenizer else "", tag("p", sentence), class_="tok-heading"))
 
 
 def tabs(key: str, contents: Mapping[str, Callable[[*Arguments], None]], *arguments: *Arguments) -> None:
