@@ -1,16 +1,20 @@
 """What the tests share: outside data, the Hub, and small tokenizers made on the spot."""
 
 import json
+import multiprocessing
 import os
+import random
 import subprocess
 import sys
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import strategies as st
 
 import tok
+from tok.cli.main import main
 from tok.formats.input.file import File
 from tok.sources.load import load_files
 
@@ -43,6 +47,17 @@ def _filled(places, others):
 
 # Two strings are drawn many times as quickly as a list of a dozen parts.
 texts = st.builds(_filled, st.text(_PLACES, max_size=12), st.text(max_size=20))
+
+
+def random_texts(number):
+    """As `texts`, seeded. Where many tokenizers each need many, this is far quicker, but a failure is not shrunk."""
+    draw = random.Random(number)
+
+    def part():
+        code = draw.choice([draw.randrange(0x250), draw.randrange(0xD800), draw.randrange(0xE000, 0x110000)])
+        return draw.choice(AWKWARD) if draw.random() < 0.7 else chr(code)
+
+    return ["".join(part() for _ in range(draw.randrange(12))) for _ in range(number)]
 
 
 def require(present, reason):
@@ -138,14 +153,37 @@ def entries_of(tokenizer):
     return [tokenizer.token(token_id) for token_id in tokenizer.ids]
 
 
-def run_tok(*arguments, stdin=b"", **environment):
-    """The command line, in a process of its own."""
-    done = subprocess.run(
-        [sys.executable, "-m", "tok", *map(str, arguments)],
-        input=stdin,
-        capture_output=True,
-        cwd=ROOT,
-        env=os.environ | environment,
-        timeout=120,
-    )
-    return done.returncode, done.stdout.decode(), done.stderr.decode()
+def _run_forked(arguments, folder, environment, memory):
+    os.chdir(ROOT)
+    os.environ.clear()
+    os.environ.update(environment)
+    for number, (name, mode) in enumerate([("stdin", "r"), ("stdout", "w"), ("stderr", "w")]):
+        with Path(folder, name).open(mode) as stream:
+            os.dup2(stream.fileno(), number)
+    sys.stdin = os.fdopen(0)
+    if memory:
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+    sys.exit(main(arguments))
+
+
+def run_tok(*arguments, stdin=b"", memory=None, **environment):
+    """The command line, in a process of its own. That is forked from one that has imported tok, which saves a second.
+
+    A variable that Python reads as it starts needs a new interpreter.
+    """
+    arguments, whole = list(map(str, arguments)), os.environ | environment
+    if sys.platform != "linux" or not all(name.startswith(("HF_", "TOK_")) for name in environment):
+        command = [sys.executable, "-m", "tok", *arguments]
+        done = subprocess.run(command, input=stdin, capture_output=True, cwd=ROOT, env=whole, timeout=120)
+        return done.returncode, done.stdout.decode(), done.stderr.decode()
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__])
+    with TemporaryDirectory() as folder:
+        Path(folder, "stdin").write_bytes(stdin)
+        process = context.Process(target=_run_forked, args=(arguments, folder, whole, memory))
+        process.start()
+        process.join(120)
+        process.kill()
+        return process.exitcode, *(Path(folder, name).read_bytes().decode() for name in ("stdout", "stderr"))

@@ -54,11 +54,11 @@ def test_xlmr_language_tags(original):
         (XLMR, "unreachable-token unknown-characters drops-joiners"),
         (MBERT, "unreachable-token unknown-characters drops-joiners"),
         (T5, "unreachable-token unknown-characters drops-joiners"),
-        (WHISPER, "unreachable-token pad-is-eos splits-marks"),
-        (SMOLLM2, "missing-bytes pad-is-eos drops-text splits-marks"),
+        (WHISPER, "unreachable-token pad-is-eos cleanup-changes-text splits-marks"),
+        (SMOLLM2, "missing-bytes pad-is-eos runtimes-disagree drops-text splits-marks"),
         (LLAMA2, ""),
         (CL100K, "splits-marks"),
-        ("tokenizers/tiktoken-llama3", "double-bos splits-marks"),
+        ("tokenizers/tiktoken-llama3", "cleanup-changes-text double-bos splits-marks"),
     ],
 )
 def test_well_known_tokenizers_have_no_error_and_no_false_alarm(source, warnings):

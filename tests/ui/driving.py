@@ -77,6 +77,8 @@ class Visit:
         self.card = self.main.locator("aside.card")
         self.nodes = page.locator("svg.tok-tree [data-token-id]")
         self.roots = page.locator("svg.tok-tree .root")
+        self.name = self.sidebar.get_by_role("combobox", name="Tokenizer")
+        self.notes = self.sidebar.locator(".notes")
         self.about = self.sidebar.locator(".about")
         page.goto(f"{server}/{path}?{urlencode(query, doseq=True)}")
         self.main.locator("h1").wait_for(timeout=120_000)
@@ -141,6 +143,5 @@ class Visit:
         wiping.send("Storage.clearDataForOrigin", {"origin": self._server, "storageTypes": "all"})
         wiping.detach()
         self.page.set_viewport_size(VIEWPORT)
-        self.page.emulate_media(color_scheme="light")
         self.page.mouse.move(0, 0)
         return self.faults

@@ -41,10 +41,10 @@ def visit(browser, offline_server, idle_tabs):
     """
     visits = []
 
-    def start(path="", server=offline_server, **query):
-        visits.append(
-            Visit(idle_tabs.pop() if idle_tabs else new_tab(browser), server, path, {"tokenizer": ""} | query)
-        )
+    def start(path="", server=offline_server, theme="light", **query):
+        tab = idle_tabs.pop() if idle_tabs else new_tab(browser)
+        tab.emulate_media(color_scheme=theme)
+        visits.append(Visit(tab, server, path, {"tokenizer": ""} | query))
         return visits[-1]
 
     yield start

@@ -51,7 +51,7 @@ def test_no_page_fails(name):
         assert not app.exception
     space.compared = [name, "demo-wordpiece" if name == "demo-unigram" else "demo-unigram"]
     for page, tabs in {
-        "compare": ["Vocabularies", "Corpus statistics", "Language cost"],
+        "compare": ["Vocabularies", "Differing lines", "Corpus statistics", "Language cost"],
         "tokenizing": ["Pipeline", "Why not one token?", "Vocabulary size"],
     }.items():
         for tab in tabs:

@@ -2,18 +2,16 @@ import gzip
 import io
 import json
 from collections import Counter
-from itertools import accumulate
+from itertools import accumulate, islice
 
 import pytest
 import regex
 import tokenization_scorer
-from hypothesis import given
-from hypothesis import strategies as st
 
 import tok
 from tests.checks.planted import chars
 from tests.formats.samples import FORMATS
-from tests.support import GPT2, LLAMA2, MBERT, XLMR, data, flores, from_content, loaded, texts
+from tests.support import GPT2, LLAMA2, MBERT, XLMR, data, flores, from_content, loaded, random_texts
 from tok.analysis.text.corpus import measure
 from tok.formats.corpus import Corpus
 from tok.render.compare.tables import cost_map
@@ -61,14 +59,12 @@ def test_the_most_fragmented_words_hold_across_batches():
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_batch_gives_the_ids_of_encode(name):
     tokenizer = from_content(*FORMATS[name])
-
-    @given(st.lists(texts, max_size=4))
-    def holds(documents):
+    rest = iter(random_texts(300))
+    for size in [0, 1, 2, 3, 4] * 30:
+        documents = list(islice(rest, size))
         expected = [tokenizer.encode(document).ids for document in documents]
         assert tokenizer.engine.batch_ids(documents, tokenizer.matches_special) == expected
         assert row(tokenizer, documents).tokens == sum(map(len, expected))
-
-    holds()
 
 
 def test_a_tokenizer_never_wins_by_losing_the_text():

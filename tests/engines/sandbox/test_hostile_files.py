@@ -1,7 +1,6 @@
 """Files on which a library would panic, abort, hang or fill the memory. Each runs in a process capped at 2 GB."""
 
 import struct
-import subprocess
 import sys
 import zipfile
 
@@ -9,12 +8,8 @@ import pytest
 
 import tok
 from tests.formats.samples import TOKENS, gguf, ranks, tekken
-from tests.support import ROOT, added, as_bytes, bpe_json, loaded, require
+from tests.support import added, as_bytes, bpe_json, loaded, require, run_tok
 
-CAPPED = (
-    "import resource, sys; resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9,) * 2);"
-    "from tok.cli.main import main; sys.exit(main())"
-)
 BACKTRACKS = "(a|aa)+$"
 NEARLY = "a" * 60 + "!"
 
@@ -31,16 +26,15 @@ def replacing(times):
 
 def run_capped(path, text):
     require(sys.platform == "linux", "needs Linux, to cap a process's memory")
-    command = [sys.executable, "-c", CAPPED, "encode", path, text]
-    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=120)
+    return run_tok("encode", path, text, memory=2 * 10**9)
 
 
 def assert_refused(path, text, cause):
-    done = run_capped(path, text)
-    assert done.returncode == 2, done.stderr
-    assert cause in done.stderr
-    assert done.stderr.startswith("tok: ")
-    assert done.stderr.count("\n") == 1, "one line, with no panic or traceback round it"
+    status, _, error = run_capped(path, text)
+    assert status == 2, error
+    assert cause in error
+    assert error.startswith("tok: ")
+    assert error.count("\n") == 1, "one line, with no panic or traceback round it"
 
 
 TEMPLATE = {
@@ -153,7 +147,7 @@ def test_only_the_header_of_a_40_gb_gguf_is_read(tmp_path):
     with (tmp_path / "model.gguf").open("wb") as stream:
         stream.write(gguf(model="gpt2", pre="gpt-2", tokens=["a", "aa"], merges=["a a"]))
         stream.truncate(40 * 10**9)
-    assert run_capped(tmp_path / "model.gguf", "aa").stdout.split()[3:6] == ["1", "0-2", "aa"]
+    assert run_capped(tmp_path / "model.gguf", "aa")[1].split()[3:6] == ["1", "0-2", "aa"]
 
 
 def test_a_risky_pattern_still_works_on_other_texts_after_it_was_stopped(tmp_path):

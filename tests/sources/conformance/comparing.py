@@ -1,13 +1,12 @@
 """One source against its references: AutoTokenizer, and for a tokenizer.json also the tokenizers library."""
 
-import random
 from pathlib import Path
 from typing import NamedTuple
 
 import tokenizers
 
 import tok
-from tests.support import AWKWARD, CODE, EMOJI, HOSTILE, data
+from tests.support import CODE, EMOJI, HOSTILE, data, random_texts
 from tok.checks.run import CHECKS, run_checks
 from tok.sources.samples import awkward_texts
 
@@ -23,9 +22,7 @@ def texts_to_try(lines):
     """FLORES, tok's own sample texts, and awkward mixtures that tok has never been shown."""
     files = sorted(data("flores").iterdir()) if lines else []
     flores = [line for path in files for line in path.read_text(encoding="utf-8").split("\n")[:lines]]
-    draw = random.Random(0)
-    mixed = ["".join(draw.choices(AWKWARD, k=draw.randint(1, 8))) for _ in range(100)]
-    return [*flores, *awkward_texts(), CODE, EMOJI, *HOSTILE, *mixed]
+    return [*flores, *awkward_texts(), CODE, EMOJI, *HOSTILE, *random_texts(100)]
 
 
 class ByClass:

@@ -34,7 +34,7 @@ def test_tokenizers_and_texts_survive_a_page_switch_and_reach_no_other_visitor(v
     expect(user.ids).to_have_text("2 1 0")
     for title in ("Merge trees", "Special tokens", "Tokenize"):
         user.go(title)
-        expect(user.about).to_contain_text("tiny.json")
+        expect(user.name).to_have_value("tiny.json")
     expect(user.editor).to_have_value("abba")
     expect(user.ids).to_have_text("2 1 0")
 
@@ -47,8 +47,9 @@ def test_each_original_can_be_pasted_as_it_was_copied(visit):
     user = visit()
     for name, size in zip(ORIGINALS, ("348", "1,000", "81", "15"), strict=True):
         user.paste(data(f"originals/{name}.txt").read_text(encoding="utf-8"))
-        expect(user.about).to_have_text(re.compile(f"^{size} tokens.*the pasted text"))
-        expect(user.sidebar.locator(".notes")).to_contain_text("Removed from the pasted text")
+        expect(user.about).to_have_text(re.compile(f"^{size} tokens"))
+        expect(user.name).to_have_value(re.compile(f" {size.replace(',', '')} · pasted$"))
+        expect(user.notes).to_contain_text("Removed from the pasted text")
         user.settle()
 
 
@@ -115,7 +116,7 @@ def test_a_page_that_does_not_apply_says_why_and_offers_another(visit, path, tok
     user = visit(path, tokenizer=tokenizer)
     expect(user.main).to_contain_text(why)
     user.button(f"Switch to {offered}").click()
-    expect(user.about).to_contain_text(offered)
+    expect(user.name).to_have_value(offered)
     expect(user.main).not_to_contain_text(why)
 
 
@@ -124,7 +125,7 @@ def test_hostile_tokens_stay_literal_on_every_page(visit):
     markup = "img, s:not(.dropped), a[href='b'], .katex"
     user = visit(text=text)
     user.upload(**{"**x** <img src=x>.json": hostile_json()})
-    expect(user.about).to_contain_text("**x** <img src=x>.json")
+    expect(user.main.locator(".tok-using")).to_contain_text("**x** <img src=x>.json")
     expect(user.running).to_have_text(text)
     expect(user.main.locator(".piece.special")).to_contain_text("<img␣src=x>")
     expect(user.main.locator(".piece").first).to_contain_text("<s>")
@@ -165,7 +166,7 @@ def test_half_of_a_tokenizer_waits_for_its_companion_and_a_zip_opens(visit):
     expect(user.ids).to_have_text(" ".join(map(str, IDS)))
     user.settle()
     user.upload(**{"model.zip": FORMATS["zip"][0]})
-    expect(user.about).to_contain_text("From vocab.json + merges.txt")
+    expect(user.notes).to_contain_text("From vocab.json + merges.txt")
     expect(user.ids).to_have_text(" ".join(map(str, IDS)))
 
 
@@ -176,7 +177,7 @@ def test_a_setting_is_changed_for_one_visitor_and_travels_in_a_link(visit):
     user.press("Dummy prefix")
     user.button("Apply").click()
     expect(user.ids).to_have_text("no id 7")
-    expect(user.sidebar.locator(".notes")).to_contain_text("You chose: dummy prefix off")
+    expect(user.notes).to_contain_text("You chose: dummy prefix off")
     user.main.get_by_test_id("stPopoverButton").click()
     expect(user.page.get_by_test_id("stPopoverBody")).to_contain_text("dummy_prefix=false")
     expect(visit(tokenizer="skyer-vocab", text="the").ids).to_have_text("11")

@@ -94,7 +94,7 @@ def _download(repository: _Repository, path: str) -> File:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    with explained(*repository), disable_progress_bars():
+    with explained(*repository, exists=True), disable_progress_bars():
         stored = hf_hub_download(repository.name, path, revision=repository.revision)
     return fetch_file(Path(stored))
 

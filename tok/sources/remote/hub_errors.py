@@ -32,7 +32,7 @@ def _stop_if_limited(response: Any) -> None:
 
 
 @contextmanager
-def explained(repo: str, revision: str | None) -> Iterator[None]:
+def explained(repo: str, revision: str | None, *, exists: bool = False) -> Iterator[None]:
     from huggingface_hub import get_session
 
     hooks = get_session().event_hooks["response"]
@@ -44,12 +44,12 @@ def explained(repo: str, revision: str | None) -> Iterator[None]:
     except TokError:
         raise
     except Exception as error:  # The HTTP client under huggingface_hub has its own family of errors.
-        raise _explain(error, repo, revision) from None
+        raise _explain(error, repo, revision, exists) from None
     finally:
         _is_ours.reset(token)
 
 
-def _explain(error: BaseException, repo: str, revision: str | None) -> TokError:
+def _explain(error: BaseException, repo: str, revision: str | None, exists: bool) -> TokError:
     from huggingface_hub import errors
 
     if isinstance(error, errors.LocalEntryNotFoundError) and error.__cause__:
@@ -61,12 +61,11 @@ def _explain(error: BaseException, repo: str, revision: str | None) -> TokError:
     if isinstance(error, errors.HFValidationError):
         return TokError(f"{repo} is not a valid Hub name. Write it as ORG/NAME, as on the model's page.")
     status = error.response.status_code if isinstance(error, errors.HfHubHTTPError) else None
-    if status == 403:
-        return HubFailure(f"Access to {repo} is denied. Check the spelling of ORG/NAME. If it is private, {_SIGN_IN}.")
-    if status in (401, 404):
-        return HubFailure(
-            f"{repo} was not found on the Hub. Check the spelling of ORG/NAME. If it is private, {_SIGN_IN}."
-        )
+    if status in (401, 403) and exists:
+        return HubFailure(f"Access to {repo} is denied. If you have been granted it, {_SIGN_IN}.")
+    if status in (401, 403, 404):
+        answer = "was not found on the Hub" if status != 403 else "was not found on the Hub, or access to it is denied"
+        return HubFailure(f"{repo} {answer}. Check the spelling of ORG/NAME. If it is private, {_SIGN_IN}.")
     if isinstance(error, OSError) and error.filename:
         return TokError(f"Cannot store {repo}: {error.strerror}. Set HF_HOME to a folder that can be written to.")
     offline = isinstance(error, errors.OfflineModeIsEnabled)

@@ -1,5 +1,6 @@
 """The sidebar's controls for the settings that a format leaves open."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -31,8 +32,11 @@ def settings_form(tokenizer: Tokenizer) -> None:
                 apply, reset = st.form_submit_button("Apply", type="primary"), st.form_submit_button("Reset")
         if apply or reset:
             with messages.shown_errors():
-                runtime = tokenizer.origin.chosen.runtime
-                visitor.change_settings(tokenizer.name, Settings(**chosen if apply else {}, runtime=runtime))
+                changes = {name: value for name, value in chosen.items() if value != getattr(settings, name)}
+                earlier = tokenizer.origin.chosen
+                # To apply them unchanged is to confirm them all, so that none is a guess any more.
+                now = replace(earlier, **changes or chosen) if apply else Settings(runtime=earlier.runtime)
+                visitor.change_settings(tokenizer.name, now)
                 if mode:
                     visitor.workspace.mode = mode if apply else None
                 st.rerun()

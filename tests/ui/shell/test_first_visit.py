@@ -1,0 +1,76 @@
+"""What a new visitor meets: the starting tokenizers, the frame, and pages that everyone can use."""
+
+from importlib.resources import files
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import bpe_json
+
+AXE = (files("axe_playwright_python") / "axe.min.js").read_text(encoding="utf-8")
+STARTS = {
+    "Merge trees": "supernova-nepali",
+    "Vocabulary": "demo-unigram",
+    "Special tokens": "demo-bpe",
+    "Check": "supernova-nepali",
+    "Compare": "demo-bpe",
+    "Learn": "demo-bpe",
+    "Tokenize": "demo-bpe",
+}
+SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+  .filter(fault => ["serious", "critical"].includes(fault.impact))
+  .flatMap(fault => fault.nodes.map(node => `${fault.id}: ${node.html.slice(0, 200)}`))"""
+TOO_SMALL = """() => {
+  const found = [], walk = root => root.querySelectorAll("*").forEach(element => {
+    if (element.shadowRoot) walk(element.shadowRoot);
+    const hasText = [...element.childNodes].some(node => node.nodeType === 3 && node.data.trim());
+    if (!hasText || !element.checkVisibility() || element.getBoundingClientRect().width < 2) return;
+    const size = parseFloat(getComputedStyle(element).fontSize) * (element.getScreenCTM?.()?.a || 1);
+    if (size < 11.95) found.push(`${size.toFixed(1)} px: ${element.outerHTML.slice(0, 120)}`);
+  });
+  walk(document);
+  return found;
+}"""
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_each_page_opens_on_its_built_in_and_has_no_serious_fault(visit, theme):
+    user = visit(tokenizer=[], theme=theme)
+    user.page.evaluate(AXE)
+    faults = {}
+    for title, start in STARTS.items():
+        user.go(title)
+        expect(user.name).to_have_value(start)
+        faults[title] = user.page.evaluate(SERIOUS)
+    assert {title: found for title, found in faults.items() if found} == {}
+
+
+def test_on_a_phone_the_tokenizer_is_named_and_no_text_is_under_12_px(visit):
+    user, small = visit(tokenizer=[]), {}
+    for title, start in STARTS.items():
+        user.page.set_viewport_size({"width": 1280, "height": 720})
+        user.go(title)
+        user.page.set_viewport_size({"width": 390, "height": 844})
+        if title not in ("Compare", "Learn"):
+            expect(user.main.get_by_text(start).first).to_be_in_viewport()
+        small[title] = user.page.evaluate(TOO_SMALL)[:3]
+    assert {title: found for title, found in small.items() if found} == {}
+
+
+def test_a_chosen_tokenizer_stays_and_uploads_get_telling_names_that_can_be_changed(visit):
+    user = visit(tokenizer=[])
+    expect(user.notes).to_be_hidden()
+    for pieces, name in (
+        ("abc", "BPE 3 · tokenizer.json"),
+        ("abcd", "BPE 4 · tokenizer.json"),
+        ("abc", "BPE 3 · tokenizer.json"),
+    ):
+        user.upload(**{"tokenizer.json": bpe_json(pieces)})
+        expect(user.name).to_have_value(name)
+        user.settle()
+    user.sidebar.get_by_text("Rename", exact=True).click()
+    user.page.get_by_label("Its name").fill("mine")
+    user.button("Save").click()
+    expect(user.name).to_have_value("mine")
+    user.go("Merge trees")
+    expect(user.main.locator(".tok-using")).to_contain_text("mine")
