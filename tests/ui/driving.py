@@ -100,7 +100,7 @@ class Visit:
     def go(self, title):
         if title in ("Check", "Compare", "Learn"):
             self.page.get_by_test_id("stHeader").get_by_text("More", exact=True).click()
-        self.page.get_by_role("link", name=title).filter(visible=True).first.click()
+        self.page.locator("a[data-testid^=stTopNav]", has_text=title).filter(visible=True).first.click()
         self.main.locator("h1", has_text=title).wait_for()
         self.settle()
 
