@@ -12,6 +12,7 @@ from tok.ui.shell import sources
 from tok.ui.shell.settings import settings_form
 from tok.ui.state.session import bound, session, workspace
 from tok.ui.widgets import components, messages
+from tok.ui.widgets.attach import attach_model
 
 
 def sidebar() -> None:
@@ -49,7 +50,7 @@ def _describe(tokenizer: Tokenizer) -> None:
     recipe = workspace().recipe(tokenizer.name)
     sources.other_parts(recipe, tokenizer.origin.choices, st.container())
     if not tokenizer.has_model:
-        sources.attach_model(tokenizer)
+        attach_model(tokenizer, "sidebar")
     if tokenizer.name in workspace().opened:
         with st.container(horizontal=True, gap="medium"):
             if recipe.files or recipe.layers:

@@ -68,8 +68,8 @@ class Session:
             self.remember(f"settings of {name}", with_settings, self.default_tokenizer(name), chosen)
         self.workspace.settings[name] = chosen
 
-    def open(self, recipe: Recipe, progress: Progress = silent) -> None:
-        """Make a tokenizer, list it and activate it. A failure changes nothing."""
+    def open(self, recipe: Recipe, progress: Progress = silent, *, replacing: str | None = None) -> None:
+        """Make a tokenizer, list it and activate it, in place of `replacing`. A failure changes nothing."""
         tokenizer = self._tokenizers[recipe.name] if recipe.name in self._tokenizers else recipe.make(progress)
         if not recipe.name:
             space = self.workspace
@@ -78,7 +78,7 @@ class Session:
             free = next((name for name in names if space.free_name(name) == name), names[0])
             recipe = replace(recipe, name=same[0] if same else space.free_name(free))
             tokenizer = tokenizer.renamed(recipe.name)
-        self.workspace.add(recipe)
+        self.workspace.add(recipe, replacing)
         self._tokenizers[recipe.name] = tokenizer
         if recipe.files:  # The collector cannot see what the libraries hold, so departed visitors' would pile up.
             gc.collect()

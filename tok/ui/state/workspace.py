@@ -119,11 +119,13 @@ class Workspace:
             wanted.replace(",", " ").replace(PART_MARK, " ").replace(hub.PREFIX, "hf "), {*self.names(), *ENCODINGS}
         )
 
-    def add(self, recipe: Recipe) -> None:
+    def add(self, recipe: Recipe, replacing: str | None = None) -> None:
         if recipe.name not in self.names():
             if len(self.opened) >= MOST_OPENED:
                 raise TokError(f"You have {MOST_OPENED} tokenizers open, which is the limit. Close one first.")
             self.opened[recipe.name] = recipe
+        if replacing is not None:
+            self._choose_instead(replacing, recipe.name)
         self.activate(recipe.name)
 
     def activate(self, name: str) -> None:
@@ -145,8 +147,11 @@ class Workspace:
         self.opened = {new if name == old else name: recipe for name, recipe in self.opened.items()}
         self.opened[new] = replace(self.opened[new], name=new)
         self.settings = {new if name == old else name: chosen for name, chosen in self.settings.items()}
+        self._choose_instead(old, new)
+
+    def _choose_instead(self, old: str, new: str) -> None:
         for names in (self.compared, self.charted):
-            names[:] = [new if name == old else name for name in names]
+            names[:] = dict.fromkeys(new if name == old else name for name in names)
         self.active, self.beside = (
             new if self.active == old else self.active,
             new if self.beside == old else self.beside,
