@@ -1,5 +1,6 @@
 """How a token's bytes are shown. A label is for the eye, and is never a token's identity."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import regex
@@ -21,6 +22,15 @@ INVISIBLE = r"[\p{Cc}\p{Cf}\p{Z}\p{Co}\p{Cn}\p{Default_Ignorable_Code_Point}\uff
 # "surrogateescape" turns each byte that is not UTF-8 into one of U+DC80 to U+DCFF.
 _NOT_TEXT = regex.compile(rf"([\udc80-\udcff]+)|({INVISIBLE})")
 _CONTROLS = regex.compile(r"[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}\ufffe\uffff]")
+_STAND_IN = regex.compile(r"‹([^‹›]{1,800})›|[␀-␟␡␣⇥↵]|◌(?=\p{M})")
+# A dotted circle is drawn under a mark that has no letter, and so comes along when a label is copied.
+_MEANINGS = {
+    **{chr(0x2400 + code): chr(code) for code in range(0x20)},
+    **{symbol: character for character, symbol in _SYMBOLS.items()},
+    **{f"‹{name}›": character for character, name in _NAMES.items()},
+    "‹empty›": "",
+    "◌": "",
+}
 
 
 class Part(NamedTuple):
@@ -90,6 +100,39 @@ def from_symbols(typed: str) -> str:
     ' a\n'
     """
     return typed.translate({ord(symbol): character for character, symbol in _SYMBOLS.items()})
+
+
+def _undo_stand_ins(typed: str, write: Callable[[str], str]) -> str:
+    """Put `write` of what each stand-in means in its place. Leftover bytes come as "surrogateescape" has them."""
+
+    def undone(match: regex.Match[str]) -> str:
+        if match[0] in _MEANINGS:
+            return write(_MEANINGS[match[0]])
+        if regex.fullmatch(r"(?i)[0-9A-F]{2}( ?[0-9A-F]{2})*", match[1]):
+            return write(bytes.fromhex(match[1]).decode("utf-8", "surrogateescape"))
+        if regex.fullmatch(r"(?i)U\+(?!D[89A-F]..$)(10|0?[1-9A-F])?[0-9A-F]{4}", match[1]):
+            return write(chr(int(match[1][2:], 16)))
+        return match[0]
+
+    return _STAND_IN.sub(undone, typed)
+
+
+def from_label(typed: str) -> bytes:
+    r"""The bytes that a label stands for. Whatever is not a stand-in stays as it is.
+
+    >>> from_label("␣a↵"), from_label("‹e0 A4›‹ZWJ›"), from_label("‹oui›").decode()
+    (b' a\n', b'\xe0\xa4\xe2\x80\x8d', '‹oui›')
+    """
+    return _undo_stand_ins(typed.encode("utf-8", "replace").decode(), str).encode("utf-8", "surrogateescape")
+
+
+def pattern_from_label(pattern: str) -> str:
+    r"""A regular expression whose stand-ins match what they stand for, in bytes decoded with "surrogateescape".
+
+    >>> pattern_from_label("^␣the[↵⇥]")
+    '^\\ the[\\\n\\\t]'
+    """
+    return _undo_stand_ins(pattern, regex.escape)
 
 
 def printable(text: str) -> str:
