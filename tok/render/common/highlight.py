@@ -114,9 +114,9 @@ def token_strip(tokenizer: Tokenizer, text: str, encoding: Encoding) -> Html:
     )
     return tag(
         "div",
-        tag("div", drawn.running, class_="running small whitespace"),
+        tag("div", drawn.running, class_="running small whitespace", tabindex=0),
         tag("div", tag("b", size), drawn.legend, class_="legend"),
-        tag("div", drawn.ids, class_="ids"),
+        tag("div", drawn.ids, class_="ids", tabindex=0),
         class_="strip",
     )
 
