@@ -109,7 +109,7 @@ def test_a_config_offers_to_attach_its_model_file(visit, online_server):
 @pytest.mark.parametrize(
     ("path", "tokenizer", "why", "offered"),
     [
-        ("special", "supernova-nepali", "has no special or added tokens", "speecht5-nepali"),
+        ("special", "supernova-nepali", "has no special or added tokens", "demo-bpe"),
     ],
 )
 def test_a_page_that_does_not_apply_says_why_and_offers_another(visit, path, tokenizer, why, offered):

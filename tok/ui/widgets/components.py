@@ -32,7 +32,14 @@ COMPONENTS = {
     "view": Component(
         "view/view.html",
         (_KEYS, _LIVE, "view/view.js"),
-        ("view/tables.css", "view/findings.css", "view/explanations.css", "view/lessons.css", "view/compare.css"),
+        (
+            "view/tables.css",
+            "view/findings.css",
+            "view/explanations.css",
+            "view/lessons.css",
+            "view/compare.css",
+            "view/special.css",
+        ),
     ),
     "editor": Component("editor/editor.html", ("editor/editor.js",), ("editor/editor.css",)),
     "highlight": Component("highlight/highlight.html", (_LIVE, "highlight/highlight.js"), ("highlight/highlight.css",)),
