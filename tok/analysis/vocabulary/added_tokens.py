@@ -1,13 +1,18 @@
-"""Special and added tokens: what sort each is, and where they lie among the ids."""
+"""Special and added tokens: what sort each is, which ones a chat uses, and where they lie among the ids."""
 
+import re
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
+from tok.core.errors import TokError
+from tok.core.text.labels import from_label
 from tok.core.token import FLAGS, MARKER, AddedToken
+from tok.engines.sandbox.chat import BrokenTemplate, default_template, render_chat
 from tok.tokenizer import Tokenizer, cached
 
 Sort = Literal["special", "marker", "ordinary text"]
 Region = Literal["vocabulary", "added", "absent"]
+_SPEAKERS = ("system", "user", "assistant")
 
 
 def sort_of(token: AddedToken) -> Sort:
@@ -19,6 +24,42 @@ def sort_of(token: AddedToken) -> Sort:
     if token.special:
         return "special"
     return "marker" if MARKER.fullmatch(token.content.strip(" ▁")) else "ordinary text"
+
+
+def matches(token: AddedToken, query: str) -> bool:
+    r"""Whether the query is its id or a part of its text, which may be written as a label.
+
+    >>> [matches(AddedToken(7, " a\u200d\n"), query) for query in ("7", " a", "␣a", "‹ZWJ›↵", "b")]
+    [True, True, True, True, False]
+    """
+    return query.strip() == str(token.id) or query in token.content or from_label(query) in token.content.encode()
+
+
+def _sample_chat(tokenizer: Tokenizer) -> str:
+    """What its template makes of a turn by each speaker. Some templates refuse a system message."""
+    template = default_template(tokenizer.spec)
+    for speakers in (_SPEAKERS, _SPEAKERS[1:]) if template else ():
+        turns = [{"role": speaker, "content": f"{speaker}-says"} for speaker in speakers]
+        try:
+            return render_chat(tokenizer.spec, template or "", turns, generation_prompt=False)
+        except BrokenTemplate:
+            break
+        except TokError:
+            continue
+    return ""
+
+
+@cached
+def chat_tokens(tokenizer: Tokenizer) -> dict[int, str | None]:
+    """The ids of the signals that its chat template writes, each with the speaker whose turn it starts, if any."""
+    text = _sample_chat(tokenizer)
+
+    def speaker_of(content: str) -> str | None:
+        named = (speaker for speaker in _SPEAKERS if speaker in content.lower())
+        return next((name for name in named if re.search(rf"{re.escape(content)}\s*{name}-says", text)), None)
+
+    written = (token for token in tokenizer.added_tokens if token.content in text and sort_of(token) != "ordinary text")
+    return {token.id: speaker_of(token.content) for token in written}
 
 
 class IdRun(NamedTuple):

@@ -6,9 +6,12 @@ from typing import get_args
 
 import streamlit as st
 
-from tok.analysis.vocabulary.added_tokens import Sort, config_entries, paired_added_tokens, sort_of
+from tok.analysis.vocabulary.added_tokens import Sort, config_entries, matches, paired_added_tokens, sort_of
+from tok.core.token import AddedToken
 from tok.render.common.added_tokens import side_by_side_table
 from tok.render.special import tables
+from tok.render.special.token_list import token_list
+from tok.render.special.wrapping import wrapping
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.state.session import bound, session, workspace
@@ -16,6 +19,7 @@ from tok.ui.widgets import components, controls, messages
 from tok.ui.widgets.findings import badge_clicked, token_findings
 
 _PARTNERS = ("xlmr-language-tags", "speecht5-nepali")
+_PAGE = 12
 
 
 def overview(tokenizer: Tokenizer) -> None:
@@ -23,17 +27,15 @@ def overview(tokenizer: Tokenizer) -> None:
         _added_tokens(tokenizer)
     else:
         controls.offer(
-            f"{title(tokenizer.name)} has no special or added tokens: its files give an id to none. speecht5-nepali "
-            "has many.",
-            "speecht5-nepali",
+            f"{title(tokenizer.name)} has no special or added tokens: its files give an id to none.", "demo-bpe"
         )
+
+    st.subheader("A text, as the model gets it", anchor=False)
+    with messages.shown_errors():
+        components.show(wrapping(tokenizer, workspace().text.text), "wrapping")
 
     st.subheader("The id space", anchor=False)
     components.show(tables.id_space(tokenizer), "id-space")
-
-    st.subheader("How a text is wrapped", anchor=False)
-    with messages.shown_errors():
-        components.show(tables.wrapping(tokenizer), "wrapping")
 
     st.subheader("Side by side", anchor=False)
     _beside_another(tokenizer)
@@ -43,25 +45,30 @@ def overview(tokenizer: Tokenizer) -> None:
         components.show(tables.settings_table(tokenizer), "settings")
 
 
-@messages.fragment
-def _added_tokens(tokenizer: Tokenizer) -> None:
+def _filtered(tokenizer: Tokenizer) -> tuple[list[AddedToken], object]:
+    """Draw the filters, and give the tokens that pass them, with what was asked for."""
     tokens = tokenizer.added_tokens
     tally = Counter(map(sort_of, tokens))
     with st.container(horizontal=True, vertical_alignment="center"):
-        titles = {name: f"{name.capitalize()} ({tally[name]:,})" for name in get_args(Sort)}
-        sort = controls.choice("Show", {"all": f"All ({len(tokens):,})", **titles}, f"sort-{tokenizer.name}")
+        titles = {name: f"{name.capitalize()} ({tally[name]:,})" for name in get_args(Sort) if tally[name]}
+        sort = controls.choice("Show", {"all": f"All ({len(tokens):,})", **titles}, f"sort-{tokenizer.name}", wrap=True)
         query = controls.search_box("Search", "Text or id", type="search", width=150)
-        shown = [t for t in tokens if sort in ("all", sort_of(t)) and (query in t.content or query == str(t.id))]
-    table = st.container()
-    window = controls.pager(len(shown), "added-page", "token", size=12, of=(tokenizer.name, sort, query))
+    found = [token for token in tokens if sort in ("all", sort_of(token)) and matches(token, query)]
+    return found, (tokenizer.name, sort, query)
+
+
+@messages.fragment
+def _added_tokens(tokenizer: Tokenizer) -> None:
+    """A list that fits on one page needs no controls."""
+    is_long = len(tokenizer.added_tokens) > _PAGE
+    shown, wanted = _filtered(tokenizer) if is_long else (tokenizer.added_tokens, None)
+    place = st.container()
+    if is_long:
+        shown = shown[controls.pager(len(shown), "added-page", "token", size=_PAGE, of=wanted)]
     if shown:
-        with table:
-            html = tables.added_table(shown[window], token_findings(tokenizer, added_only=True))
+        with place:
+            html = token_list(tokenizer, shown, token_findings(tokenizer, added_only=True))
             components.show(html, "added", partial(badge_clicked, tokenizer))
-    st.caption(
-        "A **special** token is a signal to the model. A **marker** looks like one but is not flagged special, so it "
-        "stays in decoded text. **Ordinary text** was added to extend the vocabulary."
-    )
 
 
 @messages.fragment
@@ -74,6 +81,6 @@ def _beside_another(tokenizer: Tokenizer) -> None:
     )
     other = session().tokenizer(name)
     pairings = paired_added_tokens(tokenizer, other)
-    window = controls.pager(len(pairings), "beside-page", "token", size=12, of=(tokenizer.name, name))
+    window = controls.pager(len(pairings), "beside-page", "token", size=_PAGE, of=(tokenizer.name, name))
     if pairings:
         components.show(side_by_side_table(tokenizer, other, pairings[window]), "beside-table")

@@ -1,0 +1,77 @@
+"""A text as a model is given it: wrapped in special tokens, padded, masked, and as one of a pair."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from tok.core.encoding import Slot
+from tok.core.token import Role
+from tok.render.common.markup import Html, chip, chips, facts, quiet, tag
+from tok.render.common.tokens import kind_of
+from tok.tokenizer import Tokenizer
+
+_MOST_TOKENS = 12
+_FIRST_SENTENCE = re.compile(r".{0,200}?(?:[.?!।](?=\s)|[。？！])|.{0,200}")
+
+
+def _special(tokenizer: Tokenizer, token_id: int) -> Html:
+    return chip(token_id, tokenizer.bytes_of(token_id), classes="special")
+
+
+def _with_role(tokenizer: Tokenizer, role: Role) -> Html | None:
+    token_id = tokenizer.id_of(tokenizer.roles[role]) if role in tokenizer.roles else None
+    return None if token_id is None else _special(tokenizer, token_id)
+
+
+def _placeholder(words: str) -> list[Html]:
+    return [tag("span", words, class_="chip slot")]
+
+
+def _wrapped(tokenizer: Tokenizer, slots: Sequence[Slot], texts: Mapping[str, Sequence[Html]]) -> list[Html]:
+    has_types = any(slot.type_id for slot in slots)
+    drawn: list[Html] = []
+    for content, type_id in slots:
+        own = [_special(tokenizer, content)] if isinstance(content, int) else texts.get(content, [])
+        drawn += [tag("span", chips(*own), tag("small", f"type {type_id}"), class_="stack")] if has_types else own
+    return drawn
+
+
+def _tokens(tokenizer: Tokenizer, text: str) -> list[Html]:
+    """The start of its first sentence. There are none where the files cannot tokenize a text."""
+    if not tokenizer.has_model or tokenizer.load_error:
+        return []
+    encoding = tokenizer.encode(next(_FIRST_SENTENCE.finditer(text.lstrip()))[0])
+    return [
+        chip(token_id, tokenizer.bytes_at(encoding, at), classes=kind_of(tokenizer, token_id))
+        for at, token_id in enumerate(encoding.ids[:_MOST_TOKENS])
+    ]
+
+
+def _pads_left(tokenizer: Tokenizer) -> bool:
+    config = tokenizer.spec.config
+    saved = config.get("padding")
+    return config.get("padding_side", isinstance(saved, dict) and saved.get("direction")) in ("left", "Left")
+
+
+def wrapping(tokenizer: Tokenizer, text: str) -> Html:
+    single, pair = tokenizer.wrapping.single, tokenizer.wrapping.pair
+    tokens = _tokens(tokenizer, text)
+
+    def alone(own: Sequence[Html]) -> list[Html]:
+        return _wrapped(tokenizer, single, {"A": own})
+
+    rows = {"One text": alone(tokens or _placeholder("the text"))}
+    if (mask := _with_role(tokenizer, "mask")) and len(tokens) > 1:
+        rows["A token hidden"] = alone([tokens[0], mask, *tokens[2:]])
+    if (pad := _with_role(tokenizer, "pad")) and len(tokens) > 1:
+        missing = min(3, len(tokens) // 2)
+        short, padding = alone(tokens[:-missing]), [pad] * missing
+        rows["Shorter, so padded"] = padding + short if _pads_left(tokenizer) else short + padding
+    rows["A pair"] = _wrapped(tokenizer, pair, {"A": _placeholder("first text"), "B": _placeholder("second text")})
+    is_bare = not any(isinstance(slot.content, int) for slot in single + pair)
+    return tag(
+        "div",
+        facts((name, chips(*row)) for name, row in rows.items()),
+        quiet("This tokenizer adds nothing round a text.") if is_bare else "",
+        tag("div", "To try another text, type it on the Tokenize page.", class_="legend") if tokens else "",
+        class_="wrapping",
+    )
