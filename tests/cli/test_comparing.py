@@ -66,4 +66,14 @@ def test_two_versions_of_one_name_are_told_apart(tmp_path):
     ]
     status, out, _ = run_tok("diff", *paths)
     assert (status, "\x1b" in out) == (0, False)
-    assert out.splitlines()[-1].startswith("An extension by 2 tokens")
+    assert out.startswith("An extension by 2 tokens")
+    assert out.index("=1+1") < out.index("Special or added") < out.index("Latin")
+
+
+def test_a_config_with_no_model_file_gets_no_verdict():
+    sources = "demo-wordpiece", "xlmr-language-tags"
+    status, out, _ = run_tok("diff", *sources)
+    assert (status, out.partition(".")[0], "Incompatible" in out) == (0, "A model file is needed", False)
+    assert "MODEL,CONFIG" in out.splitlines()[1]
+    found, usual = (json.loads(run_tok("diff", sources[0], other, "--json")[1]) for other in (sources[1], "demo-bpe"))
+    assert (found["verdict"], list(found)) == ("undetermined", list(usual))

@@ -5,7 +5,11 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.ui.driving import VIEWPORT
+
 PAIR = ["supernova-nepali", "demo-wordpiece"]
+# What skyer-vocab.vocab and demo-unigram.json have at the same place.
+SAME_ID = ["st"]
 
 
 def tab(user, name):
@@ -25,16 +29,34 @@ def test_one_text_is_aligned_as_it_is_typed(visit):
     expect(user.main.locator("img")).to_have_count(0)
 
 
-def test_a_diff_ends_with_a_verdict(visit):
+def exported(user, kind):
+    data = user.download(user.main.get_by_role("button", name=kind).first).decode("utf-8-sig")
+    return json.loads(data) if kind == "JSON" else list(csv.DictReader(io.StringIO(data)))
+
+
+def test_a_diff_starts_with_its_verdict_and_exports_the_tokens_on_screen(visit):
     user = visit("compare", tokenizer=["skyer-vocab", "demo-unigram"])
+    user.page.set_viewport_size({"width": 390, "height": 844})
     tab(user, "Vocabularies")
     expect(user.main.locator(".banner")).to_contain_text("Incompatible")
+    expect(user.main.locator(".banner")).to_be_in_viewport(ratio=1)
+    user.page.set_viewport_size(VIEWPORT)
     expect(user.main.get_by_test_id("stPlotlyChart")).to_be_visible()
-    rows = csv.DictReader(io.StringIO(user.download(user.main.get_by_role("button", name="CSV")).decode("utf-8-sig")))
-    assert ("␣the", "11") in [(row["label"], row["left_id"]) for row in rows if row["status"] == "moved"]
+    rows = exported(user, "CSV")
+    assert {row["status"] for row in rows} == {"moved"}
+    assert ("␣the", "11") in [(row["label"], row["left_id"]) for row in rows]
+
+    user.main.get_by_role("radio", name="Same id").click()
+    expect(user.main.locator("tbody").first.locator(".label")).to_have_text(SAME_ID)
+    user.settle()
+    assert [row["label"] for row in exported(user, "CSV")] == SAME_ID
+    assert [row["label"] for row in exported(user, "JSON")] == SAME_ID
+    assert (
+        json.loads(user.download(user.main.get_by_role("button", name="The whole diff")))["verdict"] == "incompatible"
+    )
 
 
-def test_the_cost_of_the_samples_languages_flags_lost_text(visit):
+def test_the_samples_costs_flag_lost_text_and_its_statistics_export_one_language(visit):
     user = visit("compare", tokenizer=PAIR)
     tab(user, "Language cost")
     amharic = user.main.get_by_role("row", name="Amharic").locator("td")
@@ -42,6 +64,12 @@ def test_the_cost_of_the_samples_languages_flags_lost_text(visit):
     expect(amharic.last).to_contain_text("loses")
     user.choose("Relative to", "Nepali")
     expect(user.main.get_by_role("row", name="Nepali").locator("b").first).to_have_text("1.00×")
+
+    tab(user, "Corpus statistics")
+    user.choose("Text", "Nepali")
+    expect(user.main.locator(".xtick")).to_have_text(["1", "10"])
+    user.settle()
+    assert [(row["tokenizer"], row["corpus"]) for row in exported(user, "CSV")] == [(name, "Nepali") for name in PAIR]
 
 
 def test_own_files_with_a_column_and_a_bad_line(visit):
@@ -57,7 +85,7 @@ def test_own_files_with_a_column_and_a_bad_line(visit):
     expect(user.main.locator(".defined").first).to_have_attribute(
         "title", "All the documents' tokens, with no special token added."
     )
-    rows = json.loads(user.download(user.main.get_by_role("button", name="JSON").first))["rows"]
+    rows = exported(user, "JSON")["rows"]
     assert (rows[0]["corpus"], rows[0]["tokens"]) == ("**a**.csv.gz", 3)
     user.press("The tokens that never occur (345)")
     expect(user.main).to_contain_text("of 345 tokens")

@@ -19,7 +19,7 @@ from tok.analysis.vocabulary.scripts import MARKUP, scripts_of
 from tok.core.errors import TokError
 from tok.tokenizer import Tokenizer
 
-Verdict = Literal["identical", "extension", "incompatible"]
+Verdict = Literal["identical", "extension", "incompatible", "undetermined"]
 Scores = NDArray[np.float64]
 _MOST_RESCORED = 200
 
@@ -67,7 +67,14 @@ class Diff:
         return moved
 
     @property
+    def bare_configs(self) -> list[Tokenizer]:
+        """The sides that have no model file, and so list only a part of their vocabulary."""
+        return [side for side in (self.left, self.right) if not side.has_model]
+
+    @property
     def verdict(self) -> Verdict:
+        if self.bare_configs:
+            return "undetermined"
         if not self.keeps_ids or self.counterexample is not None:
             return "incompatible"
         return "identical" if len(self.left) == len(self.right) else "extension"
@@ -202,7 +209,7 @@ def diff(left: Tokenizer, right: Tokenizer, samples: Iterable[str] = ()) -> Diff
 
     small, large = sorted((left, right), key=len)
     keeps_ids = int(np.count_nonzero(shared[:, 0] == shared[:, 1])) == len(small)
-    is_in_doubt = keeps_ids and any(change.may_change_ids for change in changes)
+    is_in_doubt = keeps_ids and left.has_model and right.has_model and any(change.may_change_ids for change in changes)
     example = _counterexample(small, large, _texts(left, right, list(samples), rescored)) if is_in_doubt else None
     added_tokens = [
         pair for pair in paired_added_tokens(left, right) if pair.differing or not (pair.left and pair.right)

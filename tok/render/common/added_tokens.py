@@ -42,4 +42,4 @@ def side_by_side_table(left: Tokenizer, right: Tokenizer, pairings: Sequence[Pai
         )
         for pairing in pairings
     ]
-    return table(["Content", title(left.name), title(right.name)], rows)
+    return tag("div", table(["Token", title(left.name), title(right.name)], rows), class_="fitted")

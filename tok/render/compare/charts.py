@@ -1,5 +1,6 @@
 """The charts of the Compare page."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -38,6 +39,11 @@ def scores_against_each_other(found: Diff, scores: SharedScores) -> go.Figure:
     return figure
 
 
+def _log_axis(largest: int) -> dict[str, object]:
+    """It reads 1, 10, 100, and reaches at least 10, so that it has two labels."""
+    return {"type": "log", "dtick": 1, "tickformat": ",d", "range": [-0.05, math.log10(max(largest, 10)) + 0.05]}
+
+
 def frequency_curves(rows: Sequence[Row]) -> go.Figure:
     figure = _figure("place, from the commonest token", "times it occurs")
     for place, row in enumerate(rows):
@@ -48,5 +54,9 @@ def frequency_curves(rows: Sequence[Row]) -> go.Figure:
             mode="lines",
             line={"color": TOKENIZER_COLOURS[place % 6], "dash": _DASHES[place % 6], "width": 3},
         )
-    figure.update_xaxes(type="log", dtick=1).update_yaxes(type="log")
-    return figure.update_layout(showlegend=True)
+    points = [point for row in rows for point in row.frequency_curve]
+    figure.update_xaxes(_log_axis(max((place for place, _ in points), default=1)))
+    figure.update_yaxes(_log_axis(max((times for _, times in points), default=1)))
+    return figure.update_layout(
+        showlegend=True, legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
+    )

@@ -1,11 +1,11 @@
 """A diff in words, as JSON and as records for a table."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from tok.analysis.compare.diff import Diff, scripts_at
+from tok.analysis.compare.diff import Diff, ScriptCounts, scripts_at
 from tok.analysis.text.fragmentation import Numbers
 from tok.analysis.vocabulary.meanings import meanings
 from tok.core.text.labels import hex_bytes, label
@@ -16,26 +16,46 @@ STATUSES = ("moved", "only left", "only right", "same")
 TOKEN_COLUMNS = ("status", "label", "bytes", "script", "left_id", "right_id")
 
 
-def _on_samples(found: Diff) -> str:
+def _on_samples(found: Diff, title: Callable[[str], str]) -> str:
     if not found.keeps_ids or not any(change.may_change_ids for change in found.pipeline):
         return ""
     if refused := next((side for side in (found.left, found.right) if side.load_error), None):
-        return f" {refused.name} cannot encode, so whether they split texts alike was not tried."
+        return f" {title(refused.name)} cannot encode, so whether they split texts alike was not tried."
     return " No sample text is split differently for that, but another text may be."
 
 
-def verdict_words(found: Diff) -> tuple[str, str]:
-    """A headline, and the sentences that back it up."""
+def _on_bare_config(found: Diff, title: Callable[[str], str]) -> str:
+    """What can be said of the few tokens that it lists."""
+    config, *also_bare = found.bare_configs
+    is_left = config is found.left
+    other, absent = (found.right, len(found.only_left)) if is_left else (found.left, len(found.only_right))
+    same = len(status_ids(found, "same"))
+    parts = {"with the same id": same, "with another id": len(config) - same - absent}
+    held = listed(f"{number:,} {words}" for words, number in parts.items() if number) or "none"
+    lacks = f", and lacks {absent:,}" if 0 < absent < len(config) else ""
+    subject = "Neither has a model file" if also_bare else f"{title(config.name)} is a config with no model file"
+    lister = title(config.name) if also_bare else "it"
+    detail = f" Of the {count(len(config), 'token')} that {lister} lists, {title(other.name)} has {held}{lacks}."
+    return f"{subject}, so the vocabularies cannot be compared yet.{detail if len(config) else ''}"
+
+
+def verdict_words(found: Diff, title: Callable[[str], str] = str) -> tuple[str, str]:
+    """A headline, and the sentences that back it up. `title` gives what to call a tokenizer, from its name."""
+    if found.verdict == "undetermined":
+        return "A model file is needed", _on_bare_config(found, title)
     small, large = sorted((found.left, found.right), key=len)
     flags = [pair for pair in found.added_tokens if pair.differing]
     rest = ([count(len(flags), "added token")] if flags else []) + [change.name for change in found.pipeline]
     caveat = f" They still differ in: {listed(rest, 6)}." if rest else ""
-    caveat += _on_samples(found)
+    caveat += _on_samples(found, title)
     if found.verdict == "identical":
         return "Identical vocabularies", f"All {len(small):,} ids mean the same in both.{caveat}"
     if found.verdict == "extension":
         more = count(len(large) - len(small), "token")
-        return f"An extension by {more}", f"{large.name} keeps every id of {small.name}, and adds {more}.{caveat}"
+        return (
+            f"An extension by {more}",
+            f"{title(large.name)} keeps every id of {title(small.name)}, and adds {more}.{caveat}",
+        )
     if found.counterexample is not None:
         ids = (
             " ".join(map(str, side.encode(found.counterexample, parse_special=False).ids[:12]))
@@ -47,7 +67,7 @@ def verdict_words(found: Diff) -> tuple[str, str]:
         )
     faults = [f"{count(len(found.moved), 'shared token')} moved to another id"] if len(found.moved) else []
     faults += [
-        f"{len(ids):,} only in {side.name}"
+        f"{len(ids):,} only in {title(side.name)}"
         for ids, side in ((found.only_left, found.left), (found.only_right, found.right))
         if len(ids)
     ]
@@ -55,6 +75,11 @@ def verdict_words(found: Diff) -> tuple[str, str]:
         "Incompatible",
         f"A model that was trained with one cannot use the other: {listed(faults) or 'their ids differ'}.",
     )
+
+
+def scripts_by_difference(found: Diff) -> list[ScriptCounts]:
+    """Those with the most tokens that only one side has come first."""
+    return sorted(found.scripts, key=lambda row: -(row.only_left + row.only_right))
 
 
 def status_ids(found: Diff, status: str) -> Numbers:

@@ -18,6 +18,14 @@ def _percent(share: float) -> str:
     return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
 
 
+def whole_percent(share: float) -> str:
+    """
+    >>> whole_percent(0.004), whole_percent(0.25)
+    ('<1%', '25%')
+    """
+    return "<1%" if share < 0.01 else f"{share:.0%}"
+
+
 _whole, _two = "{:,}".format, "{:.2f}".format
 METRICS = {
     "tokens": Metric("Tokens", "All the documents' tokens, with no special token added.", _whole),

@@ -6,20 +6,28 @@ from typing import Any
 
 from tok.analysis.compare.diff import Diff
 from tok.analysis.text.corpus import LOSSY_FROM, Row, relative_costs
+from tok.core.text.wording import count
 from tok.render.common.findings import banner
-from tok.render.common.markup import Html, concat, inline, quiet, table, tag
+from tok.render.common.markup import Html, class_list, concat, inline, quiet, table, tag
 from tok.render.common.running import text_html
-from tok.render.compare.diff_reports import verdict_words
-from tok.render.compare.metrics import LOSSY, METRICS, shown
+from tok.render.compare.diff_reports import scripts_by_difference, verdict_words
+from tok.render.compare.metrics import LOSSY, METRICS, shown, whole_percent
+from tok.render.compare.scrolling import with_scroll_hint
 from tok.sources.titles import title
 
-_BANNERS = {"identical": ("clean", "="), "extension": ("info", "+"), "incompatible": ("error", "✕")}
+_BANNERS = {
+    "identical": ("clean", "="),
+    "extension": ("info", "+"),
+    "incompatible": ("error", "✕"),
+    "undetermined": ("warning", "?"),
+}
 _MOST_SCRIPTS = 8
 _DEAREST = 8
+_LOSES = "⚠ Some of the text is unknown or dropped, which can make a count look better than it is."
 
 
 def verdict(found: Diff) -> Html:
-    (level, mark), (headline, reason) = _BANNERS[found.verdict], verdict_words(found)
+    (level, mark), (headline, reason) = _BANNERS[found.verdict], verdict_words(found, title)
     return banner(level, tag("i", mark, class_="sign", aria_hidden="true"), headline, tag("div", reason))
 
 
@@ -36,12 +44,13 @@ def scripts_table(found: Diff) -> Html:
         return concat(tag("i", class_=f"swatch {colour}"), words)
 
     rows = [row(tag("b", "All"), len(found.only_left), len(found.shared), len(found.only_right))]
-    rows += [row(one.script, one.only_left, one.shared, one.only_right) for one in found.scripts]
+    rows += [row(one.script, one.only_left, one.shared, one.only_right) for one in scripts_by_difference(found)]
     left, right = (f"Only {title(side.name)}" for side in (found.left, found.right))
     headings = ["Script", keyed("c0", left), keyed("both", "Shared"), keyed("c1", right), ""]
     first, rest = (table(headings, part, numeric=(1, 2, 3)) for part in (rows[:_MOST_SCRIPTS], rows[_MOST_SCRIPTS:]))
     more = len(rows) - _MOST_SCRIPTS
-    return concat(first, tag("details", tag("summary", f"{more:,} more scripts"), rest) if more > 0 else "")
+    folded = tag("details", tag("summary", count(more, "more script")), rest) if more > 0 else ""
+    return tag("div", first, folded, class_="fitted by-script")
 
 
 def tokens_table(records: Sequence[Mapping[str, Any]], headings: tuple[str, str]) -> Html:
@@ -53,18 +62,26 @@ def tokens_table(records: Sequence[Mapping[str, Any]], headings: tuple[str, str]
         ]
         for record in records
     ]
-    return table(["Token", "Script", *(f"Id in {name}" for name in headings)], rows, numeric=(2, 3))
+    drawn = table(["Token", "Script", *(f"Id in {name}" for name in headings)], rows, numeric=(2, 3))
+    return tag("div", drawn, class_="fitted")
 
 
 def pipeline_table(found: Diff) -> Html:
     rows = [
         [name, *(tag("code", text_html(side), class_="value") for side in sides)] for name, *sides in found.pipeline
     ]
-    return table(["Part", title(found.left.name), title(found.right.name)], rows)
+    return tag("div", table(["Part", title(found.left.name), title(found.right.name)], rows), class_="fitted")
+
+
+def _loss(row: Row) -> str:
+    """Any loss at all, in words."""
+    if row.lost_rate and (row.lost_rate >= LOSSY_FROM or not row.lossy):
+        return f"loses {whole_percent(row.lost_rate)}"
+    return f"{whole_percent(row.unknown_rate)} unknown" if row.unknown_rate else ""
 
 
 def _warning(row: Row) -> Html:
-    return tag("span", " ⚠", class_="bad", title=LOSSY) if row.lossy else Html("")
+    return tag("small", f"⚠ {_loss(row)}", class_="bad") if _loss(row) else Html("")
 
 
 def metrics_table(rows: Sequence[Row]) -> Html:
@@ -76,12 +93,12 @@ def metrics_table(rows: Sequence[Row]) -> Html:
         ]
         for name, metric in METRICS.items()
     ]
-    drawn = table(["", *(title(row.tokenizer) for row in rows)], lines, numeric=range(1, len(rows) + 1))
-    return concat(drawn, quiet(f"⚠ {LOSSY}") if any(row.lossy for row in rows) else "")
+    drawn = table(["Metric", *(title(row.tokenizer) for row in rows)], lines, numeric=range(1, len(rows) + 1))
+    return concat(with_scroll_hint(drawn), quiet(_LOSES) if any(map(_loss, rows)) else "")
 
 
 def cost_map(rows: Sequence[Row], reference: str) -> Html:
-    """A row for each language. A count that comes of losing text gets no colour, and is never the fewest."""
+    """A row for each language. A count that loses any text is never the fewest, and a `lossy` one gets no colour."""
     costs = dict(zip(((row.tokenizer, row.corpus) for row in rows), relative_costs(rows, reference), strict=True))
     unsound = {row.tokenizer for row in rows if row.corpus == reference and row.lossy}
 
@@ -89,30 +106,31 @@ def cost_map(rows: Sequence[Row], reference: str) -> Html:
         cost = costs[row.tokenizer, row.corpus]
         ratio = "–" if cost is None else f"{cost:.2f}×"
         if row.lossy:
-            lost = row.lost_rate or 0
-            loss = f"loses {lost:.0%}" if lost >= LOSSY_FROM else f"{row.unknown_rate or 0:.0%} unknown"
-            detail = f"{row.tokens:,} · ⚠ {loss}"
+            detail = f"{row.tokens:,} · ⚠ {_loss(row)}"
             return tag("td", tag("s", ratio), tag("small", detail), class_="lossy", title=LOSSY)
         heat = max(-1.0, min(1.0, math.log(cost or 1, _DEAREST)))
         style = f"--hue:{'#d55e00' if heat > 0 else '#56b4e9'};--heat:{abs(heat) * 65:.0f}%"
-        detail = f"{row.tokens:,}" + (" · ★ fewest" if row.tokens == fewest else "")
+        remark = f" · ⚠ {_loss(row)}" if _loss(row) else " · ★ fewest" if row.tokens == fewest else ""
+        detail = f"{row.tokens:,}{remark}"
         return tag("td", tag("b", ratio + ("?" if row.tokenizer in unsound else "")), tag("small", detail), style=style)
 
     lines = []
     for corpus in dict.fromkeys(row.corpus for row in rows):
         own = [row for row in rows if row.corpus == corpus]
-        fewest = min((row.tokens for row in own if not row.lossy), default=None) if own[1:] else None
+        fewest = min((row.tokens for row in own if not _loss(row)), default=None) if own[1:] else None
         lines.append(tag("tr", tag("th", corpus, scope="row"), *(cell(row, fewest) for row in own)))
-    head = tag("tr", tag("th"), *(tag("th", title(name)) for name in dict.fromkeys(row.tokenizer for row in rows)))
+    names = dict.fromkeys(row.tokenizer for row in rows)
+    head = tag("tr", tag("th", "Text"), *(tag("th", title(name)) for name in names))
     notes = [
         f"Each cell gives tokens relative to {reference} under the same tokenizer, and then the count. Orange costs "
-        "more, and blue less.",
-        f"⚠ {LOSSY}" if any(row.lossy for row in rows) else "",
+        "more, and blue less. ★ is the fewest among those that lose nothing.",
+        _LOSES if any(map(_loss, rows)) else "",
+        f"From {LOSSY_FROM:.0%} it is struck out." if any(row.lossy for row in rows) else "",
         f"? This tokenizer loses some of {reference} itself."
         if any(row.tokenizer in unsound and not row.lossy for row in rows)
         else "",
     ]
     return concat(
-        tag("div", tag("table", head, *lines), class_="table heat", tabindex=0),
+        with_scroll_hint(tag("div", tag("table", head, *lines), class_="table heat", tabindex=0)),
         quiet(" ".join(notes)),
     )

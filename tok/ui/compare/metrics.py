@@ -20,19 +20,21 @@ from tok.ui.widgets import components, controls, messages
 from tok.ui.widgets.token_rows import rows_with_export
 
 
-def _choice_and_exports(rows: list[Row], label: str, key: str, *, is_reference: bool) -> str:
+def _chosen_text(rows: list[Row], label: str, key: str) -> str:
     names = list(dict.fromkeys(row.corpus for row in rows))
     english = next((place for place, name in enumerate(names) if name.lower().startswith("en")), 0)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name: str = st.selectbox(label, names, english, width=260, **lasting(key))
-        table = records(rows, name if is_reference else None)
-        controls.exports(
-            key,
-            key,
-            lambda: csv_file(list(table[0]), table),
-            lambda: json.dumps(corpus_json(rows, name if is_reference else None), ensure_ascii=False).encode(),
-        )
+    name: str = st.selectbox(label, names, english, width=260, **lasting(key))
     return name
+
+
+def _exports(rows: list[Row], name: str, reference: str | None = None) -> None:
+    table = records(rows, reference)
+    controls.exports(
+        name,
+        name,
+        lambda: csv_file(list(table[0]), table),
+        lambda: json.dumps(corpus_json(rows, reference), ensure_ascii=False).encode(),
+    )
 
 
 def _closer_look(tokenizers: list[Tokenizer], rows: list[Row]) -> None:
@@ -55,8 +57,10 @@ def _closer_look(tokenizers: list[Tokenizer], rows: list[Row]) -> None:
 def statistics(tokenizers: list[Tokenizer]) -> None:
     if not (rows := measured(tokenizers)):
         return
-    corpus = _choice_and_exports(rows, "Text", "corpus-statistics", is_reference=False)
-    rows = [row for row in rows if row.corpus == corpus]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        corpus = _chosen_text(rows, "Text", "corpus-statistics")
+        rows = [row for row in rows if row.corpus == corpus]
+        _exports(rows, "corpus-statistics")
     components.show(tables.metrics_table(rows), "corpus-table")
     st.subheader("The frequency curve", anchor=False)
     st.caption(
@@ -70,7 +74,9 @@ def statistics(tokenizers: list[Tokenizer]) -> None:
 def costs(tokenizers: list[Tokenizer]) -> None:
     if not (rows := measured(tokenizers)):
         return
-    reference = _choice_and_exports(rows, "Relative to", "language-cost", is_reference=True)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        reference = _chosen_text(rows, "Relative to", "language-cost")
+        _exports(rows, "language-cost", reference)
     with st.container(key="parallel-remark"):
         if len({row.documents for row in rows}) > 1:
             sizes = ", ".join(dict.fromkeys(f"{row.corpus} {row.documents:,}" for row in rows))

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from tok.analysis.compare.losses import lost_text
 from tok.core import limits
 from tok.render.compare import aligned
 from tok.tokenizer import Tokenizer
@@ -23,6 +24,7 @@ def one_text(tokenizers: list[Tokenizer]) -> None:
             with messages.shown_errors():
                 encodings.append((tokenizer, tokenizer.encode(text)))
     if encodings:
-        components.show(aligned.counts(encodings, text), "compare-counts")
+        lost = [lost_text(tokenizer, text, encoding) for tokenizer, encoding in encodings]
+        components.show(aligned.counts(encodings, text, lost), "compare-counts")
         part = part_of(text, "The whole text is counted. This is part")
-        components.show(aligned.aligned(encodings, text, part), "compare-blocks")
+        components.show(aligned.aligned(encodings, text, part, set().union(*lost)), "compare-blocks")

@@ -14,8 +14,8 @@ def chosen_pair(tokenizers: list[Tokenizer]) -> tuple[Tokenizer, Tokenizer] | No
     by_name = {tokenizer.name: tokenizer for tokenizer in tokenizers}
     names = list(by_name)
     if len(names) > 2:
-        with st.container(horizontal=True):
-            left = st.selectbox("Left", names, format_func=title, width=300)
+        with st.container(horizontal=True, wrap=False, width=616):
+            left = st.selectbox("Left", names, format_func=title)
             others = [name for name in names if name != left]
-            names = [left, st.selectbox("Right", others, format_func=title, width=300)]
+            names = [left, st.selectbox("Right", others, format_func=title)]
     return by_name[names[0]], by_name[names[1]]

@@ -6,7 +6,7 @@ import streamlit as st
 
 from tok.analysis.compare.diff import Diff, diff
 from tok.render.common.added_tokens import side_by_side_table
-from tok.render.common.records import csv_file
+from tok.render.common.records import csv_file, json_file
 from tok.render.compare import tables
 from tok.render.compare.charts import scores_against_each_other
 from tok.render.compare.diff_reports import (
@@ -16,7 +16,6 @@ from tok.render.compare.diff_reports import (
     diff_json,
     status_ids,
     token_records,
-    verdict_words,
 )
 from tok.sources.samples import sample_texts
 from tok.sources.titles import title
@@ -25,51 +24,70 @@ from tok.ui.compare.pair import chosen_pair
 from tok.ui.state.session import session
 from tok.ui.widgets import components, controls, messages
 
+_NAMES = {"moved": "Moved", "only left": "Only left", "only right": "Only right", "same": "Same id"}
+
 
 def _tokens(found: Diff) -> None:
     left, right = title(found.left.name), title(found.right.name)
     sizes = {status: len(status_ids(found, status)) for status in STATUSES}
-    names = {"moved": "Moved", "only left": "Only left", "only right": "Only right", "same": "Same id"}
     with st.container(horizontal=True, vertical_alignment="center"):
-        titles = {status: f"{names[status]} ({sizes[status]:,})" for status in STATUSES}
+        titles = {status: f"{_NAMES[status]} ({sizes[status]:,})" for status in STATUSES}
         status = controls.choice("Show", titles, default=next(filter(sizes.get, STATUSES), STATUSES[0]), wrap=True)
         controls.exports(
+            f"diff-{status.replace(' ', '-')}",
             "diff",
-            "diff",
-            lambda: csv_file(TOKEN_COLUMNS, token_records(found)),
-            lambda: json.dumps(diff_json(found), ensure_ascii=False).encode(),
+            lambda: csv_file(TOKEN_COLUMNS, token_records(found, [status])),
+            lambda: json_file(token_records(found, [status])),
+            disabled=not sizes[status],
         )
+    place = st.container()
     window = controls.pager(sizes[status], "diff-page", "token", size=10, of=(left, right, status))
     if sizes[status]:
-        records = list(token_records(found, [status], window))
-        components.show(tables.tokens_table(records, (left, right)), "diff-tokens")
+        with place:
+            records = list(token_records(found, [status], window))
+            components.show(tables.tokens_table(records, (left, right)), "diff-tokens")
+    st.caption(
+        "Tokens are matched by what they mean, however a file spells them: “▁the”, “Ġthe” and WordPiece's “the” "
+        "are one token. One that has moved is in both, with different ids."
+    )
+
+
+def _added_tokens(found: Diff) -> None:
+    if pairings := found.added_tokens:
+        st.subheader("Special and added tokens that differ", anchor=False)
+        window = controls.pager(len(pairings), "diff-added", "token", size=10, of=(found.left.name, found.right.name))
+        components.show(side_by_side_table(found.left, found.right, pairings[window]), "diff-added-table")
+
+
+def _details(found: Diff) -> None:
+    """What differs comes before what is shared."""
+    has_same_tokens = not (len(found.moved) or len(found.only_left) or len(found.only_right))
+    if not has_same_tokens:
+        _tokens(found)
+    _added_tokens(found)
+    if found.pipeline:
+        st.subheader("Other differences", anchor=False)
+        components.show(tables.pipeline_table(found), "diff-pipeline")
+    if has_same_tokens:
+        st.subheader("The tokens", anchor=False)
+        _tokens(found)
+    st.subheader("By script", anchor=False)
+    components.show(tables.scripts_table(found), "diff-scripts")
+    st.subheader("Scores of the shared tokens", anchor=False)
+    st.caption(correlation_words(found) + (" At 1, both put them in the same order." if found.scores else ""))
+    if found.scores:
+        components.chart(scores_against_each_other(found, found.scores))
 
 
 @messages.fragment
 def vocabularies(tokenizers: list[Tokenizer]) -> None:
     if (pair := chosen_pair(tokenizers)) is None:
         return
-    left, right = pair
     with st.spinner("Matching the tokens…"):
-        found = session().remember("diff", diff, left, right, sample_texts())
-    st.caption(
-        f"**{verdict_words(found)[0]}**, as set out below. "
-        "Tokens are matched by what they mean, however a file spells them: “▁the”, “Ġthe” and WordPiece's “the” "
-        "are one token."
-    )
-    components.show(tables.scripts_table(found), "diff-scripts")
-    st.subheader("The tokens", anchor=False)
-    _tokens(found)
-    if found.added_tokens:
-        st.subheader("Special and added tokens that differ", anchor=False)
-        window = controls.pager(len(found.added_tokens), "diff-added", "token", size=8, of=(left.name, right.name))
-        components.show(side_by_side_table(left, right, found.added_tokens[window]), "diff-added-table")
-    if found.pipeline:
-        st.subheader("Other differences", anchor=False)
-        components.show(tables.pipeline_table(found), "diff-pipeline")
-    st.subheader("Scores of the shared tokens", anchor=False)
-    st.caption(correlation_words(found) + (" At 1, both put them in the same order." if found.scores else ""))
-    if found.scores:
-        components.chart(scores_against_each_other(found, found.scores))
-    st.subheader("Verdict", anchor=False)
+        found = session().remember("diff", diff, *pair, sample_texts())
     components.show(tables.verdict(found), "diff-verdict")
+    if found.bare_configs:  # Any count would only say how much of the vocabulary the config leaves out.
+        _added_tokens(found)
+    else:
+        _details(found)
+    controls.download("The whole diff", lambda: json.dumps(diff_json(found), ensure_ascii=False), "diff.json")

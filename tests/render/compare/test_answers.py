@@ -1,0 +1,92 @@
+import html
+import re
+
+import pytest
+
+import tok
+from tests.checks.planted import bytes_bpe, chars
+from tests.support import MBERT, XLMR, from_content, loaded
+from tok.analysis.compare.diff import diff
+from tok.analysis.compare.losses import lost_text
+from tok.analysis.text.corpus import measure
+from tok.render.compare import aligned, tables
+from tok.render.compare.charts import frequency_curves
+from tok.render.compare.diff_reports import verdict_words
+
+
+def plain(markup):
+    return html.unescape(re.sub("<[^>]+>", "", markup)).replace("\u00a0", " ")
+
+
+def remarks(text, *tokenizers):
+    encodings = [(tokenizer, tokenizer.encode(text)) for tokenizer in tokenizers]
+    drawn = aligned.counts(encodings, text, [lost_text(each, text, encoding) for each, encoding in encodings])
+    return list(map(plain, re.findall("</b> (.*?)</div>", drawn)))
+
+
+def test_one_unknown_dash_in_a_long_text_costs_bert_its_star():
+    text = "It has 120–160 species. " + "The people of the city are here. " * 10
+    assert remarks(text, loaded(MBERT), tok.load("supernova-nepali")) == ["⚠ loses <1%: –", "★ fewest with no loss"]
+
+
+@pytest.mark.parametrize("text", ["", " \n"])
+def test_a_blank_text_stars_nobody(text):
+    assert "★" not in "".join(remarks(text, *map(tok.load, ("demo-bpe", "demo-unigram", "demo-wordpiece"))))
+
+
+def test_the_star_needs_someone_to_beat():
+    merged, unmerged = from_content(bytes_bpe(["ab"], ["a b"])), from_content(bytes_bpe())
+    assert remarks("ab", merged, unmerged) == ["★ fewest", ""]
+    assert remarks("ba", merged, unmerged) == ["", ""]
+    assert remarks("ab", merged) == [""]
+
+
+def half_of_e_acute():
+    model = bytes_bpe(["?!"], alphabet="aÃ")
+    model["model"]["unk_token"] = "?!"
+    return model
+
+
+@pytest.mark.parametrize(
+    ("model", "text", "lost"),
+    [
+        (chars("a"), "aba", ["b"]),
+        ("[UNK]\n[CLS]\n[SEP]\na\n", "a [UNK] A\na", []),
+        (half_of_e_acute(), "aé", ["é"]),
+    ],
+)
+def test_what_counts_as_lost(model, text, lost):
+    tokenizer = from_content(model)
+    assert lost_text(tokenizer, text, tokenizer.encode(text)) == lost
+
+
+def test_the_smallest_loss_in_a_corpus_is_marked_and_gets_no_star():
+    pair = [from_content(chars("a"), name="dropper"), from_content(bytes_bpe(), name="bytes")]
+    rows = measure(pair, "text", ["a" * 999 + "b"])
+    assert re.findall(r"<small>(.*?)</small>", html.unescape(tables.cost_map(rows, "text"))) == [
+        "999 · ⚠ loses <1%",
+        "1,000 · ★ fewest",
+    ]
+    assert "999⚠ loses <1%" in plain(tables.metrics_table(rows))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_bare_config_is_judged_only_on_the_tokens_that_it_lists(order):
+    headline, reason = verdict_words(diff(*[loaded(XLMR), tok.load("xlmr-language-tags")][::order]))
+    assert headline == "A model file is needed"
+    assert reason.endswith(f"Of the 15 tokens that it lists, {XLMR} has 5 with the same id, and lacks 10.")
+
+
+def test_the_scripts_that_differ_are_on_top():
+    found = diff(from_content(bytes_bpe()), from_content(bytes_bpe(tokens=[("<a>", {})])))
+    assert list(map(plain, re.findall("<tr><td>(.*?)</td>", tables.scripts_table(found))))[:2] == [
+        "All",
+        "Special or added",
+    ]
+
+
+def test_both_log_axes_have_a_label_at_each_power_of_ten_alone():
+    layout = frequency_curves(measure([from_content(bytes_bpe())], "text", ["aab"])).layout
+    for axis in (layout.xaxis, layout.yaxis):
+        assert (axis.type, axis.dtick) == ("log", 1)
+        assert axis.range[0] <= 0 < 1 <= axis.range[1]
