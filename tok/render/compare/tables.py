@@ -8,7 +8,7 @@ from tok.analysis.compare.diff import Diff
 from tok.analysis.text.corpus import LOSSY_FROM, Row, relative_costs
 from tok.core.text.wording import count
 from tok.render.common.findings import banner
-from tok.render.common.markup import Html, class_list, concat, inline, quiet, table, tag
+from tok.render.common.markup import Html, concat, inline, quiet, table, tag
 from tok.render.common.running import text_html
 from tok.render.compare.diff_reports import scripts_by_difference, verdict_words
 from tok.render.compare.metrics import LOSSY, METRICS, shown, whole_percent
