@@ -6,14 +6,13 @@ until it first needs a later one, and there it stops.
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from tok.core.encoding import Word
 from tok.explain.bpe.tree import MergeTrace, add_word, merge_word
-from tok.explain.bpe.variants import variant_of
+from tok.explain.bpe.variants import Leaf, variant_of
 from tok.explain.trace import in_merge_order, verify
 from tok.tokenizer import Tokenizer, cached
 
@@ -52,16 +51,25 @@ def _sorted_ranks(tokenizer: Tokenizer) -> list[int]:
     return sorted(tokenizer.ranks.values())
 
 
-def _word_lifespans(
-    tokenizer: Tokenizer, word: Word, needed: Callable[[int | None], int], never: int
-) -> Iterator[Lifespan]:
-    if word.added_id is not None:
-        yield Lifespan(word.added_id, tokenizer.bytes_of(word.added_id), 0, never)
-        return
-    variant, trace = variant_of(tokenizer), MergeTrace()
-    add_word(trace, tokenizer, variant, merge_word(tokenizer, variant, variant.leaves(word.text)))
-    end = never
-    if (whole := variant.whole_word(word.text)) and len(trace.leaves) > 1:  # A look-up wins as soon as it is there.
+def _merge_ranks(tokenizer: Tokenizer) -> Sequence[int]:
+    """A format with no list of merges has one for each token of two or more symbols, in order of rank or score."""
+    return range(len(tokenizer.merges)) if tokenizer.merges is not None else _sorted_ranks(tokenizer)
+
+
+def _lifelong(tokenizer: Tokenizer, token_id: int) -> Lifespan:
+    return Lifespan(token_id, tokenizer.bytes_of(token_id), 0, len(_merge_ranks(tokenizer)) + 1)
+
+
+def _lifespans(tokenizer: Tokenizer, leaves: list[Leaf], whole: Leaf | None) -> Iterator[Lifespan]:
+    """Of the word that starts as `leaves`. `whole` is the token that takes it at once, if one does."""
+    variant, trace, ranks = variant_of(tokenizer), MergeTrace(), _merge_ranks(tokenizer)
+
+    def needed(rank: int | None) -> int:
+        return len(ranks) if rank is None else min(len(ranks), bisect_left(ranks, rank) + 1)
+
+    add_word(trace, tokenizer, variant, merge_word(tokenizer, variant, leaves))
+    end = never = len(ranks) + 1
+    if whole and len(trace.leaves) > 1:  # A look-up wins as soon as it is there.
         end = needed(None if whole.id is None else tokenizer.ranks.get(whole.id))
         yield Lifespan(whole.id, whole.data, end, never)
     appears, disappears = dict.fromkeys(trace.leaves, 0), {}
@@ -73,19 +81,23 @@ def _word_lifespans(
 
 
 def growth(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> Growth:
-    """A format with no list of merges has one for each token of two or more symbols, in order of rank or score."""
     tokenizer = in_merge_order(tokenizer)
-    variant_of(tokenizer)
-    listed = tokenizer.merges
-    ranks = range(len(listed)) if listed is not None else _sorted_ranks(tokenizer)
-
-    def needed(rank: int | None) -> int:
-        return len(ranks) if rank is None else min(len(ranks), bisect_left(ranks, rank) + 1)
-
-    words = tokenizer.words(text, parse_special)
-    found = Growth(
-        len(ranks),
-        [lifespan for word in words for lifespan in _word_lifespans(tokenizer, word, needed, len(ranks) + 1)],
-    )
+    variant = variant_of(tokenizer)
+    found = Growth(len(_merge_ranks(tokenizer)), [])
+    for word in tokenizer.words(text, parse_special):
+        if word.added_id is None:
+            found.lifespans.extend(_lifespans(tokenizer, variant.leaves(word.text), variant.whole_word(word.text)))
+        else:
+            found.lifespans.append(_lifelong(tokenizer, word.added_id))
     verify([lifespan.id for lifespan in found.at(found.merges)], tokenizer, text, parse_special)
     return found
+
+
+def token_growth(tokenizer: Tokenizer, token_id: int) -> Growth:
+    """Of one token's own bytes, which need not be a text. It ends in the tokens that `trace_token` does."""
+    tokenizer = in_merge_order(tokenizer)
+    variant, merges = variant_of(tokenizer), len(_merge_ranks(tokenizer))
+    piece = tokenizer.vocabulary.piece_of(token_id)
+    if tokenizer.token(token_id).kind != "normal" or piece is None:
+        return Growth(merges, [_lifelong(tokenizer, token_id)])
+    return Growth(merges, list(_lifespans(tokenizer, variant.leaves_of_piece(piece), variant.whole_word(piece))))
