@@ -13,6 +13,7 @@ import streamlit as st
 
 from tok.core.progress import Progress, silent
 from tok.core.settings import SETTING_NAMES, Settings
+from tok.core.spec import MODES
 from tok.sources.load import with_settings
 from tok.tokenizer import Tokenizer
 from tok.ui.state.live import Channel
@@ -99,6 +100,13 @@ class Session:
     def open_tree(self, token_id: int | None) -> None:
         """Go to the Merge trees page in merge order, and draw this token or, with None, that page's text."""
         self.workspace.tree_token, self.workspace.tree_mode, self.going_to = token_id, "bpe", "merges"
+
+    def open_word(self, word: str, mode: str, focus: int) -> None:
+        """Go to the Merge trees page, and draw this word in that mode, at the token whose position is `focus`."""
+        self.open_tree(None)
+        self.workspace.tree_text.swap_in(word)
+        self.workspace.tree_mode = mode if mode in MODES else "bpe"
+        self.workspace.tree_focus = None if mode == "bpe" else focus
 
 
 def session() -> Session:

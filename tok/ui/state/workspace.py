@@ -74,7 +74,9 @@ class Workspace:
     tree_mode: str = "bpe"
     """Merge trees start in merge order, whichever mode the other pages are in."""
     tree_token: int | None = None
-    """The token whose tree is shown, in place of the text's."""
+    """The token whose tree is shown. The text box then holds that token's text."""
+    tree_focus: int | None = None
+    """The position, among the text's tokens, of the one whose lattice or search is to open next."""
     check_text: Draft = field(default_factory=lambda: Draft(""))
     chat: dict[int, ChatTurn] = field(default_factory=_opening_chat)
     templates: dict[str, Draft] = field(default_factory=dict)
@@ -159,6 +161,13 @@ class Workspace:
 
     def show_tree_text(self) -> None:
         self.tree_token = None
+
+    def draw_tokenized_text(self) -> None:
+        """Bring the Tokenize page's text to Merge trees, with the tokenizer that split it there."""
+        if not self.has_chosen:
+            self.activate(_USUAL_START)
+        self.tree_text.swap_in(self.text.text)
+        self.show_tree_text()
 
     def compare(self, names: list[str]) -> None:
         self.compared, self.charted = list(names), list(names)
