@@ -102,6 +102,7 @@ def test_a_config_offers_to_attach_its_model_file(visit, online_server):
     expect(user.ids).to_have_text("250002 no id no id no id no id")
     user.button("Attach").click()
     expect(user.about).to_contain_text("250,012 tokens", timeout=120_000)
+    user.press("Options")
     user.press("Add special tokens")
     expect(user.ids).to_have_text("0 250002 65793 2")
 
@@ -178,7 +179,7 @@ def test_a_setting_is_changed_for_one_visitor_and_travels_in_a_link(visit):
     user.button("Apply").click()
     expect(user.ids).to_have_text("no id 7")
     expect(user.notes).to_contain_text("You chose: dummy prefix off")
-    user.main.get_by_test_id("stPopoverButton").click()
+    user.main.get_by_role("button", name="Share").click()
     expect(user.page.get_by_test_id("stPopoverBody")).to_contain_text("dummy_prefix=false")
     expect(visit(tokenizer="skyer-vocab", text="the").ids).to_have_text("11")
     expect(visit(tokenizer="skyer-vocab", text="the", dummy_prefix="false").ids).to_have_text("no id 7")

@@ -15,7 +15,7 @@ def test_typing_needs_no_rerun_and_the_rest_of_the_app_has_the_text(visit):
     # The components' scripts and the ids' font load after the run has ended, and are no part of typing.
     expect(user.running).to_have_text("a")
     expect(user.about).to_be_visible()
-    expect(user.main.get_by_placeholder("[270, 32, 283]")).to_be_visible()
+    expect(user.main.get_by_text("Turn ids back into text")).to_be_visible()
     user.page.evaluate("document.fonts.ready.then(() => null)")
     user.page.wait_for_load_state("networkidle")
     sent = []
