@@ -1,15 +1,20 @@
 import json
 import math
 
+import pandas as pd
 import pytest
+import regex
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
 import tok
-from tests.support import GPT2, LLAMA2, SKYER, XLMR, added, bpe_json, entries_of, from_content, hub_file, loaded
+from tests.support import GPT2, LLAMA2, SKYER, XLMR, added, bpe_json, entries_of, from_content, hub_file, loaded, texts
 from tok.analysis.vocabulary import entries as entries_module
 from tok.analysis.vocabulary.added_tokens import id_map, paired_added_tokens
 from tok.analysis.vocabulary.entries import entries, search
 from tok.analysis.vocabulary.merge_list import built_from, merge_list, search_merges
 from tok.analysis.vocabulary.scores import first_of_each_script, scores, summary
+from tok.core.text.labels import from_label, label
 from tok.core.token import TokenRef
 from tok.sources.builtin import BUILT_INS
 
@@ -38,6 +43,44 @@ def test_the_table_agrees_with_token(source):
 )
 def test_search(query, by, ids):
     assert search(entries(loaded("supernova-nepali")), query, by)["id"].tolist() == ids
+
+
+@pytest.mark.parametrize(
+    ("query", "by", "ids"),
+    [
+        ("^␣the", "regex", [0, 1]),
+        ("[↵⇥]$", "regex", [3, 4]),
+        ("(?x) ^␣ the $", "regex", [0]),
+        ("^‹E0 A4›$", "regex", [5]),
+        ("‹ZWJ›|␛", "regex", [7, 8]),
+        ("^‹2E›", "regex", []),
+        ("a‹ZWJ›", "text", [7]),
+        ("‹e0 a4›", "text", [5, 6]),
+        ("‹E0 A4›", "hex", [5, 6]),
+        ("◌ा", "text", [6]),
+        ("␣x", "text", [9]),
+        ("‹U+2028›", "text", [10]),
+        ("‹U+D800›", "text", []),
+        ("‹empty›", "text", []),
+    ],
+)
+def test_a_search_understands_labels(query, by, ids):
+    tokens = [b" the", b" they", b"the", b"a\n", b"\t", b"\xe0\xa4"]
+    tokens += [text.encode() for text in ("ा", "a\u200d", "\x1b", "␣x", "\u2028")]
+    table = pd.DataFrame({"id": range(len(tokens)), "bytes": tokens, "piece": ""})
+    assert search(table, query, by)["id"].tolist() == ids
+
+
+def test_a_regex_with_a_shown_space_finds_what_the_file_of_gpt2_has():
+    with open(hub_file(GPT2, "vocab.json"), encoding="utf-8") as stream:  # noqa: PTH123
+        expected = [token_id for piece, token_id in json.load(stream).items() if piece.startswith("Ġthe")]
+    assert search(entries(loaded(GPT2)), "^␣the", "regex")["id"].tolist() == sorted(expected)
+
+
+@given(st.binary(max_size=8) | texts.map(str.encode))
+def test_a_label_leads_back_to_its_bytes(data):
+    assume(not regex.search("[␀-␣⇥↵‹◌]", data.decode("utf-8", "replace")))
+    assert from_label(label(data)) == data
 
 
 def test_the_files_own_spelling_finds_a_token():

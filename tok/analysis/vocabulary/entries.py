@@ -10,7 +10,7 @@ import regex
 
 from tok.analysis.vocabulary.scripts import MARKUP, scripts_of
 from tok.core.errors import TokError
-from tok.core.text.labels import from_symbols
+from tok.core.text.labels import from_label, pattern_from_label
 from tok.core.text.patterns import compile_pattern
 from tok.core.text.wording import echoed
 from tok.tokenizer import Tokenizer, cached
@@ -69,7 +69,7 @@ def entries(tokenizer: Tokenizer) -> pd.DataFrame:
 
 
 def search(frame: pd.DataFrame, query: str, by: SearchBy) -> pd.DataFrame:
-    """The rows of `entries` that match. For text and hex, exact matches come first."""
+    """The rows of `entries` that match a query, which may be a label. For text and hex, exact matches come first."""
     if not (query if by in ("text", "regex") else query.strip()):
         return frame
     if by == "id":
@@ -77,12 +77,15 @@ def search(frame: pd.DataFrame, query: str, by: SearchBy) -> pd.DataFrame:
     tokens = frame["bytes"].tolist()
     if by == "regex":
         return frame[_regex_mask(tokens, query)]
-    needle = _hex(query) if by == "hex" else from_symbols(query).encode()
-    mask = np.array([needle in token for token in tokens], dtype=bool)
+    # A token may hold the very characters of a label, such as a real "␣".
+    needles = {_hex(query)} if by == "hex" else {from_label(query), query.encode("utf-8", "replace")}
+    mask = np.zeros(len(tokens), dtype=bool)
+    for needle in needles:
+        mask |= np.array([needle in token if needle else not token for token in tokens], dtype=bool)
     if by == "text":  # The file's own spelling finds a token too: "Ġthe", "##ing".
         mask |= frame["piece"].to_numpy() == query
     found = frame[mask]
-    return found.iloc[np.argsort([token != needle for token in found["bytes"]], kind="stable")]
+    return found.iloc[np.argsort([token not in needles for token in found["bytes"]], kind="stable")]
 
 
 def _id_mask(ids: np.ndarray, query: str) -> np.ndarray:
@@ -103,7 +106,8 @@ def _hex(query: str) -> bytes:
 
 
 def _regex_mask(tokens: list[bytes], query: str) -> np.ndarray:
-    pattern = compile_pattern(query)
+    compile_pattern(query)  # So that an error quotes what was typed.
+    pattern = compile_pattern(pattern_from_label(query))
     deadline = time.monotonic() + _SEARCH_SECONDS
     try:
         found = [

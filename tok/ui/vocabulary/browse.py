@@ -12,7 +12,7 @@ from tok.ui.widgets import controls, messages
 from tok.ui.widgets.findings import token_findings
 from tok.ui.widgets.token_rows import rows_with_export
 
-_EXAMPLES: dict[SearchBy, str] = {"text": "नेप", "regex": r"^ \p{Lu}.*ing$", "id": "270, or 256-300", "hex": "E0 A4"}
+_EXAMPLES: dict[SearchBy, str] = {"text": "नेप", "regex": r"^␣\p{Lu}.*ing$", "id": "270, or 256-300", "hex": "E0 A4"}
 # Each order's column, and whether it ascends.
 _ORDERS = {
     "Id": ("id", True),
