@@ -2,11 +2,9 @@
 
 import streamlit as st
 
-from tok.ui.merges import scene, tree
+from tok.ui.merges import inputs, scene, tree
 from tok.ui.state.session import session, widget_value, workspace
 from tok.ui.widgets import controls, messages
-from tok.ui.widgets.excerpts import PART_CHARACTERS
-from tok.ui.widgets.vocabulary_size import vocabulary_size
 
 _SENTENCES = {
     "bpe": "BPE joins two neighbours at a time, in a fixed order, until no merge applies.",
@@ -25,7 +23,7 @@ def live() -> None:
         "Merge trees", _SENTENCES.get(tokenizer.algorithm, "This tokenizer has no merges. It looks each token up.")
     )
     has_merges = tokenizer.algorithm == "bpe"
-    tree.inputs(tokenizer)
+    inputs.inputs(tokenizer)
     messages.guesses(tokenizer)
     with st.container(), messages.shown_errors():
         if controls.can_encode(tokenizer):
@@ -37,7 +35,7 @@ def live() -> None:
         size = st.expander("This text with a smaller vocabulary", key="tree-sizes", on_change="rerun")
         if size.open and not tokenizer.load_error:
             with size, messages.shown_errors():
-                vocabulary_size(tokenizer, space.tree_text.text[:PART_CHARACTERS])
+                tree.smaller_vocabulary(tokenizer)
         tree.all_merges(tokenizer)
     elif tokenizer.algorithm not in _SENTENCES and not tokenizer.load_error:
         controls.offer("To see tokens built from their parts, pick a BPE tokenizer.", "supernova-nepali")

@@ -1,7 +1,8 @@
 // Steps through a lattice or a greedy search. Each element lists its own states, as in "0:later 3:now 4:".
 
 const LARGEST_SCALE = 1.35;
-const SMALLEST_SCALE = 0.7;
+// The scores are 13 px, and stay over 12.
+const SMALLEST_SCALE = 0.93;
 
 export default liveComponent(".tok-scene", update);
 
@@ -16,14 +17,16 @@ function update(root, data, send) {
   if (hadFocus) root.querySelector("[aria-pressed=true]")?.focus();
   root.querySelector("div.bar").hidden = data.sentences.length === 1;
   root.stepper ??= new Stepper(root, (step, moved) => draw(root, step, moved));
+  if (!root.observer) (root.observer = new ResizeObserver(() => hintAtMore(root))).observe(stage);
   if (isNew) {
     const svg = stage.querySelector("svg");
     const { width, height } = svg.viewBox.baseVal;
     const scale = Math.min(LARGEST_SCALE, Math.max(1, 330 / height));
     Object.assign(svg.style, { width: "100%", height: "auto", maxWidth: `${width * scale}px`, minWidth: `${width * SMALLEST_SCALE}px` });
     root.stepper.reset(data.sentences.length - 1, data.resting);
+    hintAtMore(root);
   }
-  root.querySelector("[data-do=svg]").onclick = () => save(new Blob([data.svg], { type: "image/svg+xml" }), `${data.file}.svg`);
+  root.querySelector("[data-do=svg]").onclick = () => save(svgFile(stage.querySelector("svg")), `${data.file}.svg`);
   root.querySelector("[data-part=picker]").onclick = (event) => {
     const place = event.target.closest("[data-send]")?.dataset.send;
     if (place) send({ pick: Number(place) });

@@ -2,6 +2,8 @@
 // Nodes are numbered leaves first, so merge n (from 1) makes node `leaves + n - 1`.
 
 const SMALLEST_READABLE = 0.85;
+// A player that is narrower than this gets the tree that was laid out for phones, and never shrinks it.
+const NARROW = 600;
 const LARGEST_AUTOMATIC = 1.3;
 const LARGEST_CANVAS = 16000;
 
@@ -27,14 +29,21 @@ class Player {
       this.stage.scrollLeft = ((event.clientX - left) / width) * this.stage.scrollWidth - this.stage.clientWidth / 2;
     };
     this.stage.onscroll = () => this.drawOverview();
-    new ResizeObserver(() => this.data && !this.zoomed && this.autoZoom()).observe(root);
+    new ResizeObserver(() => {
+      if (!this.data || !root.clientWidth) return;
+      this.update(this.data, this.send);
+      if (!this.zoomed && this.fitted !== `${root.clientWidth} ${window.innerHeight}`) this.autoZoom();
+    }).observe(root);
   }
 
   update(data, send) {
-    const isNew = data.svg !== this.data?.svg;
-    Object.assign(this, { data, send });
-    if (isNew) {
-      this.stage.innerHTML = data.svg;
+    const isNarrow = (this.root.clientWidth || window.innerWidth) < NARROW;
+    const picture = (isNarrow && data.narrowSvg) || data.svg;
+    const [isNewTree, isNewPicture] = [data.svg !== this.data?.svg, picture !== this.picture];
+    Object.assign(this, { data, send, isNarrow, picture });
+    this.root.classList.toggle("narrow", isNarrow);
+    if (isNewPicture) {
+      this.stage.innerHTML = picture;
       this.svg = this.find("svg.tok-tree");
       this.nodes = [...this.svg.querySelectorAll("[data-node]")];
       this.edges = [...this.svg.querySelectorAll("[data-edge]")];
@@ -44,7 +53,7 @@ class Player {
       this.find(".summary").textContent = data.summary;
       this.zoomed = false;
       this.cursor = this.nodes.indexOf(this.find(".root"));
-      this.stepper.reset(data.merges.length, data.merges.length);
+      this.stepper.reset(data.merges.length, isNewTree ? data.merges.length : this.step);
       this.autoZoom();
     }
     this.showCard();
@@ -53,7 +62,7 @@ class Player {
   // Steps
 
   draw(step, follow) {
-    const { leaves, merges, sentences } = this.data;
+    const { leaves, merges, sentences, caption } = this.data;
     this.step = step;
     const made = step ? leaves + step - 1 : null;
     const parts = follow && step ? merges[step - 1] : [];
@@ -67,7 +76,7 @@ class Player {
       edge.classList.toggle("now", follow && n === step - 1);
     });
     this.find(".progress").textContent = step || !merges.length ? `Merge ${step} of ${merges.length}` : "Start";
-    this.find(".sentence").innerHTML = sentences[step];
+    this.find(".sentence").innerHTML = (!follow && step === merges.length && caption) || sentences[step];
     this.drawRow(follow ? made : null);
     if (follow) this.reveal(this.nodes[made ?? 0]);
   }
@@ -107,6 +116,7 @@ class Player {
     this.svg.style.height = `${this.size.height * this.scale}px`;
     this.stage.scrollLeft = middle * this.stage.scrollWidth - this.stage.clientWidth / 2;
     this.drawOverview();
+    hintAtMore(this.root);
   }
 
   // A tree that is far wider than the window gets a strip that shows all of it, and which part is in view.
@@ -119,14 +129,17 @@ class Player {
 
   // Fit the window where the labels stay readable. Otherwise scroll, with the first token in view.
   autoZoom() {
-    this.zoom(SMALLEST_READABLE);
+    this.fitted = `${this.root.clientWidth} ${window.innerHeight}`;
+    const smallest = this.isNarrow ? 1 : SMALLEST_READABLE;
+    this.zoom(smallest);
     const scrolled = document.fullscreenElement ? 0 : (this.root.closest("[data-testid=stMain]")?.scrollTop ?? 0);
     // In a lesson, the player is scrolled up to just under the header.
     const above = this.root.closest("[role=tabpanel]") ? this.root.getBoundingClientRect().top - 64 : -scrolled;
     const room = window.innerHeight - (this.stage.getBoundingClientRect().top - above) - 12;
     const fitting = Math.min((this.root.clientWidth - 4) / this.size.width, room / this.size.height);
-    this.zoom(Math.max(SMALLEST_READABLE, Math.min(document.fullscreenElement ? 3 : LARGEST_AUTOMATIC, fitting)));
-    this.stage.style.maxHeight = `${Math.max(room + 4, 300)}px`;
+    const largest = document.fullscreenElement ? 3 : this.isNarrow ? 1.05 : LARGEST_AUTOMATIC;
+    this.stage.style.maxHeight = `${Math.max(room + 4, this.isNarrow ? 440 : 300)}px`;
+    this.zoom(Math.max(smallest, Math.min(largest, fitting)));
     this.stage.scrollTo(0, 0);
     this.reveal(this.find(".root"), "instant");
   }
@@ -210,14 +223,10 @@ class Player {
       fit: () => rescale(Math.min(LARGEST_AUTOMATIC, (this.root.clientWidth - 4) / this.size.width)),
       full: () => (document.fullscreenElement ? document.exitFullscreen() : this.root.requestFullscreen()),
       close: () => this.send({ pick: null }),
-      svg: () => save(this.file(), `${this.data.file}.svg`),
-      png: async () => save(await toPng(this.file(), this.size), `${this.data.file}.png`),
+      svg: () => save(svgFile(this.svg), `${this.data.file}.svg`),
+      png: async () => save(await toPng(svgFile(this.svg), this.size), `${this.data.file}.png`),
     };
     actions[target.dataset.do]?.();
-  }
-
-  file() {
-    return new Blob([this.data.svg], { type: "image/svg+xml;charset=utf-8" });
   }
 }
 

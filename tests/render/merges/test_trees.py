@@ -8,7 +8,7 @@ from tests.support import HOSTILE, from_content, hostile_json, loaded, texts
 from tok.explain.scenes import scenes
 from tok.explain.trace import merge_trace
 from tok.render.merges.scene_svg import scenes_svg
-from tok.render.merges.tree_layout import NODE_HEIGHT, characters, lay_out
+from tok.render.merges.tree_layout import NARROW, NODE_HEIGHT, Style, characters, lay_out
 from tok.render.merges.tree_story import sentences
 from tok.render.merges.tree_svg import tree_svg
 from tok.render.merges.tree_text import tree_lines
@@ -19,18 +19,19 @@ def test_bytes_are_grouped_under_the_characters_that_they_spell():
     assert [(c.bytes.decode(), c.end - c.start) for c in spelled] == [("a", 1), ("न", 3), ("े", 3), ("प", 3), ("😀", 4)]
 
 
+@pytest.mark.parametrize("style", [Style(wrap=500), NARROW])
 @pytest.mark.parametrize("source", ["supernova-nepali", "skyer-vocab"])
-def test_nodes_never_overlap_or_leave_the_picture(source):
+def test_nodes_never_overlap_or_leave_the_picture(source, style):
     @given(texts)
     def holds(text):
         trace = merge_trace(loaded(source), text)
-        layout = lay_out(trace, wrap=500)
+        layout = lay_out(trace, style)
         for box in layout.boxes.values():
             assert 0 <= box.x - box.width / 2 < box.x + box.width / 2 <= layout.width
             assert 0 <= box.y <= layout.height - NODE_HEIGHT
         for a, b in combinations(layout.boxes.values(), 2):
             assert abs(a.y - b.y) >= NODE_HEIGHT or abs(a.x - b.x) >= (a.width + b.width) / 2
-        nodes = ElementTree.fromstring(tree_svg(trace)).findall(".//*[@data-token-id]")
+        nodes = ElementTree.fromstring(tree_svg(trace, style)).findall(".//*[@data-token-id]")
         assert len(nodes) == len(trace.leaves) + len(trace.steps)
 
     holds()

@@ -5,10 +5,12 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support import GPT2
+from tests.ui.merges.measuring import smallest_svg_text
 
 
 def test_it_opens_on_nepal_with_the_whole_tree_in_view(visit):
-    user = visit("merges")
+    user = visit("merges", tokenizer=[])
+    user.page.set_viewport_size({"width": 1366, "height": 768})
     expect(user.editor).to_have_value("नेपाल")
     expect(user.main.locator(".node.leaf")).to_have_count(15)
     expect(user.main.locator(".node.merge")).to_have_count(14)
@@ -16,6 +18,13 @@ def test_it_opens_on_nepal_with_the_whole_tree_in_view(visit):
     expect(user.roots.locator("text")).to_have_text(["नेपाल", "id 270", "rank 14"])
     for node in (user.roots, user.nodes.first):
         expect(node).to_be_in_viewport(ratio=1)
+    user.page.set_viewport_size({"width": 390, "height": 844})
+    expect(user.sidebar).not_to_be_in_viewport()
+    expect(user.main.locator(".node .bare")).to_have_count(28)
+    picture = user.main.locator("svg.tok-tree")
+    expect(picture).to_be_in_viewport(ratio=1)
+    assert picture.bounding_box()["y"] <= 420
+    assert smallest_svg_text(user) >= 12
 
 
 def test_the_steps_replay_the_merges_in_order(visit):
@@ -61,9 +70,12 @@ def test_quick_typing_does_not_bring_a_tokens_tree_back(visit):
         box.fill("616")
         box.press("Enter")
         expect(user.roots).to_have_attribute("data-token-id", "616")
+        expect(user.editor).to_have_value("有限公司")
+        user.editor.press("ControlOrMeta+a")
         user.editor.press_sequentially("the", delay=delay)
         expect(user.roots).to_have_attribute("data-token-id", "11")
         expect(box).to_have_value("")
+        expect(user.editor).to_have_value("the")
 
 
 def test_any_token_by_id_and_then_text_again(visit):
@@ -103,7 +115,9 @@ def test_every_label_fits_its_box(visit):
 
 def test_the_tree_downloads_as_svg_and_png(visit):
     user = visit("merges")
+    user.button("Back").click()
     picture = ElementTree.fromstring(user.download(user.button("Download SVG")))
+    assert [node.get("data-token-id") for node in picture.findall("{*}g") if "later" in node.get("class")] == ["270"]
     assert len(picture.findall(".//*[@data-token-id]")) == 29
     image = Image.open(io.BytesIO(user.download(user.button("Download PNG"))))
     assert image.size == (2 * int(picture.get("width")), 2 * int(picture.get("height")))

@@ -1,7 +1,9 @@
 """Every merge of a BPE tokenizer, as a table that can be searched."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
+from tok.core.text.labels import from_label
 from tok.core.token import TokenRef
 from tok.explain.bpe.replay import replay
 from tok.explain.bpe.variants import variant_of
@@ -47,17 +49,24 @@ def built_from(tokenizer: Tokenizer, part: TokenRef) -> list[MergeRow]:
 
 
 def search_merges(rows: list[MergeRow], query: str) -> list[MergeRow]:
-    """Merges whose result holds the query, as text or as hex. A number also finds a rank or an id."""
+    """Merges whose result holds the query, as text, as a label or as hex. A number also finds a rank or an id.
+
+    Exact matches come first, and then those of the text, since a word such as "be" is hex too.
+    """
     if not query:
         return rows
-    needles = [query.replace("␣", " ").encode()]
-    words = query.split()
-    if words and all(len(word) == 2 and set(word) <= set("0123456789ABCDEF") for word in words):
-        needles.append(bytes.fromhex(query))
+    text = query.encode("utf-8", "replace")
+    labelled = as_hex = from_label(query) or text
+    with suppress(ValueError):
+        as_hex = bytes.fromhex(query) or text
     number = int(query) if query.strip().isdecimal() and len(query) < 12 else -1
-    found = [
-        row
-        for row in rows
-        if needles[0] in row.result.bytes or needles[-1] in row.result.bytes or number in (row.rank, row.result.id)
-    ]
-    return sorted(found, key=lambda row: row.result.bytes not in needles and number not in (row.rank, row.result.id))
+    exact, by_text, by_hex = [], [], []
+    for row in rows:
+        data = row.result.bytes
+        if data in (text, labelled, as_hex) or number in (row.rank, row.result.id):
+            exact.append(row)
+        elif text in data or labelled in data:
+            by_text.append(row)
+        elif as_hex in data:
+            by_hex.append(row)
+    return exact + by_text + by_hex

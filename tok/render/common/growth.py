@@ -42,7 +42,7 @@ def curve_chart(curves: Sequence[tuple[str, Curve]], merges: int) -> Html:
 
     rounded = 10 ** int(math.log10(max(1, merges / 2.5)))
     stride = next(rounded * n for n in (1, 2, 5, 10) if merges / (rounded * n) <= 6)
-    ticks = [0, *(10**power for power in range(1, len(str(merges))))] if is_log else range(0, merges + 1, stride)
+    ticks = [0, *(10**power for power in range(len(str(merges))))] if is_log else range(0, merges + 1, stride)
     names = (tag("span", tag("i", class_=f"key-line n{place}"), name) for place, (name, _) in enumerate(curves))
     return tag(
         "figure",

@@ -17,7 +17,9 @@ from tok.render.merges.tree_layout import CHARACTER_SIZE, MARGIN, node_parts, pa
 from tok.render.merges.tree_svg import picture, svg_text
 
 _HEAD, _ROW, _BAR, _GAP = 42, 44, 39, 3
-_LEFT, _RIGHT = 92, 16
+_LEFT, _RIGHT = 80, 4
+# With these, the lattice of a seven-character word fits a phone.
+_LATTICE_LEFT, _LATTICE_COLUMN = 52, 46
 _ROWS_IN_VIEW = 7
 
 
@@ -57,10 +59,10 @@ class _Bar(NamedTuple):
 class _Grid:
     """A column for each character."""
 
-    def __init__(self, characters: Sequence[bytes], least: float) -> None:
+    def __init__(self, characters: Sequence[bytes], least: float, left: float = _LEFT) -> None:
         self.characters = characters
         widths = [max(least, parts_width(node_parts(data), CHARACTER_SIZE) + 12) for data in characters]
-        self.edges = list(accumulate(widths, initial=float(_LEFT)))
+        self.edges = list(accumulate(widths, initial=float(left)))
 
     def head(self) -> Html:
         return join(
@@ -102,18 +104,19 @@ def _packed(edges: Sequence[Edge], first: Sequence[Edge] = ()) -> dict[Edge, int
 def _lattice(lattice: Lattice, spelling: Spelling) -> Drawing:
     """Step n, up to the last character, reaches the n-th place. Then comes the best path, and then each runner-up."""
     size = len(lattice.text)
-    grid = _Grid([spelling.text_of(character) for character in lattice.text], 54)
+    grid = _Grid([spelling.text_of(character) for character in lattice.text], _LATTICE_COLUMN, _LATTICE_LEFT)
     best = {place: lattice.best_to(place) for place in range(1, size + 1)}
     top, rows = MARGIN + _HEAD + 28, _packed(lattice.edges)
     if max(rows.values(), default=0) >= _ROWS_IN_VIEW:  # The winners tend to be long, and would be below the fold.
         rows = _packed(lattice.edges, lattice.taken.edges)
     out = [
         grid.head(),
-        _note("best so far", _LEFT - 10, top - 10, "note end"),
-        _note("tokens", _LEFT - 10, top + 24, "note end"),
+        _note("best", _LATTICE_LEFT - 5, top - 24, "note end"),
+        _note("so far", _LATTICE_LEFT - 5, top - 10, "note end"),
+        _note("tokens", _LATTICE_LEFT - 5, top + 24, "note end"),
     ]
     for place, path in best.items():
-        out.append(_note(score_text(path.total), grid.edges[place] - 4, top - 10, "note end total", _passing(place)))
+        out.append(_note(score_text(path.total), grid.edges[place] - 2, top - 10, "note end total", _passing(place)))
     paths = [lattice.taken, *lattice.runners_up]
     for edge, row in rows.items():
         wins = best[edge.end].edges[-1] == edge
@@ -179,5 +182,9 @@ def scenes_svg(scenes: Sequence[Scene], spelling: Spelling) -> Html:
         tag("g", drawing.body, transform=f"translate(0 {top})") for drawing, top in zip(drawings, tops, strict=False)
     )
     return picture(
-        body, max((drawing.width for drawing in drawings), default=1), max(1, tops[-1]), "How each token is chosen"
+        body,
+        max((drawing.width for drawing in drawings), default=1),
+        max(1, tops[-1]),
+        "How each token is chosen",
+        "scene/states.css",
     )

@@ -17,11 +17,26 @@ CHARACTER_HEIGHT = 40
 NODE_HEIGHT = 32
 LEVEL_HEIGHT = 41
 MARGIN = 12
-LABEL_SIZE, CHARACTER_SIZE, HEX_SIZE, SMALL_SIZE = 18, 24, 13, 11
-_GAP = 6
+LABEL_SIZE, CHARACTER_SIZE, HEX_SIZE, SMALL_SIZE = 18, 24, 13, 12
 _WORD_GAP = 14
 _ROW_GAP = 22
 _MOST_CLUSTERS = 28
+
+
+@dataclass(frozen=True)
+class Style:
+    """How much room a tree takes."""
+
+    wrap: float
+    """Trees that do not fit in this width go on a new row. One tree is never split, however wide."""
+    gap: float = 6
+    margin: float = MARGIN
+    is_narrow: bool = False
+    """If so, hex is smaller, and only the final tokens show their ids."""
+
+
+WIDE = Style(1030)
+NARROW = Style(346, gap=2, margin=4, is_narrow=True)
 
 
 @dataclass(frozen=True)
@@ -48,6 +63,8 @@ class Layout:
     height: float
     boxes: dict[Node, Box]
     characters: list[tuple[Character, Box]]
+    bare: set[Node]
+    """The nodes that show a label and no id."""
 
 
 def _em_width(character: str) -> float:
@@ -100,9 +117,17 @@ def id_and_rank_width(node: Node) -> float:
     return max(map(len, id_and_rank(node))) * SMALL_SIZE * 0.54
 
 
+def _bare_width(node: Node) -> float:
+    parts = node_parts(node.bytes) if node.left else [Part("hex", leaf_caption(node))]
+    is_hex = [part.kind == "hex" for part in parts]
+    if all(is_hex):
+        return len(parts[0].text) * SMALL_SIZE * 0.6 + 4
+    return parts_width(parts, LABEL_SIZE) + (4 if any(is_hex) else 12)
+
+
 def _node_width(node: Node) -> float:
     if node.left is None:
-        return max(len(leaf_caption(node)) * HEX_SIZE * 0.6, len(id_text(node.id)) * SMALL_SIZE * 0.58) + 12
+        return max(len(leaf_caption(node)) * HEX_SIZE * 0.6, len(id_text(node.id)) * SMALL_SIZE * 0.58) + 10
     return parts_width(node_parts(node.bytes), LABEL_SIZE) + id_and_rank_width(node) + 20
 
 
@@ -123,13 +148,13 @@ def character_parts(character: Character) -> list[Part]:
     return node_parts(character.bytes) if whole or not character.bytes else [Part("name", "part")]
 
 
-def _column_widths(trace: MergeTrace, spelled: list[Character]) -> list[float]:
+def _column_widths(trace: MergeTrace, spelled: list[Character], own: dict[Node, float], gap: float) -> list[float]:
     """Each leaf's share of the width, grown until all that stands over or under it fits."""
-    widths = [_node_width(leaf) + _GAP for leaf in trace.leaves]
-    needs = [(c.start, c.end, parts_width(character_parts(c), CHARACTER_SIZE) + 8) for c in spelled]
-    needs += [(step.result.start, step.result.end, _node_width(step.result)) for step in trace.steps]
+    widths = [own[leaf] + gap for leaf in trace.leaves]
+    needs = [(c.start, c.end, parts_width(character_parts(c), CHARACTER_SIZE) + gap + 2) for c in spelled]
+    needs += [(step.result.start, step.result.end, own[step.result]) for step in trace.steps]
     for start, end, needed in needs:
-        lack = needed + _GAP - sum(widths[start:end])
+        lack = needed + gap - sum(widths[start:end])
         for index in range(start, end) if lack > 0 else ():
             widths[index] += lack / (end - start)
     return widths
@@ -158,40 +183,41 @@ def _starts_word(leaves: list[Node], index: int) -> bool:
     return leaves[index].word != leaves[index - 1].word or leaves[index].bytes.isspace()
 
 
-def lay_out(trace: MergeTrace, wrap: float = 1030) -> Layout:
-    """Trees that do not fit in `wrap` go on a new row. One tree is never split, however wide."""
-    spelled = characters(trace.leaves)
-    widths = _column_widths(trace, spelled)
+def lay_out(trace: MergeTrace, style: Style = WIDE) -> Layout:
+    spelled, gap, margin = characters(trace.leaves), style.gap, style.margin
     levels = dict.fromkeys(trace.leaves, 0)
     for step in trace.steps:
         levels[step.result] = 1 + max(levels[step.left], levels[step.right])
+    bare = levels.keys() - trace.roots if style.is_narrow else set()
+    own = {node: _bare_width(node) if node in bare else _node_width(node) for node in levels}
+    widths = _column_widths(trace, spelled, own, gap)
     root_starts = {root.start for root in trace.roots} & {character.start for character in spelled}
 
     lefts, tops = [0.0] * len(widths), [0.0] * len(widths)
-    y = float(MARGIN)
-    for row in _rows(trace, spelled, widths, wrap):
-        x = float(MARGIN)
+    y = float(margin)
+    for row in _rows(trace, spelled, widths, style.wrap):
+        x = float(margin)
         for index in row:
             if index > row.start and index in root_starts and trace.leaves[index].word != trace.leaves[index - 1].word:
-                x += _WORD_GAP
+                x += 0 if style.is_narrow else _WORD_GAP
             lefts[index], tops[index] = x, y
             x += widths[index]
         depth = max(levels[root] for root in trace.roots if root.start in row)
         y += CHARACTER_HEIGHT + NODE_HEIGHT + depth * LEVEL_HEIGHT + _ROW_GAP + 8
 
     def bounds(start: int, end: int) -> tuple[float, float]:
-        return lefts[start] + _GAP / 2, lefts[end - 1] + widths[end - 1] - _GAP / 2
+        return lefts[start] + gap / 2, lefts[end - 1] + widths[end - 1] - gap / 2
 
     boxes: dict[Node, Box] = {}
     for node, level in levels.items():
         low, high = bounds(node.start, node.end)
-        width = _node_width(node)
+        width = own[node]
         wanted = (boxes[node.left].x + boxes[node.right].x) / 2 if node.left and node.right else (low + high) / 2
         top = tops[node.start] + CHARACTER_HEIGHT + level * LEVEL_HEIGHT + 8 * (level > 0)
         boxes[node] = Box(min(max(wanted, low + width / 2), high - width / 2), top, width)
     placed = []
     for character in spelled:
         low, high = bounds(character.start, character.end)
-        placed.append((character, Box((low + high) / 2, tops[character.start], high - low + _GAP - 2)))
-    right = max((left + width for left, width in zip(lefts, widths, strict=True)), default=MARGIN)
-    return Layout(right + MARGIN, max(y - _ROW_GAP, MARGIN) + MARGIN, boxes, placed)
+        placed.append((character, Box((low + high) / 2, tops[character.start], high - low + gap - 2)))
+    right = max((left + width for left, width in zip(lefts, widths, strict=True)), default=margin)
+    return Layout(right + margin, max(y - _ROW_GAP, margin) + margin, boxes, placed, bare)

@@ -67,11 +67,28 @@ def sentences(tokenizer: Tokenizer, trace: MergeTrace) -> list[Html]:
     return [text(opening), *told[:-1], concat(told[-1], tag("b", " No pair is left, so this is the result."))]
 
 
+def caption(tokenizer: Tokenizer, trace: MergeTrace) -> Html | None:
+    """How to read the finished tree, for someone who has not stepped through it."""
+    if not trace.steps:
+        return None
+    sizes = {
+        len(leaf.bytes if tokenizer.spelling.byte_level else leaf.bytes.decode("utf-8", "ignore"))
+        for leaf in trace.leaves
+    }
+    unit = "piece" if sizes != {1} else "byte" if tokenizer.spelling.byte_level else "character"
+    leaves = count(len(trace.leaves), unit)
+    tokens = tag("b", count(len(trace.roots), "token"))
+    return concat(
+        "Read downwards: ", tag("b", leaves), " are joined, two at a time, into ", tokens, ". Press Play to watch."
+    )
+
+
 def story(tokenizer: Tokenizer, trace: MergeTrace) -> dict[str, Any]:
     """All that the page needs to replay a trace without asking the server again."""
     index, colour = numbered(trace), colours(trace)
     return {
         "summary": summary(trace),
+        "caption": caption(tokenizer, trace),
         "leaves": len(trace.leaves),
         "chips": [chip(node.id, node.bytes, classes=colour[node]) for node in index],
         "merges": [[index[step.left], index[step.right]] for step in trace.steps],

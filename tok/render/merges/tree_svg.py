@@ -56,11 +56,14 @@ def _edge(child: Box, parent: Box) -> str:
     return f"{start}V{middle - _BEND:.1f}Q{child.x:.1f} {middle:.1f} {child.x + bend:.1f} {middle:.1f}H{side:.1f}"
 
 
-def _node(node: Node, index: int, box: Box, classes: str) -> Html:
-    if node.left is None:
+def _node(node: Node, index: int, box: Box, classes: str, *, is_bare: bool) -> Html:
+    if is_bare:
+        parts = plan.node_parts(node.bytes) if node.left else [Part("hex", plan.leaf_caption(node))]
+        body = [svg_text(parts, box.x, box.y + 21, "bare middle")]
+    elif node.left is None:
         body = [
-            svg_text([Part("hex", plan.leaf_caption(node))], box.x, box.y + 15, "middle"),
-            svg_text([Part("text", id_text(node.id))], box.x, box.y + 27, "small middle"),
+            svg_text([Part("hex", plan.leaf_caption(node))], box.x, box.y + 14, "middle"),
+            svg_text([Part("text", id_text(node.id))], box.x, box.y + 28, "small middle"),
         ]
     else:
         id_left = box.x + box.width / 2 - plan.id_and_rank_width(node) - 6
@@ -68,7 +71,7 @@ def _node(node: Node, index: int, box: Box, classes: str) -> Html:
         body = [
             svg_text(plan.node_parts(node.bytes), (box.x - box.width / 2 + id_left) / 2, box.y + 22, "token middle"),
             svg_text([Part("text", first)], id_left, box.y + 14, "small strong"),
-            svg_text([Part("text", second)], id_left, box.y + 26, "small"),
+            svg_text([Part("text", second)], id_left, box.y + 27, "small"),
         ]
     about = f"{label(node.bytes[:200])}, {id_caption(node.id, node.rank)}"
     return tag(
@@ -89,8 +92,8 @@ def _shape(node: Node) -> str:
     return "merge" if is_whole_text(node.bytes) else "merge partial"
 
 
-def tree_svg(trace: MergeTrace) -> Html:
-    layout = plan.lay_out(trace)
+def tree_svg(trace: MergeTrace, style: plan.Style = plan.WIDE) -> Html:
+    layout = plan.lay_out(trace, style)
     boxes, index, colour, roots = layout.boxes, numbered(trace), colours(trace), set(trace.roots)
     characters = [
         tag(
@@ -111,17 +114,23 @@ def tree_svg(trace: MergeTrace) -> Html:
         for step in trace.steps
     ]
     nodes = [
-        _node(node, number, boxes[node], class_list(f"node {_shape(node)} {colour[node]}", root=node in roots))
+        _node(
+            node,
+            number,
+            boxes[node],
+            class_list(f"node {_shape(node)} {colour[node]}", root=node in roots),
+            is_bare=node in layout.bare,
+        )
         for node, number in index.items()
     ]
     return picture(join(characters + edges + nodes), layout.width, layout.height, f"Merge tree: {summary(trace)}")
 
 
-def picture(body: Html, width: float, height: float, title: str) -> Html:
+def picture(body: Html, width: float, height: float, title: str, *styles: str) -> Html:
     width, height = round(width), round(height)
     return tag(
         "svg",
-        tag("style", Html(web_files("tree/picture.css"))),
+        tag("style", Html(web_files("tree/picture.css", *styles))),
         tag("rect", width=width, height=height, class_="paper"),
         body,
         xmlns="http://www.w3.org/2000/svg",

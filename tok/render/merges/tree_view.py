@@ -10,12 +10,15 @@ from tok.core.text.wording import count, shorten
 from tok.explain.bpe.tree import MergeTrace, trace_token
 from tok.explain.trace import merge_trace
 from tok.render.common.names import file_name
+from tok.render.merges.tree_layout import NARROW
 from tok.render.merges.tree_story import node_card, story
 from tok.render.merges.tree_svg import numbered, tree_svg
 from tok.tokenizer import Tokenizer
 
 MOST_CHARACTERS = 500
 _MOST_TOKEN_BYTES = 2000
+# A larger tree gets no second picture for phones, which would double the cost of each keystroke.
+_MOST_NARROW_LEAVES = 160
 
 
 class TreeView:
@@ -28,7 +31,8 @@ class TreeView:
 
     @cached_property
     def _picture(self) -> dict[str, Any]:
-        return {"svg": tree_svg(self.trace), **story(self.tokenizer, self.trace)}
+        narrow = tree_svg(self.trace, NARROW) if len(self.trace.leaves) <= _MOST_NARROW_LEAVES else None
+        return {"svg": tree_svg(self.trace), "narrowSvg": narrow, **story(self.tokenizer, self.trace)}
 
     def pick(self, node: object) -> None:
         """Anything but a node's number closes the card."""
@@ -78,7 +82,6 @@ def tree_view(tokenizer: Tokenizer, text: str, token_id: int | None) -> TreeView
         return TreeView(
             tokenizer, trace, f"Merges never build {name}: its own bytes merge into {others}, as drawn here."
         )
-    leaf = "" if trace.steps else " No merge builds it: it is a leaf."
     if trace.looked_up:
-        leaf = " No merges lead to it: it is only ever looked up as a whole word."
-    return TreeView(tokenizer, trace, f"This is {name}.{leaf} Type in the box to draw a text again.")
+        return TreeView(tokenizer, trace, f"No merges lead to {name}: it is only ever looked up as a whole word.")
+    return TreeView(tokenizer, trace, "" if trace.steps else f"No merge builds {name}: it is a leaf.")

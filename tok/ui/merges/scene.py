@@ -1,6 +1,8 @@
 """The Merge trees page, for the algorithms that choose their tokens and do not merge them."""
 
+from bisect import bisect_right
 from functools import partial
+from itertools import accumulate
 
 import streamlit as st
 
@@ -11,6 +13,7 @@ from tok.render.common.names import file_name
 from tok.render.merges.scene_story import scene_picker, scene_story
 from tok.render.merges.tree_view import MOST_CHARACTERS
 from tok.tokenizer import Tokenizer
+from tok.ui.merges.inputs import offered_text
 from tok.ui.state.live import LiveView
 from tok.ui.state.session import Session, session, workspace
 from tok.ui.widgets import components, messages
@@ -37,23 +40,29 @@ def _scenes(visitor: Session, tokenizer: Tokenizer) -> tuple[list[Scene], list[i
     subject = tokenizer, whole[:MOST_CHARACTERS]
     found = visitor.remember("scenes", scenes, *subject)
     remarks = []
-    if space.tree_token is not None:
-        remarks.append(f"This is the text of token {space.tree_token}. Type in the box to draw a text again.")
+    if space.tree_token is not None and all(token.id != space.tree_token for each in found for token in each.tokens):
+        remarks.append(
+            f"Alone, the text of token {space.tree_token} gives other tokens, as drawn here. Try it inside a word."
+        )
     if len(whole) > MOST_CHARACTERS:
         remarks.append(f"Only the first {MOST_CHARACTERS} characters are drawn.")
     if not found:
         remarks.append("There is nothing to draw yet. Type a text, or give a token's id.")
     picked = visitor.remember("picked scene", lambda *_: [_most_telling(found)], *subject)
+    if space.tree_focus is not None and found:
+        ends = list(accumulate(len(each.tokens) for each in found))
+        picked[0], space.tree_focus = min(bisect_right(ends, space.tree_focus), len(found) - 1), None
     return found, picked, remarks
 
 
 def _shown(visitor: Session, tokenizer: Tokenizer) -> LiveView:
     found, [picked], remarks = _scenes(visitor, tokenizer)
+    beside = remarks, visitor.workspace.tree_token, offered_text(visitor.workspace)
     if not found:
-        return LiveView({}, remarks)
+        return LiveView({}, beside)
     picker = scene_picker(tokenizer, found, picked) if found[1:] else ""
     file = file_name(tokenizer, "choices")
-    return LiveView(scene_story(tokenizer, found[picked]) | {"picker": picker, "file": file}, remarks)
+    return LiveView(scene_story(tokenizer, found[picked]) | {"picker": picker, "file": file}, beside)
 
 
 def scene(tokenizer: Tokenizer) -> None:

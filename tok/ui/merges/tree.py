@@ -1,34 +1,23 @@
-"""The inputs of the Merge trees page, the tree, and the table of all merges."""
-
-from functools import partial
+"""The Merge trees page for a BPE: the tree, the same with a smaller vocabulary, and the table of all merges."""
 
 import streamlit as st
 
 from tok.analysis.vocabulary.merge_list import merge_list, search_merges
+from tok.explain.bpe.growth import growth, token_growth
 from tok.render.merges.table import merges_table
 from tok.render.merges.tree_view import MOST_CHARACTERS, TreeView, tree_view
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
+from tok.ui.merges.inputs import offered_text
 from tok.ui.state.live import LiveView
-from tok.ui.state.session import bound, session, workspace
-from tok.ui.widgets import components, controls, messages, share, texts
+from tok.ui.state.session import session, workspace
+from tok.ui.widgets import components, controls, messages
+from tok.ui.widgets.vocabulary_size import size_slider
 
 
 def _open_token(event: components.Event) -> None:
     if isinstance(event.get("open"), int):
         workspace().tree_token = event["open"]
-
-
-def inputs(tokenizer: Tokenizer) -> None:
-    """A text or a token's id. Whichever was changed last is drawn."""
-    space = workspace()
-    with texts.editor_row(space.tree_text, "tree", "Text to draw", on_typed=space.show_tree_text):
-        token = bound("tree-token", space.tree_token, partial(setattr, space, "tree_token"))
-        st.number_input(
-            "Token id", 0, value=None, placeholder="or a token id", label_visibility="collapsed", width=165, **token
-        )
-        controls.mode_switch(tokenizer, "tree-mode", partial(setattr, space, "tree_mode"))
-        share.share([tokenizer], space.tree_text.text, token_id=space.tree_token)
 
 
 def _showpiece(tokenizer: Tokenizer) -> int | None:
@@ -57,7 +46,8 @@ def tree(tokenizer: Tokenizer, *, is_alone: bool) -> None:
 
     def shown() -> LiveView:
         now = current()
-        return LiveView(now.data(), (now.remark, bool(now.trace.leaves), bool(now.trace.steps or now.trace.looked_up)))
+        has_parts = bool(now.trace.leaves), bool(now.trace.steps or now.trace.looked_up)
+        return LiveView(now.data(), (now.remark, has_parts, space.tree_token, offered_text(space)))
 
     def heard(event: components.Event) -> None:
         if "pick" in event:
@@ -70,12 +60,21 @@ def tree(tokenizer: Tokenizer, *, is_alone: bool) -> None:
         )
 
 
+def smaller_vocabulary(tokenizer: Tokenizer) -> None:
+    """Of just what the tree shows."""
+    visitor, space = session(), workspace()
+    if space.tree_token is None:
+        size_slider(visitor.remember("growth", growth, tokenizer, space.tree_text.text[:MOST_CHARACTERS]))
+    elif tokenizer.has(space.tree_token):
+        size_slider(visitor.remember("growth", token_growth, tokenizer, space.tree_token))
+
+
 def all_merges(tokenizer: Tokenizer) -> None:
     st.subheader("All merges", anchor=False)
     if tokenizer.merges is None:
         st.caption("This format stores no merge list. Each token's merge is found by replaying the scores or ranks.")
     query = controls.search_box(
-        "Search the merges", "Search by text, hex (E0 A4), id or rank", key="merge-search", type="search"
+        "Search the merges", "Search by text, label (␣the), hex, id or rank", key="merge-search", type="search"
     )
     with st.spinner("Listing the merges…"):
         rows = session().remember("merges", lambda *_: search_merges(merge_list(tokenizer), query), tokenizer, query)

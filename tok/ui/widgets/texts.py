@@ -1,6 +1,6 @@
 """The ways to fill an editor other than by typing: samples and files. What was typed can always be brought back."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Literal
 
@@ -23,7 +23,7 @@ def sample_name(text: str) -> str | None:
     return next((name for name, sample in samples().items() if sample == text), None)
 
 
-def sample_picker() -> None:
+def sample_picker(width: int = 210) -> None:
     """The browser may send an old choice again, which must not erase what has been typed since. So each state is a
     widget of its own, and a choice counts only if it is news to that widget."""
     space = workspace()
@@ -41,10 +41,10 @@ def sample_picker() -> None:
         list(samples()),
         index=None if current is None else list(samples()).index(current),
         key=key,
-        placeholder="Try a sample text",
+        placeholder="Sample texts",
         on_change=chosen,
         label_visibility="collapsed",
-        width=210,
+        width=width,
     )
 
 
@@ -56,11 +56,17 @@ def offer_best_sample(tokenizer: Tokenizer) -> None:
         st.button(f"Try the sample “{name}”", on_click=draft.swap_in, args=(text,))
 
 
-def offer_typed(draft: Draft, key: str) -> None:
+def offer_typed(draft: Draft, key: str, on_typed: Callable[[], None] | None = None) -> None:
     """While an editor shows an example or a file in place of what was typed, offer that back."""
+
+    def restore() -> None:
+        draft.restore_typed()
+        if on_typed:
+            on_typed()
+
     with st.container(key=f"{key}-back-remark"):
         if draft.kept is not None:
-            st.button("Bring back what I typed", icon=":material/undo:", type="tertiary", on_click=draft.restore_typed)
+            st.button("Bring back what I typed", icon=":material/undo:", type="tertiary", on_click=restore)
 
 
 @contextmanager
@@ -72,7 +78,7 @@ def editor_row(
         with st.container(width="stretch", key=f"{key}-text-box"):
             components.editor(draft, f"{key}-editor", label, **options)
         yield
-    offer_typed(draft, key)
+    offer_typed(draft, key, options.get("on_typed"))
 
 
 def editor_with_others(

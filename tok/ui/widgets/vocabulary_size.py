@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tok.explain.bpe.growth import growth
+from tok.explain.bpe.growth import Growth, growth
 from tok.explain.trace import in_merge_order
 from tok.render.common.growth import size_story
 from tok.render.common.names import ALGORITHM_NAMES
@@ -24,7 +24,10 @@ def vocabulary_size(tokenizer: Tokenizer, text: str, parse_special: bool | None 
     with st.container(key="sizes-remark"):
         if tokenizer.algorithm != "bpe":
             messages.info("A vocabulary grows by merges, so this is merge order, which may differ from longest match.")
-    found = session().remember("growth", growth, tokenizer, excerpt(text), parse_special)
+    size_slider(session().remember("growth", growth, tokenizer, excerpt(text), parse_special))
+
+
+def size_slider(found: Growth) -> None:
     components.mount("growth", "sizes", session().remember("sizes", size_story, found))
     st.caption(
         "Each merge adds one token to the vocabulary. Drag the slider to stop training early. Back and Forward jump to "

@@ -1,0 +1,72 @@
+"""The text box, the tree and the smaller vocabulary are about one thing."""
+
+import json
+import re
+
+import pytest
+
+from tests.support import ROOT
+from tests.ui.test_every_page import started
+
+
+def drawn(app, component):
+    found = (each.proto for each in app.get("bidi_component") if each.proto.component_name == f"tok_{component}")
+    return json.loads(next(found).json)
+
+
+def merges_page(app):
+    app.session_state["tree-sizes"] = True
+    return app.switch_page(str(ROOT / "pages" / "merges.py")).run()
+
+
+def typed(draft, text):
+    draft.take({"text": text, "revision": draft.revision, "stamp": 1, "caret": 0})
+
+
+def roots(app):
+    return re.findall(r'class="node [^"]* root" data-node="\d+" data-token-id="(\d+)"', drawn(app, "tree")["svg"])
+
+
+def full_size_tokens(app):
+    sizes = drawn(app, "growth")
+    last = sizes["merges"] + 1
+    return re.findall(rf'data-token-id="(\d+)" data-appears="\d+" data-disappears="{last}"', sizes["lifespans"])
+
+
+@pytest.mark.parametrize(
+    ("name", "token_id", "text"),
+    [("supernova-nepali", 294, "नेपाली"), ("supernova-nepali", 267, "ने‹E0 A4›"), ("skyer-vocab", 616, "有限公司")],
+)
+def test_a_token_id_is_the_subject_of_all_three(name, token_id, text):
+    app = started(tokenizer=name).run()
+    app.session_state["session"].workspace.tree_token = token_id
+    merges_page(app)
+    assert drawn(app, "editor")["text"] == text
+    assert roots(app) == full_size_tokens(app) == [str(token_id)]
+
+
+def test_a_long_text_is_the_same_in_the_tree_and_with_a_smaller_vocabulary():
+    app = started(tokenizer="supernova-nepali").run()
+    app.session_state["session"].workspace.tree_text.replace("नेपाल" * 120)
+    merges_page(app)
+    assert roots(app) == full_size_tokens(app) == ["270"] * 100
+
+
+def test_what_was_typed_comes_back_in_place_of_a_token():
+    app = started(tokenizer="supernova-nepali").run()
+    space = app.session_state["session"].workspace
+    typed(space.tree_text, "देश")
+    space.tree_token = 270
+    next(button for button in merges_page(app).button if button.label == "Bring back what I typed").click().run()
+    assert (drawn(app, "editor")["text"], roots(app), app.number_input(key="tree-token").value) == ("देश", ["290"], None)
+
+
+def test_the_text_typed_on_tokenize_is_offered_with_the_tokenizer_that_split_it():
+    app = started().run()
+    space = app.session_state["session"].workspace
+    assert not [button for button in merges_page(app).button if "Tokenize" in button.label]
+    typed(space.text, "my own words")
+    (offer,) = [button for button in app.run().button if "my own words" in button.label]
+    assert roots(app) == ["270"]
+    offer.click().run()
+    assert (drawn(app, "editor")["text"], space.active) == ("my own words", "demo-bpe")

@@ -1,0 +1,49 @@
+"""What the Merge trees page is to draw: a text, a token, or the text of the Tokenize page."""
+
+from functools import partial
+
+import streamlit as st
+
+from tok.core.encoding import is_whole_text
+from tok.core.text.wording import shorten
+from tok.tokenizer import Tokenizer
+from tok.ui.state.session import bound, workspace
+from tok.ui.state.workspace import Workspace
+from tok.ui.widgets import controls, messages, share, texts
+
+
+def _show_token_in_box(tokenizer: Tokenizer, space: Workspace) -> None:
+    """A token that holds part of a character is no text, so the box gets its label."""
+    if space.tree_token is not None and tokenizer.has(space.tree_token):
+        token = tokenizer.token(space.tree_token)
+        text = token.bytes.decode() if is_whole_text(token.bytes) else token.label
+        if text != space.tree_text.text:
+            space.tree_text.swap_in(text)
+
+
+def offered_text(space: Workspace) -> str | None:
+    """What the visitor has put on the Tokenize page, unless it is drawn already."""
+    text = space.text.text
+    is_theirs = space.text.is_typed or texts.sample_name(text) not in ("Greeting", "Nepali")
+    return text if is_theirs and text.strip() and text != space.tree_text.text else None
+
+
+def inputs(tokenizer: Tokenizer) -> None:
+    """A text or a token's id. Whichever was changed last is drawn."""
+    space = workspace()
+    _show_token_in_box(tokenizer, space)
+    with texts.editor_row(space.tree_text, "tree", "Text to draw", on_typed=space.show_tree_text):
+        token = bound("tree-token", space.tree_token, partial(setattr, space, "tree_token"))
+        st.number_input(
+            "Token id", 0, value=None, placeholder="or a token id", label_visibility="collapsed", width=112, **token
+        )
+        controls.mode_switch(tokenizer, "tree-mode", partial(setattr, space, "tree_mode"))
+        share.share([tokenizer], space.tree_text.text, token_id=space.tree_token)
+    with st.container(key="offer-remark"):
+        if text := offered_text(space):
+            st.button(
+                "Draw your text from Tokenize: " + messages.literal(shorten(" ".join(text[:200].split()), 16)),
+                icon=":material/subdirectory_arrow_right:",
+                type="tertiary",
+                on_click=space.draw_tokenized_text,
+            )
