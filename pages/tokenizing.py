@@ -8,7 +8,7 @@ import streamlit as st
 from tok.tokenizer import Tokenizer
 from tok.ui.state.session import session, widget_value, workspace
 from tok.ui.tokenize import explanations, tokens
-from tok.ui.widgets import components, controls, messages, share, texts
+from tok.ui.widgets import controls, messages, share, texts
 from tok.ui.widgets.vocabulary_size import vocabulary_size
 
 _TABS: dict[str, Callable[[Tokenizer, str, bool], None]] = {
@@ -23,14 +23,14 @@ _TABS: dict[str, Callable[[Tokenizer, str, bool], None]] = {
 def live() -> None:
     """A keystroke reruns only this."""
     space, tokenizer = workspace(), session().current()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        texts.sample_picker()
-        controls.mode_switch(tokenizer, "mode", partial(setattr, space, "mode"))
-        st.space("stretch")
+    with (
+        texts.editor_row(space.text, "tokenize", "Text to tokenize", "top"),
+        st.container(horizontal=True, vertical_alignment="center", width="content"),
+    ):
+        texts.sample_picker(width=150)
+        parse_special = tokens.options(tokenizer)
         share.share([tokenizer], space.text.text)
-    components.editor(space.text, "editor", "Text to tokenize")
-    texts.offer_typed(space.text, "tokenize")
-    parse_special = tokens.switches(tokenizer)
+    controls.mode_switch(tokenizer, "mode", partial(setattr, space, "mode"))
     messages.guesses(
         tokenizer, add_special=bool(widget_value("add-special")) or space.tabs.get("tokenize-tab") == "Pipeline"
     )

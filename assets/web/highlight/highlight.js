@@ -1,7 +1,9 @@
 // Draws one page of tokens, and links each token's text, piece and id. Elements name their tokens in data-at.
 
 // A text this short is drawn larger, for the back of a room.
-const SHORT_TEXT = 64;
+const SHORT_TEXT = 80;
+const CARD_GAP = 6;
+const HEADER_HEIGHT = 60;
 
 export default liveComponent(".tok-highlight", draw);
 
@@ -36,11 +38,15 @@ function draw(root, data, send) {
   root.querySelector('[data-turn="1"]').disabled = data.page === data.pages - 1;
   root.querySelector("[data-copy]").hidden = data.copy === null;
   // An answer to an earlier arrow key must not pull the choice back.
-  if (redrawn || !root.querySelector(".words").contains(document.activeElement)) select(root, data.picked);
+  if (redrawn) root.opened = null;
+  if (!root.opened) select(root, data.picked);
+  showCard(root);
 
-  const pick = (position) => {
+  const pick = (position, element) => {
+    root.opened = { position, element };
     select(root, position);
     root.querySelectorAll(".picked").forEach(reveal);
+    showCard(root);
     send({ pick: position });
   };
   root.onpointermove = (event) => {
@@ -51,8 +57,10 @@ function draw(root, data, send) {
   root.onpointerleave = () => mark(root, "linked", null);
   root.onclick = (event) => {
     const position = positionAt(event);
-    const { turn, open, copy } = event.target.closest("button")?.dataset ?? {};
-    if (position !== null) pick(position);
+    const { turn, open, word, copy, close } = event.target.closest("button")?.dataset ?? {};
+    if (position !== null) pick(position, event.target.closest("[data-at]"));
+    else if (close !== undefined) closeCard(root);
+    else if (word) send({ word: Number(word) });
     else if (turn) send({ page: data.page + Number(turn) });
     else if (open) send({ open: Number(open) });
     else if (copy !== undefined) copyText(data.copy, event.target);
@@ -66,8 +74,44 @@ function draw(root, data, send) {
     if (!next) return;
     event.preventDefault();
     next.focus();
-    pick(Number(next.dataset.at));
+    pick(Number(next.dataset.at), next);
   };
+  if (!root.listening) listenForLeaving(root);
+}
+
+// The card closes on Escape, on a press elsewhere and when the focus moves on. It follows a pane that scrolls.
+function listenForLeaving(root) {
+  root.listening = new AbortController();
+  const leave = (event) => {
+    if (!root.isConnected) return root.listening.abort();
+    const isAway = !event.target.closest?.(".tok-highlight :is(.card, [data-at], .running, .ids)");
+    if (root.opened && (event.type === "keydown" ? event.key === "Escape" : isAway)) closeCard(root);
+  };
+  for (const type of ["keydown", "pointerdown", "focusin"]) document.addEventListener(type, leave, { signal: root.listening.signal });
+  root.addEventListener("scroll", (event) => event.target.closest(".card") || showCard(root), true);
+}
+
+function closeCard(root) {
+  root.opened = null;
+  if (root.querySelector(".card").contains(document.activeElement)) root.querySelector(".piece.picked")?.focus({ preventScroll: true });
+  showCard(root);
+}
+
+// Put the card under the token that was picked, or over it if only there it fits. It waits for that token's details.
+function showCard(root) {
+  const [card, opened] = [root.querySelector(".card"), root.opened];
+  root.classList.toggle("open", Boolean(opened));
+  if (!opened) card.hidden = true;
+  if (opened?.position !== root.data.picked) return;
+  card.hidden = false;
+  const [token, frame] = [opened.element, root].map((element) => element.getBoundingClientRect());
+  const height = card.offsetHeight + CARD_GAP;
+  const isOver = token.bottom + height > window.innerHeight && token.top - height > HEADER_HEIGHT;
+  const left = token.left + token.width / 2 - card.offsetWidth / 2 - frame.left;
+  card.style.left = `${Math.max(0, Math.min(frame.width - card.offsetWidth, left))}px`;
+  card.style.top = `${(isOver ? token.top - height : token.bottom + CARD_GAP) - frame.top}px`;
+  if (!opened.wasShown) card.scrollIntoView({ block: "nearest" });
+  opened.wasShown = true;
 }
 
 // The token under the pointer. In a striped cluster, that is the stripe under it.

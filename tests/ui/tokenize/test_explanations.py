@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import HOSTILE, hostile_json
+from tests.ui.merges.measuring import smallest_svg_text
 
 
 def tab(user, name):
@@ -62,7 +63,11 @@ def test_a_lattice_is_stepped_through_to_its_runners_up(visit):
     expect(user.main.locator(".total:visible")).to_have_count(1)
     user.main.locator(".scenes button").first.press("Enter")
     expect(path).to_have_text(["␣the"])
-    assert b"<svg" in user.download(user.button("Download SVG"))
+    assert b'data-state="path"' in user.download(user.button("Download SVG"))
+    user.page.set_viewport_size({"width": 390, "height": 844})
+    user.main.locator(".scenes button").last.press("Enter")
+    expect(user.main.get_by_text("Scroll sideways for the rest")).to_be_visible()
+    assert smallest_svg_text(user) >= 12
 
 
 def test_wordpiece_shows_each_candidate_and_why_a_word_is_unknown(visit):
@@ -85,7 +90,7 @@ def test_longest_match_by_link_or_by_switch(visit):
 def test_hostile_text_stays_text(visit, name):
     user = visit(text=" ".join(HOSTILE))
     user.upload(**{"tokenizer.json": hostile_json()})
-    expect(user.about).to_contain_text("tokenizer.json")
+    expect(user.main.locator(".tok-using")).to_contain_text("tokenizer.json")
     tab(user, name)
     expect(user.main.locator(".label", has_text="<img").locator("visible=true").first).to_be_visible()
     expect(user.main.locator("img, s, a, .katex")).to_have_count(0)

@@ -5,11 +5,36 @@ from playwright.sync_api import expect
 from tests.support import GPT2
 
 
-def test_the_first_screen_shows_nepali_cut_by_supernova(visit):
+def test_a_link_with_no_tokenizer_shows_nepali_split_by_supernova(visit):
     user = visit()
     expect(user.ids).to_have_text(re.compile("^270 32 283 32 288 32 290 32 293"))
     expect(user.running).to_be_in_viewport()
     expect(user.main.locator('.piece[data-token-id="270"]')).to_be_in_viewport()
+
+
+def test_a_phone_shows_the_text_its_tokens_and_the_count_and_then_details_beside_a_token(visit):
+    user = visit(tokenizer=[])
+    user.page.set_viewport_size({"width": 390, "height": 844})
+    expect(user.sidebar).not_to_be_in_viewport()
+    for part in (user.editor, user.running, user.main.locator(".count").first):
+        expect(part).to_be_in_viewport(ratio=1)
+    expect(user.card).to_be_hidden()
+    for token in (user.running.locator(".t").nth(1), user.main.locator(".piece").last):
+        token.click()
+        expect(user.card.locator("dd").first).to_have_text(token.get_attribute("data-token-id"))
+        expect(user.card).to_be_in_viewport(ratio=1)
+        own, card = token.bounding_box(), user.card.bounding_box()
+        assert 0 <= max(card["y"] - own["y"] - own["height"], own["y"] - card["y"] - card["height"]) < 12
+        user.page.keyboard.press("Escape")
+        expect(user.card).to_be_hidden()
+
+
+def test_a_token_leads_to_the_search_of_its_own_word(visit):
+    user = visit(tokenizer="demo-wordpiece", text="the cat, walking")
+    user.main.locator(".piece", has_text=",").click()
+    user.button("Draw the search that found it").click()
+    expect(user.roots.locator("text").first).to_have_text(",")
+    expect(user.editor).to_have_value("cat,")
 
 
 def test_the_highlight_follows_fast_typing_and_no_key_is_lost(visit):
@@ -67,8 +92,10 @@ def test_a_click_or_the_keyboard_gives_details_and_a_way_to_the_tree(visit):
         expect(user.card).to_contain_text(detail)
     user.page.keyboard.press("ArrowLeft")
     expect(user.card).to_contain_text("▁the")
-    user.button("Draw its merge tree").click()
+    for key in ("Tab", "Tab", "Enter"):
+        user.page.keyboard.press(key)
     expect(user.roots).to_have_attribute("data-token-id", "11")
+    expect(user.editor).to_have_value(" the")
 
 
 def test_counts_round_trip_and_switches(visit):
@@ -76,6 +103,7 @@ def test_counts_round_trip_and_switches(visit):
     counts = user.main.locator(".count")
     expect(counts).to_have_text(["3 tokens", "11 characters", "13 bytes", "1 unknown"])
     expect(user.main.locator(".trip del")).to_have_text(["T", "中"])
+    user.press("Options")
     user.press("Add special tokens")
     expect(counts.first).to_have_text("5 tokens")
     expect(user.main.locator(".piece.special")).to_have_count(3)
@@ -88,6 +116,7 @@ def test_counts_round_trip_and_switches(visit):
 
 def test_a_special_that_the_model_itself_matches_is_pointed_out(visit):
     user = visit(tokenizer="demo-unigram", text="a<s>")
+    user.press("Options")
     user.press("Match special tokens in the text")
     expect(user.main.get_by_role("alert")).to_contain_text("the text still gives <s>")
 
@@ -96,6 +125,7 @@ def test_ids_are_copied_and_pasted_ids_are_decoded_and_compared(visit):
     user = visit(text="नेपाल एक")
     user.button("Copy").click()
     assert user.page.evaluate("navigator.clipboard.readText()") == "[270, 32, 283]"
+    user.press("Turn ids back into text")
     box = user.main.get_by_placeholder("[270, 32, 283]")
     box.fill("270 32 290")
     expect(user.main.locator(".decoded")).to_have_text("नेपाल देश")
@@ -117,7 +147,7 @@ def test_a_sample_replaces_the_text_and_a_share_link_brings_it_all_back(visit, o
     expect(user.editor).to_have_value(re.compile("^مرحبا"))
     user.editor.fill("भाषाको & a+b #\n100%")
     expect(user.ids).to_have_text(re.compile("^297 262 149 273"))
-    user.main.get_by_test_id("stPopoverButton").click()
+    user.main.get_by_role("button", name="Share").click()
     link = user.page.get_by_test_id("stPopoverBody").locator("code").inner_text()
     other = visit()
     other.page.goto(link)
@@ -133,5 +163,5 @@ def test_a_long_text_is_counted_whole_and_drawn_a_page_at_a_time(visit):
     expect(user.main.locator(".piece")).to_have_count(1000)
     user.button("Previous").click()
     expect(user.main.locator(".paging")).to_contain_text("Tokens 98,001 to 99,000")
-    user.main.get_by_test_id("stPopoverButton").click()
+    user.main.get_by_role("button", name="Share").click()
     expect(user.page.get_by_test_id("stPopoverBody")).to_contain_text("so it is left out")

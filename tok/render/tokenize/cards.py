@@ -40,6 +40,11 @@ _COUNTED = {
     "unknown": "Tokens that stand for text that the vocabulary cannot spell",
 }
 _MOST_SHOWN = 48
+_WORD_PICTURES = {
+    "unigram": "Draw the splits that it beat",
+    "wordpiece": "Draw the search that found it",
+    "longest-match": "Draw the search that found it",
+}
 
 
 def _code_points(data: bytes, around: str) -> Html:
@@ -59,7 +64,37 @@ def _code_points(data: bytes, around: str) -> Html:
     lines.append(tag("div", and_more(len(characters), _MOST_SHOWN)))
     if leftover and not shared:
         lines.append(tag("div", f"{count(leftover, 'byte')} of a character that other tokens share", class_="quiet"))
-    return tag("div", *lines, class_="points")
+    return tag("div", *lines, class_="points", tabindex=0 if len(characters) > 5 else None)
+
+
+def _why_no_picture(tokenizer: Tokenizer, token_id: int | None, data: bytes) -> str | None:
+    """None for a token that has a tree, a lattice or a search."""
+    kind = None if token_id is None else tokenizer.kind(token_id)
+    if kind in ("special", "added"):
+        return "it is put in or matched whole, and never built from parts"
+    if tokenizer.algorithm in _WORD_PICTURES or not tokenizer.has_ids or token_id in tokenizer.ranks:
+        return None
+    if kind is None:
+        return "these files have no token for this text"
+    if kind == "unknown":
+        return "it stands in for text that no token spells"
+    if tokenizer.algorithm != "bpe":
+        return "this tokenizer looks each token up whole"
+    if kind == "byte" or len(data.decode("utf-8", "replace")) == 1:
+        return f"it is one of the single {'bytes' if kind == 'byte' else 'characters'} that merges start from"
+    return "no merge builds it, and it is looked up whole"
+
+
+def _ways_to_pictures(tokenizer: Tokenizer, token_id: int | None, data: bytes, position: int) -> Html:
+    """`data-open` leads to a token's own tree, and `data-word` to the picture of the word that it is in."""
+    if why := _why_no_picture(tokenizer, token_id, data):
+        return tag("p", f"There is nothing to draw: {why}.", class_="no-picture")
+    of_word = _WORD_PICTURES.get(tokenizer.algorithm, None if tokenizer.has_ids else "Draw its word's merge tree")
+    has_tree = token_id in tokenizer.ranks
+    return concat(
+        tag("button", of_word, class_="action", data_word=position) if of_word else "",
+        tag("button", "Draw its merge tree", class_="action", data_open=token_id) if has_tree else "",
+    )
 
 
 def token_card(tokenizer: Tokenizer, text: str, encoding: Encoding, position: int) -> Html:
@@ -78,7 +113,8 @@ def token_card(tokenizer: Tokenizer, text: str, encoding: Encoding, position: in
     else:
         token = tokenizer.token(token_id)
         rows.append(("Kind", _KINDS[token.kind]))
-        rows.append(("Score", "none" if token.score is None else number(token.score)))
+        if token.score is not None:
+            rows.append(("Score", number(token.score)))
         if token.rank is not None:
             rows.append(("Merge rank", number(token.rank)))
         if token.piece.encode() != data:
@@ -87,11 +123,10 @@ def token_card(tokenizer: Tokenizer, text: str, encoding: Encoding, position: in
     if under and under != data:
         rows.append(("Stands for", label_html(under)))
     rows += [("Bytes", bytes_html(data)), ("Code points", _code_points(data, around))]
-    action = tag("button", "Draw its merge tree", class_="action", data_open=token_id)
     return concat(
         tag("h4", f"Token {position + 1:,} of {len(encoding):,}"),
         tag("div", label_html(data), class_=f"big c{position % COLOURS}"),
-        action if token_id in tokenizer.ranks else "",
+        _ways_to_pictures(tokenizer, token_id, data, position),
         facts(rows),
     )
 

@@ -107,6 +107,7 @@ def pipeline_table(tokenizer: Tokenizer, found: PipelineTrace) -> Html:
         tag("span", "Special tokens are always added here, and left out of the decoder's row.") if edges else "",
         class_="legend",
     )
-    return concat(
-        tag("div", tag("table", *rows), class_="table pipeline", tabindex=0, aria_label="The pipeline"), legend
+    table = tag(
+        "div", tag("table", *rows), class_="table pipeline", tabindex=0, role="group", aria_label="The pipeline"
     )
+    return concat(table, legend, tag("p", "Scroll sideways for the rest", class_="more"))

@@ -9,6 +9,7 @@ from tok.core import limits
 from tok.core.encoding import Encoding
 from tok.core.spec import MODES
 from tok.core.text.wording import listed
+from tok.explain.context import InWord, word_of
 from tok.render.common.highlight import PAGE_TOKENS, Position, highlight, page_count, page_range
 from tok.render.common.round_trip import round_trip
 from tok.render.tokenize import cards
@@ -83,6 +84,9 @@ class TokensView:
             "pages": page_count(self.encoding),
             "copy": None if self.is_too_long_to_copy else str(self.encoding.ids),
         }
+
+    def word_at(self, position: int) -> InWord:
+        return word_of(self._tokenizer, self._text, self.encoding, position)
 
     def page_at(self, caret: int) -> int:
         """`caret` is in UTF-16 units, as the browser counts."""

@@ -2,14 +2,20 @@
 
 import streamlit as st
 
+from tok.core import limits
+from tok.core.text.labels import from_label
+from tok.explain.context import occurrence, surroundings
 from tok.explain.pipeline import pipeline
 from tok.explain.reasons import Explainer, Reason
 from tok.render.tokenize.pipeline import pipeline_table
 from tok.render.tokenize.reasons import picker, reason_card, word_spans
 from tok.tokenizer import Tokenizer
-from tok.ui.state.session import session, set_widget
+from tok.ui.state.session import session
 from tok.ui.widgets import components, controls, messages
-from tok.ui.widgets.excerpts import excerpt
+from tok.ui.widgets.excerpts import PART_CHARACTERS, excerpt
+
+# The bytes that are shown on each side of a part that is found in a long text.
+_REACH = 24
 
 
 def stages(tokenizer: Tokenizer, text: str, parse_special: bool) -> None:
@@ -42,26 +48,47 @@ def _answer(explainer: Explainer, question: str) -> Reason | None:
     return None
 
 
+def _found(text: str, typed: str) -> tuple[str, str] | None:
+    """The stretch of the whole text in which a typed part stands, and the question that asks about it there."""
+    data = text.encode()
+    part = next((part for part in (typed.encode("utf-8", "replace"), from_label(typed)) if part and part in data), None)
+    if part is None:
+        return None
+    times, index = data.count(part), 0
+    if times > 1:
+        index = controls.pager(
+            times, "why-place", "The text has that more than once. This is place", size=1, of=part
+        ).start
+    start, end = occurrence(data, part, index)
+    low, high = surroundings(data, (start, end), _REACH) if len(text) > PART_CHARACTERS else (0, len(data))
+    if high - low < len(data):
+        place = len(data[:start].decode("utf-8", "ignore")) + 1
+        st.caption(f"Found at character {place:,}. The words round it are tokenized alone.")
+    return data[low:high].decode(), f"span {start - low} {end - low}"
+
+
 def why(tokenizer: Tokenizer, text: str, parse_special: bool) -> None:
-    if not (text := excerpt(text)):
+    if not text:
         messages.info("Type a text, and then pick one of its words.")
         return
-    explainer = session().remember("explainer", Explainer, tokenizer, text, parse_special)
-    asked = session().remember("question", lambda explainer: [_first_question(explainer)], explainer)
+    limits.check_editor_text(text)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Pick a word, or a ✂ between two tokens.", width="stretch")
+        typed = controls.search_box(
+            "Any part of the text", "or type any part of the text", key="why-part", width=260, max_chars=PART_CHARACTERS
+        )
+    with st.container():
+        found = _found(text, typed) if typed else None
+        if typed and not found:
+            messages.info("The text does not have that part. Type it exactly as it stands there.")
+            return
+        stretch, question = found or (excerpt(text), None)
+    explainer = session().remember("explainer", Explainer, tokenizer, stretch, parse_special)
+    asked = session().remember("question", lambda *_: [question or _first_question(explainer)], explainer, question)
 
     def heard(event: components.Event) -> None:
         asked[0] = str(event.get("send"))
-        set_widget("why-part", "")
 
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("Pick a word, or a ✂ between two tokens.", width="stretch")
-        part = controls.search_box("Any part of the text", "or type any part of the text", key="why-part", width=260)
-    data = part.encode("utf-8", "replace")
-    start = explainer.data.find(data)
-    question = f"span {start} {start + len(data)}" if part else asked[0]
-    components.show(picker(explainer, question), "why-picker", heard)
-    with st.container():
-        if reason := _answer(explainer, question):
-            components.show(reason_card(tokenizer, reason), "why-answer", reveal=True)
-        elif part:
-            messages.info("The text does not have that part. Type it exactly as it stands there.")
+    components.show(picker(explainer, asked[0]), "why-picker", heard)
+    if reason := _answer(explainer, asked[0]):
+        components.show(reason_card(tokenizer, reason), "why-answer", reveal=True)

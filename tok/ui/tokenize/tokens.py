@@ -1,4 +1,4 @@
-"""The Tokens tab, and the switches above it."""
+"""The Tokens tab, and the options of the whole page."""
 
 import json
 
@@ -16,9 +16,9 @@ from tok.ui.state.session import lasting, session, widget_value, workspace
 from tok.ui.widgets import components, controls, messages, texts
 
 
-def switches(tokenizer: Tokenizer) -> bool:
-    """Draw all three, and give whether special tokens in the text are matched."""
-    with st.container(horizontal=True):
+def options(tokenizer: Tokenizer) -> bool:
+    """Draw the three switches in a menu, and give whether special tokens in the text are matched."""
+    with st.popover("Options", type="tertiary", key="options"):
         st.toggle("Whitespace symbols", **lasting("whitespace"))
         help_text = "Wrap the text in the tokens that the model expects round it."
         st.toggle("Add special tokens", help=help_text, **lasting("add-special"))
@@ -50,6 +50,9 @@ def result(tokenizer: Tokenizer, _: str, parse_special: bool) -> None:
             space.position.page = event["page"]
         if isinstance(event.get("open"), int):
             visitor.open_tree(event["open"])
+        if event.get("word") in range(len(view().encoding)):
+            word, focus = view().word_at(event["word"])
+            visitor.open_word(word, tokenizer.algorithm, focus)
 
     with st.container(key="tokens-remark"):
         if warning := view().warning:
@@ -60,14 +63,15 @@ def result(tokenizer: Tokenizer, _: str, parse_special: bool) -> None:
     picture = st.container()
     if view().is_too_long_to_copy:
         controls.download("Download all the ids", lambda: json.dumps(view().encoding.ids), "ids.json")
-    has_pasted = _decoder(tokenizer, view().encoding)
+    with st.expander("Turn ids back into text"):
+        has_pasted = _decoder(tokenizer, view().encoding)
     with picture:
         components.mount_live("highlight", "highlight", space.text, shown, heard, is_alone=not has_pasted)
 
 
 def _decoder(tokenizer: Tokenizer, encoding: Encoding) -> bool:
     """Whether any ids are pasted."""
-    label = "Paste ids to turn them back into text, and to compare them with this text's"
+    label = "Paste ids to decode them, and to compare them with this text's"
     pasted = st.text_input(label, placeholder="[270, 32, 283]", live=True, **lasting("pasted-ids"))
     if pasted.strip():
         with messages.shown_errors():
