@@ -52,7 +52,7 @@ class Player {
       this.find(".overview path").setAttribute("d", this.edges.map((edge) => edge.getAttribute("d")).join(""));
       this.find(".summary").textContent = data.summary;
       this.zoomed = false;
-      this.cursor = this.nodes.indexOf(this.find(".root"));
+      this.cursor = this.nodes.indexOf(this.firstToken);
       this.stepper.reset(data.merges.length, isNewTree ? data.merges.length : this.step);
       this.autoZoom();
     }
@@ -109,6 +109,11 @@ class Player {
     return this.svg.viewBox.baseVal;
   }
 
+  // A token that is one leaf, such as a space, shows no merges.
+  get firstToken() {
+    return this.find(".root.merge") ?? this.find(".root");
+  }
+
   zoom(scale) {
     const middle = (this.stage.scrollLeft + this.stage.clientWidth / 2) / this.stage.scrollWidth;
     this.scale = Math.max(0.05, Math.min(3, scale));
@@ -141,7 +146,7 @@ class Player {
     this.stage.style.maxHeight = `${Math.max(room + 4, this.isNarrow ? 440 : 300)}px`;
     this.zoom(Math.max(smallest, Math.min(largest, fitting)));
     this.stage.scrollTo(0, 0);
-    this.reveal(this.find(".root"), "instant");
+    this.reveal(this.firstToken, "instant");
   }
 
   reveal(node, behavior = "smooth") {
