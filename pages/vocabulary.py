@@ -4,5 +4,5 @@ from tok.ui.vocabulary.browse import token_table
 from tok.ui.vocabulary.score_charts import comparison
 from tok.ui.widgets import controls
 
-controls.heading("Vocabulary and scores", "A vocabulary lists every token. Scores decide which ones get used.")
+controls.heading("Vocabulary and scores", "Scores decide which tokens get used.")
 controls.tabs("vocabulary-tab", {"Compare scores": comparison, "Browse tokens": token_table})

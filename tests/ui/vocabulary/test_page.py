@@ -1,53 +1,137 @@
 import csv
 import io
 import json
+import re
+from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
+from streamlit.testing.v1 import AppTest
 
-from tests.support import XLMR
-
-
-def test_it_opens_on_a_comparison_of_built_ins(visit):
-    user = visit("vocabulary")
-    expect(user.main.locator(".js-plotly-plot")).to_have_count(7)
-    panels = user.main.locator(".st-key-chart-histogram .annotation-text")
-    expect(panels).to_have_text(["merge priority", "merge rank", "log-probability"])
-    expect(user.main.locator(".st-key-chart-order .legend")).to_contain_text("Han (Chinese)")
-    expect(user.main).to_contain_text("Left out: 4 placeholder zeros")
-    expect(user.main.get_by_role("row", name="Median").locator("td").nth(1)).to_have_text("-497.500")
+from tests.support import ROOT, XLMR, bpe_json, hostile_json, hub_file
+from tests.ui.test_every_page import uploaded
+from tok.ui.state.session import Session
+from tok.ui.vocabulary.score_charts import SCORE_CHARTS
 
 
-def test_a_vocabulary_with_no_scores_says_so(visit):
-    user = visit("vocabulary", tokenizer=["demo-wordpiece", "demo-unigram"])
-    expect(user.main).to_contain_text("demo-wordpiece has no scores")
-    expect(user.main.locator(".st-key-chart-share .ytick")).to_have_text(["demo-wordpiece", "demo-unigram"])
+def scores_in(path):
+    return [score for _, score in json.loads(Path(path).read_text(encoding="utf-8"))["model"]["vocab"]]
 
 
-def test_a_click_or_a_drag_on_a_chart_lists_those_tokens(visit):
-    user = visit("vocabulary")
-    bars = user.main.locator(".st-key-chart-order .trace.bars").first.locator(".point")
-    expect(bars).to_have_count(50)
-    user.page.wait_for_timeout(1000)
-    first, third = (bars.nth(n).bounding_box() for n in (0, 2))
-    middle = first["y"] + first["height"] / 2
-    user.page.mouse.move(first["x"] + 3, middle, steps=3)
-    expect(user.main.locator(".hovertext")).to_be_visible()
-    user.page.mouse.click(first["x"] + first["width"] / 2, middle, delay=50)
-    expect(user.main).to_contain_text("Selected in skyer-vocab")
-    expect(user.main).to_contain_text("1 to 6 of 20 tokens")
-    expect(user.main.locator("td .label").first).to_have_text("␣t")
+def point_at(user, score):
+    """Where a score is on screen, going by the chart's grid and the numbers under it."""
+    chart = user.main.locator(".js-plotly-plot")
+    plot = chart.locator(".nsewdrag").bounding_box()
+    ticks = [chart.locator(".xtick text").nth(n) for n in (0, 1)]
+    a, b = (float(tick.text_content().replace("−", "-")) for tick in ticks)
+    left, right = (box["x"] + box["width"] / 2 for box in (tick.bounding_box() for tick in ticks))
+    return left + (score - a) * (right - left) / (b - a), plot["y"] + plot["height"] * 0.9
 
-    user.page.wait_for_timeout(1000)
-    user.main.evaluate("main => main.scrollTo(0, 0)")
-    first, third = (bars.nth(n).bounding_box() for n in (0, 2))
-    middle = first["y"] + first["height"] / 2
-    user.page.mouse.move(first["x"] + 1, middle)
+
+def drag(user, low, high):
+    """The result is the range that the page prints."""
+    status = user.main.locator(".st-key-selected-tokens [role=status]")
+    expect(status).to_contain_text("Drag on the chart")
+    expect(user.main.locator(".shapelayer path")).to_have_count(0)
+    user.settle()
+    start, end = point_at(user, low), point_at(user, high)
+    user.page.mouse.move(*start)
     user.page.mouse.down()
-    user.page.mouse.move(third["x"] + third["width"] - 1, middle, steps=8)
+    user.page.mouse.move(*end, steps=3)
     user.page.mouse.up()
-    expect(user.main).to_contain_text("1 to 6 of 60 tokens")
-    user.button("Clear").click()
-    expect(user.main).not_to_contain_text("Selected in")
+    expect(status).to_contain_text("Log-probability")
+    printed = [float(end) for end in re.findall(r"-[\d.]+", status.inner_text())]
+    assert printed == pytest.approx([low, high], abs=0.06)
+    return printed
+
+
+def exported_ids(user):
+    user.settle()
+    return sorted(record["id"] for record in json.loads(user.download(user.main.get_by_role("button", name="JSON"))))
+
+
+def test_on_a_phone_it_opens_on_two_distributions_that_can_be_dragged_and_marked(visit):
+    user = visit("vocabulary", tokenizer=[])
+    user.page.set_viewport_size({"width": 390, "height": 844})
+    user.page.reload()
+    chart = user.main.locator(".js-plotly-plot")
+    expect(chart.locator(".legendtext")).to_have_text(["demo-unigram", "demo-unigram-large"])
+    expect(user.main).to_contain_text("-3 is about 1 token in 20")
+    assert chart.locator(".nsewdrag").bounding_box()["y"] < 450
+    user.page.mouse.move(*point_at(user, -3.25), steps=3)
+    expect(chart.locator(".hoverlayer")).to_contain_text("␣the")
+
+    low, high = drag(user, -8.2, -6.3)
+    scores = scores_in(ROOT / "assets" / "tokenizers" / "demo-unigram.json")
+    expect(user.main.locator(".st-key-selected-tokens tbody tr").first).to_be_in_viewport()
+    expect(chart.locator(".nsewdrag")).to_be_in_viewport(ratio=1)
+    assert exported_ids(user) == [n for n, score in enumerate(scores) if low <= score <= high]
+
+    user.press("Mark my text on it")
+    user.editor.fill("the")
+    expect(chart.locator(".annotation-text")).to_have_text(["␣the", "␣the"])
+
+
+def test_drags_and_typed_ranges_on_xlmr_list_what_its_file_has(visit, online_server):
+    scores = scores_in(hub_file(XLMR, "tokenizer.json"))
+    user = visit("vocabulary", server=online_server, tokenizer=[XLMR, "demo-unigram"])
+    beside = user.main.locator(".st-key-selected-tokens")
+    low, high = drag(user, -12.02, -10.02)
+    expect(beside).to_contain_text(f"XLM-R: {sum(low <= score <= high for score in scores):,} tokens")
+    expect(beside.locator("tbody tr").first).to_be_in_viewport()
+    for name, end in (("From", "-12.022"), ("To", "-10.022")):
+        user.settle()
+        beside.get_by_label(f"{name} log-probability").fill(end)
+        user.page.keyboard.press("Enter")
+        expect(beside.get_by_role("status")).to_contain_text(end)
+    expect(beside).to_contain_text("XLM-R: 18,675 tokens")
+
+    user.choose("Chart", "Cumulative curve")
+    expect(user.main.locator(".ytitle")).to_have_text("share at or below")
+    low, high = drag(user, -9.3, -9.1)
+    assert exported_ids(user) == [n for n, score in enumerate(scores) if low <= score <= high]
+
+    user.main.get_by_role("tab", name="Browse tokens").click()
+    expect(user.main).to_contain_text("1 to 50 of 250,002 tokens")
+    user.main.get_by_placeholder("नेप").fill("␣ሰላም")
+    expect(user.main.locator("tbody td").first).to_have_text("65793")
+
+
+def opened(*names, content=None):
+    app = AppTest.from_file(str(ROOT / "tests" / "ui" / "entry.py"), default_timeout=60)
+    app.session_state["session"] = visitor = Session()
+    visitor.workspace.compare(list(names))
+    if content:
+        visitor.open(uploaded(content))
+    return app.run().switch_page(str(ROOT / "pages" / "vocabulary.py")).run()
+
+
+def test_every_chart_takes_a_selection_from_the_keyboard():
+    app = opened("skyer-vocab", "demo-wordpiece", "demo-unigram", content=hostile_json())
+    assert any("demo-wordpiece has no scores" in caption.value for caption in app.caption)
+    app.toggle(key="mark-text").set_value(True).run()
+    for name in SCORE_CHARTS:
+        app.selectbox(key="score-view").select(name).run()
+        if name == "Share by script":
+            app.multiselect(key="range-scripts").select("Latin").run()
+        else:
+            app.number_input(key="range-from").set_value(2).run()
+        assert not app.exception
+        assert app.get("download_button")
+
+
+def test_ends_may_be_typed_either_way_round_and_cleared():
+    app = opened("supernova-nepali")
+    app.number_input(key="range-from").set_value(19).run().number_input(key="range-to").set_value(10).run()
+    assert app.text[-1].value == "supernova-nepali: 10 tokens"
+    next(button for button in app.button if button.label == "Clear").click().run()
+    assert (app.number_input(key="range-from").value, list(app.get("download_button"))) == (None, [])
+
+
+def test_with_no_scores_at_all_the_scripts_are_charted():
+    app = opened("demo-wordpiece", content=bpe_json([]))
+    assert "None of these has scores" in app.info[0].value
+    assert len(app.get("plotly_chart")) == 1
 
 
 def test_the_table_is_searched_filtered_and_exported(visit):
@@ -74,11 +158,3 @@ def test_the_table_is_searched_filtered_and_exported(visit):
     user.go("Tokenize")
     user.go("Vocabulary")
     expect(ids).to_have_text(["165"])
-
-
-def test_250000_rows_are_paged_and_searchable(visit, online_server):
-    user = visit("vocabulary", server=online_server, tokenizer=XLMR)
-    user.main.get_by_role("tab", name="Browse tokens").click()
-    expect(user.main).to_contain_text("1 to 50 of 250,002 tokens")
-    user.main.get_by_placeholder("नेप").fill(" ሰላም")
-    expect(user.main.locator("tbody td").first).to_have_text("65793")

@@ -11,6 +11,8 @@ class Measure(NamedTuple):
     name: str
     meaning: str
     higher_is_first: bool
+    ends: tuple[str, str]
+    """What a low score says of a token, and what a high one does."""
 
 
 LOG_PROBABILITY = Measure(
@@ -18,17 +20,20 @@ LOG_PROBABILITY = Measure(
     "How likely the token is, as a natural logarithm: -3 is about 1 in 20, and -10 about 1 in 22,000. "
     "Unigram picks the split whose scores add up highest.",
     higher_is_first=True,
+    ends=("rare", "common"),
 )
 MERGE_PRIORITY = Measure(
     "merge priority",
     "A position in a queue, not a probability: the pair whose result scores highest merges first. "
     "Single characters are queued last.",
     higher_is_first=True,
+    ends=("late", "early"),
 )
 MERGE_RANK = Measure(
     "merge rank",
     "The position of the token's merge in the list, from 0. It was learned that early, and a lower rank merges first.",
     higher_is_first=False,
+    ends=("early", "late"),
 )
 # A score at or below this pushes a piece to the back, and measures nothing. Llama 2 uses -1e9.
 SENTINEL_AT = {LOG_PROBABILITY: -1000.0, MERGE_PRIORITY: -1e7}

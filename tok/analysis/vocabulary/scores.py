@@ -1,5 +1,6 @@
 """Score distributions, in a form that can be compared between tokenizers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,7 @@ class Scores:
     measure: Measure | None
     """None for a vocabulary with no scores."""
     frame: pd.DataFrame
-    """The scored rows of `entries`, first or likeliest first, with `value` and `percentile` (0 is first)."""
+    """The scored rows of `entries`, first or likeliest first, with `value`, `place` (from 1) and `percentile`."""
     placeholders: int
     sentinels: int
     unscored: int
@@ -33,12 +34,14 @@ def scores(tokenizer: Tokenizer) -> Scores:
         sentinel = (values <= SENTINEL_AT[measure]) | np.isinf(values)
     frame = table.assign(value=values)[values.notna() & ~sentinel]
     frame = frame.sort_values("value", ascending=not measure.higher_is_first, kind="stable").reset_index(drop=True)
+    frame["place"] = np.arange(1, len(frame) + 1)
     frame["percentile"] = np.arange(len(frame)) * 100 / max(1, len(frame))
     placeholders, sentinels = int(table["placeholder"].sum()), int(sentinel.sum())
     unscored = len(table) - len(frame) - placeholders - sentinels
     return Scores(measure if len(frame) else None, frame, placeholders, sentinels, unscored)
 
 
+@cached
 def summary(tokenizer: Tokenizer) -> dict[str, str | float | None]:
     """The numbers of one column of the summary table."""
     found, table = scores(tokenizer), entries(tokenizer)
@@ -64,39 +67,17 @@ def summary(tokenizer: Tokenizer) -> dict[str, str | float | None]:
     }
 
 
-def first_of_each_script(tokenizer: Tokenizer, most: int = 4) -> pd.DataFrame:
-    """The first scored token of each of the largest scripts. The index is its place in score order."""
+@cached
+def first_of_each_script(tokenizer: Tokenizer) -> pd.DataFrame:
+    """The first scored token of each of the four largest scripts."""
     frame = scores(tokenizer).frame
     lettered = frame[~frame["script"].isin(NOT_SCRIPTS)]
-    largest = lettered["script"].value_counts().head(most).index
+    largest = lettered["script"].value_counts().head(4).index
     return lettered[lettered["script"].isin(largest)].drop_duplicates("script")
 
 
-@dataclass(frozen=True)
-class Selection:
-    """The tokens behind one bar or point of a chart."""
-
-    tokenizer: int
-    """Its place in the comparison."""
-    places: tuple[int, int] | None = None
-    """A half-open range in score order."""
-    scripts: tuple[str, ...] | None = None
-    lengths: tuple[int, int] | None = None
-    """From and to, inclusive."""
-    scored_only: bool = True
-
-
-def selected(tokenizer: Tokenizer, selections: list[Selection]) -> pd.DataFrame:
-    """The rows that are in any of the selections of one chart."""
-    frame = scores(tokenizer).frame if all(part.scored_only for part in selections) else entries(tokenizer)
-    union = np.zeros(len(frame), dtype=bool)
-    for selection in selections:
-        window = slice(*selection.places or (0, len(frame)))
-        rows = frame.iloc[window]
-        mask = np.ones(len(rows), dtype=bool)
-        if selection.scripts is not None:
-            mask &= rows["script"].isin(selection.scripts).to_numpy()
-        if selection.lengths is not None:
-            mask &= rows["length"].between(*selection.lengths).to_numpy()
-        union[window] |= mask
-    return frame[union]
+def scored_rows(tokenizer: Tokenizer, ids: Sequence[int | None]) -> pd.DataFrame:
+    """The rows of those of these tokens that have a score, once each and in the order given."""
+    frame = scores(tokenizer).frame
+    order = {token_id: place for place, token_id in enumerate(dict.fromkeys(ids)) if token_id is not None}
+    return frame[frame["id"].isin(list(order))].sort_values("id", key=lambda column: column.map(order))

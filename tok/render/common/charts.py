@@ -4,8 +4,8 @@ from html import escape
 
 from tok.core.text.labels import printable
 
-# Paul Tol's hues, so that a tokenizer is not taken for a script.
-TOKENIZER_COLOURS = ("#EE3377", "#7B6FD6", "#33BBEE", "#CCBB44", "#228833", "#999999")
+# After Okabe and Ito's hues for colour-blind readers. The first two stay apart where they overlap, in either theme.
+TOKENIZER_COLOURS = ("#3D9BD9", "#E69F00", "#CC79A7", "#1FAE85", "#9C8FF0", "#999999")
 
 
 def literal(text: str) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from tok.checks.report import Finding
 from tok.core.text.labels import hex_bytes, label
 from tok.render.common.findings import badges
-from tok.render.common.markup import Html, bytes_html, concat, inline, number, table
+from tok.render.common.markup import Html, bytes_html, concat, inline, number, table, tag
 from tok.render.common.records import csv_file, json_file
 
 _COLUMNS = ("id", "label", "bytes", "piece", "score", "rank", "kind", "script", "length")
@@ -39,7 +39,7 @@ def entries_table(frame: pd.DataFrame, findings: Sequence[Finding], *, has_ranks
         [
             token_id,
             concat(inline(data, data_token_id=token_id), badges(findings, token_id)),
-            bytes_html(data),
+            tag("span", bytes_html(data), class_="bytes-cell"),
             number(score),
             *([number(rank)] if has_ranks else []),
             kind,

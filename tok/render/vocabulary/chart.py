@@ -1,9 +1,10 @@
-"""What the score charts share: panels, colours, and the link from a point to its tokens.
+"""What the score charts share: panels, bars, colours and examples.
 
 Each chart bins its tokens, so a figure's size does not grow with the vocabulary.
 """
 
-from collections import Counter
+import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,85 +14,138 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from tok.analysis.vocabulary.entries import entries
-from tok.analysis.vocabulary.measures import Measure
-from tok.analysis.vocabulary.scores import Scores, Selection, scores
-from tok.analysis.vocabulary.scripts import MARKUP, PARTIAL
+from tok.analysis.vocabulary.measures import LOG_PROBABILITY, Measure
+from tok.analysis.vocabulary.scores import scores
+from tok.analysis.vocabulary.selection import Column, Groups
 from tok.core.text.wording import shorten
 from tok.render.common.charts import TOKENIZER_COLOURS, literal
+from tok.render.common.markup import shown_parts
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 
-# These and the fixed colours are from Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
-_SPARE_COLOURS = ("#56B4E9", "#D55E00", "#999933", "#882255", "#DDCC77", "#AA4499", "#332288", "#44AA99")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "star")
-_OTHER = "Other"
-_FIXED_COLOURS = {
-    "Latin": "#0072B2",
-    "Devanagari": "#E69F00",
-    "Han (Chinese)": "#009E73",
-    PARTIAL: "#CC79A7",
-    MARKUP: "#6B6B6B",
-    _OTHER: "#B4B4B4",
-}
-_MOST_SCRIPTS = 8
-PERCENTILE_AXIS = "percentile (0 is first or likeliest)"
+_MOST_BARS = 36
+_EXAMPLES = 4
+_LEAST_HEIGHT = 290
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One plot of a chart, and what a range along its horizontal axis means."""
+
+    name: str
+    members: tuple[int, ...]
+    """The tokenizers that it draws, by their places in the comparison."""
+    column: Column | None
+    """None where the axis is a row of scripts."""
+    unit: str
+    """The column, as a sentence names it."""
+    edges: tuple[float, ...]
+    """Of the bars, from one end of the axis to the other. A click picks one bar."""
+    is_whole: bool = False
+    """True if the column holds whole numbers. The edges then lie between them."""
+    is_open_ended: bool = False
+    """True if the last bar also stands for all that is beyond it."""
+    scripts: tuple[str, ...] = ()
+    """The groups of scripts that are its rows from the top or, with no column, its bars."""
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
     figure: go.Figure
-    selections: list[list[Selection]] = field(default_factory=list)
-    """For each trace, the tokens behind each of its points."""
-
-    def add(self, trace: Any, selections: list[Selection], row: int = 1, col: int = 1) -> None:
-        self.figure.add_trace(trace, row=row, col=col)
-        self.selections.append(selections)
+    panels: Sequence[Panel]
+    """From the top."""
+    groups: Groups = field(default_factory=dict)
+    """Of a chart that tells scripts apart."""
 
 
-def legend_name(tokenizer: Tokenizer) -> str:
-    return literal(shorten(title(tokenizer.name), 44))
-
-
-def new_chart(height: int, rows: int = 1, cols: int = 1, **options: Any) -> Chart:
-    figure = make_subplots(rows=rows, cols=cols, **options)
+def new_figure(panels: Sequence[Panel], height: int, *, gap: int = 70, top: int = 34) -> go.Figure:
+    """Panels of `height` pixels, one under another, so that each has the whole width of a phone."""
+    plots = height * len(panels) + gap * (len(panels) - 1)
+    figure = make_subplots(rows=len(panels), vertical_spacing=gap / plots)
     figure.update_layout(
-        height=height,
-        margin={"l": 8, "r": 34, "t": 64, "b": 8},
-        dragmode="select",
-        clickmode="event+select",
+        height=plots + top + 50,
+        margin={"l": 8, "r": 12, "t": top, "b": 50},
+        dragmode=False,  # assets/web/chart-drags/ follows the pointer.
         font={"size": 14},
+        hoverlabel={"font": {"size": 14}, "namelength": -1, "align": "left"},
         legend={"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0, "traceorder": "normal"},
         showlegend=True,
-        modebar={"orientation": "v"},
+        modebar={"remove": ["select2d"]},
     )
-    figure.update_annotations(font_size=15)
-    return Chart(figure)
+    figure.update_legends(xref="container", font_size=14, itemclick=False, itemdoubleclick=False)
+    axis = {"fixedrange": True, "zeroline": False, "tickfont_size": 13, "title_font_size": 14, "title_standoff": 6}
+    figure.update_xaxes(tickangle=0, nticks=7, **axis).update_yaxes(**axis)
+    for row, panel in enumerate(panels, start=1):
+        figure.update_xaxes(range=[panel.edges[0], panel.edges[-1]], title_text=panel.unit, row=row)
+    return figure
 
 
-def with_scores(tokenizers: Sequence[Tokenizer]) -> list[tuple[int, Tokenizer, Scores]]:
-    return [
-        (place, tokenizer, found) for place, tokenizer in enumerate(tokenizers) if (found := scores(tokenizer)).measure
-    ]
+def plot_height(panels: Sequence[Panel]) -> int:
+    return max(130, _LEAST_HEIGHT // len(panels))
 
 
-def measures_of(tokenizers: Sequence[Tokenizer]) -> list[Measure]:
-    return list(dict.fromkeys(found.measure for _, _, found in with_scores(tokenizers) if found.measure))
+def bar_edges(low: float, high: float, *, is_whole: bool) -> tuple[float, ...]:
+    """Edges at round numbers or, for whole numbers, such that each bar covers as many of them.
+
+    >>> bar_edges(-12.3, -2.4, is_whole=False)[:3], bar_edges(0, 2, is_whole=True)
+    ((-12.5, -12.0, -11.5), (-0.5, 0.5, 1.5, 2.5))
+    """
+    if is_whole:  # A last bar that is part empty would make ranks look uneven where they are flat.
+        span = high - low + 1
+        width = min((math.ceil(span / bars) for bars in range(20, 41)), key=lambda width: -span % width / width)
+        return tuple(low - 0.5 + width * n for n in range(math.ceil(span / width) + 1))
+    least = max(high - low, abs(low) / 1e6, 0.1) / _MOST_BARS
+    power = 10.0 ** math.floor(math.log10(least))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+    edges = [round(n * step, 6) for n in range(math.floor(low / step) - 1, math.floor(high / step) + 3)]
+    return tuple(edges[bisect_right(edges, low) - 1 : bisect_right(edges, high) + 1])
 
 
-def panels(
-    tokenizers: Sequence[Tokenizer], height: int = 330, **options: Any
-) -> tuple[Chart, dict[Measure | None, int]]:
-    """A panel for each kind of score, and each kind's column."""
-    measures = measures_of(tokenizers)
-    chart = new_chart(
-        height,
-        cols=len(measures),
-        subplot_titles=[measure.name for measure in measures],
-        horizontal_spacing=0.07,
-        **options,
-    )
-    return chart, {measure: col for col, measure in enumerate(measures, start=1)}
+def by_measure(tokenizers: Sequence[Tokenizer]) -> dict[Measure, tuple[int, ...]]:
+    """The places of the tokenizers that have each kind of score. Log-probabilities, which have a shape, come first."""
+    measures = [scores(tokenizer).measure for tokenizer in tokenizers]
+    kinds = sorted(filter(None, measures), key=lambda kind: kind != LOG_PROBABILITY)
+    return {kind: tuple(n for n, own in enumerate(measures) if own == kind) for kind in kinds}
+
+
+def score_panels(tokenizers: Sequence[Tokenizer]) -> list[Panel]:
+    """A panel for each kind of score, with the scores along its axis."""
+    panels = []
+    for measure, members in by_measure(tokenizers).items():
+        values = np.concatenate([scores(tokenizers[place]).frame["value"] for place in members])
+        is_whole = bool((values == values.round()).all())
+        edges = bar_edges(float(values.min()), float(values.max()), is_whole=is_whole)
+        panels.append(Panel(measure.name, members, "value", measure.name, edges, is_whole))
+    return panels
+
+
+def name_the_ends(figure: go.Figure, tokenizers: Sequence[Tokenizer]) -> None:
+    """Say under each axis of `score_panels` which way it runs."""
+    for row, measure in enumerate(by_measure(tokenizers), start=1):
+        low, high = measure.ends
+        figure.update_xaxes(title_text=f"← {low}\u2003\u2003<b>{measure.name}</b>\u2003\u2003{high} →", row=row)
+
+
+def percentile_panel(name: str, members: tuple[int, ...]) -> Panel:
+    return Panel(name, members, "percentile", "percentile", tuple(range(0, 101, 2)))
+
+
+def place_panel(name: str, members: tuple[int, ...], size: int) -> Panel:
+    return Panel(name, members, "place", "place in score order", even_edges(size, 50 if size >= 500 else 20), True)
+
+
+def even_edges(size: int, most: int) -> tuple[float, ...]:
+    """Share out the places from 1 to `size` among at `most` so many bars.
+
+    >>> even_edges(4, 2)
+    (0.5, 2.5, 4.5)
+    """
+    return tuple(sorted({round(edge) + 0.5 for edge in np.linspace(0, size, most + 1)}))
+
+
+def legend_name(tokenizer: Tokenizer, most: int = 36) -> str:
+    return literal(shorten(title(tokenizer.name), most))
 
 
 def line_style(place: int, tokenizer: Tokenizer) -> dict[str, Any]:
@@ -101,25 +155,12 @@ def line_style(place: int, tokenizer: Tokenizer) -> dict[str, Any]:
     }
 
 
-def script_groups(frames: Sequence[pd.DataFrame]) -> dict[str, tuple[str, ...]]:
-    """The scripts with the largest share of any one vocabulary, and the rest as one group."""
-    shares: Counter[str] = Counter()
-    for frame in frames:
-        millionths = frame["script"].value_counts().mul(10**6 // max(1, len(frame)) + 1)
-        shares |= Counter({str(name): n for name, n in millionths.items()})
-    names = [name for name, _ in shares.most_common()]
-    groups: dict[str, tuple[str, ...]] = {name: (name,) for name in names[:_MOST_SCRIPTS]}
-    return groups | ({_OTHER: tuple(names[_MOST_SCRIPTS:])} if names[_MOST_SCRIPTS:] else {})
+def short_label(data: bytes) -> str:
+    return shorten("".join(map(str, shown_parts(data))), 12)
 
 
-def script_colours(tokenizers: Sequence[Tokenizer], names: Sequence[str]) -> dict[str, str]:
-    """A script keeps its colour in every chart of one comparison, as far as the palette goes."""
-    everywhere = [
-        name for name in script_groups([entries(tokenizer) for tokenizer in tokenizers]) if name not in _FIXED_COLOURS
-    ]
-    order = dict.fromkeys([*everywhere, *(name for name in names if name not in _FIXED_COLOURS)])
-    return {name: _SPARE_COLOURS[n % len(_SPARE_COLOURS)] for n, name in enumerate(order)} | _FIXED_COLOURS
-
-
-def bin_edges(size: int, most: int) -> list[int]:
-    return sorted({round(edge) for edge in np.linspace(0, size, most + 1)})
+def examples(tokens: pd.Series) -> str:
+    """A few labels from all along these tokens, for a hover box."""
+    places = np.linspace(0, len(tokens) - 1, min(len(tokens), _EXAMPLES)).astype(int)
+    # The left-to-right mark keeps Arabic or Hebrew labels from changing places.
+    return "\u200e\u2003".join(literal(short_label(data)) for data in tokens.iloc[places])

@@ -1,63 +1,78 @@
 """The cumulative curve of scores, and score against rank."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
-from tok.analysis.vocabulary.measures import LOG_PROBABILITY
-from tok.analysis.vocabulary.scores import Scores, Selection
-from tok.core.text.labels import label
-from tok.core.text.wording import shorten
-from tok.render.common.charts import literal
-from tok.render.vocabulary.chart import Chart, bin_edges, line_style, panels, with_scores
+from tok.analysis.vocabulary.scores import scores
+from tok.render.common.charts import TOKENIZER_COLOURS, literal
+from tok.render.vocabulary.chart import (
+    Chart,
+    Panel,
+    by_measure,
+    legend_name,
+    name_the_ends,
+    new_figure,
+    percentile_panel,
+    place_panel,
+    plot_height,
+    score_panels,
+    short_label,
+)
 from tok.tokenizer import Tokenizer
 
 _POINTS = 120
 
 
-def _curve(tokenizers: Sequence[Tokenizer], axes: Callable[[Scores, np.ndarray], tuple[Any, Any]]) -> Chart:
-    """A line through a sample of each score order. A point stands for the tokens from it to the next."""
-    chart, column = panels(tokenizers)
-    for place, tokenizer, found in with_scores(tokenizers):
-        size = len(found.frame)
-        # Log-probabilities fall steeply at first, so the head is sampled more closely.
-        head = np.geomspace(1, size, _POINTS // 3).astype(int) - 1 if found.measure == LOG_PROBABILITY else []
-        edges = np.array(sorted({*bin_edges(size, _POINTS), *head, size - 1}))
-        x, y = axes(found, edges[:-1])
-        style = line_style(place, tokenizer)
-        style["marker"]["size"] = 4
-        line = go.Scatter(
-            x=x,
-            y=y,
-            mode="lines+markers",
-            text=[literal(shorten(label(data))) for data in found.frame["bytes"].iloc[edges[:-1]]],
-            hovertemplate="%{text}<br>%{x:,.4~r}, %{y:,.4~r}",
-            **style,
-        )
-        chart.add(line, [Selection(place, (int(a), int(b))) for a, b in pairwise(edges)], col=column[found.measure])
-    return chart
+def _curves(
+    tokenizers: Sequence[Tokenizer], panels: Sequence[Panel], heights: Callable[[pd.DataFrame, pd.DataFrame], Any]
+) -> go.Figure:
+    """A line through a sample of each score order. `heights` gets all the rows, and the sample."""
+    figure = new_figure(panels, plot_height(panels))
+    for row, panel in enumerate(panels, start=1):
+        for place in panel.members:
+            frame = scores(tokenizers[place]).frame
+            # Log-probabilities fall steeply at both ends, so those are sampled more closely.
+            head = np.geomspace(1, len(frame), _POINTS // 3).astype(int) - 1
+            even = np.linspace(0, len(frame) - 1, _POINTS).astype(int)
+            sample = frame.iloc[np.unique([*head, *even, *(len(frame) - 1 - head)])]
+            figure.add_scatter(
+                x=sample[str(panel.column)].to_numpy(),
+                y=heights(frame, sample),
+                mode="lines" if len(frame) > 1 else "markers",
+                line={"width": 3, "color": TOKENIZER_COLOURS[place % 6]},
+                text=[literal(short_label(data)) for data in sample["bytes"]],
+                hovertemplate="%{text}<br>%{x:,.6~r}, %{y:,.4~r}",
+                name=legend_name(tokenizers[place]),
+                marker_color=TOKENIZER_COLOURS[place % 6],
+                row=row,
+                col=1,
+            )
+    return figure.update_layout(hoverdistance=60)
 
 
 def cumulative(tokenizers: Sequence[Tokenizer]) -> Chart:
-    def axes(found: Scores, places: np.ndarray) -> tuple[Any, Any]:
-        values = found.frame["value"].to_numpy()
-        return values[places], np.searchsorted(np.sort(values), values[places], side="right") * 100 / len(values)
+    def shares(frame: pd.DataFrame, sample: pd.DataFrame) -> Any:
+        return np.searchsorted(np.sort(frame["value"]), sample["value"], side="right") * 100 / len(frame)
 
-    chart = _curve(tokenizers, axes)
-    chart.figure.update_yaxes(ticksuffix="%", range=[0, 103])
-    chart.figure.update_yaxes(title_text="share at or below", col=1)
-    return chart
+    panels = score_panels(tokenizers)
+    figure = _curves(tokenizers, panels, shares)
+    figure.update_yaxes(ticksuffix="%", range=[0, 103], title_text="share at or below")
+    name_the_ends(figure, tokenizers)
+    return Chart(figure, panels)
 
 
 def against_rank(tokenizers: Sequence[Tokenizer], *, by_percentile: bool) -> Chart:
-    def axes(found: Scores, places: np.ndarray) -> tuple[Any, Any]:
-        rows = found.frame.iloc[places]
-        return rows["percentile"].to_numpy() if by_percentile else places + 1, rows["value"].to_numpy()
-
-    chart = _curve(tokenizers, axes)
-    chart.figure.update_xaxes(title_text="percentile" if by_percentile else "place in score order")
-    chart.figure.update_yaxes(title_text="score", col=1)
-    return chart
+    panels = [
+        percentile_panel(measure.name, members)
+        if by_percentile
+        else place_panel(measure.name, members, max(len(scores(tokenizers[place]).frame) for place in members))
+        for measure, members in by_measure(tokenizers).items()
+    ]
+    figure = _curves(tokenizers, panels, lambda _, sample: sample["value"].to_numpy())
+    for row, panel in enumerate(panels, start=1):
+        figure.update_yaxes(title_text=panel.name, row=row)
+    return Chart(figure, panels)

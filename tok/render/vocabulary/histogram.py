@@ -4,47 +4,53 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-import plotly.graph_objects as go
 
-from tok.analysis.vocabulary.measures import LOG_PROBABILITY
-from tok.analysis.vocabulary.scores import Selection
+from tok.analysis.vocabulary.scores import scores
+from tok.core.text.wording import count
 from tok.render.common.charts import TOKENIZER_COLOURS
-from tok.render.vocabulary.chart import Chart, legend_name, panels, with_scores
+from tok.render.vocabulary.chart import (
+    Chart,
+    examples,
+    legend_name,
+    name_the_ends,
+    new_figure,
+    plot_height,
+    score_panels,
+)
 from tok.tokenizer import Tokenizer
-
-_BINS = 30
 
 
 def histogram(tokenizers: Sequence[Tokenizer]) -> Chart:
-    chart, column = panels(tokenizers)
-    scored = with_scores(tokenizers)
-    for place, tokenizer, found in scored:
-        peers = np.concatenate([other.frame["value"] for _, _, other in scored if other.measure == found.measure])
-        low, high = peers.min(), peers.max()
-        if found.measure == LOG_PROBABILITY:
-            edges = np.linspace(low, high + 1e-9 + (high == low), _BINS + 1)
-        else:  # Whole-number bins, or ranks would look uneven where they are flat.
-            span = high - low + 1
-            step = min((np.ceil(span / bins) for bins in range(_BINS - 10, _BINS + 11)), key=lambda s: -span % s / s)
-            edges = low - 0.5 + step * np.arange(np.ceil(span / step) + 1)
-        values = found.frame["value"].to_numpy()
-        tally = np.histogram(values, edges)[0]
-        below = np.concatenate([[0], tally.cumsum()])
-        ranges = [
-            (len(values) - b, len(values) - a) if found.measure and found.measure.higher_is_first else (a, b)
-            for a, b in pairwise(below.tolist())
-        ]
-        bar = go.Bar(
-            x=(edges[:-1] + edges[1:]) / 2,
-            y=tally * 100 / len(values),
-            customdata=tally,
-            hovertemplate="%{customdata:,} tokens near %{x:,.4~r}",
-            name=legend_name(tokenizer),
-            marker_color=TOKENIZER_COLOURS[place % 6],
-            opacity=0.7,
-        )
-        chart.add(bar, [Selection(place, places) for places in ranges], col=column[found.measure])
-    chart.figure.update_layout(barmode="overlay", bargap=0.04, selectdirection="h")
-    chart.figure.update_yaxes(ticksuffix="%")
-    chart.figure.update_yaxes(title_text="share of scored tokens", col=1)
-    return chart
+    """Bars that can be seen through, each set with an outline, so that overlaid shapes stay apart."""
+    panels = score_panels(tokenizers)
+    figure = new_figure(panels, plot_height(panels))
+    for row, panel in enumerate(panels, start=1):
+        edges, tallest = np.array(panel.edges), 0.0
+        middles = (edges[:-1] + edges[1:]) / 2
+        for place in panel.members:
+            frame, colour = scores(tokenizers[place]).frame, TOKENIZER_COLOURS[place % 6]
+            rising = frame if frame["value"].is_monotonic_increasing else frame[::-1]
+            starts = np.searchsorted(rising["value"], edges)
+            shares = np.diff(starts) * 100 / len(frame)
+            tallest = max(tallest, shares.max())
+            figure.add_bar(
+                x=middles,
+                y=shares,
+                width=np.diff(edges),
+                hovertext=[
+                    f"{count(b - a, 'token')}<br>{examples(rising['bytes'].iloc[a:b])}" for a, b in pairwise(starts)
+                ],
+                hovertemplate="%{fullData.name}: %{hovertext}<extra></extra>",
+                name=legend_name(tokenizers[place]),
+                marker={"color": colour, "opacity": 0.5, "line": {"width": 0}},
+                row=row,
+                col=1,
+            )
+            outline = {"x": np.repeat(edges, 2), "y": [0, *np.repeat(shares, 2), 0], "line": {"color": colour}}
+            figure.add_scatter(**outline, mode="lines", hoverinfo="skip", showlegend=False, row=row, col=1)
+        figure.update_yaxes(range=[0, tallest * 1.06], row=row)
+    figure.update_layout(barmode="overlay", hovermode="x unified")
+    figure.update_xaxes(unifiedhovertitle_text="<b>Scores around %{x:,.6~r}</b>", showspikes=False)
+    figure.update_yaxes(ticksuffix="%", title_text="share of its tokens")
+    name_the_ends(figure, tokenizers)
+    return Chart(figure, panels)

@@ -1,97 +1,91 @@
 """The median score of each token length, and of each script."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
-from tok.analysis.vocabulary.measures import Measure
-from tok.analysis.vocabulary.scores import Selection
+from tok.analysis.vocabulary.scores import scores
+from tok.analysis.vocabulary.selection import script_groups
+from tok.core.text.wording import count
+from tok.render.common.markup import number
 from tok.render.vocabulary.chart import (
-    PERCENTILE_AXIS,
     Chart,
+    Panel,
+    by_measure,
+    examples,
     line_style,
-    measures_of,
-    new_chart,
-    panels,
-    script_groups,
-    with_scores,
+    new_figure,
+    percentile_panel,
+    plot_height,
+    score_panels,
 )
 from tok.tokenizer import Tokenizer
 
 _LONGEST = 16
+_PERCENTILE = "percentile (0 is first)"
 
 
-def _spread(values: Sequence[pd.Series]) -> tuple[list[float], dict[str, Any]]:
-    """Each group's median, and whiskers that reach to its quartiles."""
-    low, middle, high = np.array([np.percentile(group, [25, 50, 75]) for group in values]).T
-    return middle.tolist(), {"array": high - middle, "arrayminus": middle - low, "thickness": 1.5, "width": 3}
+def _spread(groups: Sequence[pd.DataFrame], column: str) -> tuple[list[float], dict[str, Any], dict[str, Any]]:
+    """Each group's median, whiskers that reach to its quartiles, and its hover box."""
+    low, middle, high = np.array([np.percentile(group[column], [25, 50, 75]) for group in groups]).T
+    texts = [
+        f"{count(len(group), 'token')}, median {number(median)}<br>{examples(group['bytes'])}"
+        for group, median in zip(groups, middle, strict=True)
+    ]
+    whiskers = {"array": high - middle, "arrayminus": middle - low, "thickness": 1.5, "width": 3}
+    return middle.tolist(), whiskers, {"hovertext": texts, "hovertemplate": "%{hovertext}<extra></extra>"}
 
 
-def _shared_or_panels(
-    tokenizers: Sequence[Tokenizer], by_percentile: bool, height: int, **options: Any
-) -> tuple[Chart, dict[Measure | None, int]]:
-    if by_percentile:
-        return new_chart(height), dict.fromkeys(measures_of(tokenizers), 1)
-    return panels(tokenizers, height, **options)
+def _all_scored(tokenizers: Sequence[Tokenizer]) -> tuple[int, ...]:
+    return tuple(place for place, tokenizer in enumerate(tokenizers) if scores(tokenizer).measure)
+
+
+def _shift(panel: Panel, place: int) -> float:
+    """Sets the tokenizers' points side by side, within one step of the axis."""
+    return (panel.members.index(place) - (len(panel.members) - 1) / 2) * 0.6 / len(panel.members)
 
 
 def by_length(tokenizers: Sequence[Tokenizer], *, by_percentile: bool) -> Chart:
-    chart, column = _shared_or_panels(tokenizers, by_percentile, 360)
-    scored = with_scores(tokenizers)
-    for order, (place, tokenizer, found) in enumerate(scored):
-        values = found.frame["percentile" if by_percentile else "value"]
-        groups = dict(iter(values.groupby(found.frame["length"].clip(upper=_LONGEST))))
-        lengths = [int(str(length)) for length in groups]
-        medians, whiskers = _spread(list(groups.values()))
-        points = go.Scatter(
-            x=np.array(lengths) + (order - (len(scored) - 1) / 2) * 0.14 * by_percentile,
-            y=medians,
-            error_y=whiskers,
-            mode="lines+markers",
-            customdata=[[len(group), length] for length, group in zip(lengths, groups.values(), strict=True)],
-            hovertemplate="%{customdata[0]:,} tokens of length %{customdata[1]}<br>median %{y:,.4~r}",
-            **line_style(place, tokenizer),
-        )
-        spans = [(length, length if length < _LONGEST else 10**9) for length in lengths]
-        chart.add(points, [Selection(place, lengths=span) for span in spans], col=column[found.measure])
-    chart.figure.update_xaxes(
-        title_text=f"characters ({_LONGEST} is {_LONGEST} or more)" if by_percentile else "characters"
-    )
-    chart.figure.update_yaxes(title_text="percentile (0 is first)" if by_percentile else "score", col=1)
-    if by_percentile:
-        chart.figure.update_yaxes(range=[102, -2])
-    return chart
+    kinds = {measure.name: members for measure, members in by_measure(tokenizers).items()}
+    edges = tuple(length + 0.5 for length in range(_LONGEST + 1))
+    panels = [
+        Panel(name, members, "length", "length", edges, is_whole=True, is_open_ended=True)
+        for name, members in ({_PERCENTILE: _all_scored(tokenizers)} if by_percentile else kinds).items()
+    ]
+    figure = new_figure(panels, plot_height(panels))
+    for row, panel in enumerate(panels, start=1):
+        for place in panel.members:
+            frame = scores(tokenizers[place]).frame
+            groups = dict(iter(frame.groupby(frame["length"].clip(upper=_LONGEST))))
+            medians, whiskers, hover = _spread(list(groups.values()), "percentile" if by_percentile else "value")
+            style = hover | line_style(place, tokenizers[place])
+            x = np.array(list(groups)) + _shift(panel, place)
+            figure.add_scatter(x=x, y=medians, error_y=whiskers, mode="lines+markers", row=row, col=1, **style)
+        figure.update_yaxes(title_text=panel.name, range=[102, -2] if by_percentile else None, row=row)
+    ticks = [1, *range(4, _LONGEST + 1, 4)]
+    figure.update_xaxes(title_text="length, in characters", tickvals=ticks, ticktext=[*ticks[:-1], f"{_LONGEST}+"])
+    return Chart(figure, panels)
 
 
 def by_script(tokenizers: Sequence[Tokenizer], *, by_percentile: bool) -> Chart:
-    scored = with_scores(tokenizers)
-    groups = script_groups([found.frame for _, _, found in scored])
-    chart, column = _shared_or_panels(tokenizers, by_percentile, 150 + 46 * len(groups), shared_yaxes=True)
-    for order, (place, tokenizer, found) in enumerate(scored):
-        values = found.frame["percentile" if by_percentile else "value"]
-        present = {
-            row: (members, group)
-            for row, members in enumerate(groups.values())
-            if len(group := values[found.frame["script"].isin(members)])
-        }
-        medians, whiskers = _spread([group for _, group in present.values()])
-        points = go.Scatter(
-            x=medians,
-            y=np.array(list(present)) + (order - (len(scored) - 1) / 2) * 0.6 / len(scored),
-            error_x=whiskers,
-            mode="markers",
-            customdata=[len(group) for _, group in present.values()],
-            hovertemplate="%{customdata:,} tokens<br>median %{x:,.4~r}",
-            **line_style(place, tokenizer),
-        )
-        chart.add(
-            points, [Selection(place, scripts=members) for members, _ in present.values()], col=column[found.measure]
-        )
-    chart.figure.update_yaxes(
-        tickvals=list(range(len(groups))), ticktext=list(groups), range=[len(groups) - 0.5, -0.5], zeroline=False
-    )
-    chart.figure.update_xaxes(title_text=PERCENTILE_AXIS if by_percentile else "score")
-    return chart
+    groups = script_groups(tokenizers)
+    present = {script for tokenizer in tokenizers for script in scores(tokenizer).frame["script"].unique()}
+    names = tuple(name for name, scripts in groups.items() if present.intersection(scripts))
+    plain = [percentile_panel(_PERCENTILE, _all_scored(tokenizers))] if by_percentile else score_panels(tokenizers)
+    panels = [replace(panel, scripts=names) for panel in plain]
+    figure = new_figure(panels, max(plot_height(panels), 34 * len(names)))
+    for row, panel in enumerate(panels, start=1):
+        for place in panel.members:
+            frame = scores(tokenizers[place]).frame
+            own = {n: rows for n, name in enumerate(names) if len(rows := frame[frame["script"].isin(groups[name])])}
+            medians, whiskers, hover = _spread(list(own.values()), str(panel.column))
+            style = hover | line_style(place, tokenizers[place])
+            y = np.array(list(own)) + _shift(panel, place)
+            figure.add_scatter(x=medians, y=y, error_x=whiskers, mode="markers", row=row, col=1, **style)
+        figure.update_xaxes(title_text=panel.name, row=row)
+    labels = [name.replace(", ", ",<br>").replace(" character", "<br>character") for name in names]
+    figure.update_yaxes(tickvals=list(range(len(names))), ticktext=labels, range=[len(names) - 0.5, -0.5])
+    return Chart(figure, panels, {name: groups[name] for name in names})

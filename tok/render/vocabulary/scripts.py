@@ -1,29 +1,27 @@
 """Charts of where each script comes in the score order, and of its share of a vocabulary."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 import plotly.graph_objects as go
 
 from tok.analysis.vocabulary.entries import entries
-from tok.analysis.vocabulary.scores import Selection, first_of_each_script
-from tok.render.vocabulary.chart import (
-    PERCENTILE_AXIS,
-    Chart,
-    bin_edges,
-    legend_name,
-    new_chart,
-    script_colours,
-    script_groups,
-    with_scores,
-)
+from tok.analysis.vocabulary.scores import first_of_each_script, scores
+from tok.analysis.vocabulary.selection import OTHER, Groups, script_groups
+from tok.core.text.wording import count
+from tok.render.common.charts import literal
+from tok.render.vocabulary.chart import Chart, Panel, examples, legend_name, new_figure, place_panel
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 
+# Okabe and Ito's seven hues for colour-blind readers, and Paul Tol's wine: one for each script that a chart names.
+_USUAL_COLOURS = {"Latin": "#0072B2", "Devanagari": "#E69F00", "Han (Chinese)": "#009E73"}
+_SPARE_COLOURS = ("#CC79A7", "#F0E442", "#56B4E9", "#882255", "#D55E00")
+_DARK = ("#0072B2", "#882255")
+_GREY = "#C8C8C8"
 _ARRIVAL = {
-    "ax": 18,
-    "ay": 34,
-    "xanchor": "left",
+    "ay": 26,
     "arrowhead": 2,
     "arrowcolor": "white",
     "bgcolor": "white",
@@ -31,74 +29,113 @@ _ARRIVAL = {
 }
 
 
+def script_colours(groups: Groups) -> dict[str, str]:
+    """No two groups share a colour, and a script has the same one in every chart of a comparison."""
+    usual = _USUAL_COLOURS | {OTHER: _GREY}
+    spare = iter([*_SPARE_COLOURS, *(colour for name, colour in _USUAL_COLOURS.items() if name not in groups)])
+    return {name: usual.get(name) or next(spare) for name in groups}
+
+
+def _strips(panels: Sequence[Panel], titles: Sequence[str], height: int, gap: int) -> go.Figure:
+    """A panel for each tokenizer, under its title. The legend is below, where it can wrap."""
+    figure = new_figure(panels, height, gap=gap, top=32)
+    for row, text in enumerate(titles, start=1):
+        axis = str(row) if row > 1 else ""
+        place = {"xref": f"x{axis} domain", "yref": f"y{axis} domain", "xanchor": "left", "yanchor": "bottom"}
+        figure.add_annotation(text=text, x=0, y=1, yshift=2, showarrow=False, font_size=14, **place)
+    figure.update_xaxes(title_text="")
+    return figure.update_layout(barmode="stack", height=figure.layout.height + 70, legend={"y": 0, "yanchor": "bottom"})
+
+
+def _name_each_script_once(figure: go.Figure) -> None:
+    named: set[str] = set()
+    for bars in figure.data:
+        bars.showlegend = bars.name not in named
+        named.add(bars.name)
+
+
 def scripts_in_order(tokenizers: Sequence[Tokenizer]) -> Chart:
     """For each tokenizer, which scripts fill each stretch of its score order."""
-    scored = with_scores(tokenizers)
-    groups = script_groups([found.frame for _, _, found in scored])
-    colours = script_colours(tokenizers, list(groups))
-    titles = [f"{legend_name(tokenizer)}, by {found.measure.name}" for _, tokenizer, found in scored if found.measure]
-    height = 110 + 100 * len(scored)
-    chart = new_chart(height, rows=len(scored), subplot_titles=titles, shared_xaxes=True, vertical_spacing=40 / height)
-    listed: set[str] = set()
-    for row, (place, tokenizer, found) in enumerate(scored, start=1):
-        size = len(found.frame)
-        edges = np.array(bin_edges(size, 50 if size >= 500 else 20))
-        for name, members in groups.items():
-            hits = np.add.reduceat(found.frame["script"].isin(members).to_numpy(dtype=int), edges[:-1])
-            if not hits.any():
+    groups = script_groups(tokenizers)
+    colours = script_colours(groups)
+    scored = {place: found for place, found in enumerate(map(scores, tokenizers)) if found.measure}
+    panels = [place_panel(title(tokenizers[n].name), (n,), len(found.frame)) for n, found in scored.items()]
+    titles = [
+        f"{legend_name(tokenizers[n], 22)}, by {found.measure.name}" for n, found in scored.items() if found.measure
+    ]
+    figure = _strips(panels, titles, max(100, 220 // len(panels)), gap=66)
+    for row, (panel, (place, found)) in enumerate(zip(panels, scored.items(), strict=True), start=1):
+        edges = np.array(panel.edges)
+        for name, scripts in groups.items():
+            own = found.frame.loc[found.frame["script"].isin(scripts), ["place", "bytes"]]
+            if own.empty:
                 continue
-            bar = go.Bar(
-                x=(edges[:-1] + edges[1:]) * 50 / size,
-                width=np.diff(edges) * 100 / size,
-                y=hits * 100 / np.diff(edges),
-                customdata=np.column_stack([hits, edges[:-1] + 1, edges[1:]]),
-                hovertemplate="%{customdata[0]:,} of the tokens in places %{customdata[1]:,} to %{customdata[2]:,}",
+            starts = np.searchsorted(own["place"], edges)
+            figure.add_bar(
+                x=(edges[:-1] + edges[1:]) / 2,
+                width=np.diff(edges),
+                y=np.diff(starts) * 100 / np.diff(edges),
+                hovertext=[
+                    f"{count(b - a, 'token')}<br>{examples(own['bytes'].iloc[a:b])}" for a, b in pairwise(starts)
+                ],
+                hovertemplate="%{fullData.name}: %{hovertext}<extra></extra>",
                 name=name,
-                legendgroup=name,
-                showlegend=name not in listed,
-                marker_color=colours[name],
+                marker={"color": colours[name], "line": {"width": 0}},
+                row=row,
+                col=1,
             )
-            listed.add(name)
-            chart.add(bar, [Selection(place, (int(a), int(b)), members) for a, b in pairwise(edges)], row=row)
-        for first, script in first_of_each_script(tokenizer, most=3)["script"].items():
-            if (at := int(str(first))) * 25 > size:  # A script that is there from the start needs no mark.
-                text = f"first {script}: place {at + 1:,}"
-                chart.figure.add_annotation(x=at * 100 / size, y=93, text=text, row=row, col=1, **_ARRIVAL)
-    chart.figure.update_layout(barmode="stack", selectdirection="h")
-    chart.figure.update_yaxes(range=[0, 100], ticksuffix="%", dtick=50)
-    chart.figure.update_xaxes(range=[0, 100])
-    chart.figure.update_xaxes(title_text=PERCENTILE_AXIS, row=len(scored))
-    return chart
+        _mark_last_arrival(figure, row, tokenizers[place])
+    _name_each_script_once(figure)
+    figure.update_yaxes(range=[0, 100], ticksuffix="%", dtick=50)
+    figure.update_xaxes(title_text=panels[-1].unit, row=len(panels))
+    return Chart(figure, panels, groups)
+
+
+def _mark_last_arrival(figure: go.Figure, row: int, tokenizer: Tokenizer) -> None:
+    """Point at the first token of the main script that comes in last, unless it is there from the start."""
+    firsts, size = first_of_each_script(tokenizer), len(scores(tokenizer).frame)
+    if len(firsts) and ((at := int(firsts["place"].iloc[-1])) - 1) * 25 > size:
+        side = {"ax": 14, "xanchor": "left"} if at * 2 < size else {"ax": -14, "xanchor": "right"}
+        text = f"first {literal(firsts['script'].iloc[-1])}:<br>place {at:,}"
+        figure.add_annotation(x=at, y=93, text=text, row=row, col=1, yanchor="top", **side | _ARRIVAL)
 
 
 def share_by_script(tokenizers: Sequence[Tokenizer]) -> Chart:
     """Of the whole vocabulary, so it also serves tokenizers that have no scores."""
-    frames = [entries(tokenizer) for tokenizer in tokenizers]
-    groups = script_groups(frames)
-    colours = script_colours(tokenizers, list(groups))
-    chart = new_chart(140 + 46 * len(tokenizers))
-    for name, members in groups.items():
-        tally = [int(frame["script"].isin(members).sum()) for frame in frames]
-        shares = [100 * n / max(1, len(frame)) for n, frame in zip(tally, frames, strict=True)]
-        bar = go.Bar(
-            x=shares,
-            y=list(range(len(frames))),
-            orientation="h",
-            customdata=tally,
-            text=[f"{share:.0f}%" if share >= 4 else "" for share in shares],
-            textposition="inside",
-            insidetextanchor="middle",
-            hovertemplate="%{customdata:,} tokens, %{x:.1f}%",
-            name=name,
-            marker_color=colours[name],
+    groups = script_groups(tokenizers)
+    colours = script_colours(groups)
+    parts, panels = [], []
+    for place, tokenizer in enumerate(tokenizers):
+        frame = entries(tokenizer)
+        tokens = {name: frame["bytes"][frame["script"].isin(scripts)] for name, scripts in groups.items()}
+        parts.append({name: own for name, own in tokens.items() if len(own)})
+        edges = (0, *(total * 100 / len(frame) for total in accumulate(map(len, parts[-1].values()))))
+        panels.append(
+            Panel(
+                title(tokenizer.name), (place,), None, "", edges if len(frame) else (0, 100), scripts=tuple(parts[-1])
+            )
         )
-        chart.add(bar, [Selection(place, scripts=members, scored_only=False) for place in range(len(frames))])
-    chart.figure.update_layout(barmode="stack")
-    chart.figure.update_yaxes(
-        tickvals=list(range(len(frames))),
-        ticktext=list(map(legend_name, tokenizers)),
-        autorange="reversed",
-        showgrid=False,
-    )
-    chart.figure.update_xaxes(range=[0, 100], ticksuffix="%")
-    return chart
+    figure = _strips(panels, list(map(legend_name, tokenizers)), 56, gap=40)
+    for row, (panel, own) in enumerate(zip(panels, parts, strict=True), start=1):
+        for (name, members), share in zip(own.items(), np.diff(panel.edges), strict=False):
+            figure.add_bar(
+                x=[share],
+                y=[0],
+                orientation="h",
+                text=f"{share:.0f}%",
+                textposition="inside",
+                insidetextanchor="middle",
+                textangle=0,
+                textfont_color="white" if colours[name] in _DARK else "black",
+                hovertext=f"{name}: {count(len(members), 'token')}, {share:.1f}%<br>{examples(members)}",
+                hovertemplate="%{hovertext}<extra></extra>",
+                name=name,
+                marker_color=colours[name],
+                row=row,
+                col=1,
+            )
+    _name_each_script_once(figure)
+    figure.update_layout(bargap=0, uniformtext={"minsize": 13, "mode": "hide"})
+    figure.update_yaxes(visible=False).update_xaxes(showticklabels=False)
+    figure.update_xaxes(ticksuffix="%", showticklabels=True, row=len(panels))
+    return Chart(figure, panels, groups)

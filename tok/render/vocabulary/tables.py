@@ -2,9 +2,14 @@
 
 from collections.abc import Sequence
 
+import pandas as pd
+
+from tok.analysis.vocabulary.measures import LOG_PROBABILITY
 from tok.analysis.vocabulary.scores import first_of_each_script, scores, summary
+from tok.checks.report import Finding
 from tok.core.text.wording import count, listed
-from tok.render.common.markup import Html, chip, concat, number, table, tag
+from tok.render.common.findings import badges
+from tok.render.common.markup import Html, chip, concat, inline, join, number, quiet, table, tag
 from tok.render.common.names import ALGORITHM_NAMES
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
@@ -16,21 +21,25 @@ def summary_table(tokenizers: Sequence[Tokenizer]) -> Html:
         [name, *(value if isinstance(value := column[name], str) else number(value) for column in columns)]
         for name in columns[0]
     ]
-    return table(["", *(title(tokenizer.name) for tokenizer in tokenizers)], rows, numeric=range(1, len(columns) + 1))
+    return table(
+        ["Figure", *(title(tokenizer.name) for tokenizer in tokenizers)], rows, numeric=range(1, len(columns) + 1)
+    )
 
 
-def meanings_table(tokenizers: Sequence[Tokenizer]) -> Html:
-    """What each tokenizer's score is, and what was left out of the charts."""
-    rows = []
+def meanings(tokenizers: Sequence[Tokenizer]) -> Html:
+    """What each kind of score is, who has it, and what was left out of the charts."""
+    names: dict[tuple[str, str], list[str]] = {}
     for tokenizer in tokenizers:
         found, algorithm = scores(tokenizer), ALGORITHM_NAMES[tokenizer.algorithm]
-        none = "no scores", f"Its files ({algorithm}) give no token a score or a rank, so only its scripts are charted."
-        name, meaning = found.measure[:2] if found.measure else none
+        none = "no scores", f"The files ({algorithm}) give no token a score or a rank, so only scripts are charted."
         kinds = (found.placeholders, "placeholder zero"), (found.sentinels, "sentinel score")
         left_out = listed(count(*kind) for kind in kinds if kind[0])
-        aside = tag("span", f" Left out: {left_out}.", class_="quiet") if left_out else ""
-        rows.append([title(tokenizer.name), tag("b", name, class_="together"), concat(meaning, aside)])
-    return table(["Tokenizer", "Score", "What it means"], rows)
+        name = title(tokenizer.name) + (f" (left out: {left_out})" if left_out else "")
+        names.setdefault(found.measure[:2] if found.measure else none, []).append(name)
+    return join(
+        concat(tag("p", tag("b", f"{kind.capitalize()}. "), meaning), quiet(listed(own, most=len(own))))
+        for (kind, meaning), own in names.items()
+    )
 
 
 def arrivals_table(tokenizers: Sequence[Tokenizer]) -> Html:
@@ -39,9 +48,31 @@ def arrivals_table(tokenizers: Sequence[Tokenizer]) -> Html:
     for tokenizer in tokenizers:
         firsts = first_of_each_script(tokenizer)
         total = len(scores(tokenizer).frame)
-        columns = (firsts.index, firsts["script"], firsts["id"], firsts["bytes"], firsts["value"])
+        columns = (firsts["place"], firsts["script"], firsts["id"], firsts["bytes"], firsts["value"])
         for place, script, token_id, data, value in zip(*columns, strict=True):
-            rows.append(
-                [title(tokenizer.name), script, chip(token_id, data), number(value), f"{place + 1:,} of {total:,}"]
-            )
-    return table(["Tokenizer", "Script", "Its first token", "Score or rank", "Position"], rows, numeric=(3, 4))
+            rows.append([title(tokenizer.name), script, chip(token_id, data), number(value), f"{place:,} of {total:,}"])
+    return table(["Tokenizer", "Script", "Its first token", "Score or rank", "Place"], rows, numeric=(3, 4))
+
+
+def landmarks_table(tokenizers: Sequence[Tokenizer]) -> Html:
+    """The first, the middle and the last token in each score order. The tokenizers share a kind of score."""
+    frames = [scores(tokenizer).frame for tokenizer in tokenizers]
+    is_likelihood = scores(tokenizers[0]).measure == LOG_PROBABILITY
+    names = ("Commonest", "Middle", "Rarest") if is_likelihood else ("Earliest", "Middle", "Latest")
+
+    def cell(frame: pd.DataFrame, halves: int) -> Html:
+        row = frame.iloc[(len(frame) - 1) * halves // 2]
+        return concat(inline(row["bytes"]), " ", tag("span", number(row["value"]), class_="quiet together"))
+
+    rows = [[name, *(cell(frame, halves) for frame in frames)] for halves, name in enumerate(names)]
+    return table(["Token", *(title(tokenizer.name) for tokenizer in tokenizers)], rows)
+
+
+def selected_table(rows: pd.DataFrame, findings: Sequence[Finding]) -> Html:
+    """Rows of a vocabulary, in few enough columns to stand beside a chart."""
+    values = rows["value"] if "value" in rows else rows["score"].fillna(rows["rank"])
+    cells = [
+        [token_id, concat(inline(data, data_token_id=token_id), badges(findings, token_id)), number(value), script]
+        for token_id, data, value, script in zip(rows["id"], rows["bytes"], values, rows["script"], strict=True)
+    ]
+    return table(["Id", "Label", "Score", "Script"], cells, numeric=(0, 2))

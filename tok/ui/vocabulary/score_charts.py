@@ -1,95 +1,95 @@
-"""The charts that compare score distributions."""
+"""The charts that compare score distributions, one at a time."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import streamlit as st
 
-from tok.analysis.vocabulary.scores import Selection, scores, selected
+from tok.analysis.vocabulary.measures import LOG_PROBABILITY
+from tok.analysis.vocabulary.scores import scores
+from tok.analysis.vocabulary.selection import Selection
+from tok.render.common.markup import join
 from tok.render.vocabulary import tables
-from tok.render.vocabulary.chart import Chart
+from tok.render.vocabulary.chart import Chart, by_measure
 from tok.render.vocabulary.curves import against_rank, cumulative
+from tok.render.vocabulary.drags import in_order, with_band
 from tok.render.vocabulary.histogram import histogram
+from tok.render.vocabulary.marks import marked_tokens, with_marks
 from tok.render.vocabulary.medians import by_length, by_script
 from tok.render.vocabulary.scripts import scripts_in_order, share_by_script
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.state.session import session, set_widget, widget_value, workspace
+from tok.ui.state.session import lasting, session, workspace
+from tok.ui.vocabulary.selected_tokens import Picked, selected_tokens
 from tok.ui.widgets import components, controls, messages
-from tok.ui.widgets.token_rows import rows_with_export
 
-_AXES = {True: "By percentile", False: "Raw, in separate panels"}
-
-
+_MOST_MARKED = 2000
 _MIDDLE = "with whiskers that span the middle half."
+_LOG_PROBABILITIES = "Bars further right hold commoner tokens: -3 is about 1 token in 20, and -10 is 1 in 22,000."
 
 
-class Section(NamedTuple):
-    key: str
-    title: str
+class View(NamedTuple):
     sentence: str
     draw: Callable[..., Chart]
-    axes: dict[bool, str] | None = None
-    """The titles of the two values of `by_percentile`, for a chart that takes it."""
+    has_percentiles: bool = False
+    """True if `draw` takes `by_percentile`."""
 
 
-_ORDER = Section(
-    "order",
-    "When does each script come in?",
-    "A strip is one vocabulary, first or likeliest tokens on the left. Click or drag to list tokens.",
-    scripts_in_order,
-)
-_SHARE = Section(
-    "share",
-    "Share by script",
-    "What each whole vocabulary is spent on. A token counts under its first letter's script.",
-    share_by_script,
-)
-SCORE_CHARTS = [
-    Section("script", "Score by script", f"The median token of each script, {_MIDDLE}", by_script, _AXES),
-    Section("length", "Score by token length", f"The median token of each length, {_MIDDLE}", by_length, _AXES),
-    Section(
-        "histogram",
-        "Score histogram",
-        "Each kind of score has its own panel. Ranks and priorities are flat by construction: each is used once.",
+_HISTOGRAM, _SHARE = "Score histogram", "Share by script"
+SCORE_CHARTS = {
+    _HISTOGRAM: View(
+        "A bar is the share of tokens with that score. Ranks and priorities are flat, since each is used once.",
         histogram,
     ),
-    Section("cumulative", "Cumulative curve", "The share of tokens whose score is at or below each value.", cumulative),
-    Section(
-        "rank",
-        "Score against rank",
-        "Each token's score, by its place when the vocabulary is sorted by score.",
-        against_rank,
-        {False: "By place", True: "By percentile"},
+    "Cumulative curve": View("The share of tokens whose score is at or below each value.", cumulative),
+    "Score against rank": View("Each token's score, with the first or likeliest on the left.", against_rank, True),
+    "Score by token length": View(f"The median token of each length, {_MIDDLE}", by_length, True),
+    "Score by script": View(f"The median token of each script, {_MIDDLE}", by_script, True),
+    "When each script comes in": View(
+        "A strip is one vocabulary, with its first or likeliest tokens on the left.", scripts_in_order
     ),
-]
+    _SHARE: View("What each vocabulary is spent on. A token counts under its first letter's script.", share_by_script),
+}
+
+
+def _own_text(chart: Chart, tokenizers: Sequence[Tokenizer]) -> Chart:
+    """The box for the text of the Tokenize page. The result is the chart with that text's tokens marked."""
+    components.editor(workspace().text, "marked-editor", "Text to mark")
+    text, ids = workspace().text.text, {}
+    if len(text) > _MOST_MARKED:
+        st.caption(f"The first {_MOST_MARKED:,} characters are marked.")
+    for place in (place for panel in chart.panels for place in panel.members):
+        with messages.shown_errors():
+            ids[place] = tokenizers[place].encode(text[:_MOST_MARKED]).ids
+    with st.expander("Every token of this text, with its score"):
+        components.show(join(marked_tokens(tokenizers[place], own) for place, own in ids.items()), "marked")
+    return session().remember("marked chart", lambda *_: with_marks(chart, tokenizers, ids), chart, ids)
 
 
 @messages.fragment
-def _chart(section: Section, tokenizers: Sequence[Tokenizer]) -> None:
-    """A chart, and under it the tokens behind the part that is selected."""
-    key = section.key
-    st.subheader(section.title, anchor=False)
-    st.caption(section.sentence)
-    options = {"by_percentile": controls.choice("Axis", section.axes, f"{key}-axis")} if section.axes else {}
-    chart = session().remember(key, lambda *_: section.draw(tokenizers, **options), options, *tokenizers)
-    cleared = widget_value(f"{key}-cleared", 0)
-    # A selection names points by number, so it must not outlive the figure that it was made on.
-    identity = hash((*(tokenizer.name for tokenizer in tokenizers), *options.values(), cleared))
-    with st.container(key=f"chart-{key}"):
-        event = components.chart(
-            chart.figure, key=f"{key}-{identity}", on_select="rerun", selection_mode=("points", "box")
-        )
-    picked: list[Selection] = [chart.selections[p["curve_number"]][p["point_index"]] for p in event.selection["points"]]
-    for place, tokenizer in enumerate(tokenizers):
-        if own := [selection for selection in picked if selection.tokenizer == place]:
-            with st.container(border=True):
-                with st.container(horizontal=True, vertical_alignment="center"):
-                    messages.caption(f"Selected in {title(tokenizer.name)}")
-                    clear = partial(set_widget, f"{key}-cleared", cleared + 1)
-                    st.button("Clear", key=f"{key}-{place}-clear", on_click=clear, size="small")
-                rows_with_export(tokenizer, selected(tokenizer, own), f"{key}-{place}", own, size=6, reveal=True)
+def _chart(name: str, tokenizers: Sequence[Tokenizer]) -> None:
+    """A chart, and beside it the tokens of the part that is selected."""
+    view = SCORE_CHARTS[name]
+    left, right = st.columns(
+        [5, 3],
+    )
+    with left:
+        picture, options = st.container(key="score-chart"), {}
+        if view.has_percentiles:  # Different kinds of score can share only that axis.
+            is_mixed = len(by_measure(tokenizers)) > 1
+            options["by_percentile"] = st.toggle("By percentile", is_mixed, key=f"by-percentile-{is_mixed}")
+        chart = session().remember("chart", lambda *_: view.draw(tokenizers, **options), name, options, *tokenizers)
+        picked = session().remember("picked", Picked, chart)
+        if name == _HISTOGRAM and st.toggle("Mark my text on it", **lasting("mark-text")):
+            chart = _own_text(chart, tokenizers)
+    is_plain = picked.selection == Selection()
+    with picture:
+        components.chart(chart.figure if is_plain else with_band(chart, picked.panel, in_order(picked.selection)))
+    with right, st.container(key="selected-tokens"):
+        selected_tokens(picked, tokenizers)
+    with st.container(key="drags-remark"):
+        has_rows = any(panel.column and panel.scripts for panel in chart.panels)
+        components.mount("chart_drags", "chart-drags", {"hasRows": has_rows}, picked.take_drag)
 
 
 def comparison() -> None:
@@ -98,25 +98,22 @@ def comparison() -> None:
         messages.info("Pick two or more tokenizers above. More can be opened in the sidebar.")
         return
     with st.spinner("Sorting the scores…"):
-        for tokenizer in tokenizers:
-            scores(tokenizer)
-    for tokenizer in tokenizers:
-        if scores(tokenizer).measure is None:
-            messages.info(
-                f"{title(tokenizer.name)} has no scores, so it appears only in the share by script and the summary."
-            )
-    with st.container(key="clicks-remark"):
-        components.mount("chart_clicks", "chart-clicks", {})
-    has_scores = any(scores(tokenizer).measure for tokenizer in tokenizers)
-    if has_scores:
-        _chart(_ORDER, tokenizers)
-        components.show(tables.arrivals_table(tokenizers), "arrivals")
-        st.subheader("What the scores mean", anchor=False)
-        components.show(tables.meanings_table(tokenizers), "meanings")
-        for section in SCORE_CHARTS:
-            _chart(section, tokenizers)
-    else:
+        unscored = [tokenizer for tokenizer in tokenizers if scores(tokenizer).measure is None]
+    if not (has_scores := len(unscored) < len(tokenizers)):
         controls.offer("None of these has scores to chart. A Unigram or BPE tokenizer has.", "demo-unigram")
-    _chart(_SHARE, tokenizers)
-    st.subheader("Summary", anchor=False)
-    components.show(tables.summary_table(tokenizers), "summary")
+    for tokenizer in unscored if has_scores else ():
+        messages.caption(f"{title(tokenizer.name)} has no scores, so it appears only in “{_SHARE}”.")
+    left, right = st.columns([1, 3], gap="xsmall", vertical_alignment="center")
+    names = list(SCORE_CHARTS) if has_scores else [_SHARE]
+    name = left.selectbox(
+        "Chart", names, label_visibility="collapsed", **lasting("score-view" if has_scores else "script-view")
+    )
+    is_likelihood = name == _HISTOGRAM and list(by_measure(tokenizers)) == [LOG_PROBABILITY]
+    right.text(_LOG_PROBABILITIES if is_likelihood else SCORE_CHARTS[name].sentence)
+    _chart(name, tokenizers)
+    with st.expander("What the scores mean"):
+        components.show(tables.meanings(tokenizers), "meanings")
+    with st.expander("Summary"):
+        components.show(tables.summary_table(tokenizers), "summary")
+        if has_scores:
+            components.show(tables.arrivals_table(tokenizers), "arrivals")

@@ -12,9 +12,7 @@ from tok.ui.widgets import components, controls
 from tok.ui.widgets.findings import badge_clicked, token_findings
 
 
-def rows_with_export(
-    tokenizer: Tokenizer, rows: pd.DataFrame, key: str, of: object, *, size: int, reveal: bool = False
-) -> None:
+def rows_with_export(tokenizer: Tokenizer, rows: pd.DataFrame, key: str, of: object, *, size: int) -> None:
     """A page of the rows. The downloads hold all of them, and are made only when asked for."""
     with st.container(horizontal=True, vertical_alignment="center"):
         window = controls.pager(len(rows), f"{key}-page", "token", size=size, of=of)
@@ -22,4 +20,4 @@ def rows_with_export(
         controls.exports(name, key, partial(entries_csv, rows), partial(entries_json, rows), disabled=rows.empty)
     if len(rows):
         html = entries_table(rows.iloc[window], token_findings(tokenizer), has_ranks=bool(tokenizer.ranks))
-        components.show(html, f"{key}-table", partial(badge_clicked, tokenizer), reveal=reveal)
+        components.show(html, f"{key}-table", partial(badge_clicked, tokenizer))

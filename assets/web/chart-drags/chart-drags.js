@@ -1,0 +1,74 @@
+// Reports a drag or a click on the score chart as the edges of its box, in the units of the panel's axes.
+// Plotly's own selection names whole bars, and keeps a finger from scrolling the page.
+
+const CHART = ".st-key-score-chart";
+const LIST = ".st-key-selected-tokens";
+const LEAST_DRAG_PIXELS = 3;
+const HEADER_PIXELS = 100;
+const LIST_PIXELS = 300;
+
+export default function ({ data, setTriggerValue }) {
+  // A rerun calls this function again, and only the last listeners may stay.
+  window.tokChartListening?.abort();
+  const listening = (window.tokChartListening = new AbortController());
+  const onPlot = (name, listener) => {
+    const filtered = (event) => event.target.matches?.(`${CHART} .nsewdrag`) && listener(event);
+    document.addEventListener(name, filtered, { capture: true, signal: listening.signal });
+  };
+  onPlot("pointerdown", (event) => event.isPrimary && event.button === 0 && follow(event, data, setTriggerValue));
+  onPlot("touchstart", (event) => event.stopPropagation());
+  return () => listening.abort();
+}
+
+function follow(start, data, send) {
+  const plot = start.target;
+  const area = plot.getBoundingClientRect();
+  const { layout } = plot.closest(".js-plotly-plot");
+  const number = plot.dataset.subplot.match(/\d*$/)[0];
+  const band = Object.assign(document.createElement("div"), { className: "tok-drag-band" });
+  const listening = new AbortController();
+  const on = (name, listener) => window.addEventListener(name, listener, { capture: true, signal: listening.signal });
+  const stop = () => {
+    listening.abort();
+    band.remove();
+  };
+  // The two ends of the drag, as shares of the plot's width from its left and of its height from its foot.
+  const across = (end) => [start, end].map(({ clientX }) => clamp((clientX - area.left) / area.width));
+  const up = (end) => [start, end].map(({ clientY }) => clamp((area.bottom - clientY) / area.height));
+
+  on("pointermove", (event) => {
+    const [left, right] = across(event).sort((a, b) => a - b);
+    const [foot, top] = data.hasRows ? up(event).sort((a, b) => a - b) : [0, 1];
+    band.style.left = `${area.left + left * area.width}px`;
+    band.style.width = `${(right - left) * area.width}px`;
+    band.style.top = `${area.bottom - top * area.height}px`;
+    band.style.height = `${(top - foot) * area.height}px`;
+    document.body.append(band);
+  });
+  on("pointerup", (event) => {
+    stop();
+    const isDrag = Math.abs(event.clientX - start.clientX) >= LEAST_DRAG_PIXELS;
+    const x = onAxis(layout[`xaxis${number}`], across(isDrag ? event : start));
+    const y = onAxis(layout[`yaxis${number}`], up(event));
+    send("event", { panel: Number(number || 1) - 1, x, y });
+    showList(area);
+  });
+  on("pointercancel", stop);
+  on("keydown", (event) => event.key === "Escape" && stop());
+}
+
+function clamp(share) {
+  return Math.min(1, Math.max(0, share));
+}
+
+function onAxis({ range: [from, to] }, shares) {
+  return shares.map((share) => from + share * (to - from));
+}
+
+// On a phone the list is under the chart. Scroll towards it, but no further than keeps the panel in view.
+function showList(area) {
+  const list = document.querySelector(LIST).getBoundingClientRect();
+  if (list.top < area.bottom) return;
+  const top = Math.min(list.top + LIST_PIXELS - innerHeight, area.top - HEADER_PIXELS);
+  if (top > 0) document.querySelector("[data-testid=stMain]").scrollBy({ top, behavior: "smooth" });
+}
