@@ -46,7 +46,9 @@ COMPONENTS = {
     "tree": Component("tree/tree.html", (_LIVE, _STEPPER, "tree/tree.js"), ("tree/tree.css",)),
     "scene": Component("scene/scene.html", (_KEYS, _LIVE, _STEPPER, "scene/scene.js"), ("scene/scene.css",)),
     "growth": Component("growth/growth.html", (_STEPPER, "growth/growth.js"), ("growth/growth.css",)),
-    "chart_clicks": Component("chart-clicks/chart-clicks.html", ("chart-clicks/chart-clicks.js",)),
+    "chart_drags": Component(
+        "chart-drags/chart-drags.html", ("chart-drags/chart-drags.js",), ("chart-drags/chart-drags.css",)
+    ),
 }
 _COMMON_STYLES = ("common/page.css", "common/tokens.css", "common/running.css", "stepper/stepper.css")
 
