@@ -79,11 +79,11 @@ def test_drags_and_typed_ranges_on_xlmr_list_what_its_file_has(visit, online_ser
     low, high = drag(user, -12.02, -10.02)
     expect(beside).to_contain_text(f"XLM-R: {sum(low <= score <= high for score in scores):,} tokens")
     expect(beside.locator("tbody tr").first).to_be_in_viewport()
+    user.settle()
     for name, end in (("From", "-12.022"), ("To", "-10.022")):
-        user.settle()
         beside.get_by_label(f"{name} log-probability").fill(end)
-        user.page.keyboard.press("Enter")
-        expect(beside.get_by_role("status")).to_contain_text(end)
+    expect(beside.get_by_role("status")).to_contain_text("-12.022")
+    user.page.keyboard.press("Enter")
     expect(beside).to_contain_text("XLM-R: 18,675 tokens")
 
     user.choose("Chart", "Cumulative curve")
@@ -115,7 +115,7 @@ def test_every_chart_takes_a_selection_from_the_keyboard():
         if name == "Share by script":
             app.multiselect(key="range-scripts").select("Latin").run()
         else:
-            app.number_input(key="range-from").set_value(2).run()
+            app.number_input(key="range-from").set_value(-20).run()
         assert not app.exception
         assert app.get("download_button")
 

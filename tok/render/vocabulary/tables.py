@@ -6,9 +6,7 @@ import pandas as pd
 
 from tok.analysis.vocabulary.measures import LOG_PROBABILITY
 from tok.analysis.vocabulary.scores import first_of_each_script, scores, summary
-from tok.checks.report import Finding
 from tok.core.text.wording import count, listed
-from tok.render.common.findings import badges
 from tok.render.common.markup import Html, chip, concat, inline, join, number, quiet, table, tag
 from tok.render.common.names import ALGORITHM_NAMES
 from tok.sources.titles import title
@@ -68,11 +66,14 @@ def landmarks_table(tokenizers: Sequence[Tokenizer]) -> Html:
     return table(["Token", *(title(tokenizer.name) for tokenizer in tokenizers)], rows)
 
 
-def selected_table(rows: pd.DataFrame, findings: Sequence[Finding]) -> Html:
-    """Rows of a vocabulary, in few enough columns to stand beside a chart."""
+def selected_table(rows: pd.DataFrame) -> Html:
+    """Rows of a vocabulary, in few enough columns to stand beside a chart.
+
+    They have no badges, since finding those takes seconds in a large vocabulary.
+    """
     values = rows["value"] if "value" in rows else rows["score"].fillna(rows["rank"])
     cells = [
-        [token_id, concat(inline(data, data_token_id=token_id), badges(findings, token_id)), number(value), script]
+        [token_id, inline(data, data_token_id=token_id), number(value), script]
         for token_id, data, value, script in zip(rows["id"], rows["bytes"], values, rows["script"], strict=True)
     ]
     return table(["Id", "Label", "Score", "Script"], cells, numeric=(0, 2))

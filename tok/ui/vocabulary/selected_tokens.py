@@ -17,9 +17,8 @@ from tok.render.vocabulary.chart import Chart
 from tok.render.vocabulary.drags import described, dragged, in_order, with_ends
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.state.session import bound, session, widget_value
+from tok.ui.state.session import bound, session, set_widget, widget_value
 from tok.ui.widgets import components, controls, messages
-from tok.ui.widgets.findings import badge_clicked, token_findings
 
 
 @dataclass
@@ -38,7 +37,7 @@ class Picked:
                 if all(isinstance(edge, int | float) and math.isfinite(edge) for edge in (x0, x1, y0, y1)):
                     self.panel, self.selection = panel, dragged(self.chart.panels[panel], (x0, x1), (y0, y1))
 
-    def take_ends(self, _: object) -> None:
+    def take_ends(self) -> None:
         self.selection = with_ends(self.selection, widget_value("range-from"), widget_value("range-to"))
 
     def take_scripts(self, scripts: list[str]) -> None:
@@ -71,6 +70,9 @@ def _range_boxes(picked: Picked) -> None:
             )
     with st.container(horizontal=True, vertical_alignment="center"):
         for name, end in (("From", selection.low), ("To", selection.high)) if panel.column else ():
+            # A box is written to only when its value is outdated, since that erases what is being typed into it.
+            if widget_value(key := f"range-{name.lower()}") != end:
+                set_widget(key, None if end is None else float(end))
             st.number_input(
                 f"{name} {panel.unit}",
                 value=None,
@@ -79,7 +81,8 @@ def _range_boxes(picked: Picked) -> None:
                 placeholder=name,
                 label_visibility="collapsed",
                 width=118,
-                **bound(f"range-{name.lower()}", None if end is None else float(end), picked.take_ends),
+                key=key,
+                on_change=picked.take_ends,
             )
         if selection != Selection():
             st.button("Clear", on_click=picked.clear, args=(picked.panel,), type="tertiary")
@@ -118,8 +121,7 @@ def _token_list(picked: Picked, tokenizers: Sequence[Tokenizer]) -> None:
         name = file_name(tokenizer, "tokens")
         controls.exports(name, "range", partial(entries_csv, rows), partial(entries_json, rows))
     with table:
-        html = tables.selected_table(rows.iloc[window], token_findings(tokenizer))
-        components.show(html, "range-table", partial(badge_clicked, tokenizer))
+        components.show(tables.selected_table(rows.iloc[window]), "range-table")
 
 
 def selected_tokens(picked: Picked, tokenizers: Sequence[Tokenizer]) -> None:
