@@ -27,6 +27,7 @@ _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "star")
 _MOST_BARS = 36
 _EXAMPLES = 4
 _LEAST_HEIGHT = 290
+_GAP = 70
 
 
 @dataclass(frozen=True)
@@ -59,12 +60,19 @@ class Chart:
     """Of a chart that tells scripts apart."""
 
 
-def new_figure(panels: Sequence[Panel], height: int, *, gap: int = 70, top: int = 34) -> go.Figure:
-    """Panels of `height` pixels, one under another, so that each has the whole width of a phone."""
-    plots = height * len(panels) + gap * (len(panels) - 1)
-    figure = make_subplots(rows=len(panels), vertical_spacing=gap / plots)
+def stack_panels(figure: go.Figure, rows: int, height: int, gap: int = _GAP) -> None:
+    """Make each panel `height` pixels tall, and the figure as tall as they need."""
+    plots = height * rows + gap * (rows - 1)
+    figure.layout.height = plots + figure.layout.margin.t + figure.layout.margin.b
+    for row in range(1, rows + 1):
+        foot = (rows - row) * (height + gap)
+        figure.update_yaxes(domain=[foot / plots, (foot + height) / plots], row=row)
+
+
+def new_figure(panels: Sequence[Panel], height: int, *, gap: int = _GAP, top: int = 34) -> go.Figure:
+    """Panels one under another, so that each has the whole width of a phone."""
+    figure = make_subplots(rows=len(panels))
     figure.update_layout(
-        height=plots + top + 50,
         margin={"l": 8, "r": 12, "t": top, "b": 50},
         dragmode=False,  # assets/web/chart-drags/ follows the pointer.
         font={"size": 14},
@@ -73,6 +81,7 @@ def new_figure(panels: Sequence[Panel], height: int, *, gap: int = 70, top: int 
         showlegend=True,
         modebar={"remove": ["select2d"]},
     )
+    stack_panels(figure, len(panels), height, gap)
     figure.update_legends(xref="container", font_size=14, itemclick=False, itemdoubleclick=False)
     axis = {"fixedrange": True, "zeroline": False, "tickfont_size": 13, "title_font_size": 14, "title_standoff": 6}
     figure.update_xaxes(tickangle=0, nticks=7, **axis).update_yaxes(**axis)

@@ -11,7 +11,7 @@ from tok.analysis.vocabulary.scores import scored_rows
 from tok.core.text.wording import count
 from tok.render.common.charts import TOKENIZER_COLOURS, literal
 from tok.render.common.markup import Html, chips, concat, label_html, number, tag
-from tok.render.vocabulary.chart import Chart, Panel, plot_height, short_label
+from tok.render.vocabulary.chart import Chart, Panel, plot_height, short_label, stack_panels
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 
@@ -50,7 +50,7 @@ def with_marks(chart: Chart, tokenizers: Sequence[Tokenizer], ids: Mapping[int, 
     figure, height = go.Figure(chart.figure), plot_height(chart.panels)
     room = _MOST_LINES * _LINE_PIXELS
     added = max(0, room + 130 - height)
-    figure.layout.height += added * len(chart.panels)
+    stack_panels(figure, len(chart.panels), height + added)
     annotations = []
     for row, panel in enumerate(chart.panels, start=1):
         axis = str(row) if row > 1 else ""

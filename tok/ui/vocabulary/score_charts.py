@@ -26,6 +26,7 @@ from tok.ui.widgets import components, controls, messages
 _MOST_MARKED = 2000
 _MIDDLE = "with whiskers that span the middle half."
 _LOG_PROBABILITIES = "Bars further right hold commoner tokens: -3 is about 1 token in 20, and -10 is 1 in 22,000."
+_FLAT = "Ranks and priorities are flat, since each is used once."
 
 
 class View(NamedTuple):
@@ -37,10 +38,7 @@ class View(NamedTuple):
 
 _HISTOGRAM, _SHARE = "Score histogram", "Share by script"
 SCORE_CHARTS = {
-    _HISTOGRAM: View(
-        "A bar is the share of tokens with that score. Ranks and priorities are flat, since each is used once.",
-        histogram,
-    ),
+    _HISTOGRAM: View("A bar is the share of tokens with that score.", histogram),
     "Cumulative curve": View("The share of tokens whose score is at or below each value.", cumulative),
     "Score against rank": View("Each token's score, with the first or likeliest on the left.", against_rank, True),
     "Score by token length": View(f"The median token of each length, {_MIDDLE}", by_length, True),
@@ -50,6 +48,15 @@ SCORE_CHARTS = {
     ),
     _SHARE: View("What each vocabulary is spent on. A token counts under its first letter's script.", share_by_script),
 }
+
+
+def _sentence(name: str, tokenizers: Sequence[Tokenizer]) -> str:
+    """How to read a chart. A histogram reads differently for each kind of score."""
+    measures = by_measure(tokenizers)
+    if name != _HISTOGRAM:
+        return SCORE_CHARTS[name].sentence
+    opening = _LOG_PROBABILITIES if LOG_PROBABILITY in measures else SCORE_CHARTS[name].sentence
+    return opening if list(measures) == [LOG_PROBABILITY] else f"{opening} {_FLAT}"
 
 
 def _own_text(chart: Chart, tokenizers: Sequence[Tokenizer]) -> Chart:
@@ -108,8 +115,7 @@ def comparison() -> None:
     name = left.selectbox(
         "Chart", names, label_visibility="collapsed", **lasting("score-view" if has_scores else "script-view")
     )
-    is_likelihood = name == _HISTOGRAM and list(by_measure(tokenizers)) == [LOG_PROBABILITY]
-    right.text(_LOG_PROBABILITIES if is_likelihood else SCORE_CHARTS[name].sentence)
+    right.text(_sentence(name, tokenizers))
     _chart(name, tokenizers)
     with st.expander("What the scores mean"):
         components.show(tables.meanings(tokenizers), "meanings")
