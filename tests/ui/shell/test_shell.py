@@ -142,7 +142,7 @@ def test_hostile_tokens_stay_literal_on_every_page(visit):
     expect(user.page.locator(markup)).to_have_count(0)
 
     user.go("Vocabulary")
-    expect(user.main.locator(".annotation-text").first).to_contain_text("**x** <img src=x>.json")
+    expect(user.main.locator(".js-plotly-plot .legend")).to_contain_text("**x** <img src=x>.json")
     user.main.get_by_role("tab", name="Browse tokens").click()
     user.main.get_by_placeholder("नेप").fill("<")
     expect(user.main.locator("td .label")).to_have_text(["<", "<s", "<s>", "<img␣src=x>"])
