@@ -150,5 +150,5 @@ def test_a_late_keystroke_from_one_editor_never_lands_in_another(offline_server)
     client.line.request(
         "POST", "/tok-live", json.dumps(late), {"x-tok-key": client.shown("highlight")["channel"]["key"]}
     )
-    assert f"<b>{len(samples()['Nepali'])}</b> characters" in json.load(client.line.getresponse())["counts"]
+    assert f"<b>{len(samples()['Greeting'])}</b> characters" in json.load(client.line.getresponse())["counts"]
     client.close()
