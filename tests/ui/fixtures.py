@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -51,3 +53,13 @@ def visit(browser, offline_server, idle_tabs):
     faults = [fault for done in visits for fault in done.close(f"{offline_server}/_stcore/health")]
     idle_tabs += [done.page for done in reversed(visits)]
     assert not faults
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_search_for_components():
+    """Each AppTest would read the metadata of every installed package again, which takes longer than its page."""
+    from streamlit.components.v2 import manifest_scanner
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(manifest_scanner, "scan_component_manifests", cache(manifest_scanner.scan_component_manifests))
+        yield

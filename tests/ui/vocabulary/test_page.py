@@ -87,7 +87,7 @@ def test_drags_and_typed_ranges_on_xlmr_list_what_its_file_has(visit, online_ser
     expect(beside).to_contain_text("XLM-R: 18,675 tokens")
 
     user.choose("Chart", "Cumulative curve")
-    expect(user.main.locator(".ytitle")).to_have_text("share at or below")
+    expect(user.main.locator(".ytitle")).to_have_text(["share at or below"])
     low, high = drag(user, -9.3, -9.1)
     assert exported_ids(user) == [n for n, score in enumerate(scores) if low <= score <= high]
 
