@@ -12,7 +12,7 @@ from tok.core import limits
 from tok.core.cache import Cache
 from tok.core.encoding import Encoding, Word, Wrapping, no_id_bytes, utf8
 from tok.core.errors import GuessWarning, TokError
-from tok.core.origin import Guess, Origin, WrappingGuess
+from tok.core.origin import Guess, ModeGuess, Origin, WrappingGuess
 from tok.core.spec import MODES, Spec
 from tok.core.text.labels import printable
 from tok.core.text.spelling import BYTE_PIECE
@@ -145,8 +145,9 @@ class Tokenizer:
 
     def guesses(self, *, add_special: bool = False) -> str:
         """All that was assumed and can change an id, as one line. It is empty if nothing was."""
-        notes = (note for note in self.origin.notes if add_special or not isinstance(note, WrappingGuess))
-        return printable(" ".join(note for note in notes if isinstance(note, Guess)))
+        applies = {WrappingGuess: add_special, ModeGuess: self.algorithm == self.origin.declared.algorithm}
+        notes = (note for note in self.origin.notes if isinstance(note, Guess) and applies.get(type(note), True))
+        return printable(" ".join(notes))
 
     @property
     def encoding_class(self) -> str | None:

@@ -25,7 +25,7 @@ def test_every_command_says_it_in_one_line(arguments, capsys):
     out, err = capsys.readouterr()
     assert json.loads(out)
     assert err.count("\n") == 1
-    assert "assumes: split pattern cl100k" in err
+    assert "split pattern, so tok assumes cl100k" in err
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_with_nothing_left_open_nothing_is_said(source, capsys):
 
 
 def test_python_warns():
-    with pytest.warns(GuessWarning, match="split pattern cl100k"):
+    with pytest.warns(GuessWarning, match="split pattern, so tok assumes cl100k"):
         tok.load(RANKS)
 
 
@@ -51,3 +51,8 @@ def test_a_guessed_wrapping_is_said_only_when_a_text_is_wrapped(tmp_path, capsys
         tok.load(path).encode("a", add_special=True)
     main(["encode", str(path), "a", "--add-special"])
     assert "adds <s> and </s>" in capsys.readouterr().err
+
+
+def test_a_guess_at_the_algorithm_ends_when_another_mode_is_chosen():
+    assert "longest match" in tok.load("supernova-nepali").guesses()
+    assert tok.load("supernova-nepali", mode="bpe", pattern="none").guesses() == ""

@@ -19,6 +19,10 @@ class WrappingGuess(Guess):
     """A guess that changes the ids only when special tokens are added round a text."""
 
 
+class ModeGuess(Guess):
+    """A guess at the algorithm, which no longer counts once another mode is chosen."""
+
+
 class Defect(NamedTuple):
     """A fault that leaves no trace in the vocabulary, because the reader had to skip or overwrite an entry."""
 

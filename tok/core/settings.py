@@ -58,13 +58,16 @@ class Settings:
                 raise TokError(f"{name} is a switch. Give True or False.")
         return self
 
+    def in_words(self) -> dict[str, str]:
+        words = {True: "on", False: "off"}
+        return {
+            SETTING_NAMES[name]: words[value] if isinstance(value, bool) else shorten(value, 60)
+            for name, value in self.given().items()
+        }
+
     def describe(self) -> str:
         """
         >>> Settings(pattern="gpt2", dummy_prefix=False).describe()
         'split pattern gpt2, dummy prefix off'
         """
-        words = {True: "on", False: "off"}
-        return ", ".join(
-            f"{SETTING_NAMES[name]} {words[value] if isinstance(value, bool) else shorten(value, 60)}"
-            for name, value in self.given().items()
-        )
+        return ", ".join(f"{name} {value}" for name, value in self.in_words().items())

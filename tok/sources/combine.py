@@ -110,8 +110,8 @@ def _settings(model: ModelFile, config: Mapping[str, Any], chosen: Settings, not
     stated: dict[str, Any] = {name: switches[key] for key, name in keys.items() if key in switches and name in defaults}
     settings = replace(model.defaults, config=switches, **stated | chosen.given())
     if guessed := defaults.keys() - model.settled - stated.keys() - chosen.given().keys():
-        assumed = Settings(**{name: defaults[name] for name in guessed})
-        notes.append(Guess(f"The files leave this open, so tok assumes: {assumed.describe()}."))
+        assumed = Settings(**{name: defaults[name] for name in guessed}).in_words()
+        notes.append(Guess(f"No file gives the {listed(assumed)}, so tok assumes {listed(assumed.values())}."))
     notes.append(f"Settings: {settings.describe()}." + (f" You chose: {chosen.describe()}." if chosen.given() else ""))
     return settings
 

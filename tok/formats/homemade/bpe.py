@@ -8,7 +8,7 @@ from typing import Any
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import Defect, Guess, ModelFile
+from tok.core.origin import Defect, ModeGuess, ModelFile
 from tok.core.settings import Settings
 from tok.core.spec import MODES, Algorithm
 from tok.core.text import patterns
@@ -241,7 +241,9 @@ def homemade_model(
         (v for v in config.values() if has_every_byte and isinstance(v, str) and _LONGEST_MATCH.search(v)), None
     )
     if declared:
-        notes.append(Guess(f"The file's “{shorten(declared, 80)}” is assumed to be greedy longest match over bytes."))
+        notes.append(
+            ModeGuess(f"The file's “{shorten(declared, 80)}” is assumed to be greedy longest match over bytes.")
+        )
         notes.append("Longest match is the default here, and merge order is the other mode.")
     algorithm: Algorithm = "longest-match" if declared else "bpe"
     return replace(
