@@ -7,7 +7,7 @@ from tok.ui.state.session import session, widget_value, workspace
 from tok.ui.widgets import controls, messages
 
 _SENTENCES = {
-    "bpe": "BPE joins two neighbours at a time, in a fixed order, until no merge applies.",
+    "bpe": "Byte-pair encoding (BPE) joins two neighbours at a time, lowest rank first.",
     "unigram": "Unigram has no merges. It weighs every way to split a word, and takes the likeliest.",
     "wordpiece": "WordPiece has no merges. It takes the longest token that fits, again and again.",
     "longest-match": "Longest match uses no merges. It takes the longest token that fits, again and again.",

@@ -19,7 +19,7 @@ ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
 MODULES = {
-    "test": ["pytest", "--numprocesses=logical", "--maxprocesses=4", "--dist=worksteal"],
+    "test": ["pytest", f"--numprocesses={min(4, (os.cpu_count() or 1) + 1)}", "--dist=worksteal"],
     "bench": ["tests.bench"],
     "conform": ["tests.sources.conformance"],
 }

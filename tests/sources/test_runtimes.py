@@ -297,3 +297,32 @@ def test_of_several_tokenizers_the_user_picks_one(tmp_path, zipped):
     assert tok.load(f"{source}#tokenizer_2").encode("a").ids == [1]
     with pytest.raises(tok.TokError, match="tokenizer_2"):
         tok.load(f"{source}#tokenizer_3")
+
+
+def test_a_class_with_encoding_code_of_its_own_is_asked_for_every_text(tmp_path):
+    from transformers import AutoTokenizer
+
+    folder, text = copy_of("llama-legacy-false", tmp_path, tokenizer_class="CodeLlamaTokenizer"), "the <FILL_ME> boat"
+    assert tok.load(folder).encode(text, add_special=True).ids == AutoTokenizer.from_pretrained(folder).encode(text)
+
+
+def test_a_model_file_that_its_class_cannot_read_gives_a_guess(tmp_path):
+    with pytest.warns(GuessWarning, match="cannot run XGLMTokenizer: it needs tokenizer.json"):
+        tok.load(copy_of("xlmr-model-only", tmp_path, tokenizer_class="XGLMTokenizer"))
+
+
+@pytest.mark.parametrize("name", ["bpe.codes", "vocab.txt"])
+def test_a_class_is_never_run_on_a_git_lfs_pointer(tmp_path, name):
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 1234\n"
+    with pytest.raises(tok.TokError, match=f"Cannot read {name}.*LFS"):
+        tok.load(written(copy_of("phobert-dict", tmp_path), {name: pointer}))
+
+
+def test_a_classes_files_may_be_given_one_by_one_and_saved_with_a_byte_order_mark(tmp_path):
+    folder = copy_of("phobert-dict", tmp_path)
+    written(folder, {path.name: b"\xef\xbb\xbf" + path.read_bytes() for path in folder.iterdir()})
+    assert tok.load(*folder.iterdir()).encode("the baker carries bread").ids == [4, 21, 5, 70, 22, 41, 23, 29, 24, 42]
+
+
+def test_a_class_that_reads_bytes_loses_no_text():
+    assert {"drops-text", "drops-joiners"} <= set(tok.check(tok.load(FOLDERS["byt5-no-vocabulary"])).passed)

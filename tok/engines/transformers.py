@@ -90,6 +90,8 @@ class ClassEngine(Engine):
             return not last[1].endswith(self._spelling.suffix)
         if self._spelling.prefix:
             return token[1].startswith(self._spelling.prefix)
+        if self._spelling.byte_level:
+            return self._spec.merges is None or b"\x80" <= self._spelling.meaning(token[1])[:1] < b"\xc0"
         return self._spec.vocabulary.scores is not None
 
     def _word(self, run: list[tuple[int | None, str]]) -> Word:

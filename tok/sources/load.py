@@ -19,7 +19,7 @@ from tok.sources.builtin import BUILT_INS, built_in_files
 from tok.sources.folders import archive
 from tok.sources.folders.listing import PART_MARK
 from tok.sources.folders.loose_files import read_alone, read_together
-from tok.sources.folders.paths import config_beside, read_path
+from tok.sources.folders.paths import config_beside, files_of_one_folder, read_path
 from tok.sources.remote import hub
 from tok.sources.remote.openai import ENCODINGS, fetch_encoding
 from tok.sources.runtimes import make_tokenizer
@@ -103,6 +103,8 @@ def source_name(source: Source) -> str:
 
 
 def read_sources(sources: Sequence[Source], progress: Progress = silent) -> list[ParsedFile]:
+    if files := files_of_one_folder(sources):
+        return read_together(files)
     parts = [part for source in sources for part in _read_source(source, progress)]
     if len(sources) == 1 and (config := config_beside(Path(sources[0]))) and sources[0] not in BUILT_INS:
         note = f"Only this file was read. The {config.name} beside it may change the ids: give the folder to follow it."

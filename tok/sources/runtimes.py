@@ -116,6 +116,8 @@ def _folder_notes(tokenizer: Tokenizer, folder: Folder, *, is_said: bool) -> lis
         side, other = ("target", "source") if folder.is_target else ("source", "target")
         note = f"This is the {side} side of a translation model. For the other, end its name in {PART_MARK}{other}."
         notes.append(note if folder.is_target else Guess(note))
+    if "vocab-tgt.json" in folder.files and origin.runtime == "transformers":
+        notes.append("Its class encodes with the source vocabulary, and decodes with the target one.")
     if is_said:
         return notes
     own_code = (side.config.get("auto_map") for side in origin.side_files_of("tokenizer config"))

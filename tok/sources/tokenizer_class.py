@@ -14,6 +14,7 @@ from tok.engines.sandbox.transformers import ask_class
 from tok.formats.detect import reading
 from tok.formats.huggingface import python_class, tokenizer_json
 from tok.formats.input.file import File
+from tok.formats.input.not_tokenizers import refuse_lookalike
 from tok.sources.configs import chat_templates, tokenizer_config
 from tok.sources.samples import awkward_texts
 from tok.tokenizer import Tokenizer
@@ -27,6 +28,9 @@ def from_class(name: str, code: ClassCode, parts: Sequence[ParsedFile]) -> Token
     code, sides = replace(code, name=told["class"]), [part for part in parts if isinstance(part, SideFile)]
     used = [file for file in ("tokenizer.json", *told["files"]) if file in code.files]
     used = ["tokenizer.json"] if "tokenizer.json" in used and not told["python"] else used
+    for file in used:  # A class takes any text for a vocabulary, a Git LFS pointer too.
+        with reading(file):
+            refuse_lookalike(code.files[file][:2048])
     others = [part for part in parts if not isinstance(part, SideFile)]
     file = " + ".join(dict.fromkeys(used or [part.name for part in others])) or code.name
     roles = {role: told["named"][f"{role}_token"] for role in ROLES if f"{role}_token" in told["named"]}
@@ -64,6 +68,9 @@ def from_class(name: str, code: ClassCode, parts: Sequence[ParsedFile]) -> Token
             f"{code.name} is Python code, which gives the ids and the decoding. Its own steps cannot be drawn, and "
             "where they change a text, the places of the tokens are found by comparing them with it."
         )
+        return made(code)
+    if told["encodes_itself"]:
+        notes.append(f"{code.name} has encoding code of its own, which gives the ids. What it adds cannot be drawn.")
         return made(code)
     exported = made(None)
     if (text := _differs_from_class(exported, code)) is not None:
@@ -103,8 +110,15 @@ def _repeats(part: ParsedFile) -> Iterator[Defect]:
 def trying_texts(tokenizer: Tokenizer) -> list[str]:
     """Texts on which two accounts of one tokenizer are likely to differ, with some of its added tokens among them."""
     added = tokenizer.added_tokens
-    tried = dict.fromkeys([*(token for token in added if token.roles), *added[:_MOST_ADDED_TRIED], *added[-5:]])
-    return [*awkward_texts(), *(f"the{token.content}the {token.content} the\n{token.content}\n" for token in tried)]
+    named = (value for key, value in tokenizer.spec.config.items() if key.endswith("_token") and isinstance(value, str))
+    tried = dict.fromkeys(
+        [*tokenizer.roles.values(), *named, *(token.content for token in (*added[:_MOST_ADDED_TRIED], *added[-5:]))]
+    )
+    return [
+        *awkward_texts(),
+        *(f"the{token}the {token} the\n{token}\n" for token in tried),
+        *(f"a {token} b" for token in tried),
+    ]
 
 
 def _differs_from_class(tokenizer: Tokenizer, code: ClassCode) -> str | None:

@@ -2,6 +2,7 @@
 
 // A text this short is drawn larger, for the back of a room.
 const SHORT_TEXT = 80;
+const SHORT_SCROLL = 80;
 const CARD_GAP = 6;
 const HEADER_HEIGHT = 60;
 
@@ -106,7 +107,8 @@ function showCard(root) {
   card.hidden = false;
   const [token, frame] = [opened.element, root].map((element) => element.getBoundingClientRect());
   const height = card.offsetHeight + CARD_GAP;
-  const isOver = token.bottom + height > window.innerHeight && token.top - height > HEADER_HEIGHT;
+  // Above the token it would cover the text, so a short scroll is better.
+  const isOver = token.bottom + height > window.innerHeight + SHORT_SCROLL && token.top - height > HEADER_HEIGHT;
   const left = token.left + token.width / 2 - card.offsetWidth / 2 - frame.left;
   card.style.left = `${Math.max(0, Math.min(frame.width - card.offsetWidth, left))}px`;
   card.style.top = `${(isOver ? token.top - height : token.bottom + CARD_GAP) - frame.top}px`;

@@ -20,7 +20,7 @@ class ClassFailure(TokError):
     def __init__(self, name: str, cause: str, *, lacks_vocabulary: bool = False) -> None:
         self.cause = printable(f"transformers cannot run {shorten(name, 60)}: {cause}.")
         self.lacks_vocabulary = lacks_vocabulary
-        super().__init__(f"{self.cause} Mend the folder, or use the runtime files.")
+        super().__init__(f"{self.cause} The runtime files does without it.")
 
     def __reduce__(self) -> tuple[type[TokError], tuple[str]]:
         return TokError, (str(self),)

@@ -87,17 +87,35 @@ def _load() -> Any:
     loader, options = _loader(config), {"local_files_only": True, "trust_remote_code": False}
     try:
         return _checked(loader.from_pretrained(Path.cwd(), **options))
-    except Exception:
+    except Exception as failure:
         models = list(Path().glob("*.model"))
         if len(models) != 1 or models[0].name == "tokenizer.model":
             raise
-    models[0].rename("tokenizer.model")  # Every class takes a SentencePiece model under this name.
-    return _checked(loader.from_pretrained(Path.cwd(), **options))
+        # Any class takes a SentencePiece model under this name, but only one that expects one reads it rightly.
+        models[0].rename("tokenizer.model")
+        tokenizer = _checked(loader.from_pretrained(Path.cwd(), **options))
+        expects_one = any(name.endswith(".model") for name in tokenizer.vocab_files_names.values())
+        if not expects_one or ".models." not in type(tokenizer).__module__:
+            raise failure from None
+        return tokenizer
+
+
+def _overrides(tokenizer: Any, *methods: str) -> bool:
+    """Whether the model's own class has its own version of one of these."""
+    return any(
+        method in vars(cls) for cls in type(tokenizer).__mro__ if ".models." in cls.__module__ for method in methods
+    )
+
+
+def _takes_no_plain_text(tokenizer: Any) -> bool:
+    """A class for page layouts wants a box for each word."""
+    wanted = inspect.signature(tokenizer.__call__).parameters
+    return hasattr(tokenizer, "backend_tokenizer") and ("boxes" in wanted or "xpaths" in wanted)
 
 
 def _ids(tokenizer: Any, text: str, add_special: bool, parse_special: bool) -> list[int]:
-    if "boxes" in inspect.signature(tokenizer.__call__).parameters and hasattr(tokenizer, "backend_tokenizer"):
-        tokenizer.backend_tokenizer.encode_special_tokens = not parse_special  # The class takes no plain text.
+    if _takes_no_plain_text(tokenizer):
+        tokenizer.backend_tokenizer.encode_special_tokens = not parse_special
         return list(tokenizer.backend_tokenizer.encode(text, add_special_tokens=add_special).ids)
     return list(tokenizer.encode(text, add_special_tokens=add_special, split_special_tokens=not parse_special))
 
@@ -163,11 +181,6 @@ def describe(tokenizer: Any) -> dict[str, Any]:
     backend = getattr(tokenizer, "backend_tokenizer", None)
     added = [{flag: getattr(token, flag) for flag in _FLAGS} for token in tokenizer.added_tokens_decoder.values()]
     special = set(tokenizer.all_special_tokens)
-    overrides = any(
-        method in vars(cls) and ".models." in cls.__module__
-        for cls in type(tokenizer).__mro__
-        for method in ("decode", "_decode")
-    )
     return {
         "class": type(tokenizer).__name__,
         "version": _transformers().__version__,
@@ -180,7 +193,8 @@ def describe(tokenizer: Any) -> dict[str, Any]:
             for token in added
         ],
         "matches_special": not tokenizer.split_special_tokens,
-        "decodes_itself": overrides or bool(tokenizer.clean_up_tokenization_spaces),
+        "encodes_itself": _overrides(tokenizer, "encode", "_encode_plus") and not _takes_no_plain_text(tokenizer),
+        "decodes_itself": _overrides(tokenizer, "decode", "_decode") or bool(tokenizer.clean_up_tokenization_spaces),
         "tokenizer.json": None if backend is None else backend.to_str(),
         "python": _python_parts(tokenizer) if backend is None else None,
     }

@@ -10,7 +10,7 @@ from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 
 FLAG_MEANINGS = {
-    "special": "Decoding can skip it",
+    "special": "Can be left out when ids become text",
     "normalized": "Matched after normalizing",
     "lstrip": "Takes the spaces before it",
     "rstrip": "Takes the spaces after it",

@@ -17,7 +17,7 @@ _MOST_PIECES = 16
 _LOOK_BACK = 200
 _LEGEND = {
     "striped": "several tokens share one character",
-    "byte": "a single byte",
+    "byte": "dotted: a token of one byte, the smallest there is",
     "special": "special token",
     "added": "added token",
     "unknown": "unknown",

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tok.analysis.vocabulary.merge_list import built_from
+from tok.core.encoding import is_whole_text
 from tok.core.text.wording import and_more, count
 from tok.core.token import TokenRef
 from tok.explain.bpe.tree import Merge, MergeTrace, Node
@@ -78,8 +79,17 @@ def caption(tokenizer: Tokenizer, trace: MergeTrace) -> Html | None:
     unit = "piece" if sizes != {1} else "byte" if tokenizer.spelling.byte_level else "character"
     leaves = count(len(trace.leaves), unit)
     tokens = tag("b", count(len(trace.roots), "token"))
+    dashed = (
+        " A dashed box holds part of a character."
+        if any(not is_whole_text(step.result.bytes) for step in trace.steps)
+        else ""
+    )
     return concat(
-        "Read downwards: ", tag("b", leaves), " are joined, two at a time, into ", tokens, ". Press Play to watch."
+        "Read downwards: ",
+        tag("b", leaves),
+        " are joined, two at a time, into ",
+        tokens,
+        f".{dashed} Press Play to watch.",
     )
 
 

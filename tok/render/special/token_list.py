@@ -60,7 +60,7 @@ def token_list(tokenizer: Tokenizer, tokens: Sequence[AddedToken], findings: Seq
     used = [flag for flag in FLAG_MEANINGS if any(getattr(token, flag) for token in tokens)]
     keys = [tag("span", _flag(flag), f" {FLAG_MEANINGS[flag]}.") for flag in used]
     if off := [flag for flag in FLAG_MEANINGS if flag not in used]:
-        keys.append(tag("span", f"Off for these: {listed(off)}."))
+        keys.append(tag("span", "No other flag is on.", title=f"Off: {listed(off)}"))
     if len(files) == 1 and all(files):
         keys.append(tag("span", f"From {listed(files)}."))
     headings = ["Id", "Token", "Role", "Flags", *(["File"] if len(files) > 1 else [])]

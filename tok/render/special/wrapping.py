@@ -72,6 +72,8 @@ def wrapping(tokenizer: Tokenizer, text: str) -> Html:
         "div",
         facts((name, chips(*row)) for name, row in rows.items()),
         quiet("This tokenizer adds nothing round a text.") if is_bare else "",
-        tag("div", "To try another text, type it on the Tokenize page.", class_="legend") if tokens else "",
+        tag("div", "Tokenize adds these under Options. Type there to try another text.", class_="legend")
+        if tokens
+        else "",
         class_="wrapping",
     )

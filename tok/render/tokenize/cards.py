@@ -155,7 +155,7 @@ def counts(tokenizer: Tokenizer, text: str, encoding: Encoding, changes: Sequenc
         items.append(tag("span", tag("b", f"{missing:,}"), " with no id", class_="count", data_count="missing"))
     if changes is None:
         return concat(*items, tag("span", "No ids, so no round trip", class_="verdict quiet"))
-    verdict = "≠ Changed by a round trip" if changes else "✓ Survives a round trip"
+    verdict = "≠ The ids decode to another text" if changes else "✓ The ids decode to the same text"
     title = "A round trip encodes the text, and then decodes the ids"
     return concat(*items, tag("span", verdict, class_=f"verdict {'bad' if changes else 'good'}", title=title))
 

@@ -51,6 +51,6 @@ def histogram(tokenizers: Sequence[Tokenizer]) -> Chart:
         figure.update_yaxes(range=[0, tallest * 1.06], row=row)
     figure.update_layout(barmode="overlay", hovermode="x unified")
     figure.update_xaxes(unifiedhovertitle_text="<b>Scores around %{x:,.6~r}</b>", showspikes=False)
-    figure.update_yaxes(ticksuffix="%", title_text="share of its tokens")
+    figure.update_yaxes(ticksuffix="%", title_text="share of the vocabulary")
     name_the_ends(figure, tokenizers)
     return Chart(figure, panels)

@@ -107,7 +107,7 @@ def _read_unusual(listing: Listing, folder: str, sides: Sequence[ParsedFile]) ->
 
 def saved_data(file: File) -> bytes:
     """Its content, without the byte-order mark or other encoding that an editor may have given a text file."""
-    if file.name.endswith((".json", ".txt")):
+    if file.name.endswith((".json", ".txt", ".codes", ".tokenizer")):
         with suppress(TokError):
             return file.data if file.data[:1] == b"{" and file.data[1:2] != b"\0" else file.text.encode()
     return file.data

@@ -1,7 +1,7 @@
 """Files and folders on this machine."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -15,7 +15,7 @@ from tok.formats.gguf.header import MAGIC as GGUF_MAGIC
 from tok.formats.input.file import File
 from tok.formats.input.not_tokenizers import refuse_lookalike
 from tok.sources.folders import archive
-from tok.sources.folders.file_names import TEMPLATE_FOLDER, is_read_by_a_class
+from tok.sources.folders.file_names import SIDE_FILES, TEMPLATE_FOLDER, is_read_by_a_class
 from tok.sources.folders.folder import read_listing
 from tok.sources.folders.listing import PART_MARK, Listing, holds_tokenizer
 from tok.sources.folders.loose_files import read_alone
@@ -90,6 +90,15 @@ def read_path(path: Path, part: str = "") -> list[ParsedFile]:
     if part:
         raise TokError(f"{path.name} is one file, so there is nothing to pick in it. Leave out the {PART_MARK}.")
     return _read_file(path)
+
+
+def files_of_one_folder(sources: Sequence[object]) -> list[File]:
+    """The files, if the sources are a config and older model files that lie together, so that a class can read them."""
+    paths = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
+    names = {path.name for path in paths if path.name in SIDE_FILES or is_read_by_a_class(path.name)}
+    is_set = len(names) == len(sources) > 1 and "tokenizer_config.json" in names and "tokenizer.json" not in names
+    is_together = is_set and len({path.parent for path in paths}) == 1 and all(map(os.path.isfile, paths))
+    return list(map(fetch_file, paths)) if is_together else []
 
 
 def config_beside(path: Path) -> Path | None:

@@ -35,6 +35,7 @@ def overview(tokenizer: Tokenizer) -> None:
         components.show(wrapping(tokenizer, workspace().text.text), "wrapping")
 
     st.subheader("The id space", anchor=False)
+    st.caption("Short ranges are drawn wider than they are.")
     components.show(tables.id_space(tokenizer), "id-space")
 
     st.subheader("Side by side", anchor=False)
