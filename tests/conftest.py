@@ -1,5 +1,6 @@
 import gc
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["tests.ui.fixtures"]
@@ -11,3 +12,9 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def old_objects_left_alone():
+    """The app collects in full after each upload, which here would search all that earlier tests have loaded."""
+    gc.freeze()

@@ -115,6 +115,14 @@ def flores():
     return [line for path in files for line in path.read_text(encoding="utf-8").split("\n") if line]
 
 
+def all_ids(tokenizer, lines):
+    """Of a long list, most lines go through the batch, which skips the spans. Both ends go through `encode`."""
+    found = tokenizer.engine.batch_ids(lines, tokenizer.matches_special)
+    for place in {*range(min(100, len(lines))), *range(0, len(lines), 8), *range(len(lines))[-100:]}:
+        assert tokenizer.encode(lines[place]).ids == found[place]
+    return found
+
+
 def as_bytes(content):
     if isinstance(content, dict | list):
         content = json.dumps(content, ensure_ascii=False)

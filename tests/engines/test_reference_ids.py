@@ -4,7 +4,22 @@ import pytest
 import sentencepiece
 import tokenizers
 
-from tests.support import CODE, EMOJI, GPT2, LLAMA2, MBERT, SKYER, SMOLLM2, T5, XLMR, data, flores, hub_file, loaded
+from tests.support import (
+    CODE,
+    EMOJI,
+    GPT2,
+    LLAMA2,
+    MBERT,
+    SKYER,
+    SMOLLM2,
+    T5,
+    XLMR,
+    all_ids,
+    data,
+    flores,
+    hub_file,
+    loaded,
+)
 
 EXTRA = [CODE, EMOJI, "", " ", "\x01\x02 leading controls", "a <s> b <|endoftext|> [SEP] <mask></s>"]
 
@@ -12,7 +27,7 @@ EXTRA = [CODE, EMOJI, "", " ", "\x01\x02 leading controls", "a <s> b <|endoftext
 def assert_same_as_tokenizers(ours, theirs, lines):
     theirs.no_padding()
     expected = theirs.encode_batch_fast(lines, add_special_tokens=False)
-    assert [ours.encode(line).ids for line in lines] == [encoding.ids for encoding in expected]
+    assert all_ids(ours, lines) == [encoding.ids for encoding in expected]
     for line in EXTRA + lines[::200]:
         ids = theirs.encode(line).ids
         assert ours.encode(line, add_special=True).ids == ids
@@ -56,7 +71,7 @@ def test_other_tokenizer_json_files_equal_the_tokenizers_library(path):
 def test_sentencepiece_files_equal_the_sentencepiece_library(path, model):
     ours, theirs = loaded(path), sentencepiece.SentencePieceProcessor(model_file=str(data(model)))
     lines = flores() + EXTRA
-    assert [ours.encode(line).ids for line in lines] == theirs.encode(lines)
+    assert all_ids(ours, lines) == theirs.encode(lines)
     for line in EXTRA + lines[::200]:
         wrapped = theirs.encode(line, add_bos=True, add_eos=True)
         assert ours.encode(line, add_special=True).ids == wrapped

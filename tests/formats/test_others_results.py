@@ -12,14 +12,10 @@ from hypothesis import given
 from tiktoken_ext import openai_public
 
 import tok
-from tests.support import CODE, EMOJI, GPT2, LLAMA2, MBERT, data, flores, hub_file, loaded, texts
+from tests.support import CODE, EMOJI, GPT2, LLAMA2, MBERT, all_ids, data, flores, hub_file, loaded, texts
 from tok.analysis.vocabulary.merge_list import merge_list
 from tok.explain.bpe.tree import trace_token
 from tok.explain.trace import trace
-
-
-def all_ids(tokenizer, lines):
-    return [tokenizer.encode(line).ids for line in lines]
 
 
 @pytest.mark.parametrize(

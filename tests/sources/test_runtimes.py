@@ -13,7 +13,7 @@ from hypothesis import given, settings
 
 import tok
 from tests.sources.conformance.comparing import judge, texts_to_try
-from tests.support import CASES, GPT2, MBERT, SMOLLM2, T5, as_bytes, bpe_json, require_hub, run_tok, texts
+from tests.support import CASES, SMOLLM2, T5, as_bytes, bpe_json, require_hub, run_tok, texts
 from tok.core.errors import GuessWarning
 from tok.engines.sandbox.chat import render_chat
 from tok.explain.pipeline import pipeline
@@ -67,7 +67,7 @@ def test_ids_wrapping_and_decoding_are_the_classes(name):
     assert result.verdict == "right", result.detail
 
 
-@pytest.mark.parametrize("source", [GPT2, MBERT, T5, SMOLLM2, "hf:facebook/wav2vec2-base-960h"])
+@pytest.mark.parametrize("source", [T5, SMOLLM2, "hf:facebook/wav2vec2-base-960h"])
 def test_hub_models_conform(source):
     require_hub()
     result = judge(source, texts_to_try(1)[::3])

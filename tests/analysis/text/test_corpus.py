@@ -60,11 +60,12 @@ def test_the_most_fragmented_words_hold_across_batches():
 def test_a_batch_gives_the_ids_of_encode(name):
     tokenizer = from_content(*FORMATS[name])
     rest = iter(random_texts(300))
-    for size in [0, 1, 2, 3, 4] * 30:
+    for turn, size in enumerate([0, 1, 2, 3, 4] * 30):
         documents = list(islice(rest, size))
         expected = [tokenizer.encode(document).ids for document in documents]
         assert tokenizer.engine.batch_ids(documents, tokenizer.matches_special) == expected
-        assert row(tokenizer, documents).tokens == sum(map(len, expected))
+        [counted] = measure([tokenizer], "text", documents, counts_only=turn >= 10)
+        assert counted.tokens == sum(map(len, expected))
 
 
 def test_a_tokenizer_never_wins_by_losing_the_text():
