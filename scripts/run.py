@@ -54,6 +54,8 @@ def main() -> int:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Every process would compile every library afresh.
     if task == "lint":
         return max(abs(subprocess.call([str(PROGRAMS / name), *rest], cwd=ROOT)) for name, *rest in LINTERS)
+    if task == "test":  # The tests already fill every core.
+        os.environ |= {"OPENBLAS_NUM_THREADS": "1", "RAYON_NUM_THREADS": "1"}
     if task == "conform":  # Its paths are the caller's.
         arguments = [str(Path(word).resolve()) if Path(word).is_dir() else word for word in arguments]
     if task in MODULES:

@@ -24,7 +24,7 @@ def chromium_path():
 def launch(playwright):
     require(chromium_path(), "needs Chromium: put it on PATH, or set TOK_TEST_CHROMIUM")
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-    return playwright.chromium.launch(executable_path=chromium_path(), args=quiet)
+    return playwright.chromium.launch(executable_path=chromium_path(), args=[*quiet, "--disable-gpu"])
 
 
 @contextmanager
