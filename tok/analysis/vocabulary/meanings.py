@@ -3,7 +3,8 @@
 from tok.tokenizer import Tokenizer, cached
 
 
-def _of_the_vocabulary(tokenizer: Tokenizer) -> list[bytes]:
+@cached
+def _with_spaces(tokenizer: Tokenizer) -> list[bytes]:
     vocabulary = tokenizer.vocabulary
     spelling, pairs = vocabulary.spelling, zip(vocabulary.pieces, vocabulary.data, strict=True)
     if end := spelling.suffix or spelling.end_mark:
@@ -13,14 +14,14 @@ def _of_the_vocabulary(tokenizer: Tokenizer) -> list[bytes]:
     return vocabulary.data
 
 
-@cached
 def meanings(tokenizer: Tokenizer) -> list[bytes]:
     """For each of `tokenizer.ids`. `▁the` and `Ġthe` are both " the".
 
     WordPiece marks the other tokens: its `the` starts a word, and so is " the", while `##ing` is "ing". A token that
     ends a word, such as `ing</w>`, is "ing ". An added token is its content.
     """
-    vocabulary, own = tokenizer.vocabulary, _of_the_vocabulary(tokenizer)
+    vocabulary, spelling = tokenizer.vocabulary, tokenizer.spelling
+    own = _with_spaces(tokenizer) if spelling.prefix or spelling.suffix or spelling.end_mark else vocabulary.data
     added = {token.id: tokenizer.bytes_of(token.id) for token in tokenizer.added_tokens}
     if not isinstance(tokenizer.ids, range) or not isinstance(vocabulary.ids, range):
         by_id = dict(zip(vocabulary.ids, own, strict=True)) | added
