@@ -107,7 +107,10 @@ class Visit:
     def upload(self, **files):
         self.sidebar.get_by_role("tab", name="Upload").click()
         payloads = [{"name": name, "mimeType": "text/plain", "buffer": as_bytes(data)} for name, data in files.items()]
-        self.sidebar.locator("input[type=file]").set_input_files(payloads)
+        self.settle()
+        box = self.sidebar.locator("input[type=file]")
+        expect(box).to_have_count(1)  # A used box stays beside the new one until the run ends.
+        box.set_input_files(payloads)
 
     def put(self, box, text):
         """Through the clipboard, because Chromium takes a filled-in text one line at a time, which is slow."""

@@ -53,6 +53,8 @@ def test_own_text_typed_or_from_a_file(visit):
     upload = user.page.get_by_test_id("stPopoverBody").locator("input[type=file]")
     upload.set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": b"caf\xe9 cr\xe8me"})
     expect(user.main.get_by_test_id("stAlert")).to_contain_text("Cannot read a.txt")
+    user.settle()
+    expect(upload).to_have_count(1)  # The used box stays beside the new one until the run ends.
     upload.set_input_files({"name": "b.txt", "mimeType": "text/plain", "buffer": b"the\x00 cat"})
     expect(user.main.get_by_role("row", name="U+0000").first).to_contain_text("normalizer")
 
