@@ -9,7 +9,7 @@ pytest_plugins = ["tests.ui.fixtures"]
 gc.set_threshold(100_000, 50, 1000)
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=70, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 

@@ -40,9 +40,8 @@ def test_no_page_fails(name):
     space = visitor.workspace
     files = [ODD[name]] if name in ODD else FORMATS.get(name)
     visitor.open(uploaded(*files or (), name=name))
-    app.run()
-    for page in PAGES:
-        app.switch_page(str(page)).run()
+    for page in [None, *(page for page in PAGES if page.stem != "tokenizing")]:  # The app starts on Tokenize.
+        (app.switch_page(str(page)) if page else app).run()
         assert not app.exception
         assert not app.error or name == "refused"
     for tab in ("Chat template", "Try adding tokens"):
