@@ -3,7 +3,7 @@
 import streamlit as st
 
 from tok.ui.shell.frame import main
-from tok.ui.state.live import ROUTES
+from tok.ui.state import keeper, live
 
 # Without st.App, a deep link on a cold server would run the page without the shell.
-app = st.App(main, routes=ROUTES)
+app = st.App(main, routes=[*live.ROUTES, *keeper.ROUTES])

@@ -10,11 +10,11 @@ from tok.ui.widgets import controls, messages
 from tok.ui.widgets.attach import attach_model
 
 _TABS = {
-    "One text": one_text,
-    "Vocabularies": vocabularies,
-    "Differing lines": lines,
-    "Corpus statistics": metrics.statistics,
-    "Language cost": metrics.costs,
+    "text": ("One text", one_text),
+    "vocabularies": ("Vocabularies", vocabularies),
+    "lines": ("Differing lines", lines),
+    "statistics": ("Corpus statistics", metrics.statistics),
+    "cost": ("Language cost", metrics.costs),
 }
 
 controls.heading(
@@ -23,6 +23,6 @@ controls.heading(
 if tokenizers := controls.chosen_tokenizers(workspace().compared):
     for place, config in enumerate(tokenizer for tokenizer in tokenizers if not tokenizer.has_model):
         attach_model(config, f"compared-{place}", messages.literal(title(config.name)))
-    controls.tabs("compare-tab", _TABS, tokenizers)
+    controls.tabs("compare", _TABS, tokenizers)
 else:
     messages.info("Pick two to six tokenizers above. More can be opened in the sidebar.")

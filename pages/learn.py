@@ -4,5 +4,9 @@ from tok.ui.learn import lesson, trainers
 from tok.ui.widgets import controls
 
 controls.heading("Learn", "Seven short lessons, and two ways to train a tokenizer of your own.", names_tokenizer=False)
-tabs = {"Lessons": lesson.lessons, "Train step by step": trainers.in_steps, "Train at full size": trainers.full_size}
-controls.tabs("learn-tab", tabs)
+tabs = {
+    "lessons": ("Lessons", lesson.lessons),
+    "steps": ("Train step by step", trainers.in_steps),
+    "full": ("Train at full size", trainers.full_size),
+}
+controls.tabs("learn", tabs)

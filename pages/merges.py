@@ -3,8 +3,9 @@
 import streamlit as st
 
 from tok.ui.merges import inputs, scene, tree
-from tok.ui.state.session import session, widget_value, workspace
-from tok.ui.widgets import controls, messages
+from tok.ui.state.choices import SMALLER
+from tok.ui.state.session import session, workspace
+from tok.ui.widgets import controls, fields, messages
 
 _SENTENCES = {
     "bpe": "Byte-pair encoding (BPE) joins two neighbours at a time, lowest rank first.",
@@ -28,12 +29,12 @@ def live() -> None:
     with st.container(), messages.shown_errors():
         if controls.can_encode(tokenizer):
             if has_merges:
-                tree.tree(tokenizer, is_alone=not widget_value("tree-sizes"))
+                tree.tree(tokenizer, is_alone=not space[SMALLER])
             else:
                 scene.scene(tokenizer)
     if has_merges:
-        size = st.expander("This text with a smaller vocabulary", key="tree-sizes", on_change="rerun")
-        if size.open and not tokenizer.load_error:
+        size = fields.expander("This text with a smaller vocabulary", SMALLER)
+        if space[SMALLER] and not tokenizer.load_error:
             with size, messages.shown_errors():
                 tree.smaller_vocabulary(tokenizer)
         tree.all_merges(tokenizer)

@@ -8,5 +8,5 @@ from tok.ui.widgets import controls, messages
 
 controls.heading("Special tokens", "Some tokens are signals, not text: start here, stop here, ignore this.")
 messages.guesses(session().current(), add_special=True)
-tabs = {"The tokens": overview, "Chat template": chat, "Try adding tokens": new_tokens}
-controls.tabs("special-tab", tabs, session().current())
+tabs = {"tokens": ("The tokens", overview), "chat": ("Chat template", chat), "add": ("Try adding tokens", new_tokens)}
+controls.tabs("special", tabs, session().current())

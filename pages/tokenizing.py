@@ -6,16 +6,17 @@ from functools import partial
 import streamlit as st
 
 from tok.tokenizer import Tokenizer
-from tok.ui.state.session import session, widget_value, workspace
+from tok.ui.state.choices import ADD_SPECIAL, TABS
+from tok.ui.state.session import session, workspace
 from tok.ui.tokenize import explanations, tokens
-from tok.ui.widgets import controls, messages, share, texts
+from tok.ui.widgets import controls, messages, texts
 from tok.ui.widgets.vocabulary_size import vocabulary_size
 
-_TABS: dict[str, Callable[[Tokenizer, str, bool], None]] = {
-    "Tokens": tokens.result,
-    "Pipeline": explanations.stages,
-    "Why not one token?": explanations.why,
-    "Vocabulary size": vocabulary_size,
+_TABS: dict[str, tuple[str, Callable[[Tokenizer, str, bool], None]]] = {
+    "tokens": ("Tokens", tokens.result),
+    "pipeline": ("Pipeline", explanations.stages),
+    "why": ("Why not one token?", explanations.why),
+    "size": ("Vocabulary size", vocabulary_size),
 }
 
 
@@ -29,13 +30,10 @@ def live() -> None:
     ):
         texts.sample_picker(width=150)
         parse_special = tokens.options(tokenizer)
-        share.share([tokenizer], space.text.text)
     controls.mode_switch(tokenizer, "mode", partial(setattr, space, "mode"))
-    messages.guesses(
-        tokenizer, add_special=bool(widget_value("add-special")) or space.tabs.get("tokenize-tab") == "Pipeline"
-    )
+    messages.guesses(tokenizer, add_special=space[ADD_SPECIAL] or space[TABS["tokenize"]] == "pipeline")
     if controls.can_encode(tokenizer):
-        controls.tabs("tokenize-tab", _TABS, tokenizer, space.text.text, parse_special)
+        controls.tabs("tokenize", _TABS, tokenizer, space.text.text, parse_special)
 
 
 controls.heading("Tokenize", "A model reads text as numbered pieces. Each colour is one piece: a token.")

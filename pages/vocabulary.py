@@ -5,4 +5,4 @@ from tok.ui.vocabulary.score_charts import comparison
 from tok.ui.widgets import controls
 
 controls.heading("Vocabulary and scores", "Scores decide which tokens get used.")
-controls.tabs("vocabulary-tab", {"Compare scores": comparison, "Browse tokens": token_table})
+controls.tabs("vocabulary", {"scores": ("Compare scores", comparison), "browse": ("Browse tokens", token_table)})

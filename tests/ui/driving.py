@@ -7,7 +7,8 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from urllib.parse import urlencode
+from functools import partial
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 from playwright.sync_api import expect
 
@@ -27,35 +28,53 @@ def launch(playwright):
     return playwright.chromium.launch(executable_path=chromium_path(), args=[*quiet, "--disable-gpu"])
 
 
-@contextmanager
-def serve(*sources, script="app.py", python=sys.executable, folder=ROOT, **environment):
+class Server:
     """`streamlit run app.py`, or `tok app` where there are sources."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    settings = {
-        "STREAMLIT_SERVER_ADDRESS": "127.0.0.1",
-        "STREAMLIT_SERVER_PORT": str(port),
-        "STREAMLIT_SERVER_HEADLESS": "true",
-        "STREAMLIT_BROWSER_GATHER_USAGE_STATS": "false",
-    }
-    if folder == ROOT:  # -P is as the installed command runs: the current folder is not searched for modules.
-        settings["PYTHONPATH"] = str(ROOT)
-    command = ["tok", "app", *map(str, sources)] if sources else ["streamlit", "run", script]
-    server = subprocess.Popen([python, "-P", "-m", *command], cwd=folder, env=os.environ | settings | environment)
-    try:
-        deadline = time.monotonic() + 60
-        while True:
+
+    def __init__(self, *sources, script="app.py", python=sys.executable, folder=ROOT, **environment):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self._port = probe.getsockname()[1]
+        settings = {
+            "STREAMLIT_SERVER_ADDRESS": "127.0.0.1",
+            "STREAMLIT_SERVER_PORT": str(self._port),
+            "STREAMLIT_SERVER_HEADLESS": "true",
+            "STREAMLIT_BROWSER_GATHER_USAGE_STATS": "false",
+        }
+        if folder == ROOT:  # -P is as the installed command runs: the current folder is not searched for modules.
+            settings["PYTHONPATH"] = str(ROOT)
+        command = ["tok", "app", *map(str, sources)] if sources else ["streamlit", "run", script]
+        self._launch = partial(
+            subprocess.Popen, [python, "-P", "-m", *command], cwd=folder, env=os.environ | settings | environment
+        )
+        self.address = f"http://127.0.0.1:{self._port}"
+
+    def __enter__(self):
+        self._process, deadline = self._launch(), time.monotonic() + 60
+        while self._process.poll() is None and time.monotonic() < deadline:
             with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            assert server.poll() is None, "the server stopped"
-            assert time.monotonic() < deadline, "the server did not start"
+                if probe.connect_ex(("127.0.0.1", self._port)) == 0:
+                    return self
             time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        server.kill()
-        server.wait()
+        self.stop()
+        raise AssertionError("the server did not start")
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def stop(self):
+        self._process.kill()
+        self._process.wait()
+
+    def restart(self):
+        self.stop()
+        self.__enter__()
+
+
+@contextmanager
+def serve(*sources, **options):
+    with Server(*sources, **options) as server:
+        yield server.address
 
 
 def new_tab(browser):
@@ -86,6 +105,23 @@ class Visit:
 
     def settle(self):
         self.page.locator("[data-test-script-state=notRunning]").wait_for(timeout=120_000)
+
+    def wait_until_kept(self):
+        """Until the browser has stored all that was done so far, and has written its address."""
+        self.page.wait_for_function("window.tokKeeper?.hasArrived && tokKeeper.app.isConnected", timeout=120_000)
+        self.page.evaluate("tokKeeper.upToDate().then(() => tokKeeper.inTurn(() => tokKeeper.exchange()))")
+
+    def reload(self):
+        self.page.reload()
+        self.main.locator("h1").wait_for(timeout=120_000)
+        self.settle()
+
+    def shared(self):
+        """The path and the query of the Share button's link."""
+        self.main.get_by_role("button", name="Share").click()
+        link = urlsplit(self.page.get_by_test_id("stPopoverBody").get_by_test_id("stCode").inner_text().strip())
+        self.page.keyboard.press("Escape")
+        return link.path.strip("/"), parse_qs(link.query, keep_blank_values=True)
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)

@@ -9,6 +9,7 @@ from tests.formats.samples import FORMATS
 from tests.support import ROOT, as_bytes, bpe_json, hostile_json
 from tok.sources.builtin import BUILT_INS
 from tok.sources.samples import samples
+from tok.ui.state.choices import TABS, TOKEN_SEARCH
 from tok.ui.state.draft import Draft
 from tok.ui.state.recipe import Recipe
 from tok.ui.state.session import Session
@@ -44,23 +45,23 @@ def test_no_page_fails(name):
         (app.switch_page(str(page)) if page else app).run()
         assert not app.exception
         assert not app.error or name == "refused"
-    for tab in ("Chat template", "Try adding tokens"):
-        space.tabs["special-tab"] = tab
+    for tab in ("chat", "add"):
+        space[TABS["special"]] = tab
         app.switch_page(str(ROOT / "pages" / "special.py")).run()
         assert not app.exception
     space.compared = [name, "demo-wordpiece" if name == "demo-unigram" else "demo-unigram"]
     for page, tabs in {
-        "compare": ["Vocabularies", "Differing lines", "Corpus statistics", "Language cost"],
-        "tokenizing": ["Pipeline", "Why not one token?", "Vocabulary size"],
+        "compare": ["vocabularies", "lines", "statistics", "cost"],
+        "tokenizing": ["pipeline", "why", "size"],
     }.items():
         for tab in tabs:
-            space.tabs[f"{page.replace('ing', 'e')}-tab"] = tab
+            space[TABS[page.replace("ing", "e")]] = tab
             app.switch_page(str(ROOT / "pages" / f"{page}.py")).run()
             assert not app.exception
-    space.tabs["vocabulary-tab"] = "Browse tokens"
+    space[TABS["vocabulary"]] = "browse"
     app.switch_page(str(ROOT / "pages" / "vocabulary.py")).run()
     assert not app.exception
-    assert name == "subword-nmt" or app.text_input(key="search")
+    assert name == "subword-nmt" or app.text_input(key=TOKEN_SEARCH.key)
 
 
 @pytest.mark.parametrize("path", ["assets/tokenizers/demo-unigram.json", "{}", "demo-unigram,{}", "hf:{}"])
@@ -95,11 +96,3 @@ def test_a_text_with_no_ids_leads_to_a_sample_that_has_some(name, sample):
     app = started(tokenizer=name).run()
     next(button for button in app.button if button.label == f"Try the sample “{sample}”").click().run()
     assert app.session_state["session"].workspace.text.text == samples()[sample]
-
-
-def test_bringing_a_text_back_keeps_what_was_typed_since():
-    draft = Draft("first", is_typed=True)
-    draft.swap_in("an example")
-    draft.take({"text": "second", "revision": draft.revision, "stamp": 1, "caret": 0})
-    draft.restore_typed()
-    assert (draft.text, draft.kept) == ("first", "second")

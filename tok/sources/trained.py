@@ -68,8 +68,16 @@ def train_in_steps(text: str, merges: int, pattern: str, *, over_bytes: bool, lo
     return _read("my-bpe", write(learned), steps)
 
 
-def train_full_size(text: str, trainer: Trainer, size: int, pattern: str, progress: Progress = silent) -> Trained:
+def check_full_size(text: str, size: int) -> None:
     _check(text, limits.EDITOR_CHARACTERS, "Shorten it.")
     if not limits.SMALLEST_TRAINED <= size <= limits.LARGEST_TRAINED:
-        raise TokError(f"Choose a vocabulary of {limits.SMALLEST_TRAINED} to {limits.LARGEST_TRAINED:,} tokens.")
+        why = "leave little or no room for merges" if size < limits.SMALLEST_TRAINED else "take too long"
+        raise TokError(
+            f"A size of {size:,} would {why}. "
+            f"Choose a vocabulary of {limits.SMALLEST_TRAINED} to {limits.LARGEST_TRAINED:,} tokens."
+        )
+
+
+def train_full_size(text: str, trainer: Trainer, size: int, pattern: str, progress: Progress = silent) -> Trained:
+    check_full_size(text, size)
     return _read(f"my-{trainer}", train_with_library(trainer, text, size, NAMED[pattern], progress), [])

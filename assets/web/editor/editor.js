@@ -10,10 +10,11 @@ export default function ({ parentElement, data, setStateValue }) {
   box.rows = data.rows;
   if (data.placeholder) box.placeholder = data.placeholder;
 
-  if (box.revision !== data.revision && data.text !== null) {
+  // A later stamp than the box's own is of a keystroke in another page's box, which arrived late.
+  window.tokStamp = Math.max(window.tokStamp ?? Date.now(), data.stamp);
+  if ((box.revision !== data.revision || data.stamp > box.stamp) && data.text !== null) {
     clearTimeout(box.timer);
-    box.value = data.text;
-    box.revision = data.revision;
+    Object.assign(box, { value: data.text, revision: data.revision, stamp: data.stamp, timer: null });
     fit(box);
   }
 
@@ -34,6 +35,7 @@ export default function ({ parentElement, data, setStateValue }) {
   };
   box.oninput = () => {
     fit(box);
+    if (box.revision) window.tokKeeper?.heardTyping(draft(box, data.limit));
     box.report();
   };
   // Whatever is clicked next must see all that was typed.
@@ -42,10 +44,10 @@ export default function ({ parentElement, data, setStateValue }) {
 
 // Two drafts may overtake each other on their two ways to the server, so each has a stamp that only grows.
 function draft(box, limit) {
-  window.tokStamp = (window.tokStamp ?? Date.now()) + 1;
+  box.stamp = ++window.tokStamp;
   // Past twice the limit in UTF-16 units the text is surely too long, and Python needs no more to say so.
   const text = box.value.slice(0, 2 * limit + 2).toWellFormed();
-  return { text, revision: box.revision, caret: box.selectionEnd, stamp: window.tokStamp };
+  return { text, revision: box.revision, caret: box.selectionEnd, stamp: box.stamp };
 }
 
 // The short cut of tok/ui/state/live.py. One request is on its way at a time, and what is typed meanwhile goes next.

@@ -3,6 +3,11 @@
 
 export default function ({ parentElement, data }) {
   const root = parentElement.querySelector(".tok-growth");
+  root.stepper ??= new Stepper(root, (step) => draw(root, step));
+  root.stepper.follow(data.linked, () => update(root, data));
+}
+
+function update(root, data) {
   const [old, box] = [root.data, root.querySelector("input[type=number]")];
   if (old?.lifespans === data.lifespans && old.chart === data.chart) return;
   root.data = data;
@@ -10,13 +15,12 @@ export default function ({ parentElement, data }) {
   root.querySelector(".lifespans").innerHTML = data.lifespans;
   root.querySelector(".chart").innerHTML = data.chart;
   root.querySelector(".of").textContent = `of ${counted(data.merges, "merge")}`;
-  root.stepper ??= new Stepper(root, (step) => draw(root, step));
   box.max = data.merges;
   box.oninput = () => box.value && root.stepper.go(Math.floor(Number(box.value)));
   box.onblur = () => (box.value = root.stepper.step);
   // Another text is shown at the same size of vocabulary. Training starts from its first step.
   const step = data.topPairs ? 0 : old?.merges === data.merges ? root.stepper.step : data.merges;
-  root.stepper.reset(data.merges, step, data);
+  root.stepper.reset(data.merges, step, { ...data, resting: data.topPairs ? 0 : data.merges });
 }
 
 function counted(number, noun) {

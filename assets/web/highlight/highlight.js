@@ -39,8 +39,14 @@ function draw(root, data, send) {
   root.querySelector('[data-turn="1"]').disabled = data.page === data.pages - 1;
   root.querySelector("[data-copy]").hidden = data.copy === null;
   // An answer to an earlier arrow key must not pull the choice back.
-  if (redrawn) root.opened = null;
+  const isFollowing = data.linked && data.linked.epoch !== window.tokShownEpoch;
+  if (redrawn || isFollowing) root.opened = null;
   if (!root.opened) select(root, data.picked);
+  if (isFollowing) {
+    window.tokShownEpoch = data.linked.epoch;
+    if (data.linked.hasPick) root.opened = { position: data.picked, element: root.querySelector(".piece.picked") };
+    root.querySelectorAll(".picked").forEach(reveal);
+  }
   showCard(root);
 
   const pick = (position, element) => {

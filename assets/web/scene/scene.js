@@ -4,7 +4,10 @@ const LARGEST_SCALE = 1.35;
 // The scores are 13 px, and stay over 12.
 const SMALLEST_SCALE = 0.93;
 
-export default liveComponent(".tok-scene", update);
+export default liveComponent(".tok-scene", (root, data, send) => {
+  root.stepper ??= new Stepper(root, (step, moved) => draw(root, step, moved));
+  root.stepper.follow(data.linked, () => update(root, data, send));
+});
 
 function update(root, data, send) {
   const stage = root.querySelector(".stage");
@@ -16,7 +19,6 @@ function update(root, data, send) {
   arrowKeys(root.querySelector(".scenes"));
   if (hadFocus) root.querySelector("[aria-pressed=true]")?.focus();
   root.querySelector("div.bar").hidden = data.sentences.length === 1;
-  root.stepper ??= new Stepper(root, (step, moved) => draw(root, step, moved));
   if (!root.observer) (root.observer = new ResizeObserver(() => hintAtMore(root))).observe(stage);
   if (isNew) {
     const svg = stage.querySelector("svg");

@@ -28,11 +28,21 @@ class Stepper {
     }
   }
 
-  // `stops` lists the steps at which something happens, if not all do.
-  reset(last, step, { stops = null, logarithmic = false } = {}) {
-    Object.assign(this, { last, stops, logarithmic });
+  // `stops` lists the steps at which something happens, if not all do. `resting` is the one that needs no link.
+  reset(last, step, { stops = null, logarithmic = false, resting = step } = {}) {
+    Object.assign(this, { last, stops, logarithmic, resting });
     this.slider.max = logarithmic ? 1000 : last;
     this.go(step, { moved: false });
+  }
+
+  // Call `redraw()`, and then go to the workspace's step if this player is new or a link has been followed.
+  follow(linked, redraw) {
+    const isFollowing = linked && (linked.epoch !== this.linked?.epoch || linked.name !== this.linked.name);
+    if (isFollowing) this.linked = null;
+    redraw();
+    if (!isFollowing) return;
+    if (this.step !== (linked.step ?? this.resting)) this.go(linked.step ?? this.resting, { moved: linked.step !== null });
+    [this.linked, this.reported] = [linked, linked.step];
   }
 
   // How far along the slider a step is, from 0 to 1.
@@ -59,6 +69,8 @@ class Stepper {
     this.button("forward").ariaDisabled = step === this.last;
     this.button("play").ariaDisabled = !this.last;
     this.draw(step, moved);
+    const chosen = step === this.resting ? null : step;
+    if (this.linked && chosen !== this.reported) window.tokKeeper?.heardStep(this.linked, (this.reported = chosen));
   }
 
   play() {

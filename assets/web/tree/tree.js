@@ -7,7 +7,10 @@ const NARROW = 600;
 const LARGEST_AUTOMATIC = 1.3;
 const LARGEST_CANVAS = 16000;
 
-export default liveComponent(".tok-trees", (root, data, send) => (root.player ??= new Player(root)).update(data, send));
+export default liveComponent(".tok-trees", (root, data, send) => {
+  root.player ??= new Player(root);
+  root.player.stepper.follow(data.linked, () => root.player.update(data, send));
+});
 
 class Player {
   constructor(root) {
@@ -53,7 +56,7 @@ class Player {
       this.find(".summary").textContent = data.summary;
       this.zoomed = false;
       this.cursor = this.nodes.indexOf(this.firstToken);
-      this.stepper.reset(data.merges.length, isNewTree ? data.merges.length : this.step);
+      this.stepper.reset(data.merges.length, isNewTree ? data.merges.length : this.step, { resting: data.merges.length });
       this.autoZoom();
     }
     this.showCard();

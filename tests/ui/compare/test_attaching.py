@@ -18,7 +18,7 @@ def comparing(*names, active):
         visitor.open(Recipe(name))
     visitor.workspace.compare(list(names))
     visitor.workspace.activate(active)
-    visitor.workspace.tabs["compare-tab"] = "Vocabularies"
+    visitor.workspace.choices["compare-tab"] = ["vocabularies"]
     return app.run().switch_page(str(ROOT / "pages" / "compare.py")).run(), visitor.workspace
 
 
@@ -32,7 +32,7 @@ def test_xlmr_against_its_tags_is_ten_tokens(place, active):
     app, space = comparing(XLMR, TAGS, active=active)
     assert "A model file is needed" in drawn(app)
     assert not any(words in drawn(app) for words in ("Incompatible", "249,997"))
-    app.button(key=f"attach-{place}-button").click().run()
+    app.button(key=f"attach-{place}-to-{TAGS}").click().run()
     assert space.compared == [XLMR, f"{XLMR},{TAGS}"]
     assert "An extension by 10 tokens" in drawn(app)
 
@@ -43,6 +43,6 @@ def test_a_full_comparison_keeps_the_others_and_a_failure_changes_nothing():
     with pytest.raises(TokError):
         app.session_state["session"].open(Recipe(f"nothing,{TAGS}"), replacing=TAGS)
     assert space.compared == names
-    app.selectbox(key=f"model-compared-0-{TAGS}").set_value("demo-unigram")
-    app.button(key="attach-compared-0-button").click().run()
+    app.selectbox(key=f"model-{TAGS}-compared-0").set_value("demo-unigram")
+    app.button(key=f"attach-compared-0-to-{TAGS}").click().run()
     assert space.compared == space.charted == ["demo-bpe", f"demo-unigram,{TAGS}", *names[2:]]

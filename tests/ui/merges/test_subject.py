@@ -7,6 +7,7 @@ import pytest
 
 from tests.support import ROOT
 from tests.ui.test_every_page import started
+from tok.ui.state.choices import SMALLER
 
 
 def drawn(app, component):
@@ -15,7 +16,7 @@ def drawn(app, component):
 
 
 def merges_page(app):
-    app.session_state["tree-sizes"] = True
+    app.session_state["session"].workspace[SMALLER] = True
     return app.switch_page(str(ROOT / "pages" / "merges.py")).run()
 
 
@@ -47,7 +48,7 @@ def test_a_token_id_is_the_subject_of_all_three(name, token_id, text):
 
 def test_a_long_text_is_the_same_in_the_tree_and_with_a_smaller_vocabulary():
     app = started(tokenizer="supernova-nepali").run()
-    app.session_state["session"].workspace.tree_text.replace("नेपाल" * 120)
+    app.session_state["session"].workspace.tree_text.swap_in("नेपाल" * 120)
     merges_page(app)
     assert roots(app) == full_size_tokens(app) == ["270"] * 100
 

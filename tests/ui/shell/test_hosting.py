@@ -90,7 +90,7 @@ def test_a_departed_visitors_upload_is_freed_when_the_next_one_opens():
 def test_only_allowed_downloads_are_offered(monkeypatch, setting):
     monkeypatch.setenv("TOK_HUB", setting)
     app = started(tokenizer="xlmr-language-tags").run()
-    assert "XLM-R" not in app.selectbox(key="model-sidebar-xlmr-language-tags").options
+    assert "XLM-R" not in app.selectbox(key="model-xlmr-language-tags-sidebar").options
     assert "false" not in [button.label for button in app.button]
 
 

@@ -24,7 +24,7 @@ def test_typing_needs_no_rerun_and_the_rest_of_the_app_has_the_text(visit):
     user.editor.press_sequentially("bc def")
     expect(user.running).to_have_text("abc def")
     assert sent
-    assert all(url.endswith("/tok-live") for url in sent)
+    assert all(url.endswith(("/tok-live", "/tok-keep")) for url in sent)
     user.main.get_by_role("button", name="Share").click()
     expect(user.page.get_by_test_id("stPopoverBody")).to_contain_text("text=abc%20def")
     user.page.keyboard.press("Escape")

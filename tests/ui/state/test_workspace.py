@@ -21,7 +21,7 @@ def busy_session():
     visitor.open(Recipe("layered", layers=(TINY, CONFIG)))
     visitor.open(Recipe("edited", layers=(TINY,), edit=AddTokens((AddedToken(0, "ba"),))))
     visitor.change_settings("skyer-vocab", Settings(dummy_prefix=False))
-    visitor.workspace.text.replace("abba<x>")
+    visitor.workspace.text.swap_in("abba<x>")
     return visitor
 
 

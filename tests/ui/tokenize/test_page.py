@@ -164,4 +164,4 @@ def test_a_long_text_is_counted_whole_and_drawn_a_page_at_a_time(visit):
     user.button("Previous").click()
     expect(user.main.locator(".paging")).to_contain_text("Tokens 98,001 to 99,000")
     user.main.get_by_role("button", name="Share").click()
-    expect(user.page.get_by_test_id("stPopoverBody")).to_contain_text("so it is left out")
+    expect(user.page.get_by_test_id("stPopoverBody")).to_contain_text("The link leaves out the text")

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.ui.test_every_page import started
+from tok.ui.state.choices import TABS, WHY_PART, WHY_PLACE
 
 WORDS = " ".join(f"word{n}" for n in range(3000))
 
@@ -13,10 +14,10 @@ WORDS = " ".join(f"word{n}" for n in range(3000))
 def asked(text, part, place=1):
     """The part that the answer is about, and the page."""
     app = started(tokenizer="demo-bpe", text=text).run()
-    app.session_state["session"].workspace.tabs["tokenize-tab"] = "Why not one token?"
-    app.run().text_input(key="why-part").set_value(part).run()
+    app.session_state["session"].workspace[TABS["tokenize"]] = "why"
+    app.run().text_input(key=WHY_PART.key).set_value(part).run()
     if place > 1:
-        app.number_input(key="why-place").set_value(place).run()
+        app.number_input(key=WHY_PLACE.key).set_value(place).run()
     shown = "".join(json.loads(each.proto.json).get("html", "") for each in app.get("bidi_component"))
     about = re.search('class="asked">(.*?) is in', shown)
     return about and re.sub("<.*?>", "", about[1]), app

@@ -10,6 +10,7 @@ from streamlit.testing.v1 import AppTest
 
 from tests.support import ROOT, XLMR, bpe_json, hostile_json, hub_file
 from tests.ui.test_every_page import uploaded
+from tok.ui.state import choices
 from tok.ui.state.session import Session
 from tok.ui.vocabulary.score_charts import SCORE_CHARTS
 
@@ -109,11 +110,11 @@ def opened(*names, content=None):
 def test_every_chart_takes_a_selection_from_the_keyboard():
     app = opened("skyer-vocab", "demo-wordpiece", "demo-unigram", content=hostile_json())
     assert any("demo-wordpiece has no scores" in caption.value for caption in app.caption)
-    app.toggle(key="mark-text").set_value(True).run()
+    app.toggle(key=choices.MARK_TEXT.key).set_value(True).run()
     for name in SCORE_CHARTS:
-        app.selectbox(key="score-view").select(name).run()
-        if name == "Share by script":
-            app.multiselect(key="range-scripts").select("Latin").run()
+        app.selectbox(key=choices.CHART.key).select(name).run()
+        if name == "shares":
+            app.multiselect(key=choices.RANGE_SCRIPTS.key).select("Latin").run()
         else:
             app.number_input(key="range-from").set_value(-20).run()
         assert not app.exception

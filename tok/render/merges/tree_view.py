@@ -27,23 +27,19 @@ class TreeView:
     def __init__(self, tokenizer: Tokenizer, trace: MergeTrace, remark: str = "") -> None:
         self.tokenizer, self.trace, self.remark = tokenizer, trace, remark
         self._nodes = list(numbered(trace))
-        self._picked: int | None = None
 
     @cached_property
     def _picture(self) -> dict[str, Any]:
         narrow = tree_svg(self.trace, NARROW) if len(self.trace.leaves) <= _MOST_NARROW_LEAVES else None
         return {"svg": tree_svg(self.trace), "narrowSvg": narrow, **story(self.tokenizer, self.trace)}
 
-    def pick(self, node: object) -> None:
-        """Anything but a node's number closes the card."""
-        self._picked = node if isinstance(node, int) and 0 <= node < len(self._nodes) else None
-
-    def data(self) -> dict[str, Any]:
-        """Empty if there is nothing to draw."""
+    def data(self, picked: int | None = None) -> dict[str, Any]:
+        """With the card of the node that is `picked`, if it has such a node. Empty if there is nothing to draw."""
         if not self._nodes:
             return {}
-        card = "" if self._picked is None else node_card(self.tokenizer, self._nodes[self._picked])
-        return self._picture | {"picked": self._picked, "card": card, "file": file_name(self.tokenizer, "tree")}
+        picked = picked if picked in range(len(self._nodes)) else None
+        card = "" if picked is None else node_card(self.tokenizer, self._nodes[picked])
+        return self._picture | {"picked": picked, "card": card, "file": file_name(self.tokenizer, "tree")}
 
 
 def _against_longest_match(tokenizer: Tokenizer, text: str) -> str:

@@ -14,7 +14,7 @@ from tok.render.check.reports import report_json, report_markdown
 from tok.render.common.names import file_name
 from tok.tokenizer import Tokenizer
 from tok.ui.state.session import session, workspace
-from tok.ui.widgets import components, controls, messages, share, texts
+from tok.ui.widgets import components, controls, messages, texts
 from tok.ui.widgets.findings import show_cards
 
 
@@ -30,9 +30,10 @@ def _verdict(tokenizer: Tokenizer) -> Report:
         with st.container(width="stretch", key="verdict-box"):
             components.show(summary.verdict(report), "verdict")
         name = file_name(tokenizer, "check")
-        controls.download("JSON", lambda: json.dumps(report_json(report), ensure_ascii=False, indent=1), f"{name}.json")
-        controls.download("Markdown", lambda: report_markdown(tokenizer, report), f"{name}.md")
-        share.share([tokenizer], text)
+        controls.download(
+            "JSON", lambda: json.dumps(report_json(report), ensure_ascii=False, indent=1), f"{name}.json", "json"
+        )
+        controls.download("Markdown", lambda: report_markdown(tokenizer, report), f"{name}.md", "markdown")
     messages.guesses(tokenizer)
     return report
 

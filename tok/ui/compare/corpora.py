@@ -4,7 +4,6 @@ import io
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
-from typing import Any
 
 import streamlit as st
 
@@ -17,39 +16,30 @@ from tok.formats.input.file import File
 from tok.sources.samples import parallel
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.state.session import lasting, session, workspace
-from tok.ui.widgets import controls, messages
+from tok.ui.state.choices import CORPUS_COLUMN, CORPUS_SOURCE
+from tok.ui.state.session import session, workspace
+from tok.ui.widgets import controls, fields, messages
 
-_SAMPLE, _OWN = "The sample", "My files"
+_PLACE = "corpora"
 
 
 def _take(dropped: list[File]) -> None:
-    files = workspace().corpora | {file.name: file.data for file in dropped}
-    if len(files) > limits.CORPUS_FILES or sum(map(len, files.values())) > limits.CORPUS_BYTES:
-        raise TokError(
-            f"That would be over {limits.CORPUS_FILES} files or {limits.CORPUS_BYTES // 10**6} MB, the limit here. "
-            "Remove some, or use `tok corpus`, which has no limit."
-        )
-    workspace().corpora = files
+    workspace().corpora = workspace().with_corpora((file.name, file.data) for file in dropped)
+
+
+def _remove(name: str) -> None:
+    workspace().corpora.pop(name, None)
 
 
 def _own_files() -> None:
-    corpora, megabytes = workspace().corpora, limits.CORPUS_BYTES // 10**6
     label = "A file for each language or corpus: a document on each line, JSON Lines or CSV, gzipped or not"
-    error = controls.uploader(label, "corpus-upload", _take, accept_multiple_files=True, max_upload_size=megabytes)
+    options = {"accept_multiple_files": True, "max_upload_size": limits.CORPUS_BYTES // 10**6}
+    controls.uploader(label, "corpus-upload", _take, place=_PLACE, **options)
     with st.container(horizontal=True, gap="xsmall", key="corpus-files"):
-        for place, name in enumerate(corpora):
-            remove: Any = partial(corpora.pop, name, None)
-            st.button(
-                messages.literal(name),
-                f"corpus-{place}",
-                "Remove this file",
-                remove,
-                icon=":material/close:",
-                size="small",
-            )
-        if error:
-            messages.error(error)
+        for name in workspace().corpora:
+            look = {"help": "Remove this file", "icon": ":material/close:", "size": "small"}
+            controls.button(messages.literal(name), partial(_remove, name), f"corpus-{name}", place=_PLACE, **look)
+        messages.notices(_PLACE)
 
 
 def _column() -> str | None:
@@ -63,7 +53,8 @@ def _column() -> str | None:
     if not columns:
         return None
     label, usual = "The column that holds the text", "text, or the only one"
-    return st.selectbox(label, list(columns), index=None, placeholder=usual, width=300, **lasting("corpus-column"))
+    column: str | None = fields.select_any(label, CORPUS_COLUMN, list(columns), placeholder=usual, width=300)
+    return column
 
 
 def numbered_documents(
@@ -97,19 +88,17 @@ def _row_or_error(progress: Progress, tokenizer: Tokenizer, name: str, data: byt
 def chosen_texts() -> tuple[dict[str, bytes], str | None]:
     """Draw the controls, and give the files by name, with the column that holds the text."""
     space = workspace()
-    source = controls.choice("Texts", {_SAMPLE: _SAMPLE, _OWN: _OWN}, **lasting("corpus-source"))
+    is_sample = fields.buttons("Texts", CORPUS_SOURCE, {"sample": "The sample", "own": "My files"}) == "sample"
     column = None
     with st.container():
-        if source == _SAMPLE:
+        if is_sample:
             st.caption(
                 "The same eight sentences in each language, model-written. For numbers to rely on, use longer texts."
             )
         else:
             _own_files()
             column = _column()
-    texts = (
-        {name: "\n".join(lines).encode() for name, lines in parallel().items()} if source == _SAMPLE else space.corpora
-    )
+    texts = {name: "\n".join(lines).encode() for name, lines in parallel().items()} if is_sample else space.corpora
     return texts, column
 
 

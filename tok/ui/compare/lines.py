@@ -10,8 +10,9 @@ from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.compare.corpora import chosen_texts, numbered_documents
 from tok.ui.compare.pair import chosen_pair
+from tok.ui.state.choices import LINES_CORPUS, LINES_PAGE
 from tok.ui.state.session import session
-from tok.ui.widgets import components, controls, messages
+from tok.ui.widgets import components, controls, fields, messages
 
 
 def _compared(left: Tokenizer, right: Tokenizer, name: str, data: bytes, column: str | None) -> LineDiff:
@@ -27,14 +28,12 @@ def lines(tokenizers: list[Tokenizer]) -> None:
     if not texts:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        name = st.selectbox("Corpus", list(texts), width=200, label_visibility="collapsed")
+        name = fields.select("Corpus", LINES_CORPUS, list(texts), width=200, label_visibility="collapsed")
         found = session().remember("lines", _compared, *pair, name, texts[name], column)
         st.markdown(f"**{found.summary}**", width="stretch")
-        controls.download("JSON", lambda: json.dumps(lines_json(found), ensure_ascii=False), "lines.json")
+        controls.download("JSON", lambda: json.dumps(lines_json(found), ensure_ascii=False), "lines.json", "lines")
     if found.examples:
-        window = controls.pager(
-            len(found.examples), "lines-page", "line", size=10, of=(pair[0].name, pair[1].name, name)
-        )
+        window = fields.pager(len(found.examples), LINES_PAGE, "line", size=10, of=(pair[0].name, pair[1].name, name))
         components.show(lines_html(found.examples[window], (title(pair[0].name), title(pair[1].name))), "lines")
     if len(found.numbers) > MOST_EXAMPLES:
         st.caption(f"The first {MOST_EXAMPLES} are drawn. The download has the number of every one.")

@@ -15,16 +15,16 @@ from tok.render.compare.metrics import corpus_json, records
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.compare.corpora import measured
-from tok.ui.state.session import lasting
-from tok.ui.widgets import components, controls, messages
+from tok.ui.state import choices
+from tok.ui.state.session import workspace
+from tok.ui.widgets import components, controls, fields, messages
 from tok.ui.widgets.token_rows import rows_with_export
 
 
-def _chosen_text(rows: list[Row], label: str, key: str) -> str:
+def _chosen_text(rows: list[Row], label: str, choice: choices.Choice[str | None]) -> str:
     names = list(dict.fromkeys(row.corpus for row in rows))
-    english = next((place for place, name in enumerate(names) if name.lower().startswith("en")), 0)
-    name: str = st.selectbox(label, names, english, width=260, **lasting(key))
-    return name
+    english = next((name for name in names if name.lower().startswith("en")), None)
+    return fields.select(label, choice, names, english, width=260)
 
 
 def _exports(rows: list[Row], name: str, reference: str | None = None) -> None:
@@ -39,18 +39,20 @@ def _exports(rows: list[Row], name: str, reference: str | None = None) -> None:
 
 def _closer_look(tokenizers: list[Tokenizer], rows: list[Row]) -> None:
     by_name = {row.tokenizer: row for row in rows}
-    name = st.selectbox("Look closer at", list(by_name), format_func=title, width=300)
+    name = fields.select("Look closer at", choices.CLOSER, {name: title(name) for name in by_name}, width=300)
     row, tokenizer = by_name[name], next(tokenizer for tokenizer in tokenizers if tokenizer.name == name)
     words = st.expander("The most fragmented words", expanded=True)
     with words:
         st.caption("The runs of letters, marks and digits that take the most tokens.")
         components.show(fragmented_table(row.fragmented[:10]), "corpus-words")
     unused = np.array([]) if row.unused is None else row.unused
-    fold = st.expander(f"The tokens that never occur ({len(unused):,})", key="corpus-unused", on_change="rerun")
-    if fold.open:
+    fold = fields.expander(f"The tokens that never occur ({len(unused):,})", choices.UNUSED)
+    if workspace()[choices.UNUSED]:
         with fold:
             table = entries(tokenizer)
-            rows_with_export(tokenizer, table[table["id"].isin(unused)], "unused", (name, row.corpus), size=10)
+            rows_with_export(
+                tokenizer, table[table["id"].isin(unused)], choices.UNUSED_PAGE, (name, row.corpus), size=10
+            )
 
 
 @messages.fragment
@@ -58,7 +60,7 @@ def statistics(tokenizers: list[Tokenizer]) -> None:
     if not (rows := measured(tokenizers)):
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        corpus = _chosen_text(rows, "Text", "corpus-statistics")
+        corpus = _chosen_text(rows, "Text", choices.STATISTICS_CORPUS)
         rows = [row for row in rows if row.corpus == corpus]
         _exports(rows, "corpus-statistics")
     components.show(tables.metrics_table(rows), "corpus-table")
@@ -75,7 +77,7 @@ def costs(tokenizers: list[Tokenizer]) -> None:
     if not (rows := measured(tokenizers)):
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        reference = _chosen_text(rows, "Relative to", "language-cost")
+        reference = _chosen_text(rows, "Relative to", choices.REFERENCE)
         _exports(rows, "language-cost", reference)
     with st.container(key="parallel-remark"):
         if len({row.documents for row in rows}) > 1:

@@ -6,8 +6,9 @@ from tok.analysis.compare.losses import lost_text
 from tok.core import limits
 from tok.render.compare import aligned
 from tok.tokenizer import Tokenizer
+from tok.ui.state.choices import COMPARED_PART
 from tok.ui.state.session import workspace
-from tok.ui.widgets import components, messages, share, texts
+from tok.ui.widgets import components, messages, texts
 from tok.ui.widgets.excerpts import part_of
 
 
@@ -16,7 +17,6 @@ def one_text(tokenizers: list[Tokenizer]) -> None:
     space = workspace()
     with texts.editor_row(space.text, "compare", "Text to compare on"):
         texts.sample_picker()
-        share.share(tokenizers, space.text.text)
     text, encodings = space.text.text, []
     with st.container(key="compare-remark"), messages.shown_errors():
         limits.check_editor_text(text, "corpus")
@@ -26,5 +26,5 @@ def one_text(tokenizers: list[Tokenizer]) -> None:
     if encodings:
         lost = [lost_text(tokenizer, text, encoding) for tokenizer, encoding in encodings]
         components.show(aligned.counts(encodings, text, lost), "compare-counts")
-        part = part_of(text, "The whole text is counted. This is part")
+        part = part_of(text, COMPARED_PART, "The whole text is counted. This is part")
         components.show(aligned.aligned(encodings, text, part, set().union(*lost)), "compare-blocks")

@@ -4,7 +4,8 @@ import streamlit as st
 
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.widgets import messages
+from tok.ui.state.choices import LEFT, RIGHT
+from tok.ui.widgets import fields, messages
 
 
 def chosen_pair(tokenizers: list[Tokenizer]) -> tuple[Tokenizer, Tokenizer] | None:
@@ -15,7 +16,6 @@ def chosen_pair(tokenizers: list[Tokenizer]) -> tuple[Tokenizer, Tokenizer] | No
     names = list(by_name)
     if len(names) > 2:
         with st.container(horizontal=True, wrap=False, width=616):
-            left = st.selectbox("Left", names, format_func=title)
-            others = [name for name in names if name != left]
-            names = [left, st.selectbox("Right", others, format_func=title)]
+            left = fields.select("Left", LEFT, {name: title(name) for name in names})
+            names = [left, fields.select("Right", RIGHT, {name: title(name) for name in names if name != left})]
     return by_name[names[0]], by_name[names[1]]

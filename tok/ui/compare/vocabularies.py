@@ -21,8 +21,9 @@ from tok.sources.samples import sample_texts
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.compare.pair import chosen_pair
+from tok.ui.state import choices
 from tok.ui.state.session import session
-from tok.ui.widgets import components, controls, messages
+from tok.ui.widgets import components, controls, fields, messages
 
 _NAMES = {"moved": "Moved", "only left": "Only left", "only right": "Only right", "same": "Same id"}
 
@@ -30,9 +31,10 @@ _NAMES = {"moved": "Moved", "only left": "Only left", "only right": "Only right"
 def _tokens(found: Diff) -> None:
     left, right = title(found.left.name), title(found.right.name)
     sizes = {status: len(status_ids(found, status)) for status in STATUSES}
+    session().reset_for((found.left, found.right), choices.DIFF_STATUS)
     with st.container(horizontal=True, vertical_alignment="center"):
         titles = {status: f"{_NAMES[status]} ({sizes[status]:,})" for status in STATUSES}
-        status = controls.choice("Show", titles, default=next(filter(sizes.get, STATUSES), STATUSES[0]), wrap=True)
+        status = fields.buttons("Show", choices.DIFF_STATUS, titles, next(filter(sizes.get, STATUSES), None), wrap=True)
         controls.exports(
             f"diff-{status.replace(' ', '-')}",
             "diff",
@@ -41,7 +43,7 @@ def _tokens(found: Diff) -> None:
             disabled=not sizes[status],
         )
     place = st.container()
-    window = controls.pager(sizes[status], "diff-page", "token", size=10, of=(left, right, status))
+    window = fields.pager(sizes[status], choices.DIFF_PAGE, "token", size=10, of=(left, right, status))
     if sizes[status]:
         with place:
             records = list(token_records(found, [status], window))
@@ -55,7 +57,9 @@ def _tokens(found: Diff) -> None:
 def _added_tokens(found: Diff) -> None:
     if pairings := found.added_tokens:
         st.subheader("Special and added tokens that differ", anchor=False)
-        window = controls.pager(len(pairings), "diff-added", "token", size=10, of=(found.left.name, found.right.name))
+        window = fields.pager(
+            len(pairings), choices.DIFF_ADDED_PAGE, "token", size=10, of=(found.left.name, found.right.name)
+        )
         components.show(side_by_side_table(found.left, found.right, pairings[window]), "diff-added-table")
 
 
@@ -90,4 +94,4 @@ def vocabularies(tokenizers: list[Tokenizer]) -> None:
         _added_tokens(found)
     else:
         _details(found)
-    controls.download("The whole diff", lambda: json.dumps(diff_json(found), ensure_ascii=False), "diff.json")
+    controls.download("The whole diff", lambda: json.dumps(diff_json(found), ensure_ascii=False), "diff.json", "diff")

@@ -10,42 +10,25 @@ from tok.lessons.lesson import Figure, Lesson
 from tok.render.common.markup import Html, tag
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
+from tok.ui.state.choices import IN_LESSON, LESSON
 from tok.ui.state.draft import Draft
 from tok.ui.state.live import LiveView
 from tok.ui.state.recipe import Recipe
-from tok.ui.state.session import bound, lasting, session, workspace
-from tok.ui.widgets import components, controls, messages, share, texts
+from tok.ui.state.session import session, workspace
+from tok.ui.widgets import components, controls, fields, messages, texts
 
 _MOST_CHARACTERS = 120
-
-
-def _chosen(number: int) -> None:
-    # The address follows, so that a reload comes back here. It is no new link to be followed.
-    workspace().lesson, session().followed_query = number, {"lesson": [str(number)]}
-    st.query_params.from_dict(session().followed_query)
 
 
 def _figure(number: int, lesson: Lesson) -> None:
     own = workspace().lesson_texts[number - 1]
     with texts.editor_row(own, f"lesson-{number}", "The figure's text", "top"):
         for name, text in lesson.examples.items():
-            st.button(
-                name, key=f"example-{number}-{name}", on_click=partial(own.swap_in, text), disabled=text == own.text
-            )
-        remark = (
-            "The link holds the lesson and its text, and no switch." if lesson.switches or lesson.with_another else ""
-        )
-        share.share_link({"lesson": str(number)}, None if own.text == lesson.text else own.text, remark)
+            controls.button(name, partial(own.swap_in, text), f"example-{number}-{name}", disabled=text == own.text)
     switches: list[str] = []
     if lesson.switches:
-        switches = st.pills(
-            "Flags",
-            lesson.switches,
-            selection_mode="multi",
-            key="lesson-flags",
-            label_visibility="collapsed",
-            wrap=True,
-        )
+        options = {"selection_mode": "multi", "label_visibility": "collapsed", "wrap": True}
+        switches = fields.several("Flags", IN_LESSON[number - 1].flags, lesson.switches, st.pills, **options)
     picture = st.container(key=f"figure-{number}")
     another = _other_tokenizer(number, lesson)
     with picture, messages.shown_errors():
@@ -62,14 +45,16 @@ def _drawn(lesson: Lesson, text: str, switches: list[str], another: Tokenizer | 
 
 
 def _picture(number: int, own: Draft, switches: list[str], another: Tokenizer | None) -> None:
-    visitor, lesson = session(), LESSONS[number - 1]
+    visitor, space, lesson, chosen = session(), workspace(), LESSONS[number - 1], IN_LESSON[number - 1]
 
     def figure() -> Figure:
         return visitor.remember("figure", _drawn, lesson, own.text[:_MOST_CHARACTERS], switches, another)
 
     def shown() -> LiveView:
         now = figure()
-        data = {"html": now} if isinstance(now, Html) else now.data()
+        visitor.reset_for((own.text, another), chosen.node)
+        data = {"html": now} if isinstance(now, Html) else now.data(space[chosen.node])
+        data = data and data | components.step_of(visitor, chosen.step, (own.text, another))
         example = own.text if own.text in lesson.examples.values() else None
         return LiveView(data, (bool(data), len(own.text) > _MOST_CHARACTERS, example))
 
@@ -77,15 +62,12 @@ def _picture(number: int, own: Draft, switches: list[str], another: Tokenizer | 
         if isinstance(view := figure(), Html):
             return
         if "pick" in event:
-            view.pick(event["pick"])
+            space[chosen.node] = event["pick"]
         if isinstance(event.get("open"), int):  # Its own tree is on another page.
             name, spec = view.tokenizer.name, view.tokenizer.spec
-            is_listed = name in visitor.workspace.names()
-            with messages.shown_errors():
-                visitor.open(
-                    visitor.workspace.recipe(name) if is_listed else Recipe.of_files(name, huggingface_files(spec))
-                )
-                visitor.open_tree(event["open"])
+            recipe = space.recipe(name) if name in space.names() else Recipe.of_files(name, huggingface_files(spec))
+            visitor.open(recipe)
+            visitor.open_tree(event["open"])
 
     with st.container(key="figure-remark"):
         if len(own.text) > _MOST_CHARACTERS:
@@ -100,8 +82,8 @@ def _other_tokenizer(number: int, lesson: Lesson) -> Tokenizer | None:
         return None
     current = session().current()
     with st.container(horizontal=True, vertical_alignment="center"):
-        is_wanted = lesson.with_another is not None and st.toggle(
-            "Use the sidebar's tokenizer", **lasting(f"another-{number}")
+        is_wanted = lesson.with_another is not None and fields.toggle(
+            "Use the sidebar's tokenizer", IN_LESSON[number - 1].uses_sidebar
         )
         with st.container(width="stretch", key="uses-text-box"):
             messages.caption(f"This is {title(current.name)}." if is_wanted else lesson.uses)
@@ -110,27 +92,17 @@ def _other_tokenizer(number: int, lesson: Lesson) -> Tokenizer | None:
 
 
 def _question(number: int, lesson: Lesson) -> None:
-    question, revealed = lesson.question(), workspace().revealed
+    question, chosen = lesson.question(), IN_LESSON[number - 1]
+    is_revealed = workspace()[chosen.is_revealed]
     with st.container(border=True, key=f"question-{number}"):
         components.show(tag("p", tag("b", "Predict: "), question.prompt, class_="lesson"), "lesson-prompt")
         with st.container(horizontal=True, vertical_alignment="center"):
-            guess = st.radio(
-                "Your prediction",
-                question.options,
-                index=None,
-                format_func=messages.literal,
-                horizontal=True,
-                label_visibility="collapsed",
-                **lasting(f"guess-{number}"),
-            )
-            action = "Hide the answer" if number in revealed else "Reveal"
-            st.button(
-                action,
-                key="reveal",
-                type="primary",
-                on_click=partial(setattr, workspace(), "revealed", sorted({*revealed} ^ {number})),
-            )
-        if number in revealed:
+            titles = {option: messages.literal(option) for option in question.options}
+            options = {"horizontal": True, "label_visibility": "collapsed"}
+            guess = fields.select_any("Your prediction", chosen.guess, titles, st.radio, **options)
+            turn = partial(workspace().__setitem__, chosen.is_revealed, not is_revealed)
+            controls.button("Hide the answer" if is_revealed else "Reveal", turn, f"reveal-{number}", type="primary")
+        if is_revealed:
             verdict = "" if guess is None else "✓ Right. " if guess == question.answer else "✕ Not quite. "
             answer = tag("p", tag("b", verdict, "The answer: ", question.answer), class_="answer", role="status")
             components.show(tag("div", answer, question.proof, class_="lesson"), "lesson-answer", reveal=True)
@@ -138,8 +110,8 @@ def _question(number: int, lesson: Lesson) -> None:
 
 @messages.fragment
 def lessons() -> None:
-    titles = {number: f"{number} {lesson.name}" for number, lesson in enumerate(LESSONS, start=1)}
-    number = controls.choice("Lesson", titles, default=None, wrap=True, **bound("lesson", workspace().lesson, _chosen))
+    titles = {str(number): f"{number} {lesson.name}" for number, lesson in enumerate(LESSONS, start=1)}
+    number = int(fields.buttons("Lesson", LESSON, titles, wrap=True))
     lesson = LESSONS[number - 1]
     components.show(tag("div", tag("h2", lesson.title), tag("p", lesson.sentences), class_="lesson"), "lesson-words")
     _figure(number, lesson)

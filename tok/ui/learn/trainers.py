@@ -1,10 +1,13 @@
 """The two trainers of the Learn page."""
 
-from typing import get_args
+from collections.abc import Callable
+from functools import partial
+from typing import Any, cast, get_args
 
 import streamlit as st
 
 from tok.core import limits
+from tok.core.errors import TokError
 from tok.core.text.patterns import NO_SPLIT
 from tok.core.text.wording import count
 from tok.engines.sandbox.training import Trainer
@@ -13,46 +16,52 @@ from tok.render.common.highlight import token_strip
 from tok.render.common.names import ALGORITHM_NAMES
 from tok.render.learn.training import training_story
 from tok.sources.samples import TEXTBOOK, corpus
-from tok.sources.trained import PATTERNS, Trained, train_full_size, train_in_steps
+from tok.sources.trained import PATTERNS, Trained, check_full_size, train_in_steps
 from tok.tokenizer import Tokenizer
+from tok.ui.state import choices
 from tok.ui.state.recipe import Recipe
-from tok.ui.state.session import lasting, session, workspace
-from tok.ui.state.workspace import FullTraining
-from tok.ui.widgets import components, controls, messages, texts
+from tok.ui.state.session import session, workspace
+from tok.ui.state.training import MOST_TRAINED, SAMPLE_CHARACTERS, FullTraining, TrainingRequest
+from tok.ui.widgets import components, controls, fields, messages, texts
+from tok.ui.widgets.training import training_bars
 
-_SHOWN_CHARACTERS = 300
-
-
-def _pattern(key: str, first: str, *, disabled: bool = False) -> str:
-    options = {"help": "It splits the text into words first. No merge crosses from one to the next.", **lasting(key)}
-    index = list(PATTERNS).index(first)
-    return str(
-        st.selectbox(
-            "Split pattern", list(PATTERNS), index, PATTERNS.__getitem__, width=215, disabled=disabled, **options
-        )
-    )
+_PLACE = "trainer"
 
 
-def _keep(recipe: Recipe, tokenizer: Tokenizer, key: str) -> None:
+def _pattern(choice: choices.Choice[str], *, disabled: bool = False) -> str:
+    hint = "It splits the text into words first. No merge crosses from one to the next."
+    return fields.select("Split pattern", choice, PATTERNS, help=hint, width=215, disabled=disabled)
+
+
+def _take_away(made: Callable[[], Recipe], tokenizer: Tokenizer, key: str) -> None:
     """The two ways to take a result away."""
-    [(name, data)] = recipe.files
-    with st.container(horizontal=True, vertical_alignment="center"):
-        controls.use_everywhere(
-            recipe, "Your tokenizer is now the one in the sidebar.", key=f"{key}-use", type="primary"
-        )
-        controls.download(name, lambda: data, name, key=f"{key}-save")
-        st.caption(
-            f"{ALGORITHM_NAMES[tokenizer.algorithm]}, {count(len(tokenizer), 'token')}. It lasts until you reload "
-            "the page, so download it to keep it.",
-            width="stretch",
-        )
+    [(name, data)] = made().files
+    controls.use_everywhere(made, "Your tokenizer is now the one in the sidebar.", f"{key}-use", type="primary")
+    controls.download(name, lambda: data, name, key)
+    st.caption(f"{ALGORITHM_NAMES[tokenizer.algorithm]}, {count(len(tokenizer), 'token')}.", width="stretch")
 
 
-def _stepped(text: str, merges: int, pattern: str, over_bytes: bool) -> tuple[Trained, dict[str, object]]:
-    trained = train_in_steps(text, merges, pattern, over_bytes=over_bytes)
+def _train_in_steps(text: str, merges: int, pattern: str, unit: str) -> tuple[Trained, dict[str, Any]]:
+    if not 1 <= merges <= limits.STEPPED_MERGES:
+        raise TokError(
+            f"This trainer makes 1 to {limits.STEPPED_MERGES:,} merges, and not {merges:,}. "
+            "Choose such a number, or train at full size."
+        )
+    trained = train_in_steps(text, merges, pattern, over_bytes=unit == "bytes")
     return trained, training_story(
-        trained.tokenizer, trained.steps, growth(trained.tokenizer, text[:_SHOWN_CHARACTERS])
+        trained.tokenizer, trained.steps, growth(trained.tokenizer, text[:SAMPLE_CHARACTERS])
     )
+
+
+def _stepped() -> tuple[Trained, dict[str, Any]]:
+    space = workspace()
+    asked = space[choices.STEPPED_MERGES], space[choices.STEPPED_PATTERN], space[choices.UNIT]
+    return session().remember("stepped", _train_in_steps, space.stepped_text.text, *asked)
+
+
+def _stepped_recipe() -> Recipe:
+    trained, _ = _stepped()
+    return Recipe.of_files(trained.tokenizer.name, [trained.file])
 
 
 @messages.fragment
@@ -61,59 +70,77 @@ def in_steps() -> None:
     samples = {"Textbook": TEXTBOOK, "English": corpus("Latin"), "Nepali": corpus("Devanagari")}
     texts.editor_with_others(space.stepped_text, "stepped", "Text to train on", samples)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        units = {True: "Bytes", False: "Characters"}
-        over_bytes = controls.choice("Start from", units, label_visibility="visible", **lasting("unit"))
-        pattern = _pattern("stepped-pattern", NO_SPLIT)
-        merges = st.number_input(
-            "Merges, at most", 1, limits.STEPPED_MERGES, 256, width=140, **lasting("merges-wanted")
-        )
+        units = {"bytes": "Bytes", "characters": "Characters"}
+        fields.buttons("Start from", choices.UNIT, units, label_visibility="visible")
+        pattern = _pattern(choices.STEPPED_PATTERN)
+        fields.number("Merges, at most", choices.STEPPED_MERGES, width=140)
     text = space.stepped_text.text
     with st.container(), messages.shown_errors():
-        trained, story = session().remember("stepped", _stepped, text, merges, pattern, over_bytes)
-        components.mount("growth", "training", story)
+        trained, story = _stepped()
+        step = components.step_of(session(), choices.TRAINING_STEP, (text, trained.tokenizer))
+        components.mount("growth", "training", story | step)
         caption = (
             "The commonest pair of neighbours is merged. In a tie, the pair that comes first in the text wins. "
             "Overlapping pairs all count, so aaa has a + a twice."
         )
         if pattern != NO_SPLIT:
             caption += " A wider gap is where the split pattern ends a word."
-        if len(text) > _SHOWN_CHARACTERS:
-            caption += f" The first {_SHOWN_CHARACTERS} characters are drawn, and all are counted."
+        if len(text) > SAMPLE_CHARACTERS:
+            caption += f" The first {SAMPLE_CHARACTERS} characters are drawn, and all are counted."
         st.caption(caption)
-        _keep(Recipe.of_files(trained.tokenizer.name, [trained.file]), trained.tokenizer, "stepped")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _take_away(_stepped_recipe, trained.tokenizer, "stepped")
+
+
+def _ask_to_train() -> None:
+    space = workspace()
+    trainer, size = cast(Trainer, space[choices.TRAINER]), space[choices.TRAINED_SIZE]
+    request = TrainingRequest(space.full_text.text, trainer, size, space[choices.FULL_PATTERN])
+    check_full_size(request.text, size)
+    if len(space.trained) + len(space.to_train) >= MOST_TRAINED:
+        raise TokError(f"You have {MOST_TRAINED} results, which is the limit. Remove one first.")
+    if request not in space.to_train:
+        space.to_train.append(request)
+
+
+def _remove(result: FullTraining) -> None:
+    workspace().trained = [other for other in workspace().trained if other != result]
+
+
+def _result(result: FullTraining, *, is_latest: bool) -> None:
+    key = f"{result.recipe.fingerprint}-{hash((result.size, result.sample))}"
+    tokenizer = session().remember(f"trained {key}", Recipe.make, result.recipe)
+    with st.container(key=f"trained-{key}", border=True):
+        if is_latest and len(tokenizer) != result.size:
+            is_short = len(tokenizer) < result.size
+            why = "The text is too short for more" if is_short else "Its characters alone need that many"
+            messages.info(f"It has {count(len(tokenizer), 'token')}, not {result.size:,}. {why}.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _take_away(lambda: result.recipe, tokenizer, key)
+            controls.button(
+                "Remove", partial(_remove, result), f"remove-{key}", icon=":material/close:", type="tertiary"
+            )
+        components.show(token_strip(tokenizer, result.sample, tokenizer.encode(result.sample)), f"sample-{key}")
 
 
 @messages.fragment
 def full_size() -> None:
     space = workspace()
-    draft = space.full_text
     samples = {"English": corpus("Latin"), "Nepali": corpus("Devanagari"), "Both": corpus()}
-    texts.editor_with_others(draft, "full", "Text to train on", samples)
+    texts.editor_with_others(space.full_text, "full", "Text to train on", samples)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         trainers = {trainer: ALGORITHM_NAMES[trainer] for trainer in get_args(Trainer)}
-        trainer = controls.choice("Algorithm", trainers, label_visibility="visible", **lasting("trainer"))
-        bounds = limits.SMALLEST_TRAINED, limits.LARGEST_TRAINED
-        size = st.number_input("Vocabulary size", *bounds, 1000, 100, width=150, **lasting("size"))
-        pattern = _pattern("full-pattern", "gpt2-marks", disabled=trainer != "bpe")
-        pressed = st.button("Train", type="primary")
+        trainer = fields.buttons("Algorithm", choices.TRAINER, trainers, label_visibility="visible")
+        fields.number("Vocabulary size", choices.TRAINED_SIZE, step=100, width=150)
+        _pattern(choices.FULL_PATTERN, disabled=trainer != "bpe")
+        controls.button("Train", _ask_to_train, "train", place=_PLACE, type="primary")
     st.caption(
         f"The `tokenizers` library's own trainers, on up to {limits.EDITOR_CHARACTERS:,} characters and for at most "
         f"{limits.TRAINING_SECONDS} seconds. One visitor trains at a time."
     )
-    with st.container(key="training-remark"), messages.shown_errors(), messages.progress_bar() as progress:
-        if pressed:
-            made = train_full_size(draft.text, trainer, size, pattern, progress)
-            space.trained = FullTraining(
-                Recipe.of_files(made.tokenizer.name, [made.file]), size, draft.text[:_SHOWN_CHARACTERS]
-            )
-    if trained := space.trained:
-        tokenizer = session().remember("trained", Recipe.make, trained.recipe)
-        if len(tokenizer) != trained.size:
-            why = (
-                "The text is too short for more"
-                if len(tokenizer) < trained.size
-                else "Its characters alone need that many"
-            )
-            messages.info(f"It has {count(len(tokenizer), 'token')}, not {trained.size:,}. {why}.")
-        _keep(trained.recipe, tokenizer, "full")
-        components.show(token_strip(tokenizer, trained.sample, tokenizer.encode(trained.sample)), "trained-sample")
+    with st.container(key="trainer-remark"):
+        messages.notices(_PLACE)
+        training_bars()
+    for result in reversed(space.trained):
+        with messages.shown_errors():
+            _result(result, is_latest=result is space.trained[-1])

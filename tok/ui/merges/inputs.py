@@ -9,7 +9,7 @@ from tok.core.text.wording import shorten
 from tok.tokenizer import Tokenizer
 from tok.ui.state.session import bound, workspace
 from tok.ui.state.workspace import Workspace
-from tok.ui.widgets import controls, messages, share, texts
+from tok.ui.widgets import controls, messages, texts
 
 
 def _show_token_in_box(tokenizer: Tokenizer, space: Workspace) -> None:
@@ -38,12 +38,12 @@ def inputs(tokenizer: Tokenizer) -> None:
             "Token id", 0, value=None, placeholder="or a token id", label_visibility="collapsed", width=112, **token
         )
         controls.mode_switch(tokenizer, "tree-mode", partial(setattr, space, "tree_mode"))
-        share.share([tokenizer], space.tree_text.text, token_id=space.tree_token)
     with st.container(key="offer-remark"):
         if text := offered_text(space):
-            st.button(
+            controls.button(
                 "Draw your text from Tokenize: " + messages.literal(shorten(" ".join(text[:200].split()), 16)),
+                space.draw_tokenized_text,
+                "draw-tokenized",
                 icon=":material/subdirectory_arrow_right:",
                 type="tertiary",
-                on_click=space.draw_tokenized_text,
             )

@@ -14,6 +14,7 @@ from tok.render.merges.scene_story import scene_picker, scene_story
 from tok.render.merges.tree_view import MOST_CHARACTERS
 from tok.tokenizer import Tokenizer
 from tok.ui.merges.inputs import offered_text
+from tok.ui.state.choices import TREE_STEP, TREE_WORD
 from tok.ui.state.live import LiveView
 from tok.ui.state.session import Session, session, workspace
 from tok.ui.widgets import components, messages
@@ -33,8 +34,8 @@ def _most_telling(found: list[Scene]) -> int:
     return next((place for place, scene in enumerate(found) if 2 <= len(scene.tokens) <= 5), 0)
 
 
-def _scenes(visitor: Session, tokenizer: Tokenizer) -> tuple[list[Scene], list[int], list[str]]:
-    """The scenes, a list that holds the place of the one that is picked, and the remarks."""
+def _scenes(visitor: Session, tokenizer: Tokenizer) -> tuple[list[Scene], int, list[str]]:
+    """The scenes, the place of the one that is picked, and the remarks."""
     space = visitor.workspace
     whole = space.tree_text.text if space.tree_token is None else _text_of(tokenizer, space.tree_token)
     subject = tokenizer, whole[:MOST_CHARACTERS]
@@ -48,21 +49,23 @@ def _scenes(visitor: Session, tokenizer: Tokenizer) -> tuple[list[Scene], list[i
         remarks.append(f"Only the first {MOST_CHARACTERS} characters are drawn.")
     if not found:
         remarks.append("There is nothing to draw yet. Type a text, or give a token's id.")
-    picked = visitor.remember("picked scene", lambda *_: [_most_telling(found)], *subject)
+    visitor.reset_for(subject, TREE_WORD)
     if space.tree_focus is not None and found:
         ends = list(accumulate(len(each.tokens) for each in found))
-        picked[0], space.tree_focus = min(bisect_right(ends, space.tree_focus), len(found) - 1), None
-    return found, picked, remarks
+        space[TREE_WORD], space.tree_focus = min(bisect_right(ends, space.tree_focus) + 1, len(found)), None
+    word = space[TREE_WORD]
+    return found, word - 1 if word and word <= len(found) else _most_telling(found), remarks
 
 
 def _shown(visitor: Session, tokenizer: Tokenizer) -> LiveView:
-    found, [picked], remarks = _scenes(visitor, tokenizer)
+    found, picked, remarks = _scenes(visitor, tokenizer)
     beside = remarks, visitor.workspace.tree_token, offered_text(visitor.workspace)
     if not found:
         return LiveView({}, beside)
     picker = scene_picker(tokenizer, found, picked) if found[1:] else ""
     file = file_name(tokenizer, "choices")
-    return LiveView(scene_story(tokenizer, found[picked]) | {"picker": picker, "file": file}, beside)
+    step = components.step_of(visitor, TREE_STEP, (tokenizer, visitor.workspace.tree_text.text, picked))
+    return LiveView(scene_story(tokenizer, found[picked]) | {"picker": picker, "file": file} | step, beside)
 
 
 def scene(tokenizer: Tokenizer) -> None:
@@ -73,9 +76,8 @@ def scene(tokenizer: Tokenizer) -> None:
             messages.info(remark)
 
     def heard(event: components.Event) -> None:
-        now, picked, _ = _scenes(visitor, tokenizer)
-        if event.get("pick") in range(len(now)):
-            picked[0] = event["pick"]
+        if event.get("pick") in range(len(_scenes(visitor, tokenizer)[0])):
+            space[TREE_WORD] = event["pick"] + 1
 
     if found:
         shown = partial(_shown, visitor, tokenizer)

@@ -6,10 +6,13 @@ import streamlit as st
 
 from tok.core.assets import app_folder
 from tok.core.errors import GuessWarning
-from tok.ui.shell.links import follow_link
+from tok.ui.shell import keeping, links
+from tok.ui.shell.file_request import ask_for_files
 from tok.ui.shell.sidebar import sidebar
-from tok.ui.state.session import workspace
-from tok.ui.widgets import components, messages
+from tok.ui.state.address import page_at, view_of
+from tok.ui.state.session import PAGE, SIDEBAR, session
+from tok.ui.widgets import components, messages, training
+from tok.ui.widgets.opening import open_asked
 
 # Each file of pages/, with its title and icon. Its name is its address, and the first is at "/".
 _PAGES = {
@@ -35,12 +38,53 @@ def main() -> None:
         for place, (name, (title, icon)) in enumerate(_PAGES.items())
     ]
     page = st.navigation({"": pages[:_MAIN_PAGES], "More": pages[_MAIN_PAGES:]}, position="top")
-    workspace().open_page(page.url_path)
     components.add_styles()
-    # A container holds the place of a link's messages, so that their going does not redraw the editor.
-    with st.container(key="link-remark"):
-        follow_link(page.url_path)
+    visitor = session()
+    visitor.drawn_shell = None
+    visitor.act()
+    keeping.meet_browser(page_at(page.url_path))
+    _go_to(page_at(page.url_path))
+
+    # A container holds the place of the notices, so that their going does not redraw the editor.
+    remarks = st.container(key="page-remark")
     with st.sidebar:
-        sidebar()
+        top, status = st.container(), st.container(key="opening-remark")
+        with status:
+            open_asked(SIDEBAR)
+    with remarks:
+        open_asked(PAGE)
+        keeping.open_offered()
+        links.follow_link()
+        keeping.load_active()
+        is_on_trainer = view_of(visitor.workspace, visitor.page) == "learn/full"
+        training.advance(is_in_view=is_on_trainer)
+        messages.notices(PAGE)
+    with st.container(key="training-remark"):
+        if not is_on_trainer:
+            training.training_bars()
+    with st.sidebar:
+        sidebar(top, status)
     with messages.shown_errors():
-        page.run()
+        if visitor.link and visitor.link.asked_with is not None:
+            ask_for_files(visitor.link)
+        else:
+            page.run()
+    visitor.drawn_shell = visitor.shell()
+    visitor.written.clear()
+
+
+def _go_to(page: str) -> None:
+    """To the page that a click has asked for, or else to this one."""
+    visitor, space = session(), session().workspace
+    if wanted := visitor.going_to:
+        visitor.going_to = None
+        space.activate(space.active)  # What was clicked belongs to this tokenizer.
+        if page_at(wanted) != page:
+            st.switch_page(app_folder() / "pages" / f"{wanted}.py")
+    if page != visitor.page:
+        if visitor.page:
+            visitor.clear_notices()
+        if visitor.link and visitor.link.asked_with is not None:
+            visitor.link = None
+        visitor.page = page
+    space.open_page(page)

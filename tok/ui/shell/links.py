@@ -1,72 +1,229 @@
-"""Follows the query parameters, which docs/guide.md lists."""
+"""Follows a link, whose parameters docs/links.md lists. `state/address.py` writes one.
 
-from typing import Any
+What a link leaves out is at its default, so that all who open it see the same. Its own visitor's work is kept.
+"""
 
-import streamlit as st
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 from tok.core.errors import TokError
 from tok.core.settings import SETTING_NAMES, Settings
+from tok.core.text.wording import echoed, listed
+from tok.core.token import FLAGS
 from tok.lessons.course import LESSONS
-from tok.ui.state.session import VIEW_PARAMETERS, session, workspace
-from tok.ui.state.workspace import MOST_COMPARED
+from tok.sources.titles import title
+from tok.ui.state import choices
+from tok.ui.state.address import VIEW_PARAMETERS, Link, in_words, list_in, numbered, shows_text, text_in, view_of
+from tok.ui.state.draft import MOST_ROWS, Draft
+from tok.ui.state.rows import ROLES, ChatTurn, NewToken, opening_chat
+from tok.ui.state.session import PAGE, session, workspace
+from tok.ui.state.workspace import MOST_COMPARED, Workspace, start_of
 from tok.ui.widgets import messages
 
 _SWITCHES: dict[str, Any] = {"true": True, "false": False}
+_OTHER_PARAMETERS = ("only", "omitted", "message", "new", "template")
 
 
-def _follow_to_learn(lesson: str | None, text: str | None) -> None:
-    """A text is for the lesson's figure, or with no lesson, for the stepped trainer."""
-    space = workspace()
-    if lesson in [str(number) for number in range(1, len(LESSONS) + 1)]:
-        space.lesson = int(str(lesson))
-        space.tabs["learn-tab"] = "Lessons"
-        if text is not None:
-            space.lesson_texts[space.lesson - 1].replace(text)
-    elif lesson is not None:
-        messages.warning(f"The link names a lesson that does not exist. Pick one from 1 to {len(LESSONS)}.")
-    elif text is not None:
-        space.stepped_text.replace(text)
-        space.tabs["learn-tab"] = "Train step by step"
+class Named(NamedTuple):
+    """A tokenizer as a link names it."""
+
+    place: int
+    name: str
+    fingerprint: str | None
+    """For one that its sender had uploaded or made."""
+    here: str | None
+    """Its name in this workspace. None if its files are missing."""
 
 
-def follow_link(page: str) -> None:
-    """Once for each link, so that it never undoes what the visitor does afterwards."""
-    visitor, space, query = session(), workspace(), st.query_params
-    link = {name: query.get_all(name) for name in (*VIEW_PARAMETERS, "lesson") if name in query}
-    # A page switch empties the query and the Back button restores it, which is not a new link.
-    if not link or link == visitor.followed_query:
-        return
-    names, mode, text = link.get("tokenizer", [])[:MOST_COMPARED], query.get("mode"), query.get("text")
-    if page == "learn":
-        _follow_to_learn(query.get("lesson"), text)
-    elif text is not None:
-        {"merges": space.tree_text, "check": space.check_text}.get(page, space.text).replace(text)
+def named_in(link: Link) -> list[Named]:
+    space, found = workspace(), []
+    for place, name in enumerate(link.query.get("tokenizer", [])[:MOST_COMPARED]):
+        if fingerprint := link.get(numbered("upload", place)):
+            here = space.name_of(fingerprint, name) or link.stand_ins.get(fingerprint)
+            is_launched = here is None and name in space.names() and space.recipe(name).fingerprint == fingerprint
+            found.append(Named(place, name, fingerprint, name if is_launched else here))
+        elif name:
+            found.append(Named(place, name, None, name))
+    return found
 
-    opened = []
-    for name in dict.fromkeys(filter(None, names)):
-        with messages.shown_errors(), messages.progress_bar() as progress:
-            visitor.open(space.recipe(name), progress)
-            opened.append(name)
-    if opened:
-        space.activate(opened[0])
-    if len(opened) > 1:
-        space.compare(opened)
-        space.beside = opened[1]
-    if any(names) and not opened:  # The rest of the link is about a tokenizer that is not there.
-        visitor.followed_query = link
-        return
-    if changes := {name: _SWITCHES.get(query[name], query[name]) for name in SETTING_NAMES if name in query}:
-        with messages.shown_errors():
-            visitor.change_settings(space.active, Settings(**changes))
-    if mode:
-        try:
-            space.mode = visitor.tokenizer(space.active).in_mode(mode).algorithm
-            space.tree_mode = mode if page == "merges" else space.tree_mode
-        except TokError as failure:
-            messages.warning(str(failure))
-    if page == "merges" and (token := query.get("token")):
-        if token.isdecimal() and len(token) < 12:
-            space.tree_token = int(token)
+
+def _warn(text: str) -> None:
+    session().tell(PAGE, "warning", text)
+
+
+def _set_choice(link: Link, choice: choices.Choice[Any]) -> None:
+    space, words = workspace(), link.query.get(choice.name)
+    try:
+        space[choice] = choice.read(words) if words else choice.default
+    except ValueError:
+        space[choice] = choice.default
+        if choice is choices.LESSON:
+            _warn(f"The link names a lesson that does not exist. Pick one from 1 to {len(LESSONS)}.")
         else:
-            messages.warning("The link's token is not an id, so the text is drawn. Give a whole number.")
-    visitor.followed_query = link
+            _warn(f"The link's {choice.name} cannot be {echoed(link.get(choice.name))}, so the default is shown.")
+
+
+def _set_choices(link: Link) -> str:
+    """The result is the view that the link is to."""
+    space = workspace()
+    if tab := choices.TABS.get(link.page):
+        _set_choice(link, tab)
+        if link.page == "learn" and "text" in link.query and not {"lesson", "tab"} & {*link.query}:
+            space[tab] = "steps"
+    if choices.LESSON.applies_to(view_of(space, link.page)):
+        _set_choice(link, choices.LESSON)
+    view = view_of(space, link.page)
+    for choice in choices.CHOICES:
+        if choice.applies_to(view) and choice not in (tab, choices.LESSON):
+            _set_choice(link, choice)
+    return view
+
+
+def _set_texts(link: Link, view: str) -> None:
+    space, omitted = workspace(), link.query.get("omitted", [])
+    if view == "merges":
+        token = link.get("token") or ""
+        space.tree_token = int(token) if token.isdecimal() and len(token) < 12 else None
+        if token and space.tree_token is None:
+            _warn("The link's token is not an id, so the text is drawn. Give a whole number.")
+    if (text := link.get("text")) is not None:
+        text_in(space, view).swap_in(text)
+    elif shows_text(space, view) and "text" not in omitted:
+        text_in(space, view).swap_in(text_in(Workspace.starting(from_link=True), view).text)
+    if view == "special/add" and "new" not in omitted:
+        rows = zip_longest(link.query.get("new", [""]), link.query.get("flags", []))
+        tokens = [
+            NewToken(text) if flags is None else NewToken(text, [flag for flag in flags.split(",") if flag in FLAGS])
+            for text, flags in rows
+            if text is not None
+        ]
+        space.new_tokens.swap_in(tokens[:MOST_ROWS])
+    if view == "special/chat" and "message" not in omitted:
+        pairs = zip_longest(link.query.get("message", []), link.query.get("role", []))
+        turns = [ChatTurn(role if role in ROLES else "user", Draft(text)) for text, role in pairs if text is not None]
+        space.chat.swap_in(turns[:MOST_ROWS] or opening_chat())
+
+
+def _opened(link: Link, named: list[Named]) -> dict[int, str]:
+    """The names here of those that could be opened, by their places in the link."""
+    visitor, space = session(), workspace()
+    opened: dict[int, str] = {}
+    for each in named:
+        if each.here is None:
+            _warn(f"This view showed {title(each.name)}, which has been closed since. Upload it again to see it.")
+            continue
+        with messages.progress_bar() as progress:
+            try:
+                if each.here not in space.names():
+                    visitor.open(space.recipe(each.here), progress)
+                visitor.default_tokenizer(each.here, progress)
+            except TokError as failure:
+                visitor.tell(PAGE, "error", str(failure))
+                visitor.keeps_address = not link.is_own
+                continue
+        if each.here not in opened.values():
+            opened[each.place] = each.here
+        if each.fingerprint in link.stand_ins:
+            _warn(f"{title(each.here)} stands in for the link's {title(each.name)}, so the ids may differ.")
+    return opened
+
+
+def _choose(link: Link, view: str, opened: dict[int, str]) -> None:
+    space, names, is_several = workspace(), list(opened.values()), list_in(workspace(), view) is not None
+    place = int(said) - 1 if (said := link.get("active") or "").isdecimal() and len(said) < 3 else 0
+    active = opened.get(place, names[0] if names and not (link.is_own and place < 0) else None)
+    if link.is_own and not space.has_chosen and active == start_of(link.page):
+        space.open_page(link.page)  # It was the page's own choice, and the next page still makes its own.
+    elif active is not None and not (link.is_own and active == space.active):
+        space.activate(active)
+    if is_several and (len(names) > 1 or link.get("only") == "true"):
+        if names != list_in(space, view):
+            space.compare(names)
+    elif len(names) > 1 and not link.is_own:
+        space.compare(names)
+    elif (shown := list_in(space, view)) is not None:  # The first release put one tokenizer before its usual ones.
+        usual = list_in(Workspace.starting(from_link=True), view) or []
+        shown[:] = [*(name for name in names if name not in usual), *usual][:MOST_COMPARED]
+    if view == "special/tokens" or (len(names) > 1 and not link.is_own):
+        space.beside = names[1] if len(names) > 1 else None
+
+
+def _set_settings(link: Link, opened: dict[int, str]) -> None:
+    visitor, wanted = session(), {}
+    for place, name in opened.items():
+        said = {setting: link.get(numbered(setting, place)) for setting in SETTING_NAMES}
+        chosen = Settings(**{key: _SWITCHES.get(value, value) for key, value in said.items() if value is not None})
+        try:
+            wanted[name] = visitor.checked_settings(name, chosen)
+        except TokError as failure:
+            visitor.tell(PAGE, "error", str(failure))
+    visitor.replace_settings(wanted, None if link.is_own else "The link")
+
+
+def _set_mode(link: Link, names: list[str]) -> None:
+    visitor, space, mode = session(), workspace(), link.get("mode")
+    try:
+        tokenizers = list(map(visitor.tokenizer, names))
+        subject = next((each for each in tokenizers if each.modes), tokenizers[0])
+        mode = subject.in_mode(mode).algorithm if mode and subject.in_mode(mode).modes else None
+    except TokError as failure:
+        _warn(str(failure))
+        return
+    if link.page == "merges":
+        space.tree_mode = mode or "bpe"
+    if subject.modes and (link.page != "merges" or (mode and not link.is_own)):
+        space.mode = mode
+
+
+def _follow(link: Link, named: list[Named]) -> None:
+    visitor, space = session(), workspace()
+    visitor.clear_notices()
+    visitor.start_view()
+    if not named and link.page != "learn" and link.get("only") != "true":
+        usual = Workspace.starting(from_link=True).active
+        named = [Named(0, usual, None, usual)]
+    opened = _opened(link, named)
+    view = _set_choices(link)
+    _choose(link, view, opened)
+    _set_texts(link, view)
+    if named and not opened:  # The rest of the link is about a tokenizer that is not there.
+        space.tree_token = None
+        return
+    _set_settings(link, opened)
+    if opened:
+        _set_mode(link, list(opened.values()))
+    renamed = {each.name: each.here for each in named}
+    for choice in choices.CHOICES:
+        if choice.names_tokenizer and choice.applies_to(view):
+            space[choice] = renamed.get(space[choice], space[choice])
+    omitted = link.query.get("omitted", [])
+    if view == "special/chat" and "template" not in omitted:
+        original, edited = space.template(visitor.default_tokenizer(space.active))
+        edited.swap_in(link.query.get("template", [original])[-1])
+    if omitted and not link.is_own:
+        _warn(
+            f"The link could not hold {listed(in_words(omitted))}, so this is not all that its sender saw. "
+            "Ask them for their work as a file, and open it under “Your work” in the sidebar."
+        )
+
+
+def _is_bare(link: Link) -> bool:
+    known = {*VIEW_PARAMETERS, *_OTHER_PARAMETERS}
+    known |= {choice.name for choice in choices.CHOICES if choice.views.partition("/")[0] == link.page}
+    return known.isdisjoint(link.query)
+
+
+def follow_link() -> None:
+    """Once for each link, so that it never undoes what the visitor does afterwards. One that needs a file waits."""
+    visitor, space = session(), workspace()
+    if (link := visitor.link) is None:
+        return
+    named = named_in(link)
+    if not link.is_own and any(each.here is None for each in named):
+        if link.asked_with is None:
+            link.asked_with = [recipe.fingerprint for recipe in space.opened.values()]
+        return
+    if not _is_bare(link):
+        _follow(link, named)
+    if visitor.link is link:
+        visitor.link = None

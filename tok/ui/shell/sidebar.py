@@ -1,7 +1,12 @@
 """The sidebar of every page: which tokenizer is open, its settings and notes, and how to open another."""
 
-import streamlit as st
+from functools import partial
 
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from tok.core.errors import TokError
+from tok.core.settings import Settings
 from tok.core.text.wording import count, listed
 from tok.render.common.markup import tag
 from tok.render.common.names import ALGORITHM_NAMES
@@ -9,33 +14,45 @@ from tok.sources.builtin import BUILT_INS
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.shell import sources
+from tok.ui.shell.keeping import your_work
 from tok.ui.shell.settings import settings_form
-from tok.ui.state.session import bound, session, workspace
-from tok.ui.widgets import components, messages
+from tok.ui.state.session import SIDEBAR, bound, reported, session, workspace
+from tok.ui.widgets import components, controls, messages
 from tok.ui.widgets.attach import attach_model
 
 
-def sidebar() -> None:
+def sidebar(top: DeltaGenerator, status: DeltaGenerator) -> None:
+    """`status` has shown the bar of any tokenizer that was being opened, and `top` is above it."""
     space = workspace()
-    st.selectbox("Tokenizer", space.names(), format_func=title, **bound("active", space.active, space.activate))
-    about, loaders, folded = st.container(), st.container(), st.container()
-    with about, messages.shown_errors():
-        tokenizer = session().current()
-        _describe(tokenizer)
-        with folded:
-            settings_form(tokenizer)
-            _details(tokenizer)
-    with loaders:
+    with status:
+        messages.notices(SIDEBAR)
+        sources.pending_choice()
+    for tab, draw in zip(st.tabs(list(sources.WAYS), key="opening-tab"), sources.WAYS.values(), strict=True):
+        with tab:
+            draw()
+    folded = st.container()
+    with top:
+        chosen = bound("active", space.active, _activate, space.names())
+        st.selectbox("Tokenizer", space.names(), format_func=title, **chosen)
+        with st.container():
+            try:
+                tokenizer = session().current()
+                _describe(tokenizer)
+                with folded:
+                    settings_form(tokenizer)
+                    _details(tokenizer)
+            except TokError as failure:
+                messages.error(str(failure))
+                if space.settings.get(space.active, Settings()).given():
+                    controls.button("Reset its settings", partial(space.settings.pop, space.active, None), "unsettle")
+            _own_controls(space.active)
         st.subheader("Open another", anchor=False)
-        status = st.container(key="opening-remark")
-        sources.pending_choice(status)
-        for tab, draw in zip(
-            st.tabs(["Hub", "Upload", "Paste"], key="opening-tab"),
-            (sources.from_hub, sources.from_upload, sources.from_paste),
-            strict=True,
-        ):
-            with tab:
-                draw(status)
+    your_work()
+
+
+def _activate(name: str) -> None:
+    workspace().activate(name)
+    session().clear_notices()
 
 
 def _describe(tokenizer: Tokenizer) -> None:
@@ -47,28 +64,25 @@ def _describe(tokenizer: Tokenizer) -> None:
     if tokenizer.load_error:
         with st.expander("It cannot encode: see why", icon=":material/warning:"):
             messages.caption(tokenizer.load_error)
-    recipe = workspace().recipe(tokenizer.name)
-    sources.other_parts(recipe, tokenizer.origin.choices, st.container())
+    sources.other_parts(workspace().recipe(tokenizer.name), tokenizer.origin.choices)
     if not tokenizer.has_model:
-        attach_model(tokenizer, "sidebar")
-    if tokenizer.name in workspace().opened:
-        with st.container(horizontal=True, gap="medium"):
-            if recipe.files or recipe.layers:
-                _rename(tokenizer.name)
-            st.button(
-                "Close it", icon=":material/close:", type="tertiary", on_click=session().close, args=(tokenizer.name,)
-            )
+        attach_model(tokenizer, "sidebar", place=SIDEBAR)
 
 
-def _rename(name: str) -> None:
-    with (
-        st.popover("Rename", icon=":material/edit:", type="tertiary", key=f"rename-{name}"),
-        st.form(f"name-{name}", border=False),
-    ):
-        wanted = st.text_input("Its name", name, max_chars=80)
-        if st.form_submit_button("Save"):
-            session().rename(name, wanted)
-            st.rerun()
+def _own_controls(name: str) -> None:
+    if (recipe := workspace().opened.get(name)) is None:
+        return
+    with st.container(horizontal=True, gap="medium"):
+        if recipe.is_own:
+            with (
+                st.popover("Rename", icon=":material/edit:", type="tertiary", key=f"rename-{name}"),
+                st.form(f"name-{name}", border=False),
+            ):
+                st.text_input("Its name", name, max_chars=80, key=f"{name}-new-name")
+                rename = controls.later(lambda: session().rename(name, reported(f"{name}-new-name")), SIDEBAR)
+                st.form_submit_button("Save", on_click=rename)
+        close = partial(session().close, name)
+        controls.button("Close it", close, f"close-{name}", icon=":material/close:", type="tertiary")
 
 
 def _details(tokenizer: Tokenizer) -> None:

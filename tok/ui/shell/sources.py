@@ -1,89 +1,73 @@
 """The sidebar's ways to open a tokenizer. A failure leaves all that was loaded and typed as it was."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from tok.core.errors import TokError
 from tok.formats.input.file import File
-from tok.sources.load import is_companion
 from tok.sources.remote import hub
 from tok.sources.remote.downloads import allowed_downloads
 from tok.ui.state import library
 from tok.ui.state.recipe import Recipe
-from tok.ui.state.session import pop_widget, set_widget, workspace
+from tok.ui.state.session import SIDEBAR, reported, session, workspace
 from tok.ui.widgets import controls, messages
-from tok.ui.widgets.opening import hub_name, open_recipe
+from tok.ui.widgets.opening import hub_name, take_files
 
 _MOST_CHOICES = 12
 
 
-def _open_files(status: DeltaGenerator, files: list[File]) -> None:
-    """With the file that is waiting, if these complete it."""
-    space = workspace()
-    waiting = [File(*file) for file in space.waiting.files] if space.waiting else []
-    with suppress(TokError):  # Opening them says why.
-        if waiting and len(files) == 1 and is_companion(waiting, files[0]):
-            earlier = (File(f"{old.name} (earlier)", old.data) if old.name == files[0].name else old for old in waiting)
-            files = [*earlier, *files]
-    open_recipe(status, Recipe.of_files("", files))
-
-
-def other_parts(recipe: Recipe, choices: Sequence[str], status: DeltaGenerator, key: str = "part") -> None:
+def other_parts(recipe: Recipe, choices: Sequence[str], key: str = "part") -> None:
     """A button for each of the tokenizers that one source holds."""
-    for place, part in enumerate(choices[:_MOST_CHOICES]):
-        if st.button(f"Open {messages.literal(part)}", key=f"{key}-{place}", size="small"):
-            open_recipe(status, recipe.with_part(part))
+    for part in choices[:_MOST_CHOICES]:
+        ask = partial(session().ask_to_open, recipe.with_part(part))
+        controls.button(f"Open {messages.literal(part)}", ask, f"{key}-{part}", size="small")
 
 
-def pending_choice(status: DeltaGenerator) -> None:
+def pending_choice() -> None:
     if to_pick := workspace().to_pick:
         with st.container(border=True):
             st.write("That holds several tokenizers. Pick one:")
-            other_parts(*to_pick, status, "pick")
+            other_parts(*to_pick, "pick")
 
 
-def from_hub(status: DeltaGenerator) -> None:
-    wanted = None
+def _ask_for(name: str) -> None:
+    if name == hub.PREFIX:
+        raise TokError("The name is empty. Type it as ORG/NAME, for example openai-community/gpt2.")
+    session().ask_to_open(workspace().recipe(name))
+
+
+def _from_hub() -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for short, name in library.offered().items():
-            if st.button(short, help=messages.literal(name), size="small"):
-                wanted = name
+            controls.button(short, partial(_ask_for, name), f"hub-{name}", help=messages.literal(name), size="small")
     if allowed_downloads() is not None:
         st.caption(
             "This server allows only these downloads." if library.offered() else "This server has downloads turned off."
         )
-    else:
-        wanted = _typed_name() or wanted
-    if wanted == hub.PREFIX:
-        with status:
-            messages.error("The name is empty. Type it as ORG/NAME, for example openai-community/gpt2.")
-    elif wanted:
-        open_recipe(status, workspace().recipe(wanted))
-
-
-def _typed_name() -> str | None:
+        return
     with (
         st.form("hub", border=False),
         st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False),
     ):
-        typed = st.text_input("Hub name", placeholder="ORG/NAME", label_visibility="collapsed")
-        return hub_name(typed) if st.form_submit_button("Load") else None
+        st.text_input("Hub name", placeholder="ORG/NAME", label_visibility="collapsed", key="hub-name")
+        load = controls.later(lambda: _ask_for(hub_name(reported("hub-name"))), SIDEBAR)
+        st.form_submit_button("Load", on_click=load)
 
 
-def from_upload(status: DeltaGenerator) -> None:
+def _from_upload() -> None:
     label = "The files of one tokenizer, or a zip"
-    controls.uploader(label, "upload", partial(set_widget, "uploaded"), accept_multiple_files=True)
-    if files := pop_widget("uploaded"):
-        _open_files(status, files)
+    controls.uploader(label, "upload", take_files, place=SIDEBAR, accept_multiple_files=True)
 
 
-def from_paste(status: DeltaGenerator) -> None:
+def _from_paste() -> None:
+    def read() -> None:
+        take_files([File("the pasted text", reported("pasted").encode("utf-8", "replace"))])
+
     with st.form("paste", border=False):
-        text = st.text_area("The text of a tokenizer file", height=110)
-        pressed = st.form_submit_button("Read it")
-    if pressed:
-        _open_files(status, [File("the pasted text", text.encode("utf-8", "replace"))])
+        st.text_area("The text of a tokenizer file", height=110, key="pasted")
+        st.form_submit_button("Read it", on_click=controls.later(read, SIDEBAR))
+
+
+WAYS = {"Hub": _from_hub, "Upload": _from_upload, "Paste": _from_paste}

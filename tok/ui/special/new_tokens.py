@@ -6,6 +6,7 @@ import streamlit as st
 
 from tok.checks.run import check_added
 from tok.core import limits
+from tok.core.errors import TokError
 from tok.core.text.labels import from_symbols
 from tok.core.text.wording import quoted
 from tok.core.token import FLAGS, AddedToken
@@ -22,23 +23,27 @@ from tok.sources.samples import sample_texts
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.special.rows import add_button, remove_button
+from tok.ui.state.draft import Rows
 from tok.ui.state.recipe import Recipe
+from tok.ui.state.rows import NewToken
 from tok.ui.state.session import bound, session, workspace
-from tok.ui.state.workspace import NewToken
-from tok.ui.widgets import components, controls, messages
+from tok.ui.widgets import components, controls, messages, texts
 
 
-def _row(rows: dict[int, NewToken], number: int, place: int) -> None:
-    row = rows[number]
+def _row(rows: Rows[NewToken], number: int, place: int) -> None:
+    row = rows.numbered[number]
+    marks, key = session().marks, f"new-flags-{number}"
 
     def flagged(chosen: list[str]) -> None:
-        made_special = "special" in chosen and "special" not in row.flags
-        row.flags = [flag for flag in chosen if not (made_special and flag == "normalized")]
+        """Only what was clicked changes, since the browser may not yet show that `special` took `normalized` off."""
+        clicked, marks[key] = {*chosen} ^ {*marks[key]}, chosen
+        now = {*row.flags} - clicked | clicked & {*chosen}
+        row.flags = [flag for flag in FLAGS if flag in now - ({"normalized"} if "special" in clicked & now else set())]
 
     content = bound(f"new-token-{number}", row.content, partial(setattr, row, "content"))
-    flags = bound(f"new-flags-{number}", row.flags, flagged)
+    flags, marks[key] = bound(key, row.flags, flagged), row.flags
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        box = {"placeholder": "A token, then Enter: नेप", "max_chars": 200, "width": 240, **content}
+        box = {"placeholder": "A token: नेप", "max_chars": 200, "width": 240, "live": True, **content}
         st.text_input(f"New token {place}", label_visibility="collapsed", **box)
         st.pills(
             f"Flags of token {place}", FLAGS, selection_mode="multi", label_visibility="collapsed", wrap=True, **flags
@@ -46,21 +51,35 @@ def _row(rows: dict[int, NewToken], number: int, place: int) -> None:
         remove_button(rows, number, f"drop-token-{number}", f"Remove token {place}")
 
 
-def _wanted() -> AddTokens:
+def _rows() -> None:
     rows = workspace().new_tokens
     with st.container():
-        for place, number in enumerate(rows, start=1):
+        for place, number in enumerate(rows.numbered, start=1):
             _row(rows, number, place)
     with st.container(horizontal=True, vertical_alignment="center"):
-        add_button(rows, "Another token", NewToken())
+        add_button(rows, "Another token", NewToken)
         meanings = " ".join(f"**{flag}**: {words.lower()}." for flag, words in FLAG_MEANINGS.items())
         st.caption(f"{meanings} Write ↵ for a line feed and ⇥ for a tab.", width="stretch")
-    filled = (row for row in rows.values() if row.content)
+    texts.offer_typed(rows, "new-tokens", what="my tokens")
+
+
+def _wanted() -> AddTokens:
+    filled = (row for row in workspace().new_tokens.rows if row.content)
     return AddTokens(tuple(AddedToken.with_flags(from_symbols(row.content), row.flags) for row in filled))
 
 
+def _take_copy(source: Tokenizer) -> Recipe:
+    """The rows are emptied, since the copy has their tokens."""
+    space, edit = workspace(), _wanted()
+    if not edit.tokens:
+        raise TokError("There is no token to add. Type one first.")
+    edit.apply(source.spec)  # Rows with a fault stay, to be mended.
+    space.new_tokens.swap_in([NewToken()])
+    mode, layers = source.algorithm if source.modes else None, (space.recipe(source.name),)
+    return Recipe(f"Copy of {title(source.name)}", (), layers, source.origin.chosen, mode, edit)
+
+
 def _result(source: Tokenizer, edit: AddTokens, text: str) -> None:
-    space = workspace()
     with st.spinner("Adding them to a copy…"):
         copy = session().remember("copy", edited, source, edit)
     tokens = edit.tokens_in(copy)
@@ -70,14 +89,13 @@ def _result(source: Tokenizer, edit: AddTokens, text: str) -> None:
             f"Converted to a tokenizer.json, {title(source.name)} splits {quoted(changed)} differently, even where it "
             "has no new token. Compare the two on your own texts before you use the files."
         )
-    mode = source.algorithm if source.modes else None
-    layers = (space.recipe(source.name),)
-    recipe = Recipe(f"Copy of {title(source.name)}", (), layers, source.origin.chosen, mode, edit)
     with st.container(horizontal=True, vertical_alignment="center"):
         name = f"{file_name(source, 'added')}.zip"
-        controls.download("Download the files", lambda: zipped(huggingface_files(copy.spec)), name, type="primary")
+        controls.download(
+            "Download the files", lambda: zipped(huggingface_files(copy.spec)), name, "added", type="primary"
+        )
         news = "The copy with your tokens is now open on every page. The source is still in the sidebar's list."
-        controls.use_everywhere(recipe, news, partial(setattr, space, "new_tokens", {0: NewToken()}))
+        controls.use_everywhere(partial(_take_copy, source), news, "use-copy")
         files = "tokenizer.json and tokenizer_config.json" if copy.has_model else "tokenizer_config.json"
         more = "" if copy.has_model else " Attach the model file to get a tokenizer.json too."
         st.caption(f"A zip of {files}. The source stays as it is.{more}", width="stretch")
@@ -94,8 +112,9 @@ def new_tokens(source: Tokenizer) -> None:
     if reason := why_incomplete(source.spec):
         controls.offer(reason, "demo-unigram")
         return
+    _rows()
     edit, draft = _wanted(), workspace().text
-    components.editor(draft, "new-token-editor", "Text to try them on")
+    texts.editor(draft, "new-token", "Text to try them on")
     with st.container(), messages.shown_errors():
         limits.check_editor_text(draft.text)
         if edit.tokens:

@@ -14,8 +14,9 @@ from tok.render.special.token_list import token_list
 from tok.render.special.wrapping import wrapping
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
+from tok.ui.state import choices
 from tok.ui.state.session import bound, session, workspace
-from tok.ui.widgets import components, controls, messages
+from tok.ui.widgets import components, controls, fields, messages
 from tok.ui.widgets.findings import badge_clicked, token_findings
 
 _PARTNERS = ("xlmr-language-tags", "speecht5-nepali")
@@ -52,8 +53,8 @@ def _filtered(tokenizer: Tokenizer) -> tuple[list[AddedToken], object]:
     tally = Counter(map(sort_of, tokens))
     with st.container(horizontal=True, vertical_alignment="center"):
         titles = {name: f"{name.capitalize()} ({tally[name]:,})" for name in get_args(Sort) if tally[name]}
-        sort = controls.choice("Show", {"all": f"All ({len(tokens):,})", **titles}, f"sort-{tokenizer.name}", wrap=True)
-        query = controls.search_box("Search", "Text or id", type="search", width=150)
+        sort = fields.buttons("Show", choices.ADDED_SORT, {"all": f"All ({len(tokens):,})", **titles}, wrap=True)
+        query = fields.search_box("Search", choices.ADDED_SEARCH, "Text or id", type="search", width=150)
     found = [token for token in tokens if sort in ("all", sort_of(token)) and matches(token, query)]
     return found, (tokenizer.name, sort, query)
 
@@ -65,7 +66,7 @@ def _added_tokens(tokenizer: Tokenizer) -> None:
     shown, wanted = _filtered(tokenizer) if is_long else (tokenizer.added_tokens, None)
     place = st.container()
     if is_long:
-        shown = shown[controls.pager(len(shown), "added-page", "token", size=_PAGE, of=wanted)]
+        shown = shown[fields.pager(len(shown), choices.ADDED_PAGE, "token", size=_PAGE, of=wanted)]
     if shown:
         with place:
             html = token_list(tokenizer, shown, token_findings(tokenizer, added_only=True))
@@ -78,10 +79,14 @@ def _beside_another(tokenizer: Tokenizer) -> None:
     others = [name for name in space.names() if name != tokenizer.name]
     name = next(name for name in (space.beside, *_PARTNERS) if name is not None and name in others)
     st.selectbox(
-        "Compare with", others, format_func=title, width=420, **bound("beside", name, partial(setattr, space, "beside"))
+        "Compare with",
+        others,
+        format_func=title,
+        width=420,
+        **bound("beside", name, partial(setattr, space, "beside"), others),
     )
     other = session().tokenizer(name)
     pairings = paired_added_tokens(tokenizer, other)
-    window = controls.pager(len(pairings), "beside-page", "token", size=_PAGE, of=(tokenizer.name, name))
+    window = fields.pager(len(pairings), choices.BESIDE_PAGE, "token", size=_PAGE, of=(tokenizer.name, name))
     if pairings:
         components.show(side_by_side_table(tokenizer, other, pairings[window]), "beside-table")

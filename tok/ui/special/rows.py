@@ -1,25 +1,17 @@
-"""Lists that a visitor adds rows to. A row keeps its number, which keys its widgets."""
+"""The buttons of a list that a visitor adds rows to."""
 
-from typing import TypeVar
+from collections.abc import Callable
+from functools import partial
 
-import streamlit as st
-
-Row = TypeVar("Row")
-_MOST_ROWS = 30
-
-
-def add_button(rows: dict[int, Row], label: str, new: Row) -> None:
-    def add() -> None:
-        rows[max(rows) + 1] = new
-
-    st.button(label, icon=":material/add:", on_click=add, disabled=len(rows) >= _MOST_ROWS)
+from tok.ui.state.draft import MOST_ROWS, AnyRow, Rows
+from tok.ui.widgets import controls
 
 
-def remove_button(rows: dict[int, Row], number: int, key: str, title: str) -> None:
-    """The last row stays."""
+def add_button(rows: Rows[AnyRow], label: str, new: Callable[[], AnyRow]) -> None:
+    is_full = len(rows.numbered) >= MOST_ROWS
+    controls.button(label, lambda: rows.add(new()), "add-row", icon=":material/add:", disabled=is_full)
 
-    def remove() -> None:
-        if len(rows) > 1:  # A double click comes twice.
-            rows.pop(number, None)
 
-    st.button(":material/close:", key=key, help=title, type="tertiary", on_click=remove, disabled=len(rows) < 2)
+def remove_button(rows: Rows[AnyRow], number: int, key: str, title: str) -> None:
+    remove, is_last = partial(rows.remove, number), len(rows.numbered) < 2
+    controls.button(":material/close:", remove, key, help=title, type="tertiary", disabled=is_last)

@@ -1,48 +1,139 @@
-"""The text of an editor."""
+"""What a visitor types: the text of an editor, or a list of rows. Whatever the app replaces can be brought back."""
 
+import secrets
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from typing import Annotated, Generic, Protocol, TypeVar
 
-_revisions = count()
+from pydantic import Field
+
+MOST_KEPT = 20
+MOST_ROWS = 30
 
 
 @dataclass
 class Draft:
-    """The fields that are not compared only keep the browser and the server in step."""
+    """The text of an editor. The fields that are not compared only keep the browser and the server in step."""
 
     text: str
-    kept: str | None = None
-    """What the visitor had typed, while the editor shows something else."""
+    kept: list[str] = field(default_factory=list)
+    """The visitor's own texts that the app has replaced, with the latest last."""
     is_typed: bool = False
-    revision: int = field(default_factory=_revisions.__next__, compare=False)
-    """It changes whenever the app replaces the text. No two drafts share one, so a late keystroke finds its own."""
+    """True if the text is the visitor's own, and not a sample or a link's."""
+    id: str = field(default_factory=lambda: secrets.token_hex(6), compare=False)
+    replacements: int = field(default=0, compare=False)
     stamp: int = field(default=0, compare=False)
     """Of the last keystroke that was taken."""
-    caret: int | None = field(default=None, compare=False)
+    caret: Annotated[int | None, Field(exclude=True)] = field(default=None, compare=False)
     """In UTF-16 units, as the browser counts."""
-    just_typed: bool = field(default=False, compare=False)
+    just_typed: Annotated[bool, Field(exclude=True)] = field(default=False, compare=False)
 
-    def take(self, draft: object) -> bool:
-        """What the browser sent, unless it was typed over an older revision or has been overtaken by a later draft."""
-        match draft:
-            case {"text": str(text), "revision": self.revision, "stamp": int(stamp), "caret": int(caret)}:
-                if stamp > self.stamp:
-                    self.text, self.stamp, self.caret, self.is_typed = text, stamp, max(0, caret), True
-                return True
-        return False
+    @property
+    def revision(self) -> str:
+        """It changes whenever the app replaces the text. No two drafts share one, so a late keystroke finds its own."""
+        return f"{self.id}-{self.replacements}"
 
-    def replace(self, text: str) -> None:
-        self.text, self.revision, self.just_typed, self.caret = text, next(_revisions), False, None
-        self.is_typed = False
+    def take(self, typed: object) -> bool:
+        """Take what the browser sent. False if it is another editor's, or was typed over a text since replaced."""
+        match typed:
+            case {"text": str(text), "revision": str(revision), "stamp": int(stamp), "caret": int(caret)}:
+                owner, _, number = revision.partition("-")
+            case _:
+                return False
+        if owner != self.id or not number.isdecimal():
+            return False
+        if stamp > self.stamp:
+            self.stamp = stamp
+            if int(number) < self.replacements:
+                self.keep(text)
+                return False
+            if int(number) > self.replacements:  # The browser has outlived a server, and saw a later replacement.
+                self.swap_in(text)
+            self.text, self.replacements, self.caret, self.is_typed = text, int(number), max(0, caret), True
+        return revision == self.revision
 
-    def swap_in(self, text: str) -> None:
-        """Show another text, and keep what was typed so that it can be brought back."""
-        if self.is_typed and self.text.strip() and self.text != text:
-            self.kept = self.text
-        self.replace(text)
+    def keep(self, text: str) -> None:
+        if text.strip() and text != self.text:
+            self.kept = [*(other for other in self.kept if other != text), text][-MOST_KEPT:]
 
-    def restore_typed(self) -> None:
-        """Whatever was typed since is kept in its turn."""
-        text, self.kept = self.kept or "", None
-        self.swap_in(text)
-        self.is_typed = True
+    def swap_in(self, text: str, *, is_typed: bool = False) -> None:
+        """Show another text, and keep the visitor's own."""
+        if text == self.text:
+            self.is_typed |= is_typed
+            return
+        old, was_typed = self.text, self.is_typed
+        self.text, self.is_typed = text, is_typed or text in self.kept
+        self.replacements, self.just_typed, self.caret = self.replacements + 1, False, None
+        self.kept = [other for other in self.kept if other != text]
+        if was_typed:
+            self.keep(old)
+
+    def bring_back(self) -> None:
+        """The latest kept text. The one that it replaces goes to the far end, so that each gets its turn."""
+        if self.kept:
+            replaced = self.text
+            self.swap_in(self.kept[-1], is_typed=True)
+            self.kept.sort(key=lambda text: text != replaced)
+
+
+class Row(Protocol):
+    @property
+    def cells(self) -> tuple[str, str]:
+        """What was typed in the row, and what was chosen beside it."""
+
+    @property
+    def is_own(self) -> bool:
+        """False if it is empty, or is as the app first gave it."""
+
+
+AnyRow = TypeVar("AnyRow", bound=Row)
+
+
+@dataclass
+class Rows(Generic[AnyRow]):
+    """A list that the visitor adds rows to. No number is used twice, since it keys the row's widgets."""
+
+    numbered: dict[int, AnyRow]
+    kept: list[list[AnyRow]] = field(default_factory=list)
+    """The lists that were replaced, with the latest last."""
+    last_number: int = MOST_ROWS
+
+    @property
+    def rows(self) -> list[AnyRow]:
+        return list(self.numbered.values())
+
+    def add(self, row: AnyRow) -> None:
+        if len(self.numbered) < MOST_ROWS:
+            self.last_number += 1
+            self.numbered[self.last_number] = row
+
+    def remove(self, number: int) -> None:
+        """The last row stays."""
+        if len(self.numbered) > 1 and number in self.numbered:
+            old = self.rows
+            del self.numbered[number]
+            self.keep(old)
+
+    def keep(self, rows: list[AnyRow]) -> None:
+        """Unless all that was typed in them is still shown."""
+        shown = {row.cells[0] for row in self.rows}
+        if any(row.is_own and row.cells[0] not in shown for row in rows):
+            self.kept = [*(other for other in self.kept if cells(other) != cells(rows)), rows][-MOST_KEPT:]
+
+    def swap_in(self, rows: Sequence[AnyRow]) -> None:
+        old = self.rows
+        if cells(rows) != cells(old):
+            self.numbered, self.kept = {}, [other for other in self.kept if cells(other) != cells(rows)]
+            for row in rows:
+                self.add(row)
+            self.keep(old)
+
+    def bring_back(self) -> None:
+        if self.kept:
+            replaced = cells(self.rows)
+            self.swap_in(self.kept.pop())
+            self.kept.sort(key=lambda rows: cells(rows) != replaced)
+
+
+def cells(rows: Iterable[Row]) -> list[tuple[str, str]]:
+    return [row.cells for row in rows]

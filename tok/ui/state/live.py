@@ -52,16 +52,23 @@ class Channel:
 _channels: WeakValueDictionary[str, Channel] = WeakValueDictionary()
 
 
+async def body_of(request: Request, largest: int) -> bytes | None:
+    """None if it is larger."""
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > largest:
+            return None
+    return bytes(body)
+
+
 async def _posted(request: Request) -> Response:
     channel = _channels.get(request.headers.get("x-tok-key", ""))
     if channel is None or (answer := channel.answer) is None:
         return Response(status_code=404)
-    body = bytearray()
     try:
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > _LARGEST_BODY:
-                return Response(status_code=413)
+        if (body := await body_of(request, _LARGEST_BODY)) is None:
+            return Response(status_code=413)
         # On a connection that is kept, a short answer waits 40 ms for the acknowledgement of its headers.
         return JSONResponse(await run_in_threadpool(answer, json.loads(body)), headers={"connection": "close"})
     except (TokError, ValueError, RecursionError, ClientDisconnect):  # The rerun that follows shows the message.

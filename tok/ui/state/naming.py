@@ -1,7 +1,8 @@
 """Names for what a visitor uploads or pastes. Most tokenizer files have one of the same few names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import count
 
 from tok.core.origin import SideFile
 from tok.core.text.wording import shorten
@@ -45,3 +46,14 @@ def telling_names(tokenizer: Tokenizer, files: Sequence[str], part: str = "") ->
     rounded = f"{size / 1000:.0f}k" if size >= 10_000 else str(size)
     described = [f"{family} {words} · {whole}" for words in (rounded, size, f"{rounded} {tokenizer.spec.digest[:4]}")]
     return described if _SAYS_NOTHING.fullmatch(file) else [whole, *described]
+
+
+def free_file_name(wanted: str, taken: Container[str]) -> str:
+    """The number goes before the endings, which say how the file is read.
+
+    >>> free_file_name("dev.csv.gz", {"dev.csv.gz"})
+    'dev (2).csv.gz'
+    """
+    stem, dot, endings = wanted.partition(".")
+    names = (f"{stem} ({number}){dot}{endings}" if number > 1 else wanted for number in count(1))
+    return next(name for name in names if name not in taken)

@@ -1,11 +1,15 @@
 """How to make one of a visitor's tokenizers again, as plain data."""
 
+import hashlib
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from tok.core.progress import Progress, silent
 from tok.core.settings import Settings
-from tok.edit.apply import Edit, edited
+from tok.edit.add import AddTokens
+from tok.edit.apply import edited
 from tok.formats.input.file import File
 from tok.sources.folders.listing import PART_MARK
 from tok.sources.load import lay_over, load_files, with_settings
@@ -24,13 +28,27 @@ class Recipe:
     """The tokenizer that it is a copy of, or a model and the config that lies over it."""
     settings: Settings = field(default_factory=Settings)
     mode: str | None = None
-    edit: Edit | None = None
+    edit: AddTokens | None = None
     part: str = ""
     """Which of the tokenizers among its files it is."""
 
     @classmethod
     def of_files(cls, name: str, files: Iterable[File]) -> "Recipe":
         return cls(name, tuple((file.name, file.data) for file in files))
+
+    @property
+    def is_own(self) -> bool:
+        """True if it was uploaded or made here, so that its name alone opens nothing for another visitor."""
+        return bool(self.files or self.layers)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for the same files and edits, whatever they are called. Links hold it, so it must not change."""
+        files = sorted(hashlib.sha256(data).hexdigest() for _, data in self.files)
+        added = [(token.content, token.flags()) for token in self.edit.tokens] if self.edit else []
+        source = [files, [layer.fingerprint for layer in self.layers]] if self.is_own else self.name
+        said = json.dumps([source, self.part, self.settings.given(), self.mode, added], sort_keys=True)
+        return hashlib.sha256(said.encode()).hexdigest()[:16]
 
     def with_part(self, part: str) -> "Recipe":
         """Another tokenizer of the same source."""

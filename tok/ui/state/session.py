@@ -4,41 +4,143 @@ This is the only module that touches `st.session_state`.
 """
 
 import gc
+import secrets
+import threading
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any, Literal, NamedTuple, TypeVar, TypeVarTuple
+from weakref import ref
 
 import streamlit as st
 
+from tok.core.errors import TokError
 from tok.core.progress import Progress, silent
-from tok.core.settings import SETTING_NAMES, Settings
+from tok.core.settings import Settings
 from tok.core.spec import MODES
+from tok.core.text.wording import listed
 from tok.sources.load import with_settings
+from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
+from tok.ui.state.address import VIEW_PARAMETERS, Address, Link, Query, address_of
+from tok.ui.state.choices import Choice
 from tok.ui.state.live import Channel
 from tok.ui.state.naming import telling_names
 from tok.ui.state.recipe import Recipe
+from tok.ui.state.training import TrainingJob
 from tok.ui.state.workspace import Workspace
 
-VIEW_PARAMETERS = ("tokenizer", "mode", "text", "token", *SETTING_NAMES)
-"""The query parameters that say what a tokenizer is to show."""
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
+PAGE, SIDEBAR = "page", "sidebar"
+"""The places for notices that every page has."""
 
 
-@dataclass
+class Notice(NamedTuple):
+    """A message that stays until the visitor moves on, however often the page is drawn meanwhile."""
+
+    kind: Literal["error", "warning", "info"]
+    text: str
+    undo: Callable[[], object] | None = None
+
+
+class Opening(NamedTuple):
+    """A tokenizer that the visitor has asked for. It waits in their session, so that no rerun can drop the click."""
+
+    recipe: Recipe
+    replacing: str | None = None
+    place: str = SIDEBAR
+    """Where its progress and errors show."""
+    news: str = ""
+
+
+@dataclass(eq=False)
 class Session:
     """All but the workspace can be dropped at any time, and is then made again."""
 
     workspace: Workspace = field(default_factory=Workspace)
+    page: str = ""
     going_to: str | None = None
     """The page that a click has asked for. A callback cannot switch pages itself."""
-    followed_query: dict[str, list[str]] = field(default_factory=dict)
+    link: Link | None = None
+    followed_query: Query = field(default_factory=dict)
+    """The last link of a client whose address tok does not write."""
+    keeps_address: bool = False
+    """True while the address holds a link that failed, so that a reload tries it again."""
+    epoch: str = ""
+    """It changes with each link. A player then goes to the workspace's step, where at other times it leads."""
+    actions: list[tuple[Callable[[], object], str]] = field(default_factory=list)
+    """What buttons have asked for, each with the place for its error."""
+    opening: list[Opening] = field(default_factory=list)
+    offered: list[Workspace] = field(default_factory=list)
+    """Saved workspaces that are to be opened in this one."""
+    notices: dict[str, list[Notice]] = field(default_factory=dict)
+    job: TrainingJob | None = None
+    marks: dict[str, Any] = field(default_factory=dict)
+    """What a callback leaves for the page, such as a dialog to open."""
     channels: defaultdict[str, Channel] = field(default_factory=lambda: defaultdict(Channel))
     """By which keystrokes reach each picture without a rerun."""
+    drawn_shell: object = None
+    """`shell()` as the last whole run drew it. None during such a run."""
+    written: set[str] = field(default_factory=set)
+    """The widgets that were given a value in a run that has not ended, and so may not have reached the browser."""
+    options: dict[str, object] = field(default_factory=dict)
+    """What each widget offered when it was last given a value."""
+    _subjects: dict[str, object] = field(default_factory=dict)
     _tokenizers: dict[str, Tokenizer] = field(default_factory=dict)
     _results: dict[str, tuple[object, Any]] = field(default_factory=dict)
+
+    def take_over(self, earlier: "Session") -> None:
+        """Go on from where the same browser was before a reload, or is in another tab."""
+        self.workspace, self.job = deepcopy(earlier.workspace), earlier.job
+        self._tokenizers, self.opening = dict(earlier._tokenizers), list(earlier.opening)
+
+    def forget(self) -> None:
+        if self.job:
+            self.job.cancel()
+        self.workspace, self.job, self.link = Workspace.starting(), None, None
+        for held in (self.opening, self.offered, self.channels, self._subjects, self._tokenizers, self._results):
+            held.clear()
+
+    def shell(self) -> object:
+        """All that shows outside a page's fragments. A click in one that changes this needs a whole run."""
+        space, asked = self.workspace, (self.going_to, self.link, len(self.opening), len(self.offered))
+        notices = {place: list(said) for place, said in self.notices.items()}
+        return space.active, space.names(), space.mode, dict(space.settings), list(space.to_train), notices, asked
+
+    def act(self) -> None:
+        """Do what buttons have asked for. By now the workspace has all that was typed before the click."""
+        while self.actions:
+            action, place = self.actions.pop(0)
+            if place != PAGE:
+                self.notices.pop(place, None)
+            try:
+                action()
+            except TokError as failure:
+                self.tell(place, "error", str(failure))
+
+    def tell(self, place: str, kind: Literal["error", "warning", "info"], text: str) -> None:
+        if Notice(kind, text) not in (said := self.notices.setdefault(place, [])):
+            said.append(Notice(kind, text))
+
+    def clear_notices(self) -> None:
+        self.notices, self.keeps_address = {}, False
+
+    def reset_for(self, subject: object, *choices: Choice[Any]) -> None:
+        """Choices within one thing, such as the page of a table, go back to their defaults when that thing changes."""
+        for choice in choices:
+            if self._subjects.get(choice.key, subject) != subject:
+                self.workspace[choice] = choice.default
+            self._subjects[choice.key] = subject
+
+    def start_view(self) -> None:
+        """A link or a file has set all the choices at once, so none of them is left over from another subject."""
+        self.epoch = secrets.token_hex(4)
+        self._subjects.clear()
+
+    def address(self) -> Address:
+        return address_of(self.workspace, self.page, self._tokenizers.get)
 
     def remember(self, slot: str, compute: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """`compute(*arguments)`, reused while they stay the same. One result a slot keeps memory bounded."""
@@ -49,9 +151,9 @@ class Session:
         result: Result = known[1]
         return result
 
-    def default_tokenizer(self, name: str) -> Tokenizer:
+    def default_tokenizer(self, name: str, progress: Progress = silent) -> Tokenizer:
         if name not in self._tokenizers:
-            self._tokenizers[name] = self.workspace.recipe(name).make()
+            self._tokenizers[name] = self.workspace.recipe(name).make(progress)
         return self._tokenizers[name]
 
     def tokenizer(self, name: str) -> Tokenizer:
@@ -64,10 +166,28 @@ class Session:
         tokenizer, mode = self.tokenizer(name or self.workspace.active), mode or self.workspace.mode
         return tokenizer.in_mode(mode) if mode in tokenizer.modes else tokenizer
 
-    def change_settings(self, name: str, chosen: Settings) -> None:
-        if chosen.given():  # Those that do not apply raise here, before they are kept.
+    def checked_settings(self, name: str, chosen: Settings) -> Settings:
+        """The same, or a TokError for one that does not apply to that tokenizer."""
+        if chosen.given():
             self.remember(f"settings of {name}", with_settings, self.default_tokenizer(name), chosen)
-        self.workspace.settings[name] = chosen
+        return chosen
+
+    def change_settings(self, name: str, chosen: Settings) -> None:
+        self.workspace.settings[name] = self.checked_settings(name, chosen)
+
+    def replace_settings(self, settings: Mapping[str, Settings], source: str | None) -> None:
+        """`source` says what replaced them. With one, the visitor is told of those that they had chosen."""
+        space = self.workspace
+        lost = {name: old for name, old in space.settings.items() if old.given() and settings.get(name, old) != old}
+        space.settings |= settings
+        if lost and source:
+            said = listed(f"{title(name)} ({old.describe()})" for name, old in lost.items())
+            notice = Notice("info", f"{source} replaced your settings for {said}.", lambda: space.settings.update(lost))
+            self.notices.setdefault(PAGE, []).append(notice)
+
+    def ask_to_open(self, recipe: Recipe, **options: Any) -> None:
+        if (opening := Opening(recipe, **options)) not in self.opening:
+            self.opening.append(opening)
 
     def open(self, recipe: Recipe, progress: Progress = silent, *, replacing: str | None = None) -> None:
         """Make a tokenizer, list it and activate it, in place of `replacing`. A failure changes nothing."""
@@ -85,7 +205,7 @@ class Session:
             gc.collect()
 
     def rename(self, old: str, wanted: str) -> None:
-        if (wanted := wanted.strip()) and wanted != old:
+        if (wanted := wanted.strip()) and wanted != old and old in self.workspace.opened:
             new = self.workspace.free_name(wanted)
             self._tokenizers[new] = self.default_tokenizer(old).renamed(new)
             del self._tokenizers[old]
@@ -95,6 +215,7 @@ class Session:
         self.workspace.remove(name)
         self._tokenizers.pop(name, None)
         self._results.clear()
+        self._subjects.clear()
         self.channels.clear()
 
     def open_tree(self, token_id: int | None) -> None:
@@ -109,11 +230,24 @@ class Session:
         self.workspace.tree_focus = None if mode == "bpe" else focus
 
 
+_thread = threading.local()
+
+
+def reported(key: str) -> Any:
+    """A widget's value, for a callback. Any other look at the state ends the callback if another click is waiting.
+
+    Its key must not end in "None", which Streamlit takes for no key.
+    """
+    return st.session_state.to_dict().get(key)
+
+
 def session() -> Session:
-    if "session" not in st.session_state:
+    """A thread only ever runs one visitor's script."""
+    found: Session | None = _thread.session() if hasattr(_thread, "session") else reported("session")
+    if found is None:
         from_link = any(name in st.query_params for name in VIEW_PARAMETERS)
-        st.session_state["session"] = Session(Workspace.starting(from_link=from_link))
-    found: Session = st.session_state["session"]
+        found = st.session_state["session"] = Session(Workspace.starting(from_link=from_link))
+    _thread.session = ref(found)
     return found
 
 
@@ -121,26 +255,33 @@ def workspace() -> Workspace:
     return session().workspace
 
 
+def held(key: str, make: Callable[[], Result]) -> Result:
+    """Something that lasts as long as the session, and is made on first use."""
+    if key not in st.session_state:
+        st.session_state[key] = make()
+    found: Result = st.session_state[key]
+    return found
+
+
 def widget_value(key: str, default: Any = None) -> Any:
     return st.session_state.get(key, default)
 
 
-def set_widget(key: str, value: object) -> None:
-    """For a callback, or before the widget is drawn."""
-    st.session_state[key] = value
+def bound(key: str, value: object, on_change: Callable[[Any], object], options: object = None) -> dict[str, Any]:
+    """Give a widget this value. The result is its arguments, by which it reports a new value to `on_change`.
 
+    It is written to only if it is outdated or has other `options`, since writing undoes a click that is on its way.
+    """
+    visitor = session()
+    if key in visitor.written or visitor.options.get(key) != options or widget_value(key, ...) != value:
+        visitor.written.add(key)
+        visitor.options[key] = options
+        st.session_state[key] = value
 
-def pop_widget(key: str) -> Any:
-    """A value that a callback has left for the next run alone."""
-    return st.session_state.pop(key, None)
+    def changed() -> None:
+        # A browser that is behind may send the title of an option that has since been retitled or withdrawn.
+        new = reported(key)
+        if not isinstance(options, list | dict) or not isinstance(new, str) or new in options:
+            on_change(new)
 
-
-def lasting(key: str) -> dict[str, Any]:
-    """The arguments for a widget that keeps its own value across a page switch."""
-    return {"key": key, "persist_state": "session"}
-
-
-def bound(key: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
-    """Give a widget this value. The result is its arguments, by which it reports a new value to `on_change`."""
-    set_widget(key, value)
-    return {"key": key, "on_change": lambda: on_change(widget_value(key))}
+    return {"key": key, "on_change": changed}

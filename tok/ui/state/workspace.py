@@ -1,20 +1,33 @@
-"""A visitor's tokenizers, texts and choices, as plain data. What is made from them is kept in their `Session`."""
+"""A visitor's tokenizers, texts and choices, as plain data. What is made from them is kept in their `Session`.
 
+The names of these fields, and of those in the classes that they hold, are the format of stored work (`stored.py`).
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
+from tok.core import limits
 from tok.core.errors import TokError
 from tok.core.settings import Settings
+from tok.engines.sandbox.chat import default_template
 from tok.lessons.course import LESSONS
-from tok.render.common.highlight import Position
 from tok.sources.folders.listing import PART_MARK
 from tok.sources.launch import free_name, launch_sources
 from tok.sources.remote import hub
 from tok.sources.remote.openai import ENCODINGS
 from tok.sources.samples import TEXTBOOK, corpus, samples
+from tok.tokenizer import Tokenizer
 from tok.ui.state import library
-from tok.ui.state.draft import Draft
+from tok.ui.state.choices import CHOICES, TEMPLATE_NAME, Choice
+from tok.ui.state.draft import Draft, Rows
+from tok.ui.state.naming import free_file_name
 from tok.ui.state.recipe import Recipe
+from tok.ui.state.rows import CHATML, ChatTurn, NewToken, opening_chat
+from tok.ui.state.training import FullTraining, TrainingRequest
 
+Value = TypeVar("Value")
 MOST_OPENED = 20
 MOST_COMPARED = 6
 # Until the visitor chooses a tokenizer, each page opens on the built-in that shows it best.
@@ -22,30 +35,8 @@ _USUAL_START = "demo-bpe"
 _STARTS = {"merges": "supernova-nepali", "vocabulary": "demo-unigram", "check": "supernova-nepali"}
 
 
-@dataclass
-class ChatTurn:
-    role: str
-    draft: Draft
-
-
-@dataclass
-class NewToken:
-    content: str = ""
-    flags: list[str] = field(default_factory=lambda: ["normalized"])  # As add_tokens has it.
-
-
-@dataclass(frozen=True)
-class FullTraining:
-    recipe: Recipe
-    size: int
-    """The size of vocabulary that was asked for."""
-    sample: str
-    """The beginning of the text."""
-
-
-def _opening_chat() -> dict[int, ChatTurn]:
-    turns = [("user", "What is a token?"), ("assistant", "A numbered piece of text."), ("user", "धन्यवाद!")]
-    return {number: ChatTurn(role, Draft(text)) for number, (role, text) in enumerate(turns)}
+def start_of(page: str) -> str:
+    return _STARTS.get(page, _USUAL_START)
 
 
 @dataclass
@@ -67,9 +58,9 @@ class Workspace:
     """As `compared`, for the score charts. The two start apart, and are the same once the visitor has chosen."""
     beside: str | None = None
     """The second tokenizer on the special tokens page."""
-    tabs: dict[str, str] = field(default_factory=dict)
+    choices: dict[str, list[str]] = field(default_factory=dict)
+    """Those that differ from their defaults, as a link writes them. `workspace[choice]` reads and sets one."""
     text: Draft = field(default_factory=lambda: Draft(samples()["Greeting"]))
-    position: Position = field(default_factory=Position)
     tree_text: Draft = field(default_factory=lambda: Draft("नेपाल"))
     tree_mode: str = "bpe"
     """Merge trees start in merge order, whichever mode the other pages are in."""
@@ -78,19 +69,18 @@ class Workspace:
     tree_focus: int | None = None
     """The position, among the text's tokens, of the one whose lattice or search is to open next."""
     check_text: Draft = field(default_factory=lambda: Draft(""))
-    chat: dict[int, ChatTurn] = field(default_factory=_opening_chat)
+    chat: Rows[ChatTurn] = field(default_factory=lambda: Rows(dict(enumerate(opening_chat()))))
     templates: dict[str, Draft] = field(default_factory=dict)
     """Each chat template as the visitor has edited it, by its original text."""
-    new_tokens: dict[int, NewToken] = field(default_factory=lambda: {0: NewToken()})
+    new_tokens: Rows[NewToken] = field(default_factory=lambda: Rows({0: NewToken()}))
     corpora: dict[str, bytes] = field(default_factory=dict)
     """Uploaded text files, by name."""
-    lesson: int = 1
     lesson_texts: list[Draft] = field(default_factory=lambda: [Draft(lesson.text) for lesson in LESSONS])
-    revealed: list[int] = field(default_factory=list)
-    """The lessons whose answers show."""
     stepped_text: Draft = field(default_factory=lambda: Draft(TEXTBOOK))
     full_text: Draft = field(default_factory=lambda: Draft(corpus()))
-    trained: FullTraining | None = None
+    to_train: list[TrainingRequest] = field(default_factory=list)
+    """The first is being trained."""
+    trained: list[FullTraining] = field(default_factory=list)
 
     @classmethod
     def starting(cls, *, from_link: bool = False) -> "Workspace":
@@ -104,8 +94,57 @@ class Workspace:
             space.activate(first)
         return space
 
+    def __getitem__(self, choice: Choice[Value]) -> Value:
+        if words := self.choices.get(choice.key):
+            with suppress(ValueError):
+                return choice.read(words)
+        return choice.default
+
+    def __setitem__(self, choice: Choice[Value], value: Value) -> None:
+        if words := choice.write(value):
+            self.choices[choice.key] = words
+        else:
+            self.choices.pop(choice.key, None)
+
+    def texts(self) -> list[Draft]:
+        """The editors that every workspace has, always in the same order."""
+        return [self.text, self.tree_text, self.check_text, self.stepped_text, self.full_text, *self.lesson_texts]
+
+    def drafts(self) -> list[Draft]:
+        turns = (turn for rows in (self.chat.rows, *self.chat.kept) for turn in rows)
+        return [*self.texts(), *self.templates.values(), *(turn.draft for turn in turns)]
+
+    def take_typed(self, keystrokes: Iterable[Any]) -> bool:
+        """What the browser has typed into any editor. True if any of it is news."""
+        drafts = self.drafts()
+        before, drawn = [(draft.text, len(draft.kept)) for draft in drafts], self.tree_text.text
+        for typed in keystrokes:
+            for draft in drafts:
+                draft.take(typed)
+        if self.tree_text.text != drawn:
+            self.show_tree_text()
+        return before != [(draft.text, len(draft.kept)) for draft in drafts]
+
+    def template(self, tokenizer: Tokenizer) -> tuple[str, Draft]:
+        """The chosen chat template as the files have it, and as the visitor has edited it."""
+        named = tokenizer.spec.chat_templates.get(self[TEMPLATE_NAME] or "")
+        own = named or default_template(tokenizer.spec) or CHATML
+        return own, self.templates.setdefault(own, Draft(own))
+
+    def with_corpora(self, files: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
+        """The corpora and these files. Another file of a name that is taken gets a number."""
+        corpora = dict(self.corpora)
+        for name, data in files:
+            corpora[free_file_name(name, {other for other, content in corpora.items() if content != data})] = data
+        if len(corpora) > limits.CORPUS_FILES or sum(map(len, corpora.values())) > limits.CORPUS_BYTES:
+            raise TokError(
+                f"That would be over {limits.CORPUS_FILES} corpus files or {limits.CORPUS_BYTES // 10**6} MB, the "
+                "limit here. Remove some, or use `tok corpus`, which has no limit."
+            )
+        return corpora
+
     def open_page(self, page: str) -> None:
-        if not self.has_chosen and self.active != (start := _STARTS.get(page, _USUAL_START)):
+        if not self.has_chosen and self.active != (start := start_of(page)):
             self.active, self.tree_token = start, None
 
     def names(self) -> list[str]:
@@ -114,6 +153,11 @@ class Workspace:
     def recipe(self, name: str) -> Recipe:
         """Of that tokenizer, without the visitor's settings."""
         return self.opened.get(name, Recipe(name))
+
+    def name_of(self, fingerprint: str, likely: str = "") -> str | None:
+        """The visitor's own tokenizer with that fingerprint. Of several, the one called `likely`."""
+        found = [name for name, recipe in self.opened.items() if recipe.fingerprint == fingerprint]
+        return likely if likely in found else next(iter(found), None)
 
     def free_name(self, wanted: str) -> str:
         # An upload must not pass for a Hub model or a combination, or a link to it would open something else.
@@ -154,10 +198,22 @@ class Workspace:
     def _choose_instead(self, old: str, new: str) -> None:
         for names in (self.compared, self.charted):
             names[:] = dict.fromkeys(new if name == old else name for name in names)
+        for choice in CHOICES:
+            if choice.names_tokenizer and self[choice] == old:
+                self[choice] = new
         self.active, self.beside = (
             new if self.active == old else self.active,
             new if self.beside == old else self.beside,
         )
+
+    def drop_unknown(self) -> list[str]:
+        """Stop choosing the tokenizers that this server does not list, such as another's launch sources. Name them."""
+        chosen = dict.fromkeys([self.active, *self.compared, *self.charted, *filter(None, [self.beside])])
+        unknown = [name for name in chosen if name not in self.names()]
+        for name in unknown:
+            self.remove(name)
+        self.beside = None if self.beside in unknown else self.beside
+        return unknown
 
     def show_tree_text(self) -> None:
         self.tree_token = None

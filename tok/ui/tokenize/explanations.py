@@ -10,8 +10,9 @@ from tok.explain.reasons import Explainer, Reason
 from tok.render.tokenize.pipeline import pipeline_table
 from tok.render.tokenize.reasons import picker, reason_card, word_spans
 from tok.tokenizer import Tokenizer
-from tok.ui.state.session import session
-from tok.ui.widgets import components, controls, messages
+from tok.ui.state.choices import WHY_PART, WHY_PLACE, WHY_QUESTION
+from tok.ui.state.session import session, workspace
+from tok.ui.widgets import components, fields, messages
 from tok.ui.widgets.excerpts import PART_CHARACTERS, excerpt
 
 # The bytes that are shown on each side of a part that is found in a long text.
@@ -40,7 +41,7 @@ def _first_question(explainer: Explainer) -> str:
 
 def _answer(explainer: Explainer, question: str) -> Reason | None:
     """None for a question that was asked of another text."""
-    match question.split():
+    match question[:40].split():
         case ["boundary", at] if at.isdecimal() and 0 < int(at) < len(explainer.tokens):
             return explainer.of_tokens(int(at) - 1, int(at))
         case ["span", start, end] if (start + end).isdecimal() and int(start) < int(end) <= len(explainer.data):
@@ -56,9 +57,7 @@ def _found(text: str, typed: str) -> tuple[str, str] | None:
         return None
     times, index = data.count(part), 0
     if times > 1:
-        index = controls.pager(
-            times, "why-place", "The text has that more than once. This is place", size=1, of=part
-        ).start
+        index = fields.pager(times, WHY_PLACE, "The text has that more than once. This is place", size=1, of=part).start
     start, end = occurrence(data, part, index)
     low, high = surroundings(data, (start, end), _REACH) if len(text) > PART_CHARACTERS else (0, len(data))
     if high - low < len(data):
@@ -74,8 +73,8 @@ def why(tokenizer: Tokenizer, text: str, parse_special: bool) -> None:
     limits.check_editor_text(text)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Pick a word, or a ✂ between two tokens.", width="stretch")
-        typed = controls.search_box(
-            "Any part of the text", "or type any part of the text", key="why-part", width=260, max_chars=PART_CHARACTERS
+        typed = fields.search_box(
+            "Any part of the text", WHY_PART, "or type any part of the text", width=260, max_chars=PART_CHARACTERS
         )
     with st.container():
         found = _found(text, typed) if typed else None
@@ -84,11 +83,13 @@ def why(tokenizer: Tokenizer, text: str, parse_special: bool) -> None:
             return
         stretch, question = found or (excerpt(text), None)
     explainer = session().remember("explainer", Explainer, tokenizer, stretch, parse_special)
-    asked = session().remember("question", lambda *_: [question or _first_question(explainer)], explainer, question)
+    space = workspace()
+    session().reset_for((tokenizer, stretch, parse_special, question), WHY_QUESTION)
+    asked = space[WHY_QUESTION] or question or session().remember("question", _first_question, explainer)
 
     def heard(event: components.Event) -> None:
-        asked[0] = str(event.get("send"))
+        space[WHY_QUESTION] = str(event.get("send"))
 
-    components.show(picker(explainer, asked[0]), "why-picker", heard)
-    if reason := _answer(explainer, asked[0]):
+    components.show(picker(explainer, asked), "why-picker", heard)
+    if reason := _answer(explainer, asked):
         components.show(reason_card(tokenizer, reason), "why-answer", reveal=True)

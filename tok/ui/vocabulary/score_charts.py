@@ -19,9 +19,10 @@ from tok.render.vocabulary.medians import by_length, by_script
 from tok.render.vocabulary.scripts import scripts_in_order, share_by_script
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.state.session import lasting, session, workspace
-from tok.ui.vocabulary.selected_tokens import Picked, selected_tokens
-from tok.ui.widgets import components, controls, messages
+from tok.ui.state import choices
+from tok.ui.state.session import session, workspace
+from tok.ui.vocabulary.selected_tokens import RANGE, Picked, selected_tokens
+from tok.ui.widgets import components, controls, fields, messages, texts
 
 _MOST_MARKED = 2000
 _MIDDLE = "with whiskers that span the middle half."
@@ -30,24 +31,34 @@ _FLAT = "Ranks and priorities are flat, since each is used once."
 
 
 class View(NamedTuple):
+    title: str
     sentence: str
     draw: Callable[..., Chart]
     has_percentiles: bool = False
     """True if `draw` takes `by_percentile`."""
 
 
-_HISTOGRAM, _SHARE = "Score histogram", "Share by script"
+_HISTOGRAM, _SHARE = "histogram", "shares"
 SCORE_CHARTS = {
-    _HISTOGRAM: View("A bar is the share of tokens with that score.", histogram),
-    "Cumulative curve": View("The share of tokens whose score is at or below each value.", cumulative),
-    "Score against rank": View("Each token's score, with the first or likeliest on the left.", against_rank, True),
-    "Score by token length": View(f"The median token of each length, {_MIDDLE}", by_length, True),
-    "Score by script": View(f"The median token of each script, {_MIDDLE}", by_script, True),
-    "When each script comes in": View(
-        "A strip is one vocabulary, with its first or likeliest tokens on the left.", scripts_in_order
+    _HISTOGRAM: View("Score histogram", "A bar is the share of tokens with that score.", histogram),
+    "cumulative": View("Cumulative curve", "The share of tokens whose score is at or below each value.", cumulative),
+    "rank": View(
+        "Score against rank", "Each token's score, with the first or likeliest on the left.", against_rank, True
     ),
-    _SHARE: View("What each vocabulary is spent on. A token counts under its first letter's script.", share_by_script),
+    "length": View("Score by token length", f"The median token of each length, {_MIDDLE}", by_length, True),
+    "script": View("Score by script", f"The median token of each script, {_MIDDLE}", by_script, True),
+    "arrivals": View(
+        "When each script comes in",
+        "A strip is one vocabulary, with its first or likeliest tokens on the left.",
+        scripts_in_order,
+    ),
+    _SHARE: View(
+        "Share by script",
+        "What each vocabulary is spent on. A token counts under its first letter's script.",
+        share_by_script,
+    ),
 }
+"""By their names in a link."""
 
 
 def _sentence(name: str, tokenizers: Sequence[Tokenizer]) -> str:
@@ -61,7 +72,7 @@ def _sentence(name: str, tokenizers: Sequence[Tokenizer]) -> str:
 
 def _own_text(chart: Chart, tokenizers: Sequence[Tokenizer]) -> Chart:
     """The box for the text of the Tokenize page. The result is the chart with that text's tokens marked."""
-    components.editor(workspace().text, "marked-editor", "Text to mark")
+    texts.editor(workspace().text, "marked", "Text to mark")
     text, ids = workspace().text.text, {}
     if len(text) > _MOST_MARKED:
         st.caption(f"The first {_MOST_MARKED:,} characters are marked.")
@@ -84,10 +95,12 @@ def _chart(name: str, tokenizers: Sequence[Tokenizer]) -> None:
         picture, options = st.container(key="score-chart"), {}
         if view.has_percentiles:  # Different kinds of score can share only that axis.
             is_mixed = len(by_measure(tokenizers)) > 1
-            options["by_percentile"] = st.toggle("By percentile", is_mixed, key=f"by-percentile-{is_mixed}")
+            session().reset_for(is_mixed, choices.BY_PERCENTILE)
+            options["by_percentile"] = fields.toggle("By percentile", choices.BY_PERCENTILE, is_mixed)
         chart = session().remember("chart", lambda *_: view.draw(tokenizers, **options), name, options, *tokenizers)
-        picked = session().remember("picked", Picked, chart)
-        if name == _HISTOGRAM and st.toggle("Mark my text on it", **lasting("mark-text")):
+        session().reset_for((name, options, list(tokenizers)), *RANGE)
+        picked = Picked(chart, workspace())
+        if name == _HISTOGRAM and fields.toggle("Mark my text on it", choices.MARK_TEXT):
             chart = _own_text(chart, tokenizers)
     is_plain = picked.selection == Selection()
     with picture:
@@ -109,12 +122,13 @@ def comparison() -> None:
     if not (has_scores := len(unscored) < len(tokenizers)):
         controls.offer("None of these has scores to chart. A Unigram or BPE tokenizer has.", "demo-unigram")
     for tokenizer in unscored if has_scores else ():
-        messages.caption(f"{title(tokenizer.name)} has no scores, so it appears only in “{_SHARE}”.")
+        messages.caption(
+            f"{title(tokenizer.name)} has no scores, so it appears only in “{SCORE_CHARTS[_SHARE].title}”."
+        )
     left, right = st.columns([1, 3], gap="xsmall", vertical_alignment="center")
-    names = list(SCORE_CHARTS) if has_scores else [_SHARE]
-    name = left.selectbox(
-        "Chart", names, label_visibility="collapsed", **lasting("score-view" if has_scores else "script-view")
-    )
+    titles = {name: view.title for name, view in SCORE_CHARTS.items() if has_scores or name == _SHARE}
+    with left:
+        name = fields.select("Chart", choices.CHART, titles, label_visibility="collapsed")
     right.text(_sentence(name, tokenizers))
     _chart(name, tokenizers)
     with st.expander("What the scores mean"):

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -17,8 +18,20 @@ from tok.render.vocabulary.chart import Chart
 from tok.render.vocabulary.drags import described, dragged, in_order, with_ends
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.state.session import bound, session, set_widget, widget_value
-from tok.ui.widgets import components, controls, messages
+from tok.ui.state import choices
+from tok.ui.state.session import bound, session
+from tok.ui.state.workspace import Workspace
+from tok.ui.widgets import components, controls, fields, messages
+
+RANGE: tuple[choices.Choice[Any], ...] = (
+    choices.RANGE_PANEL,
+    choices.RANGE_FROM,
+    choices.RANGE_TO,
+    choices.RANGE_SCRIPTS,
+    choices.RANGE_EXCLUDES_TO,
+    choices.RANGE_LISTED,
+)
+"""All that is chosen on one chart."""
 
 
 @dataclass
@@ -26,25 +39,38 @@ class Picked:
     """What the visitor has selected on one chart."""
 
     chart: Chart
-    panel: int = 0
-    selection: Selection = field(default_factory=Selection)
-    listed: int | None = None
-    """The place of the tokenizer whose tokens they chose to see."""
+    space: Workspace
+
+    @property
+    def panel(self) -> int:
+        return min(max(self.space[choices.RANGE_PANEL], 1), len(self.chart.panels)) - 1
+
+    @property
+    def selection(self) -> Selection:
+        space = self.space
+        scripts = tuple(name for name in dict.fromkeys(space[choices.RANGE_SCRIPTS]) if name in self.chart.groups)
+        return Selection(space[choices.RANGE_FROM], space[choices.RANGE_TO], scripts, space[choices.RANGE_EXCLUDES_TO])
+
+    def select(self, panel: int, selection: Selection) -> None:
+        space = self.space
+        space[choices.RANGE_PANEL], space[choices.RANGE_SCRIPTS] = panel + 1, list(selection.scripts)
+        space[choices.RANGE_FROM], space[choices.RANGE_TO] = selection.low, selection.high
+        space[choices.RANGE_EXCLUDES_TO] = selection.excludes_high
 
     def take_drag(self, event: components.Event) -> None:
         match event:
             case {"panel": int(panel), "x": [x0, x1], "y": [y0, y1]} if panel in range(len(self.chart.panels)):
                 if all(isinstance(edge, int | float) and math.isfinite(edge) for edge in (x0, x1, y0, y1)):
-                    self.panel, self.selection = panel, dragged(self.chart.panels[panel], (x0, x1), (y0, y1))
+                    self.select(panel, dragged(self.chart.panels[panel], (x0, x1), (y0, y1)))
 
-    def take_ends(self) -> None:
-        self.selection = with_ends(self.selection, widget_value("range-from"), widget_value("range-to"))
+    def take_low(self, low: float | None) -> None:
+        self.select(self.panel, with_ends(self.selection, low, self.selection.high))
 
-    def take_scripts(self, scripts: list[str]) -> None:
-        self.selection = replace(self.selection, scripts=tuple(name for name in scripts if name in self.chart.groups))
+    def take_high(self, high: float | None) -> None:
+        self.select(self.panel, with_ends(self.selection, self.selection.low, high))
 
     def clear(self, panel: int) -> None:
-        self.panel, self.selection = panel, Selection()
+        self.select(panel, Selection())
 
 
 def _range_boxes(picked: Picked) -> None:
@@ -57,22 +83,14 @@ def _range_boxes(picked: Picked) -> None:
                 range(len(chart.panels)),
                 format_func=[each.name for each in chart.panels].__getitem__,
                 label_visibility="collapsed",
-                **bound("range-panel", picked.panel, picked.clear),
+                **bound("range-panel", picked.panel, picked.clear, [each.name for each in chart.panels]),
             )
         if chart.groups:
-            st.multiselect(
-                "Scripts",
-                list(chart.groups),
-                placeholder="Any script",
-                wrap=True,
-                label_visibility="collapsed",
-                **bound("range-scripts", list(selection.scripts), picked.take_scripts),
-            )
+            options = {"placeholder": "Any script", "wrap": True, "label_visibility": "collapsed"}
+            fields.several("Scripts", choices.RANGE_SCRIPTS, chart.groups, **options)
+    ends = ("From", selection.low, picked.take_low), ("To", selection.high, picked.take_high)
     with st.container(horizontal=True, vertical_alignment="center"):
-        for name, end in (("From", selection.low), ("To", selection.high)) if panel.column else ():
-            # A box is written to only when its value is outdated, since that erases what is being typed into it.
-            if widget_value(key := f"range-{name.lower()}") != end:
-                set_widget(key, None if end is None else float(end))
+        for name, end, take in ends if panel.column else ():
             st.number_input(
                 f"{name} {panel.unit}",
                 value=None,
@@ -81,11 +99,10 @@ def _range_boxes(picked: Picked) -> None:
                 placeholder=name,
                 label_visibility="collapsed",
                 width=118,
-                key=key,
-                on_change=picked.take_ends,
+                **bound(f"range-{name.lower()}", end, take, panel.is_whole),
             )
         if selection != Selection():
-            st.button("Clear", on_click=picked.clear, args=(picked.panel,), type="tertiary")
+            controls.button("Clear", partial(picked.clear, picked.panel), "range-clear", type="tertiary")
 
 
 def _token_list(picked: Picked, tokenizers: Sequence[Tokenizer]) -> None:
@@ -99,16 +116,19 @@ def _token_list(picked: Picked, tokenizers: Sequence[Tokenizer]) -> None:
         selection,
     )
     place = next((n for n, rows in found.items() if len(rows)), panel.members[0])
-    if picked.listed is not None and picked.listed in found:
-        place = picked.listed
+    place = next((n for n in found if tokenizers[n].name == picked.space[choices.RANGE_LISTED]), place)
     names = {n: f"{title(tokenizers[n].name)}: {count(len(rows), 'token')}" for n, rows in found.items()}
+
+    def list_of(chosen: int) -> None:
+        picked.space[choices.RANGE_LISTED] = tokenizers[chosen].name
+
     if len(found) > 1:
         st.radio(
             "List the tokens of",
             list(found),
             format_func=lambda n: messages.literal(names[n]),
             label_visibility="collapsed",
-            **bound("range-listed", place, partial(setattr, picked, "listed")),
+            **bound("range-listed", place, list_of, names),
         )
     else:
         st.text(names[place])
@@ -117,7 +137,7 @@ def _token_list(picked: Picked, tokenizers: Sequence[Tokenizer]) -> None:
         return
     table = st.container()
     with st.container(horizontal=True):
-        window = controls.pager(len(rows), "range-page", "token", size=6, of=(tokenizer.name, panel, selection))
+        window = fields.pager(len(rows), choices.RANGE_PAGE, "token", size=6, of=(tokenizer.name, panel, selection))
         name = file_name(tokenizer, "tokens")
         controls.exports(name, "range", partial(entries_csv, rows), partial(entries_json, rows))
     with table:

@@ -2,18 +2,26 @@
 
 import streamlit as st
 
+from tok.core.errors import TokError
 from tok.sources.remote.downloads import is_allowed
 from tok.sources.runtimes import named_class
 from tok.sources.titles import FAMOUS, title
 from tok.tokenizer import Tokenizer
 from tok.ui.state import library
 from tok.ui.state.recipe import Recipe
-from tok.ui.state.session import session, workspace
-from tok.ui.widgets import messages
-from tok.ui.widgets.opening import hub_name, open_recipe
+from tok.ui.state.session import PAGE, reported, session, workspace
+from tok.ui.widgets import controls
+from tok.ui.widgets.opening import hub_name
 
 # The model that each built-in config was made for.
 _USUAL_MODELS = {"xlmr-language-tags": FAMOUS["XLM-R"], "speecht5-nepali": "hf:microsoft/speecht5_tts"}
+
+
+def _has_model(name: str) -> bool:
+    try:
+        return session().tokenizer(name).has_model
+    except TokError:  # It says why when it is chosen.
+        return False
 
 
 def _models(config: Tokenizer) -> list[str]:
@@ -24,31 +32,30 @@ def _models(config: Tokenizer) -> list[str]:
         if named_class(session().tokenizer(built_in).origin.parts) == named_class(config.origin.parts)
         and is_allowed(model)
     ]
-    own, listed = (
-        [name for name in names if session().tokenizer(name).has_model]
-        for names in (reversed(workspace().opened), library.listed_names())
-    )
+    own, listed = (filter(_has_model, names) for names in (reversed(workspace().opened), library.listed_names()))
     return list(dict.fromkeys([*usual, *own, *library.offered().values(), *listed]))
 
 
-def attach_model(config: Tokenizer, key: str, subject: str = "This config") -> None:
+def attach_model(config: Tokenizer, key: str, subject: str = "This config", place: str = PAGE) -> None:
     """The two together take the config's place, wherever it was chosen. `subject` is Markdown that names it."""
-    space = workspace()
+    space, menu = workspace(), f"model-{config.name}-{key}"
+
+    def attach() -> None:
+        if not (choice := reported(menu)):
+            raise TokError("No model file is chosen. Pick one from the list.")
+        model = choice if choice in space.names() else hub_name(choice)
+        name, layers = f"{model},{config.name}", (space.recipe(model), space.recipe(config.name))
+        recipe = Recipe(name, layers=() if library.is_public(name) else layers)
+        session().ask_to_open(recipe, replacing=config.name, place=place)
+
     with st.container(border=True, horizontal=True, vertical_alignment="bottom", key=f"attach-{key}"):
-        choice = st.selectbox(
+        st.selectbox(
             f"{subject} has no model file. Attach one:",
             _models(config),
             format_func=title,
             accept_new_options=True,
-            key=f"model-{key}-{config.name}",
+            key=menu,
             help="Pick one, or type a Hub name. To use your own file, upload it first.",
             width=420,
         )
-        pressed = st.button("Attach", type="primary", key=f"attach-{key}-button")
-    if pressed and not choice:
-        messages.error("No model file is chosen. Pick one from the list.")
-    elif pressed:
-        model = choice if choice in space.names() else hub_name(choice)
-        name, layers = f"{model},{config.name}", (space.recipe(model), space.recipe(config.name))
-        recipe = Recipe(name, layers=() if library.is_public(name) else layers)
-        open_recipe(st.container(), recipe, replacing=config.name)
+        controls.button("Attach", attach, f"attach-{key}-to-{config.name}", place=place, type="primary")

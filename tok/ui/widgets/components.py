@@ -1,19 +1,19 @@
 """The bridge to the JavaScript in `assets/web/`. HTML reaches it only from `tok.render`, which escapes it."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from tok.core import limits
-from tok.core.assets import app_folder, web_files
-from tok.core.errors import TokError
+from tok.core.assets import web_files
 from tok.render.common.markup import Html
+from tok.ui.state.choices import Choice
 from tok.ui.state.draft import Draft
 from tok.ui.state.live import LiveView
-from tok.ui.state.session import session, widget_value
+from tok.ui.state.session import PAGE, Session, reported, session
 
 Event = dict[str, Any]
 
@@ -46,6 +46,12 @@ COMPONENTS = {
     "tree": Component("tree/tree.html", (_LIVE, _STEPPER, "tree/tree.js"), ("tree/tree.css",)),
     "scene": Component("scene/scene.html", (_KEYS, _LIVE, _STEPPER, "scene/scene.js"), ("scene/scene.css",)),
     "growth": Component("growth/growth.html", (_STEPPER, "growth/growth.js"), ("growth/growth.css",)),
+    "keeper": Component(
+        "keeper/keeper.html",
+        ("keeper/store.js", "keeper/address.js", "keeper/clicks.js", "keeper/keeper.js"),
+        ("keeper/keeper.css",),
+    ),
+    "kept_work": Component("kept-work/kept-work.html", ("kept-work/kept-work.js",), ("kept-work/kept-work.css",)),
     "chart_drags": Component(
         "chart-drags/chart-drags.html", ("chart-drags/chart-drags.js",), ("chart-drags/chart-drags.css",)
     ),
@@ -66,16 +72,20 @@ def _component(name: str) -> Any:
 
 
 def mount(name: str, key: str, data: dict[str, Any], on_event: Callable[[Event], None] | None = None) -> None:
-    """Draw a component. `on_event` hears what its script sends, before the next run."""
+    """Draw a component. `on_event` hears what its script sends, at the start of the next run."""
 
     def changed() -> None:
-        event = widget_value(key).get("event")
+        event = reported(key).get("event")
         if on_event and isinstance(event, dict):
-            with suppress(TokError):  # The run that follows meets it too, and shows it.
-                on_event(event)
+            session().actions.append((partial(on_event, event), PAGE))
 
     _component(name)(key=key, data=data, on_event_change=changed)
-    follow_through()
+
+
+def step_of(visitor: Session, choice: Choice[int | None], subject: object) -> dict[str, Any]:
+    """The data by which a player starts at the chosen step of `subject`, and reports its own steps."""
+    visitor.reset_for(subject, choice)
+    return {"linked": {"name": choice.key, "step": visitor.workspace[choice], "epoch": visitor.epoch}}
 
 
 def mount_live(
@@ -109,15 +119,6 @@ def mount_live(
     mount(name, key, drawn.data | {"channel": channel.address if is_alone else None}, on_event)
 
 
-def follow_through() -> None:
-    """Go to the page that a click has asked for."""
-    visitor = session()
-    page, visitor.going_to = visitor.going_to, None
-    if page:
-        visitor.workspace.activate(visitor.workspace.active)  # What was clicked belongs to this tokenizer.
-        st.switch_page(app_folder() / "pages" / f"{page}.py")
-
-
 def show(
     html: Html, key: str, on_event: Callable[[Event], None] | None = None, *, reveal: bool | str | None = None
 ) -> None:
@@ -140,7 +141,7 @@ def editor(
     """A text box that reports every keystroke. Streamlit's own stays silent until it loses the focus."""
 
     def typed() -> None:
-        draft.just_typed = draft.take(widget_value(key).get("draft"))
+        draft.just_typed = draft.take(reported(key).get("draft"))
         if draft.just_typed and on_typed:
             on_typed()
 
@@ -150,6 +151,7 @@ def editor(
         "placeholder": placeholder,
         "limit": limits.EDITOR_CHARACTERS,
         "revision": draft.revision,
+        "stamp": draft.stamp,
         # The browser needs the text only when it draws the box afresh.
         "text": None if draft.just_typed else draft.text,
     }

@@ -3,55 +3,54 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any, TypeVarTuple
 
 import streamlit as st
 
-from tok.core.errors import TokError
-from tok.core.text.wording import count
 from tok.formats.input.file import File
 from tok.render.common.markup import tag
 from tok.render.common.names import MODE_NAMES
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
+from tok.ui.state import choices
 from tok.ui.state.recipe import Recipe
-from tok.ui.state.session import bound, pop_widget, session, set_widget, widget_value, workspace
+from tok.ui.state.session import PAGE, bound, reported, session, workspace
 from tok.ui.state.workspace import MOST_COMPARED
 from tok.ui.widgets import messages
+from tok.ui.widgets.share import share
 
-Item = TypeVar("Item")
 Arguments = TypeVarTuple("Arguments")
 
 
 def heading(name: str, sentence: str, *, names_tokenizer: bool = True) -> None:
     """The tokenizer is named here too, since a phone hides the sidebar."""
     using = tag("span", tag("span", "Tokenizer: "), title(workspace().active), class_="tok-using")
-    st.html(tag("div", tag("h1", name), using if names_tokenizer else "", tag("p", sentence), class_="tok-heading"))
+    with st.container(key="heading"):
+        st.html(tag("div", tag("h1", name), using if names_tokenizer else "", tag("p", sentence), class_="tok-heading"))
+        share()
 
 
-def tabs(key: str, contents: Mapping[str, Callable[[*Arguments], None]], *arguments: *Arguments) -> None:
-    """Only the open tab is drawn. Which one that is lasts across a page switch."""
-    kept = workspace().tabs
-    shown = bound(key, kept.get(key, next(iter(contents))), partial(kept.__setitem__, key))
-    for tab, draw in zip(st.tabs(list(contents), **shown), contents.values(), strict=True):
-        if tab.open:
-            with tab, messages.shown_errors():
-                draw(*arguments)
+def tabs(page: str, contents: Mapping[str, tuple[str, Callable[[*Arguments], None]]], *arguments: *Arguments) -> None:
+    """Each tab's title and content, by its name in a link. Only the open one is drawn."""
+    space, choice = workspace(), choices.TABS[page]
+    names = {shown: name for name, (shown, _) in contents.items()}
+    open_tab, draw = contents[space[choice]]
+    drawn = st.tabs(list(names), **bound(choice.key, open_tab, lambda shown: space.__setitem__(choice, names[shown])))
+    with drawn[list(names).index(open_tab)], messages.shown_errors():
+        draw(*arguments)
 
 
-def choice(label: str, titles: Mapping[Item, str], key: str | None = None, **options: Any) -> Item:
-    """A row of buttons, of which one is always chosen: at first, the first."""
-    usual: dict[str, Any] = {"default": next(iter(titles)), "label_visibility": "collapsed"}
-    chosen: Item = st.segmented_control(
-        label, list(titles), format_func=titles.__getitem__, required=True, key=key, **usual | options
-    )
-    return chosen
+def later(action: Callable[[], object], place: str = PAGE) -> Callable[[], None]:
+    """A callback that has `action` done at the start of the run. Any error shows in the notices of `place`.
+
+    `if st.button(...)` would lose a click whenever the next one cuts the run short.
+    """
+    return lambda: session().actions.append((action, place))
 
 
-def search_box(label: str, placeholder: str, **options: Any) -> str:
-    """A text box that reports as one types."""
-    options.setdefault("label_visibility", "collapsed")
-    return str(st.text_input(label, placeholder=placeholder, live=True, **options))
+def button(label: str, action: Callable[[], object], key: str, *, place: str = PAGE, **options: Any) -> None:
+    """`key` names what it acts on, so that a late click never reaches the button that has taken its place."""
+    st.button(label, key=key, on_click=later(action, place), **options)
 
 
 def chosen_tokenizers(names: list[str]) -> list[Tokenizer]:
@@ -62,7 +61,7 @@ def chosen_tokenizers(names: list[str]) -> list[Tokenizer]:
         max_selections=MOST_COMPARED,
         label_visibility="collapsed",
         placeholder="Pick the tokenizers to compare",
-        **bound("compared", list(names), workspace().compare),
+        **bound("compared", list(names), workspace().compare, workspace().names()),
     )
     tokenizers = list(map(session().current, names))
     messages.guesses(*tokenizers)
@@ -72,9 +71,7 @@ def chosen_tokenizers(names: list[str]) -> list[Tokenizer]:
 def offer(reason: str, name: str) -> None:
     """Say why a page does not apply, and offer the built-in `name`, which suits it."""
     messages.info(reason)
-    if st.button(f"Switch to {name}", type="primary", key=f"offer-{name}"):
-        workspace().activate(name)
-        st.rerun()
+    button(f"Switch to {name}", partial(workspace().activate, name), f"offer-{name}", type="primary")
 
 
 def can_encode(tokenizer: Tokenizer) -> bool:
@@ -85,79 +82,60 @@ def can_encode(tokenizer: Tokenizer) -> bool:
     return tokenizer.load_error is None
 
 
-def open_in_tokenize(tokenizer: Tokenizer, text: str, *, add_special: bool = False) -> None:
+def open_in_tokenize(text: str, *, add_special: bool = False) -> None:
     """For a callback. Special tokens in the text are matched."""
-    workspace().text.swap_in(text)
-    workspace().tabs["tokenize-tab"], session().going_to = "Tokens", "tokenizing"
-    set_widget("add-special", add_special)
-    set_widget(f"parse-special-{tokenizer.matches_special}", True)
-
-
-def mode_switch(tokenizer: Tokenizer, key: str, on_chosen: Callable[[str], None] | None = None) -> str | None:
-    """For a tokenizer that can be run in two ways. In a form, which allows no callback, the result gives the choice."""
-    if not tokenizer.modes:
-        return None
-    shown = (
-        bound(key, tokenizer.algorithm, on_chosen) | {"default": None}
-        if on_chosen
-        else {"key": key, "default": tokenizer.algorithm}
+    space = workspace()
+    space.text.swap_in(text)
+    space[choices.TABS["tokenize"]], space[choices.ADD_SPECIAL], space[choices.PARSE_SPECIAL] = (
+        "tokens",
+        add_special,
+        True,
     )
-    return choice("Mode", MODE_NAMES, **shown)
+    session().going_to = "tokenizing"
 
 
-def use_everywhere(recipe: Recipe, news: str, then: Callable[[], object] = lambda: None, **options: Any) -> None:
-    """The button that puts a tokenizer that was made here into the sidebar's list, and opens it."""
-    if st.button("Use it on every page", **options):
-        with messages.shown_errors():
-            session().open(replace(recipe, name=workspace().free_name(recipe.name)))
-            then()
-            st.toast(news)
-            st.rerun()
+def mode_switch(tokenizer: Tokenizer, key: str, on_chosen: Callable[[str], None], **options: Any) -> None:
+    """For a tokenizer that can be run in two ways."""
+    if tokenizer.modes:
+        options = {"label_visibility": "collapsed", **bound(key, tokenizer.algorithm, on_chosen), **options}
+        st.segmented_control("Mode", list(MODE_NAMES), format_func=MODE_NAMES.__getitem__, required=True, **options)
 
 
-def download(label: str, write: Callable[[], bytes | str], name: str, **options: Any) -> None:
-    """The file is made only when it is asked for."""
-    st.download_button(label, write, name, icon=":material/download:", on_click="ignore", **options)
+def use_everywhere(made: Callable[[], Recipe], news: str, key: str, **options: Any) -> None:
+    """The button that puts a tokenizer that was made here into the sidebar's list, once, and opens it."""
+
+    def use() -> None:
+        space, recipe = workspace(), made()
+        name = space.name_of(recipe.fingerprint) or space.free_name(recipe.name)
+        session().ask_to_open(replace(recipe, name=name), place=PAGE, news=news)
+
+    button("Use it on every page", use, key, **options)
 
 
-def uploader(label: str, key: str, take: Callable[[list[File]], None], **options: Any) -> str | None:
-    """`take` gets the files before the next run, and the box is emptied. The result is any error that it raised."""
-    turn = widget_value(f"{key}-turn", 0)
+def download(label: str, write: Callable[[], bytes | str], name: str, key: str, **options: Any) -> None:
+    """The file is made only when it is asked for. The keeper first has the page drawn again, and finds it by `key`."""
+    st.download_button(
+        label, write, name, key=f"download-{key}", icon=":material/download:", on_click="ignore", **options
+    )
+
+
+def uploader(label: str, key: str, take: Callable[[list[File]], None], *, place: str, **options: Any) -> None:
+    """`take` gets the files at the start of the next run, and the box is emptied."""
+    marks = session().marks
+    turn = marks.get(f"{key}-turn", 0)
 
     def dropped() -> None:
-        files = widget_value(f"{key}-{turn}")
-        set_widget(f"{key}-turn", turn + 1)
-        try:
-            take([File(file.name, file.getvalue()) for file in (files if isinstance(files, list) else [files])])
-        except TokError as failure:
-            set_widget(f"{key}-error", str(failure))
+        given = reported(f"{key}-{turn}")
+        files = [File(file.name, file.getvalue()) for file in (given if isinstance(given, list) else [given]) if file]
+        if files:
+            marks[f"{key}-turn"] = turn + 1
+            later(partial(take, files), place)()
 
     st.file_uploader(label, key=f"{key}-{turn}", on_change=dropped, **options)
-    error: str | None = pop_widget(f"{key}-error")
-    return error
 
 
 def exports(
     name: str, key: str, as_csv: Callable[[], bytes], as_json: Callable[[], bytes], *, disabled: bool = False
 ) -> None:
     for ending, write in (("csv", as_csv), ("json", as_json)):
-        download(ending.upper(), write, f"{name}.{ending}", key=f"{key}-{ending}", disabled=disabled)
-
-
-def pager(total: int, key: str, noun: str, *, size: int = 25, of: object = None) -> slice:
-    """Which rows to draw. With a `size` of 1, `noun` starts the caption.
-
-    It goes back to the first page when `of`, the thing being paged, changes.
-    """
-    pages = max(1, -(-total // size))
-    if widget_value(f"{key}-of") != (of, total):
-        set_widget(f"{key}-of", (of, total))
-        set_widget(key, 1)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        page = 1
-        if pages > 1:
-            page = st.number_input("Page", 1, pages, key=key, width=150, label_visibility="collapsed")
-        first = (page - 1) * size
-        shown = f"Page {page:,} of {pages:,}: {first + 1:,} to {min(total, first + size):,} of " if pages > 1 else ""
-        st.caption(f"{noun} {page:,} of {pages:,}" if size == 1 else shown + count(total, noun), width="content")
-    return slice(first, first + size)
+        download(ending.upper(), write, f"{name}.{ending}", f"{key}-{ending}", disabled=disabled)

@@ -1,13 +1,11 @@
 """Findings on any page: as badges beside tokens, and as cards."""
 
-import streamlit as st
-
 from tok.checks.report import Finding
 from tok.checks.run import CHECKS, run_checks
 from tok.core.settings import RUNTIMES, Settings
 from tok.render.common.findings import cards
 from tok.tokenizer import Tokenizer
-from tok.ui.state.session import pop_widget, session, set_widget, workspace
+from tok.ui.state.session import session, workspace
 from tok.ui.widgets import components, controls, messages
 
 _SLOW = ("unreachable-token", "partial-character")
@@ -34,7 +32,7 @@ def token_findings(tokenizer: Tokenizer, *, added_only: bool = False) -> list[Fi
 
 def badge_clicked(tokenizer: Tokenizer, event: components.Event) -> None:
     if event.get("send") in CHECKS:
-        set_widget("wanted-finding", event["send"])
+        session().marks["wanted finding"] = event["send"]
         workspace().activate(tokenizer.name)
         session().going_to = "check"
 
@@ -45,7 +43,6 @@ def show_cards(tokenizer: Tokenizer, found: list[Finding], key: str) -> None:
     def opened(event: components.Event) -> None:
         if event.get("send") in RUNTIMES:
             session().change_settings(tokenizer.name, Settings(runtime=event["send"]))
-            set_widget("rerun-page", True)
         finding = next((finding for finding in found if finding.code == event.get("send")), None)
         if finding is None or finding.example is None:
             return
@@ -53,9 +50,7 @@ def show_cards(tokenizer: Tokenizer, found: list[Finding], key: str) -> None:
             workspace().tree_text.swap_in(finding.example)
             session().open_tree(None)
         else:
-            controls.open_in_tokenize(tokenizer, finding.example, add_special=finding.view == "wrapped")
+            controls.open_in_tokenize(finding.example, add_special=finding.view == "wrapped")
 
-    if pop_widget("rerun-page"):  # The sidebar, outside this fragment, shows the runtime too.
-        st.rerun()
-    wanted = pop_widget("wanted-finding")
+    wanted = session().marks.pop("wanted finding", None)
     components.show(cards(tokenizer, found), key, opened, reveal=wanted and f"[data-code={wanted}]")

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial, wraps
 from typing import ParamSpec
 
 import streamlit as st
@@ -12,6 +13,7 @@ from tok.core.progress import Progress
 from tok.render.common.markdown import code_span
 from tok.render.common.markup import tag
 from tok.tokenizer import Tokenizer, guesses_of
+from tok.ui.state.session import Notice, session
 
 Arguments = ParamSpec("Arguments")
 
@@ -53,9 +55,39 @@ def shown_errors() -> Iterator[None]:
         error(str(failure))
 
 
-def fragment(draw: Callable[Arguments, None]) -> Callable[Arguments, None]:
-    """A part of a page that reruns alone. Streamlit would show any failure in it as a crash."""
-    return st.fragment(shown_errors()(draw))
+def _undo(place: str, notice: Notice) -> None:
+    if notice.undo and notice in (said := session().notices.get(place, [])):
+        said.remove(notice)
+        notice.undo()
+
+
+def notices(place: str) -> None:
+    """What the visitor has been told there."""
+    visitor = session()
+    for number, notice in enumerate(visitor.notices.get(place, [])):
+        {"error": error, "warning": warning, "info": info}[notice.kind](notice.text)
+        if notice.undo:
+            undo = partial(_undo, place, notice)
+            st.button(
+                "Bring them back", f"undo-{place}-{number}", on_click=undo, icon=":material/undo:", type="tertiary"
+            )
+
+
+def fragment(draw: Callable[Arguments, None], every: float | None = None) -> Callable[Arguments, None]:
+    """A part of a page that reruns alone, unless what was clicked in it also shows outside it."""
+
+    @wraps(draw)
+    def run(*arguments: Arguments.args, **options: Arguments.kwargs) -> None:
+        visitor = session()
+        visitor.act()
+        if (is_alone := visitor.drawn_shell is not None) and visitor.shell() != visitor.drawn_shell:
+            st.rerun()
+        with shown_errors():  # Streamlit would show any failure in it as a crash.
+            draw(*arguments, **options)
+        if is_alone:
+            visitor.written.clear()
+
+    return st.fragment(run, run_every=every)
 
 
 @contextmanager

@@ -1,19 +1,25 @@
 """Opening a tokenizer, with its progress and its errors shown in place."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from tok.core.errors import TokError
+from tok.core.progress import Progress
+from tok.core.text.wording import listed
+from tok.formats.detect import reading
+from tok.formats.input.file import File
 from tok.formats.partial_models import MissingCompanion
 from tok.sources.folders import archive
 from tok.sources.folders.listing import PART_MARK, SeveralTokenizers
+from tok.sources.load import is_companion
 from tok.sources.remote import hub
 from tok.sources.remote.openai import ENCODINGS
 from tok.ui.state.recipe import Recipe
-from tok.ui.state.session import session, workspace
+from tok.ui.state.session import SIDEBAR, Opening, session, workspace
+from tok.ui.state.stored import is_workspace_file, read_workspace_file
 from tok.ui.widgets import messages
 
 _HUB_ADDRESS = re.compile(
@@ -35,22 +41,58 @@ def hub_name(typed: str) -> str:
     return hub.PREFIX + name
 
 
-def open_recipe(status: DeltaGenerator, recipe: Recipe, *, replacing: str | None = None) -> None:
-    """Progress and errors go in `status`."""
+def take_workspace(file: File) -> None:
+    with reading(file.name):
+        session().offered.append(read_workspace_file(file.data))
+
+
+def take_files(files: list[File], place: str = SIDEBAR) -> None:
+    """Those of one tokenizer, with the file that is waiting if these complete it. Or a saved workspace."""
+    if len(files) == 1 and is_workspace_file(files[0].data):
+        take_workspace(files[0])
+        return
     space = workspace()
-    with status, messages.shown_errors():
+    waiting = [File(*file) for file in space.waiting.files] if space.waiting else []
+    with suppress(TokError):  # Opening them says why.
+        if waiting and len(files) == 1 and is_companion(waiting, files[0]):
+            earlier = (File(f"{old.name} (earlier)", old.data) if old.name == files[0].name else old for old in waiting)
+            files = [*earlier, *files]
+    session().ask_to_open(Recipe.of_files("", files), place=place)
+
+
+def _open(opening: Opening, progress: Progress) -> None:
+    visitor, space, recipe = session(), workspace(), opening.recipe
+    try:
+        visitor.open(recipe, progress, replacing=opening.replacing)
+    except MissingCompanion as missing:  # It waits, so that the other file can be uploaded or pasted next.
+        loose, kept = tuple(file for file in recipe.files if not file[1].startswith(archive.MAGIC)), ""
+        if loose:
+            dropped = [name for name, data in space.waiting.files if (name, data) not in loose] if space.waiting else []
+            instead = f" in place of {listed(dropped)}" if dropped else ""
+            space.waiting = replace(recipe, files=loose)
+            kept = f" This part is kept{instead}, so you can upload or paste the other now."
+        raise TokError(f"{missing}{kept}") from None
+    except SeveralTokenizers as several:
+        space.to_pick = recipe, several.choices
+        return
+    if space.waiting and {data for _, data in space.waiting.files} <= {data for _, data in recipe.files}:
+        space.waiting = None
+    space.to_pick = None
+    visitor.clear_notices()
+    progress(0.95, "Starting the tokenizer")
+    _ = visitor.current().load_error
+
+
+def open_asked(place: str) -> None:
+    """Open what was asked for in that place, with a bar. A run that is cut short leaves it for the next."""
+    visitor = session()
+    for opening in [each for each in visitor.opening if each.place == place]:
+        visitor.notices.pop(place, None)
         with messages.progress_bar() as progress:
             try:
-                session().open(recipe, progress, replacing=replacing)
-            except MissingCompanion as missing:  # It waits, so that the other file can be uploaded or pasted next.
-                loose = tuple(file for file in recipe.files if not file[1].startswith(archive.MAGIC))
-                space.waiting = replace(recipe, files=loose) if loose else None
-                kept = " This part is kept, so you can upload or paste the other now." if loose else ""
-                raise TokError(f"{missing}{kept}") from None
-            except SeveralTokenizers as several:
-                space.to_pick = recipe, several.choices
-                st.rerun()
-            space.waiting, space.to_pick = None if recipe.files else space.waiting, None
-            progress(0.95, "Starting the tokenizer")
-            _ = session().current().load_error
-        st.rerun()
+                _open(opening, progress)
+            except TokError as failure:
+                visitor.tell(place, "error", str(failure))
+            visitor.opening.remove(opening)
+        if opening.news and place not in visitor.notices:
+            st.toast(opening.news)

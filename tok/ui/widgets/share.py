@@ -1,42 +1,31 @@
-"""The Share button, which makes the links that `shell/links.py` follows."""
-
-from collections.abc import Mapping, Sequence
-from urllib.parse import quote, urlencode
+"""The Share button, which gives the link to what is on screen and says what that link cannot hold."""
 
 import streamlit as st
 
-from tok.tokenizer import Tokenizer
-from tok.ui.state import library
+from tok.core.text.wording import listed
+from tok.sources.titles import title
+from tok.ui.state.address import LINK_CHARACTERS, in_words
+from tok.ui.state.session import session
+from tok.ui.widgets import messages
 
-# Servers refuse a much longer address.
-LINK_CHARACTERS = 32_000
-
-
-def share(tokenizers: Sequence[Tokenizer], text: str, *, token_id: int | None = None) -> None:
-    """The link carries the mode and the settings of the first tokenizer that it can name."""
-    public = [tokenizer for tokenizer in tokenizers if library.is_public(tokenizer.name)]
-    query: dict[str, object] = {"tokenizer": [tokenizer.name for tokenizer in public]}
-    for first in public[:1]:
-        query |= {"mode": first.algorithm} if first.modes else {}
-        chosen = first.origin.chosen.given()
-        query |= {name: value if isinstance(value, str) else str(value).lower() for name, value in chosen.items()}
-    remark = "A link cannot carry a tokenizer that you uploaded or made here. Send its files along with it."
-    query |= {} if token_id is None else {"token": token_id}
-    share_link(query, text, remark if len(public) < len(tokenizers) else "")
+_BY_FILE = "Send your work as a file too: “Your work” in the sidebar saves one."
 
 
-def share_link(query: Mapping[str, object], text: str | None, remark: str = "") -> None:
+def share() -> None:
     """The link is made when it is opened, since a keystroke need not rerun the page."""
-    popover = st.popover("Share", icon=":material/link:", key="share", on_change="rerun")
+    popover = st.popover("Share", icon=":material/link:", key="share", on_change="rerun", type="tertiary")
     if not popover.open:
         return
+    address = session().address()
     with popover:
-        if remark:
-            st.caption(remark)
-        address = f"{st.context.url or ''}?"
-        with_text = query if text is None else {**query, "text": text[:LINK_CHARACTERS]}
-        link = address + urlencode(with_text, doseq=True, quote_via=quote, safe=":/,")
-        if len(link) > LINK_CHARACTERS:
-            st.caption(f"This text would make a link of over {LINK_CHARACTERS:,} characters, so it is left out.")
-            link = address + urlencode(query, doseq=True, quote_via=quote, safe=":/,")
+        if address.uploads:
+            messages.warning(
+                f"A link holds no files, so it will ask for those of {listed(map(title, address.uploads))}. {_BY_FILE}"
+            )
+        if address.omitted:
+            messages.warning(
+                f"The link leaves out {listed(in_words(address.omitted))}, and says so to whoever opens it. It holds "
+                f"no files, and at most {LINK_CHARACTERS:,} characters. {_BY_FILE}"
+            )
+        link = f"{st.context.url or ''}?{address.query}".removesuffix("?")
         st.code(link, language=None, wrap_lines=True, height=160 if len(link) > 600 else "content")

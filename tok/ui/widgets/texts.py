@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Literal
 
 import streamlit as st
@@ -11,11 +12,11 @@ from tok.core import limits
 from tok.formats.detect import reading
 from tok.formats.input.file import File
 from tok.formats.input.text import read_plain_text
-from tok.render.common.highlight import Position
 from tok.sources.samples import samples
 from tok.tokenizer import Tokenizer
-from tok.ui.state.draft import Draft
-from tok.ui.state.session import widget_value, workspace
+from tok.ui.state.choices import PICKED_TOKEN, TOKEN_PAGE
+from tok.ui.state.draft import Draft, Rows
+from tok.ui.state.session import reported, workspace
 from tok.ui.widgets import components, controls, messages
 
 
@@ -28,13 +29,13 @@ def sample_picker(width: int = 210) -> None:
     widget of its own, and a choice counts only if it is news to that widget."""
     space = workspace()
     current, revision = sample_name(space.text.text), space.text.revision
-    key = f"sample-{revision}-{current}"
+    key = f"sample-{current}-{revision}"
 
     def chosen() -> None:
-        name = widget_value(key)
+        name = reported(key)
         if name not in (None, current) and revision == space.text.revision:
             space.text.swap_in(samples()[str(name)])
-            space.position = Position()
+            space[TOKEN_PAGE], space[PICKED_TOKEN] = 1, None
 
     st.selectbox(
         "Sample text",
@@ -53,20 +54,31 @@ def offer_best_sample(tokenizer: Tokenizer) -> None:
     draft = workspace().text
     name, text = min(samples().items(), key=lambda item: lost_share(tokenizer, item[1], tokenizer.encode(item[1])))
     if text != draft.text:
-        st.button(f"Try the sample “{name}”", on_click=draft.swap_in, args=(text,))
+        controls.button(f"Try the sample “{name}”", partial(draft.swap_in, text), "best-sample")
 
 
-def offer_typed(draft: Draft, key: str, on_typed: Callable[[], None] | None = None) -> None:
-    """While an editor shows an example or a file in place of what was typed, offer that back."""
+def offer_typed(
+    held: Draft | Rows[Any], key: str, on_typed: Callable[[], None] | None = None, what: str = "what I typed"
+) -> None:
+    """While something else is shown in place of what was typed, offer that back."""
 
     def restore() -> None:
-        draft.restore_typed()
+        held.bring_back()
         if on_typed:
             on_typed()
 
     with st.container(key=f"{key}-back-remark"):
-        if draft.kept is not None:
-            st.button("Bring back what I typed", icon=":material/undo:", type="tertiary", on_click=restore)
+        if held.kept:
+            hint = f"{len(held.kept)} are kept. Each click brings back the next." if held.kept[1:] else None
+            controls.button(
+                f"Bring back {what}", restore, f"{key}-back", icon=":material/undo:", type="tertiary", help=hint
+            )
+
+
+def editor(draft: Draft, key: str, label: str, **options: Any) -> None:
+    """An editor with nothing beside it."""
+    components.editor(draft, f"{key}-editor", label, **options)
+    offer_typed(draft, key)
 
 
 @contextmanager
@@ -90,13 +102,12 @@ def editor_with_others(
         with reading(files[0].name):
             text = read_plain_text(files[0].data)
             limits.check_editor_text(text, command)
-        draft.swap_in(text)
+        draft.swap_in(text, is_typed=True)
 
     with editor_row(draft, key, label, "top", **options), st.popover("Other text", icon=":material/upload_file:"):
         with st.container(horizontal=True):
             for name, text in others.items():
-                st.button(name, key=f"{key}-{name}", on_click=draft.swap_in, args=(text,))
-        error = controls.uploader("A text file", f"{key}-file", take, max_upload_size=5)
+                controls.button(name, partial(draft.swap_in, text), f"{key}-{name}")
+        controls.uploader("A text file", f"{key}-file", take, place=key, max_upload_size=5)
     with st.container(key=f"{key}-file-remark"):
-        if error:
-            messages.error(error)
+        messages.notices(key)

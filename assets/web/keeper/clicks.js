@@ -1,0 +1,85 @@
+// What holds for every control: a double click is one click, no click is dropped, and a download is up to date.
+
+const CONTROLS = `button, a, label, summary, input[type=checkbox], input[type=radio], [role=tab], [role=option], [role=combobox],
+  [role=menuitem], [data-testid=stFileUploaderDropzone], [data-tag], [data-at], [data-node], .nsewdrag`;
+const DOWNLOADS = "[data-testid=stDownloadButton] button";
+const PICTURE_DOWNLOADS = "[data-do=svg], [data-do=png]";
+const DOUBLE_CLICK_MILLISECONDS = 1000;
+const DOUBLE_CLICK_PIXELS = 8;
+
+function listen(type, listener) {
+  addEventListener(type, listener, { capture: true });
+}
+
+function swallow(event) {
+  event.stopImmediatePropagation();
+  event.preventDefault();
+}
+
+// The second click is ignored wherever it lands, since the first may have put another control there.
+// Menus open on `pointerdown`, but only the `mousedown` after it has the count. So a suspect one is held until then.
+function ignoreDoubleClicks() {
+  let first, held, isSecond;
+  listen("pointerdown", (event) => {
+    if (!event.isTrusted) return;
+    const isSuspect =
+      first &&
+      event.timeStamp - first.timeStamp < DOUBLE_CLICK_MILLISECONDS &&
+      Math.hypot(event.clientX - first.clientX, event.clientY - first.clientY) < DOUBLE_CLICK_PIXELS;
+    isSecond = isSuspect;
+    held = isSuspect && event.pointerType === "mouse" ? event : null;
+    first = event.target.closest?.(CONTROLS) ? event : null;
+    if (held) event.stopImmediatePropagation();
+  });
+  listen("mousedown", (event) => {
+    isSecond &&= event.detail === 2;
+    if (isSecond) swallow(event);
+    else held?.target.dispatchEvent(new PointerEvent("pointerdown", held));
+    held = null;
+  });
+  for (const type of ["pointerup", "mouseup", "click", "dblclick"]) {
+    listen(type, (event) => isSecond && event.isTrusted && (type === "pointerup" ? event.pointerType === "mouse" : event.detail === 2) && swallow(event));
+  }
+}
+
+// `acted()` is called before anything that may change the view.
+function hearActions(acted) {
+  for (const type of ["pointerdown", "click"]) listen(type, (event) => event.target.closest?.(CONTROLS) && acted());
+  listen("keydown", (event) => event.key === "Enter" && !event.target.matches?.("textarea") && acted());
+  listen("drop", acted);
+}
+
+// While the server is busy, Streamlit makes one click of several on the same button. So the later ones wait here.
+function queueRepeatedClicks(app) {
+  const [sent, waiting] = [new Set(), []];
+  listen("click", (event) => {
+    const button = event.target.closest?.("[data-testid=stButton] button");
+    if (!button) return;
+    if (sent.has(button) && !app.isIdle) {
+      swallow(event);
+      waiting.push(button);
+    }
+    sent.add(button);
+  });
+  app.onIdle(() => {
+    sent.clear();
+    while (waiting.length && !sent.size) waiting.shift().click();
+  });
+}
+
+// The click is held until the page has been drawn from all that was typed and clicked before it.
+function holdDownloads(keeper) {
+  let released;
+  listen("click", async (event) => {
+    const isBehind = !keeper.app.isIdle || Object.keys(keeper.typed).length > 0;
+    const button = event.target.closest?.(isBehind ? `${DOWNLOADS}, ${PICTURE_DOWNLOADS}` : DOWNLOADS);
+    if (!button || button === released) return;
+    swallow(event);
+    const key = [...(button.closest("[class*=st-key-download-]")?.classList ?? [])].find((name) => name.startsWith("st-key-"));
+    button.focus();
+    await keeper.upToDate();
+    released = button.isConnected || !key ? button : document.querySelector(`.${key} button`);
+    released?.click();
+    released = null;
+  });
+}

@@ -1,0 +1,293 @@
+// The keeper: one for the life of a tab. It gives a new session the work that is stored here, stores what changes,
+// and writes the address. tok/ui/state/keeper.py is its other end.
+
+const QUIET_MILLISECONDS = 300;
+const BUSY_MILLISECONDS = 1000;
+const CHARACTERS_PER_MILLISECOND_OF_QUIET = 500;
+const SAVE_IT = "To keep it, use “Save to a file” under “Your work” in the sidebar.";
+const PROBLEMS = {
+  full: `This browser's storage is full, so your latest work will be lost when this tab closes. ${SAVE_IT}`,
+  off: `This browser stores nothing for this site, so your work will be lost when this tab closes or reloads. ${SAVE_IT}`,
+  blocked: `Your work cannot be stored, because a proxy does not pass this app's requests on. ${SAVE_IT}`,
+};
+
+export default function ({ parentElement, data, setTriggerValue }) {
+  window.tokKeeper ??= new Keeper();
+  window.tokKeeper.drawn(parentElement.querySelector(".tok-keeper"), data, (event) => setTriggerValue("event", event));
+}
+
+// What Streamlit says of itself.
+class App {
+  constructor() {
+    this.element = document.querySelector("[data-testid=stApp]");
+    this.listeners = new Set();
+    const attributeFilter = ["data-test-script-state", "data-test-connection-state"];
+    new MutationObserver(() => [...this.listeners].forEach((listener) => listener())).observe(this.element, { attributeFilter });
+  }
+
+  get isConnected() {
+    return this.element.dataset.testConnectionState === "CONNECTED";
+  }
+
+  get isIdle() {
+    return this.isConnected && this.element.dataset.testScriptState === "notRunning";
+  }
+
+  onIdle(listener) {
+    this.listeners.add(() => this.isIdle && listener());
+  }
+
+  until(condition) {
+    return new Promise((resolve) => {
+      const check = () => condition() && this.listeners.delete(check) && resolve();
+      this.listeners.add(check);
+      check();
+    });
+  }
+}
+
+class Keeper {
+  constructor() {
+    Object.assign(this, { app: new App(), store: new Store(), typed: {}, steps: {}, blobs: new Map(), moves: 0 });
+    this.turn = Promise.resolve();
+    this.address = new Address(
+      () => this.store.era,
+      () => {
+        [this.link, this.moves] = [this.address.link, this.moves + 1];
+        this.soon(0);
+      },
+    );
+    ignoreDoubleClicks();
+    hearActions(() => this.address.acted(this.typed));
+    queueRepeatedClicks(this.app);
+    holdDownloads(this);
+    listen("input", (event) => event.target.matches("textarea, input[type=text], input[type=search]") && (this.address.mayAdd = false));
+    this.app.listeners.add(() => this.appChanged());
+    this.tabs = new BroadcastChannel("tok");
+    this.tabs.onmessage = ({ data }) => (data === "forget" ? this.forgetHere() : this.announce());
+    addEventListener("beforeunload", (event) => this.isAtRisk && event.preventDefault());
+  }
+
+  drawn(banner, data, send) {
+    const isNewSession = data.key !== this.data?.key;
+    Object.assign(this, { banner, data, send });
+    this.say(this.problem);
+    [...this.app.listeners].forEach((listener) => listener());
+    if (!isNewSession) return;
+    this.hasArrived = false;
+    this.inTurn(() => this.arrive());
+  }
+
+  // Streamlit does not draw the page again when it has found a new server.
+  appChanged() {
+    const [wasConnected, isConnected] = [this.wasConnected ?? true, this.app.isConnected];
+    this.wasConnected = isConnected;
+    if (isConnected && !wasConnected) this.send({ woken: Date.now() });
+    if (isConnected) this.soon(this.app.isIdle ? 0 : BUSY_MILLISECONDS);
+  }
+
+  // Talking to the server
+
+  inTurn(work) {
+    const done = this.turn.then(work);
+    this.turn = done.catch(() => {});
+    return done;
+  }
+
+  async request(method, body, file) {
+    const target = this.data.path + (file ? `?file=${file}` : "");
+    const response = await fetch(target, { method, body, headers: { "x-tok-key": this.data.key } });
+    if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+    return response;
+  }
+
+  async post(message) {
+    return (await this.request("POST", JSON.stringify(message))).json();
+  }
+
+  // The large values are sent only if the server lacks them.
+  async postWork(message, blobs) {
+    const answer = await this.post(message);
+    if (!answer.missing?.every((name) => blobs.has(name))) return answer;
+    for (const name of new Set(answer.missing)) await this.request("PUT", blobs.get(name));
+    return this.post(message);
+  }
+
+  // After a restart of the server, the work is still in memory here, whether or not it could be stored.
+  async arrive() {
+    const [key, isFirst] = [this.data.key, !this.work];
+    if (isFirst) await this.readEarlier();
+    const work = this.work ?? this.earlier;
+    const link = this.link ?? this.address.link;
+    const isCurrent = !this.link && (isFirst ? link.isOwn && work?.address === location.href : Boolean(this.address.shown));
+    const message = { do: "arrive", typed: Object.values(this.typed), link: { ...link, isCurrent } };
+    this.link = null;
+    try {
+      const { error } = await this.postWork({ ...message, earlier: work?.key, manifest: work?.manifest }, this.blobs);
+      if (error) {
+        this.earlier = null;
+        this.unread = `The work that is stored here was left as it is, because it cannot be opened. ${error}`;
+        await this.post(message);
+      }
+      this.hasArrived = key === this.data.key;
+      this.say(this.problem);
+      this.soon(0);
+    } catch {
+      await new Promise((resolve) => setTimeout(resolve, BUSY_MILLISECONDS));
+      if (key !== this.data.key || !this.app.isConnected) return; // The server has gone again, and the next gets it.
+      this.say(PROBLEMS.blocked);
+      this.send({ unreachable: true });
+    }
+  }
+
+  async readEarlier() {
+    try {
+      this.earlier = await this.store.earlier();
+      if (!this.earlier) return;
+      const { typed, blobs } = await this.store.contents(this.earlier);
+      [this.typed, this.blobs] = [{ ...typed, ...this.typed }, blobs];
+    } catch {
+      this.earlier = null;
+      this.say(PROBLEMS.off);
+    }
+  }
+
+  soon(milliseconds) {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      if (this.isQueued) return;
+      this.isQueued = true;
+      this.inTurn(() => {
+        this.isQueued = false;
+        return this.exchange();
+      }).catch(() => this.app.isConnected && this.soon(BUSY_MILLISECONDS));
+    }, milliseconds);
+  }
+
+  async exchange() {
+    if (!this.hasArrived || this.isForgotten) return;
+    const { link, moves } = this;
+    const [typed, steps, key, path] = [{ ...this.typed }, { ...this.steps }, this.data.key, this.address.path];
+    const answer = await this.post({ do: "exchange", typed: Object.values(typed), steps, link, path, digest: this.work?.digest });
+    if (this.link === link) this.link = null;
+    forgetSent(this.steps, steps);
+    const isHere = answer.isOnPage && path === this.address.path; // If not, Streamlit is on its way to another page.
+    const isOutrun = this.address.mayAdd && Object.values(this.typed).some((each) => !Object.values(typed).includes(each));
+    if (answer.address && isHere && moves === this.moves && !isOutrun) this.address.show(answer.address);
+    this.needsRun ||= answer.isNews;
+    if ((this.needsRun || answer.isWaiting) && isHere && this.app.isIdle) {
+      this.needsRun = false;
+      this.send({ woken: Date.now() });
+    }
+    if (!this.app.isIdle && !this.isQueued) this.soon(BUSY_MILLISECONDS);
+
+    const work = { ...(answer.work ?? this.work), key, address: location.href };
+    if (answer.work) await this.fetchFiles(work.files);
+    if (answer.work || work.key !== this.work.key || work.address !== this.work.address) await this.save((this.work = work));
+    if (!this.problem && Object.keys(typed).length) {
+      forgetSent(this.typed, typed);
+      await this.store.saveTyped(this.typed);
+    }
+  }
+
+  async fetchFiles(names) {
+    const blobs = new Map();
+    try {
+      for (const name of names) {
+        this.isFetching ||= !this.blobs.has(name) && !Object.keys(this.typed).length;
+        blobs.set(name, this.blobs.get(name) ?? (await (await this.request("GET", undefined, name)).blob()));
+      }
+      this.blobs = blobs;
+    } catch (error) {
+      this.isFetching = false;
+      throw error;
+    }
+  }
+
+  async save(work) {
+    try {
+      if (!this.isForgotten) await this.store.save(work, this.blobs, this.earlier);
+      this.earlier = null;
+      this.say(null);
+    } catch (error) {
+      this.say(error?.name === "QuotaExceededError" ? PROBLEMS.full : PROBLEMS.off);
+    }
+    this.isFetching = false;
+    if (work.summary !== this.summary) this.tabs.postMessage("saved");
+    this.summary = work.summary;
+    this.announce();
+  }
+
+  // Resolves once the page has been drawn from everything that has been typed and clicked so far.
+  async upToDate() {
+    await this.inTurn(() => this.exchange()).catch(() => {});
+    const echo = Date.now();
+    this.send({ echo });
+    await this.app.until(() => this.data.echo >= echo && this.app.isIdle);
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  }
+
+  // What the other components tell
+
+  heardTyping(typed) {
+    this.typed[typed.revision.split("-")[0]] = typed;
+    if (!this.isForgotten) this.store.saveTyped(this.typed).catch(() => {});
+    this.soon(QUIET_MILLISECONDS + typed.text.length / CHARACTERS_PER_MILLISECOND_OF_QUIET);
+  }
+
+  heardStep({ name, epoch }, step) {
+    this.steps[name] = { epoch, step };
+    this.soon(0);
+  }
+
+  // What the visitor sees and asks
+
+  get isAtRisk() {
+    return !this.isForgotten && Boolean(this.isFetching || (this.problem && (this.work?.parts.length ?? true)));
+  }
+
+  say(problem) {
+    this.problem = problem;
+    const words = [problem, this.unread].filter(Boolean).join(" ");
+    if (this.banner.textContent !== words) this.banner.textContent = words;
+    this.banner.hidden = !words;
+  }
+
+  announce() {
+    document.dispatchEvent(new Event("tok-kept"));
+  }
+
+  // The records of other tabs that hold work which this one lacks.
+  async others() {
+    const all = this.work ? await this.store.records().catch(() => []) : [];
+    const own = all.find((record) => record.id === this.store.id);
+    const isListed = (record, place) => ![this.work, ...all.slice(0, place)].some((other) => isWithin(record, other));
+    return all.filter((record, place) => record !== own && isListed(record, place));
+  }
+
+  async open(record) {
+    const { typed, blobs } = await this.store.contents(record);
+    const message = { do: "open", manifest: record.manifest, typed: Object.values(typed) };
+    const { error } = await this.inTurn(() => this.postWork(message, blobs));
+    this.unread = error && `That work cannot be opened. ${error}`;
+    this.say(this.problem);
+    this.soon(0);
+  }
+
+  forget() {
+    this.tabs.postMessage("forget");
+    return this.forgetHere();
+  }
+
+  async forgetHere() {
+    this.isForgotten = true;
+    await this.inTurn(() => Promise.allSettled([this.store.forget(), this.post({ do: "forget" })]));
+    this.address.replace(null, "", new URL(".", location.href));
+    location.reload();
+  }
+}
+
+// Take out of `pending` what is still as it was when it was sent.
+function forgetSent(pending, sent) {
+  for (const [name, value] of Object.entries(sent)) if (pending[name] === value) delete pending[name];
+}

@@ -1,0 +1,146 @@
+// The visitor's work in their own browser, in IndexedDB.
+//
+// Each load of a page gets a record of its own, copied from the one that it goes on from, so no two tabs ever write
+// to the same. A record holds a manifest (tok/ui/state/stored.py) and names its large values, which records share.
+// Keystrokes that the record does not have yet are stored beside it, under the same id.
+
+const DATABASE = "tok";
+const RECORD_VERSION = 1;
+const [OWN_RECORD, CLOSED, ERA] = ["tok-record", "tok-closed-", "tok-era"];
+const MILLISECONDS_TO_OPEN = 5000;
+
+// localStorage and sessionStorage throw where storage is turned off.
+function quietly(action) {
+  try {
+    return action();
+  } catch {
+    return null;
+  }
+}
+
+function answered(request) {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}
+
+// True if all the work in one record is also in the other.
+function isWithin(record, other) {
+  return record.version === RECORD_VERSION && record.parts.every((part) => other.parts.includes(part));
+}
+
+class Store {
+  constructor() {
+    this.id = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+    addEventListener("pagehide", () => this.isSaved && quietly(() => localStorage.setItem(CLOSED + this.id, "1")));
+    addEventListener("pageshow", () => quietly(() => localStorage.removeItem(CLOSED + this.id)));
+  }
+
+  // It changes when the work is forgotten.
+  get era() {
+    return quietly(() => localStorage.getItem(ERA)) ?? "";
+  }
+
+  isClosed(record) {
+    return Boolean(quietly(() => localStorage.getItem(CLOSED + record.id)));
+  }
+
+  connect() {
+    return (this.connection ??= new Promise((resolve, reject) => {
+      const request = indexedDB.open(DATABASE, 1);
+      request.onupgradeneeded = () => ["records", "typed", "files"].forEach((name) => request.result.createObjectStore(name));
+      answered(request).then((database) => {
+        database.onclose = database.onversionchange = () => {
+          database.close();
+          this.connection = null;
+        };
+        resolve(database);
+      }, reject);
+      setTimeout(() => reject(new Error("The storage does not answer.")), MILLISECONDS_TO_OPEN);
+    }));
+  }
+
+  // All that `work` does with the three tables happens, or none of it.
+  async transact(mode, work) {
+    const transaction = (await this.connect()).transaction(["records", "typed", "files"], mode);
+    const done = new Promise((resolve, reject) => {
+      transaction.oncomplete = resolve;
+      transaction.onabort = () => reject(transaction.error);
+    });
+    const [records, typed, files] = ["records", "typed", "files"].map((name) => transaction.objectStore(name));
+    const [, result] = await Promise.all([done, work({ records, typed, files, transaction })]);
+    return result;
+  }
+
+  // The latest first.
+  async records() {
+    const all = await this.transact("readonly", ({ records }) => answered(records.getAll()));
+    return all.sort((one, other) => other.saved - one.saved);
+  }
+
+  // The record that this tab had before its reload, or else the latest of any tab.
+  async earlier() {
+    const [all, own] = [await this.records(), quietly(() => sessionStorage.getItem(OWN_RECORD))];
+    return all.find((record) => record.id === own) ?? all[0];
+  }
+
+  // A record's keystrokes and its large values.
+  contents(record) {
+    return this.transact("readonly", async ({ typed, files }) => {
+      const blobs = await Promise.all(record.files.map(async (name) => [name, await answered(files.get(name))]));
+      return { typed: (await answered(typed.get(record.id))) ?? {}, blobs: new Map(blobs.filter(([, blob]) => blob)) };
+    });
+  }
+
+  saveTyped(keystrokes) {
+    return this.transact("readwrite", ({ typed, transaction }) => {
+      if (Object.keys(keystrokes).length) typed.put(keystrokes, this.id);
+      else typed.delete(this.id);
+      transaction.commit();
+    });
+  }
+
+  // The records of closed tabs go, if this one has taken over from them or has all their work.
+  async save(work, blobs, takenOver) {
+    const record = { ...work, id: this.id, version: RECORD_VERSION, saved: Date.now() };
+    await this.transact("readwrite", async (tables) => {
+      const present = await answered(tables.files.getAllKeys());
+      for (const name of record.files) if (!present.includes(name)) tables.files.put(blobs.get(name), name);
+      tables.records.put(record, this.id);
+      const hasKeystrokes = await answered(tables.typed.getAllKeys());
+      const isSpent = (other) => other.id === takenOver?.id || (isWithin(other, record) && !hasKeystrokes.includes(other.id));
+      await this.sweep(tables, (other) => this.isClosed(other) && isSpent(other));
+    });
+    this.isSaved = true;
+    quietly(() => sessionStorage.setItem(OWN_RECORD, this.id));
+  }
+
+  remove(record) {
+    return this.transact("readwrite", (tables) => this.sweep(tables, (other) => other.id === record.id));
+  }
+
+  // Remove those of the other records that `isUnwanted` picks, and every large value that no record names.
+  async sweep({ records, typed, files }, isUnwanted) {
+    const named = new Set();
+    for (const record of await answered(records.getAll())) {
+      if (record.id === this.id || !isUnwanted(record)) record.files.forEach((name) => named.add(name));
+      else {
+        records.delete(record.id);
+        typed.delete(record.id);
+        quietly(() => localStorage.removeItem(CLOSED + record.id));
+      }
+    }
+    for (const name of await answered(files.getAllKeys())) if (!named.has(name)) files.delete(name);
+  }
+
+  async forget() {
+    this.isSaved = false;
+    quietly(() => {
+      Object.keys(localStorage).forEach((key) => key.startsWith(CLOSED) && localStorage.removeItem(key));
+      localStorage.setItem(ERA, this.id);
+      sessionStorage.removeItem(OWN_RECORD);
+    });
+    await this.transact("readwrite", ({ records, typed, files }) => [records, typed, files].forEach((table) => table.clear()));
+  }
+}

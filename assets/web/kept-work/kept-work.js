@@ -1,0 +1,48 @@
+// The sidebar's view of what the keeper has stored: this tab's work, or else what other tabs hold besides.
+
+export default function ({ parentElement, data }) {
+  const [root, keeper] = [parentElement.querySelector(".tok-kept"), window.tokKeeper];
+  const part = root.querySelector(`[data-part=${data.part}]`);
+  if (!keeper || !part.hidden) return;
+  part.hidden = false;
+  const draw = () => {
+    if (!root.isConnected) document.removeEventListener("tok-kept", draw);
+    else if (data.part === "own") drawOwn(part, keeper);
+    else drawOthers(part, root.querySelector("template"), keeper);
+  };
+  document.addEventListener("tok-kept", draw);
+  draw();
+}
+
+function drawOwn(part, keeper) {
+  const what = keeper.work?.summary;
+  const where = keeper.problem ? "Not being kept" : "Kept in this browser, not on the server";
+  part.querySelector(".status").textContent = `${where}: your choices, ${what || "and whatever you type, upload or train"}.`;
+  part.onclick = ({ target }) => {
+    if (target.dataset.do === "forget") return keeper.forget();
+    if (!target.dataset.do) return;
+    const isAsking = target.dataset.do === "ask";
+    part.querySelector(".confirm").hidden = !isAsking;
+    part.querySelector("[data-do=ask]").hidden = isAsking;
+    part.querySelector(isAsking ? "[data-do=keep]" : "[data-do=ask]").focus();
+  };
+}
+
+async function drawOthers(part, template, keeper) {
+  const records = await keeper.others();
+  const listed = JSON.stringify(records.map(({ id, digest }) => [id, digest]));
+  if (part.listed === listed) return;
+  part.listed = listed;
+  const cards = records.map((record) => {
+    const card = template.content.firstElementChild.cloneNode(true);
+    const when = new Date(record.saved).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+    card.querySelector("p").textContent = `Another tab kept ${record.summary || "work"} (${when}).`;
+    card.querySelector("[data-do=open]").onclick = () => keeper.open(record);
+    card.querySelector("[data-do=remove]").onclick = async ({ target }) => {
+      if (!target.classList.toggle("primary")) await keeper.store.remove(record).then(() => keeper.announce());
+      target.textContent = "Remove it for good";
+    };
+    return card;
+  });
+  part.replaceChildren(...cards);
+}

@@ -1,0 +1,89 @@
+"""The visitor's stored work: its arrival from the browser, and the sidebar's place to save, open and forget it."""
+
+from contextlib import suppress
+from functools import partial
+
+import streamlit as st
+
+from tok.core.errors import TokError
+from tok.core.text.wording import listed
+from tok.formats.input.file import File
+from tok.sources.titles import title
+from tok.ui.state import keeper, merging
+from tok.ui.state.address import Link
+from tok.ui.state.session import PAGE, held, session, widget_value, workspace
+from tok.ui.state.stored import workspace_file
+from tok.ui.widgets import components, controls, messages
+from tok.ui.widgets.opening import take_workspace
+
+_PLACE = "your work"
+
+
+def meet_browser(page: str) -> None:
+    """In a new session, wait for the work that the browser has stored. The old page stays in view meanwhile."""
+    visitor = session()
+    own = held("keeper of work", partial(keeper.Keeper, visitor))
+
+    def heard(event: components.Event) -> None:
+        own.echo = event.get("echo", own.echo)
+        if event.get("unreachable"):
+            own.is_reachable = False
+            own.arrived.set()
+
+    if is_browser := bool(st.context.url):
+        with st.container(key="keeper"):
+            data = {"path": keeper.PATH, "key": own.key, "echo": own.echo}
+            components.mount("keeper", "keeper-script", data, heard)
+        while not own.arrived.wait(0.1):
+            widget_value("keeper")  # This lets Streamlit end the run, for a click or for a visitor who has left.
+    query = {name: st.query_params.get_all(name) for name in st.query_params}
+    # A page switch empties the query and the Back button restores it, which is not a new link.
+    if not (is_browser and own.is_reachable) and query and query != visitor.followed_query:
+        visitor.link, visitor.followed_query = Link(page, query), query
+
+
+def open_offered() -> None:
+    visitor, space = session(), workspace()
+    while visitor.offered:
+        other = visitor.offered.pop(0)
+        try:
+            settings = merging.merge(space, other)
+        except TokError as failure:
+            visitor.tell(PAGE, "error", f"The workspace was not opened. {failure}")
+            continue
+        visitor.clear_notices()
+        visitor.start_view()
+        visitor.tell(PAGE, "info", f"Opened a workspace with {merging.summary(other) or 'no work of its own'}.")
+        visitor.replace_settings(settings, "It")
+
+
+def load_active() -> None:
+    """Stored work names its tokenizers, and each is made again when it is first wanted."""
+    visitor, space = session(), workspace()
+    if unknown := space.drop_unknown():
+        visitor.tell(
+            PAGE,
+            "warning",
+            f"This server does not have {listed(unknown)}, which your work used, so {title(space.active)} is shown. "
+            "Upload the files, or start tok with them.",
+        )
+    with messages.progress_bar(after=0.3) as progress, suppress(TokError):  # The sidebar says why.
+        visitor.default_tokenizer(space.active, progress)
+
+
+def _open_file(files: list[File]) -> None:
+    take_workspace(files[0])
+
+
+def your_work() -> None:
+    space = workspace()
+    components.mount("kept_work", "other-work", {"part": "others"})
+    fold = st.expander("Your work", key="your-work", on_change="rerun")
+    if not fold.open:
+        return
+    with fold:
+        components.mount("kept_work", "kept-work", {"part": "own"})
+        hint = "All of it, with any texts that can be brought back. It opens in tok on any computer."
+        controls.download("Save to a file", partial(workspace_file, space), "tok-workspace.zip", "work", help=hint)
+        controls.uploader("Add a saved workspace to yours", "workspace-file", _open_file, place=_PLACE)
+        messages.notices(_PLACE)

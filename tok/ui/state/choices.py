@@ -1,0 +1,193 @@
+"""Every switch, filter, tab and step, each declared once with its query parameter.
+
+A control that is given one of these is thereby kept across pages and reloads, and is written into links.
+The names are released, as are the keys in stored work: add to them, and rename none.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Generic, Literal, TypeVar, get_args
+
+from pydantic import Field, FiniteFloat, TypeAdapter
+
+from tok.core.token import KINDS
+from tok.engines.sandbox.training import Trainer
+from tok.lessons.course import LESSONS
+from tok.sources.trained import PATTERNS
+
+Value = TypeVar("Value")
+CHOICES: list["Choice[Any]"] = []
+
+
+@dataclass(frozen=True)
+class Choice(Generic[Value]):
+    views: str
+    """Where it applies, as `page` or `page/tab`. Spaces separate several."""
+    name: str
+    """Its query parameter."""
+    default: Value
+    kind: TypeAdapter[Any] = field(compare=False)
+    names_tokenizer: bool = False
+
+    def __post_init__(self) -> None:
+        CHOICES.append(self)
+
+    @property
+    def key(self) -> str:
+        """Its name among all choices, in a workspace and among widgets."""
+        return f"{self.views.split()[0].replace('/', '-')}-{self.name}"
+
+    def applies_to(self, view: str) -> bool:
+        return any(f"{view}/".startswith(f"{own}/") for own in self.views.split())
+
+    def read(self, words: Sequence[str]) -> Value:
+        """From the values that a link gives its parameter. Raises ValueError if they are not of its kind."""
+        value: Value = self.kind.validate_python(list(words) if isinstance(self.default, list) else words[-1])
+        return value
+
+    def write(self, value: Value) -> list[str]:
+        """
+        >>> ADD_SPECIAL.write(True), ADD_SPECIAL.write(False), KINDS_SHOWN.write(["byte", "added"])
+        (['true'], [], ['byte', 'added'])
+        """
+        values = [] if value == self.default or value is None else value if isinstance(value, list) else [value]
+        return [str(each).lower() if isinstance(each, bool) else str(each) for each in values]
+
+
+_SWITCH, _WORD, _WORDS, _REAL = TypeAdapter(bool), TypeAdapter(str), TypeAdapter(list[str]), TypeAdapter(FiniteFloat)
+_COUNT: TypeAdapter[int] = TypeAdapter(Annotated[int, Field(ge=0, le=10**12)])
+_WHOLE: TypeAdapter[int] = TypeAdapter(Annotated[int, Field(gt=-(2**53), lt=2**53)])  # As far as a browser counts.
+
+
+def _switch(views: str, name: str, default: bool = False) -> Choice[bool]:
+    return Choice(views, name, default, _SWITCH)
+
+
+def _page(views: str, name: str = "page") -> Choice[int]:
+    return Choice(views, name, 1, _COUNT)
+
+
+def _count(views: str, name: str) -> Choice[int | None]:
+    return Choice(views, name, None, _COUNT)
+
+
+def _text(views: str, name: str) -> Choice[str]:
+    return Choice(views, name, "", _WORD)
+
+
+def _name(views: str, name: str, *, of_tokenizer: bool = False) -> Choice[str | None]:
+    """One of a list that depends on what is open."""
+    return Choice(views, name, None, _WORD, of_tokenizer)
+
+
+def _one_of(views: str, name: str, *options: str) -> Choice[str]:
+    """The first is the default."""
+    kind: Any = Literal[options]
+    return Choice(views, name, options[0], TypeAdapter(kind))
+
+
+TABS = {
+    "tokenize": _one_of("tokenize", "tab", "tokens", "pipeline", "why", "size"),
+    "vocabulary": _one_of("vocabulary", "tab", "scores", "browse"),
+    "special": _one_of("special", "tab", "tokens", "chat", "add"),
+    "compare": _one_of("compare", "tab", "text", "vocabularies", "lines", "statistics", "cost"),
+    "learn": _one_of("learn", "tab", "lessons", "steps", "full"),
+}
+
+WHITESPACE = _switch("tokenize", "whitespace")
+ADD_SPECIAL = _switch("tokenize", "add_special")
+PARSE_SPECIAL: Choice[bool | None] = Choice("tokenize", "parse_special", None, _SWITCH)
+TOKEN_PAGE = _page("tokenize/tokens")
+PICKED_TOKEN = _count("tokenize/tokens", "pick")
+DECODING = _switch("tokenize/tokens", "decode")
+PASTED_IDS = _text("tokenize/tokens", "ids")
+EXCERPT = _page("tokenize/pipeline tokenize/why tokenize/size", "part")
+WHY_PART = _text("tokenize/why", "find")
+WHY_PLACE = _page("tokenize/why", "place")
+WHY_QUESTION = _name("tokenize/why", "ask")
+SIZE_STEP = _count("tokenize/size", "step")
+
+TREE_STEP = _count("merges", "step")
+TREE_NODE = _count("merges", "node")
+TREE_WORD = _count("merges", "word")
+SMALLER = _switch("merges", "smaller")
+SMALLER_STEP = _count("merges", "merges")
+MERGE_SEARCH = _text("merges", "search")
+MERGE_PAGE = _page("merges")
+
+_SCORES, _BROWSE = "vocabulary/scores", "vocabulary/browse"
+CHART = _name(_SCORES, "chart")
+BY_PERCENTILE: Choice[bool | None] = Choice(_SCORES, "percentile", None, _SWITCH)
+MARK_TEXT = _switch(_SCORES, "mark")
+RANGE_PANEL = _page(_SCORES, "panel")
+RANGE_FROM: Choice[float | None] = Choice(_SCORES, "from", None, _REAL)
+RANGE_TO: Choice[float | None] = Choice(_SCORES, "to", None, _REAL)
+RANGE_EXCLUDES_TO = _switch(_SCORES, "under")
+RANGE_SCRIPTS: Choice[list[str]] = Choice(_SCORES, "script", [], _WORDS)
+RANGE_LISTED = _name(_SCORES, "listed", of_tokenizer=True)
+RANGE_PAGE = _page(_SCORES)
+SEARCH_BY = _one_of(_BROWSE, "by", "text", "regex", "id", "hex")
+TOKEN_SEARCH = _text(_BROWSE, "search")
+KINDS_SHOWN: Choice[list[str]] = Choice(_BROWSE, "kind", [], TypeAdapter(list[Literal[KINDS]]))  # type: ignore[valid-type]
+SCRIPTS_SHOWN: Choice[list[str]] = Choice(_BROWSE, "script", [], _WORDS)
+FINDING = _name(_BROWSE, "finding")
+SHORTEST: Choice[int | None] = Choice(_BROWSE, "shortest", None, _WHOLE)
+LONGEST: Choice[int | None] = Choice(_BROWSE, "longest", None, _WHOLE)
+ORDER = _one_of(_BROWSE, "order", "id", "highest", "lowest", "longest", "shortest")
+BROWSE_PAGE = _page(_BROWSE)
+
+ADDED_SORT = _name("special/tokens", "show")
+ADDED_SEARCH = _text("special/tokens", "search")
+ADDED_PAGE = _page("special/tokens")
+BESIDE_PAGE = _page("special/tokens", "beside_page")
+GENERATION_PROMPT = _switch("special/chat", "prompt", True)
+TEMPLATE_SHOWN = _switch("special/chat", "source")
+TEMPLATE_NAME = _name("special/chat", "name")
+
+_PAIRED, _MEASURED = "compare/vocabularies compare/lines", "compare/lines compare/statistics compare/cost"
+COMPARED_PART = _page("compare/text", "part")
+LEFT, RIGHT = _name(_PAIRED, "left", of_tokenizer=True), _name(_PAIRED, "right", of_tokenizer=True)
+DIFF_STATUS = _name("compare/vocabularies", "show")
+DIFF_PAGE = _page("compare/vocabularies")
+DIFF_ADDED_PAGE = _page("compare/vocabularies", "added_page")
+CORPUS_SOURCE = _one_of(_MEASURED, "texts", "sample", "own")
+CORPUS_COLUMN = _name(_MEASURED, "column")
+LINES_CORPUS = _name("compare/lines", "corpus")
+LINES_PAGE = _page("compare/lines")
+STATISTICS_CORPUS = _name("compare/statistics", "corpus")
+CLOSER = _name("compare/statistics", "closer", of_tokenizer=True)
+UNUSED = _switch("compare/statistics", "unused")
+UNUSED_PAGE = _page("compare/statistics")
+REFERENCE = _name("compare/cost", "reference")
+
+
+@dataclass(frozen=True)
+class LessonChoices:
+    flags: Choice[list[str]]
+    uses_sidebar: Choice[bool]
+    step: Choice[int | None]
+    node: Choice[int | None]
+    guess: Choice[str | None]
+    is_revealed: Choice[bool]
+
+
+_NUMBERS = [str(number) for number in range(1, len(LESSONS) + 1)]
+LESSON = _one_of("learn/lessons", "lesson", *_NUMBERS)
+IN_LESSON = [
+    LessonChoices(
+        Choice(view, "flag", [], _WORDS),
+        _switch(view, "own"),
+        _count(view, "step"),
+        _count(view, "node"),
+        _name(view, "guess"),
+        _switch(view, "reveal"),
+    )
+    for view in (f"learn/lessons/{number}" for number in _NUMBERS)
+]
+UNIT = _one_of("learn/steps", "unit", "bytes", "characters")
+STEPPED_PATTERN = _one_of("learn/steps", "split", *PATTERNS)
+STEPPED_MERGES = Choice("learn/steps", "merges", 256, _WHOLE)
+TRAINING_STEP = _count("learn/steps", "step")
+TRAINER = _one_of("learn/full", "algorithm", *get_args(Trainer))
+TRAINED_SIZE = Choice("learn/full", "size", 1000, _WHOLE)
+FULL_PATTERN = _one_of("learn/full", "split", "gpt2-marks", *PATTERNS)

@@ -1,0 +1,153 @@
+"""The server's end of the keeper: the script in each tab that stores the workspace and writes the address.
+
+The browser sends its stored work when a session starts, and afterwards asks for what has changed. The server holds
+it in memory only. Each request carries a secret key that only that tab was told.
+"""
+
+import hashlib
+import json
+import secrets
+import threading
+from collections.abc import Callable
+from typing import Any
+from weakref import WeakValueDictionary
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.ui.state import merging
+from tok.ui.state.address import LINK_CHARACTERS, Link, page_at, shows_text, text_in, view_of
+from tok.ui.state.choices import CHOICES
+from tok.ui.state.live import body_of
+from tok.ui.state.session import Session
+from tok.ui.state.stored import MissingFiles, Storer, restore
+from tok.ui.state.workspace import MOST_OPENED
+
+PATH = "tok-keep"
+_MOST_RECEIVED = 2 * MOST_OPENED * limits.FILE_BYTES
+Message = dict[str, Any]
+# On a connection that is kept, a short answer waits 40 ms for the acknowledgement of its headers.
+_HEADERS = {"connection": "close", "cache-control": "no-store"}
+
+
+class Keeper:
+    def __init__(self, visitor: Session) -> None:
+        self.visitor, self.key = visitor, secrets.token_urlsafe(24)
+        self.arrived = threading.Event()
+        """Set once the browser has given its stored work, or has said that it cannot."""
+        self.is_reachable = True
+        self.echo: object = None
+        """The last word of the browser's that a run has seen, by which it knows that the page is up to date."""
+        self.files: dict[str, bytes] = {}
+        self.received: dict[str, bytes] = {}
+        self._storer = Storer()
+        _keepers[self.key] = self
+
+    def arrive(self, message: Message) -> Message:
+        """Start from the browser's last session, if that still runs, or else from what it has stored."""
+        if self.arrived.is_set():
+            return {}
+        visitor, earlier = self.visitor, _keepers.get(str(message.get("earlier")))
+        is_restored = True
+        if earlier is not None and earlier.arrived.is_set():
+            visitor.take_over(earlier.visitor)
+        elif message.get("manifest") is not None:
+            visitor.workspace = restore(message["manifest"], self.received)
+        else:
+            is_restored = False
+        visitor.workspace.take_typed(message["typed"])
+        visitor.start_view()
+        link = message["link"]
+        if not (is_restored and link["isCurrent"]):
+            visitor.link = Link.of(link["path"], link["query"], is_own=is_restored and link["isOwn"])
+        self.received = {}
+        self.arrived.set()
+        return {}
+
+    def open(self, message: Message) -> Message:
+        """Another tab's stored work."""
+        other = restore(message["manifest"], self.received)
+        other.take_typed(message["typed"])
+        self.visitor.offered.append(other)
+        self.received = {}
+        return {}
+
+    def forget(self, _: Message) -> Message:
+        self.visitor.forget()
+        self.files, self._storer = {}, Storer()
+        _keepers.pop(self.key, None)
+        return {}
+
+    def exchange(self, message: Message) -> Message:
+        """Take what happened in the browser alone, and give the address and, if it has changed, the workspace."""
+        visitor, space = self.visitor, self.visitor.workspace
+        is_news = space.take_typed(message["typed"])
+        for choice in CHOICES:
+            if (step := message["steps"].get(choice.key)) and step["epoch"] == visitor.epoch:
+                space[choice] = None if step["step"] is None else choice.read([str(step["step"])])
+        if link := message.get("link"):
+            visitor.link = Link.of(link["path"], link["query"], is_own=link["isOwn"])
+        manifest, self.files = self._storer.store(space)
+        digest = hashlib.sha256(json.dumps(manifest).encode()).hexdigest()
+        answer: Message = {"isOnPage": visitor.page == page_at(message["path"]), "isNews": is_news}
+        answer["isWaiting"] = bool(visitor.offered or (visitor.link and visitor.link.asked_with is None))
+        if visitor.page and visitor.link is None and not visitor.keeps_address:
+            address, view = visitor.address(), view_of(space, visitor.page)
+            answer["address"] = {
+                "query": address.query,
+                "isWhole": not (address.omitted or address.uploads),
+                "draft": text_in(space, view).id if shows_text(space, view) else None,
+                "longest": LINK_CHARACTERS,
+            }
+        if digest != message.get("digest"):
+            described = {"summary": merging.summary(space), "parts": merging.parts(space)}
+            answer["work"] = {"digest": digest, "manifest": manifest, "files": list(self.files), **described}
+        return answer
+
+
+_keepers: WeakValueDictionary[str, Keeper] = WeakValueDictionary()
+
+
+def _answer(keeper: Keeper, body: bytes) -> Message:
+    verbs: dict[str, Callable[[Message], Message]] = {
+        "arrive": keeper.arrive,
+        "open": keeper.open,
+        "forget": keeper.forget,
+        "exchange": keeper.exchange,
+    }
+    message = json.loads(body)
+    try:
+        return verbs[message["do"]](message)
+    except MissingFiles as missing:
+        return {"missing": missing.names, "error": str(missing)}
+    except TokError as failure:
+        return {"error": str(failure)}
+
+
+async def _serve(request: Request) -> Response:
+    """GET and PUT carry one large value, and POST a message."""
+    keeper = _keepers.get(request.headers.get("x-tok-key", ""))
+    if keeper is None:
+        return Response(status_code=404)
+    if request.method == "GET":
+        data = keeper.files.get(request.query_params.get("file", ""))
+        return Response(data, 404 if data is None else 200, _HEADERS, "application/octet-stream")
+    try:
+        room = _MOST_RECEIVED - sum(map(len, keeper.received.values()))
+        if (body := await body_of(request, min(room, 2 * limits.FILE_BYTES))) is None:
+            return Response(status_code=413)
+        if request.method == "PUT":
+            keeper.received[await run_in_threadpool(lambda: hashlib.sha256(body).hexdigest())] = body
+            return Response(headers=_HEADERS)
+        answer = await run_in_threadpool(_answer, keeper, body)
+        return Response(json.dumps(answer), headers=_HEADERS, media_type="application/json")
+    # RuntimeError: a run changed the workspace while it was being read. The browser asks again.
+    except (ValueError, LookupError, TypeError, AttributeError, RuntimeError, ClientDisconnect):
+        return Response(status_code=422)
+
+
+ROUTES = [Route(f"/{PATH}", _serve, methods=["GET", "PUT", "POST"])]

@@ -1,0 +1,104 @@
+"""Opens one workspace in another, and says what a workspace holds. Opening adds, and nothing of either is lost."""
+
+import zlib
+from dataclasses import replace
+
+from tok.core.errors import TokError
+from tok.core.settings import Settings
+from tok.core.text.wording import count, listed, shorten
+from tok.ui.state import library
+from tok.ui.state.choices import CHOICES
+from tok.ui.state.draft import Draft
+from tok.ui.state.training import MOST_TRAINED
+from tok.ui.state.workspace import MOST_OPENED, Workspace
+
+
+def _own_texts(space: Workspace) -> list[str]:
+    drafts = space.drafts()
+    texts = [*(draft.text for draft in drafts if draft.is_typed), *(text for draft in drafts for text in draft.kept)]
+    lists = (rows for each in (space.chat, space.new_tokens) for rows in (each.rows, *each.kept))
+    texts += [row.cells[0] for rows in lists for row in rows if row.is_own]
+    return [text for text in dict.fromkeys(texts) if text.strip()]
+
+
+def parts(space: Workspace) -> list[str]:
+    """A mark for each piece of work. A workspace that has all of another's marks has all of its work."""
+    contents = [*(text.encode("utf-8", "replace") for text in _own_texts(space)), *space.corpora.values()]
+    recipes = [*space.opened.values(), *(each.recipe for each in space.trained), *filter(None, [space.waiting])]
+    return [*(f"{len(data)}-{zlib.crc32(data):x}" for data in contents), *(recipe.fingerprint for recipe in recipes)]
+
+
+def summary(space: Workspace) -> str:
+    """Empty if it holds no work.
+
+    >>> summary(Workspace(text=Draft("mine", is_typed=True), corpora={"a.txt": b"a", "b.txt": b"b"}))
+    '1 text (“mine”), 2 corpus files'
+    """
+    texts = _own_texts(space)
+    names = listed((shorten(name, 30) for name in space.opened), most=2)
+    said = [
+        (len(texts), "text", f" (“{shorten(' '.join(texts[0][:200].split()), 20)}”)" if texts else ""),
+        (len(space.opened), "tokenizer", f" ({names})"),
+        (len(space.corpora), "corpus file", ""),
+        (len(space.trained), "training result", ""),
+    ]
+    return ", ".join(count(number, noun) + example for number, noun, example in said if number)
+
+
+def _merge_text(ours: Draft, theirs: Draft, usual: str) -> None:
+    if theirs.text != usual or not ours.is_typed:
+        replaced = list(ours.kept)
+        for text in theirs.kept:
+            if text not in replaced:
+                ours.keep(text)
+        ours.swap_in(theirs.text, is_typed=theirs.is_typed)
+
+
+def merge(space: Workspace, other: Workspace) -> dict[str, Settings]:
+    """Add the work of `other`, and take its view. The result is the settings that the view needs.
+
+    Past a limit, it raises and changes nothing.
+    """
+    corpora = space.with_corpora(other.corpora.items())
+    trained = [*space.trained, *(each for each in other.trained if each not in space.trained)]
+    new = {
+        name: recipe
+        for name, recipe in other.opened.items()
+        if space.name_of(recipe.fingerprint) is None and (recipe.is_own or name not in space.names())
+    }
+    if len(space.opened) + len(new) > MOST_OPENED or len(trained) > MOST_TRAINED:
+        raise TokError(
+            f"With your own, that would be over {MOST_OPENED} tokenizers or {MOST_TRAINED} training results, which is "
+            "the limit. Close some first."
+        )
+    space.corpora, space.trained = corpora, trained
+    space.to_train += [request for request in other.to_train if request not in space.to_train]
+    space.waiting, space.to_pick = space.waiting or other.waiting, space.to_pick or other.to_pick
+
+    names = {name: space.name_of(recipe.fingerprint, name) or name for name, recipe in other.opened.items()}
+    for name, recipe in new.items():
+        if recipe.is_own and (name in space.names() or library.is_public(name)):
+            names[name] = space.free_name(name)
+        space.opened[names[name]] = replace(recipe, name=names[name])
+
+    def here(name: str) -> str:
+        return names.get(name, name)
+
+    for ours, theirs, usual in zip(space.texts(), other.texts(), Workspace().texts(), strict=False):
+        _merge_text(ours, theirs, usual.text)
+    for original, theirs in other.templates.items():
+        _merge_text(space.templates.setdefault(original, Draft(original)), theirs, original)
+    for chat in (*other.chat.kept, other.chat.rows):
+        space.chat.swap_in(chat)
+    for tokens in (*other.new_tokens.kept, other.new_tokens.rows):
+        space.new_tokens.swap_in(tokens)
+
+    space.active, space.has_chosen, space.mode = here(other.active), other.has_chosen, other.mode
+    space.compared, space.charted = (list(dict.fromkeys(map(here, each))) for each in (other.compared, other.charted))
+    space.beside = other.beside and here(other.beside)
+    space.tree_mode, space.tree_token, space.choices = other.tree_mode, other.tree_token, dict(other.choices)
+    for choice in CHOICES:
+        if choice.names_tokenizer and space[choice]:
+            space[choice] = here(space[choice])
+    shown = [other.active, *other.compared, *other.charted, *other.settings]
+    return {here(name): other.settings.get(name, Settings()) for name in shown}

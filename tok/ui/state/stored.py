@@ -1,0 +1,167 @@
+"""A workspace as it is stored, in the browser or in a file: a JSON manifest, and the large values that it refers to.
+
+It is data only. Each large value is named by its SHA-256, so that it travels and is stored once.
+"""
+
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter, ValidationError
+
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.spec import MODES
+from tok.core.text.wording import echoed
+from tok.formats.input.file import File
+from tok.sources.folders.archive import zipped
+from tok.sources.trained import PATTERNS
+from tok.ui.state.draft import MOST_ROWS
+from tok.ui.state.workspace import MOST_COMPARED, MOST_OPENED, Workspace
+
+FORMAT, VERSION = "tok-workspace", 1
+_MANIFEST, _FOLDER = "workspace.json", "files/"
+_BYTES, _TEXT = "$bytes", "$text"
+_LONGEST_INLINE = 10_000
+_WORKSPACE = TypeAdapter(Workspace)
+_AGAIN = "Save it again from the app."
+
+
+class Stored(NamedTuple):
+    manifest: dict[str, Any]
+    files: dict[str, bytes]
+    """By their hashes."""
+
+
+class Storer:
+    """Stores one workspace again and again, and hashes each large value only once."""
+
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[object, str, bytes]] = {}
+
+    def store(self, space: Workspace) -> Stored:
+        known, self._known = self._known, {}
+
+        def set_apart(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {str(key): set_apart(inner) for key, inner in value.items()}
+            if isinstance(value, list | tuple):
+                return list(map(set_apart, value))
+            if not isinstance(value, bytes) and not (isinstance(value, str) and len(value) > _LONGEST_INLINE):
+                return value
+            if id(value) not in known:
+                data = value if isinstance(value, bytes) else value.encode("utf-8", "replace")
+                known[id(value)] = value, hashlib.sha256(data).hexdigest(), data
+            self._known[id(value)] = known[id(value)]
+            return {_BYTES if isinstance(value, bytes) else _TEXT: known[id(value)][1]}
+
+        manifest = {"format": FORMAT, "version": VERSION, "workspace": set_apart(_WORKSPACE.dump_python(space))}
+        return Stored(manifest, {name: data for _, name, data in self._known.values()})
+
+
+class MissingFiles(TokError):
+    def __init__(self, names: list[str]) -> None:
+        super().__init__(f"Some of the files that it lists are missing. {_AGAIN}")
+        self.names = names
+
+
+def restore(manifest: object, files: Mapping[str, bytes]) -> Workspace:
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise TokError("It is not a tok workspace. Give the file that “Save to a file” made.")
+    if manifest.get("version") != VERSION:
+        raise TokError(
+            f"It has format version {echoed(manifest.get('version'))}, and this tok reads version {VERSION}. "
+            "Open it with a newer tok."
+        )
+    missing, budget = [], limits.WORKSPACE_BYTES
+
+    def put_back(value: Any) -> Any:
+        nonlocal budget
+        if isinstance(value, list):
+            return list(map(put_back, value))
+        if not isinstance(value, dict):
+            return value
+        name = value.get(_BYTES, value.get(_TEXT))
+        if not isinstance(name, str):
+            return {key: put_back(inner) for key, inner in value.items()}
+        if name not in files:
+            missing.append(name)
+        data = files.get(name, b"")
+        if _BYTES in value:
+            return data
+        if (budget := budget - len(data)) < 0:  # Each mention of a text makes a copy of it.
+            raise ValueError
+        return data.decode()
+
+    try:
+        fields = put_back(manifest.get("workspace"))
+        if missing:
+            raise MissingFiles(missing)
+        return _checked(_WORKSPACE.validate_python(fields))
+    except ValidationError as failure:
+        place = ".".join(map(str, failure.errors()[0]["loc"])) or "workspace"
+        raise TokError(f"It is damaged at {echoed(place, 80)}. {_AGAIN}") from None
+    except (ValueError, RecursionError):
+        raise TokError(f"It is damaged. {_AGAIN}") from None
+
+
+def _checked(space: Workspace) -> Workspace:
+    """Raises ValueError for what the app could not have made."""
+    lists = (rows for each in (space.chat, space.new_tokens) for rows in (each.rows, *each.kept))
+    if (
+        not all(0 < len(rows) <= MOST_ROWS for rows in lists)
+        or len(space.opened) > MOST_OPENED
+        or max(len(space.compared), len(space.charted)) > MOST_COMPARED
+        or any(name != recipe.name for name, recipe in space.opened.items())
+        or any(len(each.recipe.files) != 1 for each in space.trained)
+        or any(request.pattern not in PATTERNS for request in space.to_train)
+        or not {space.mode or "bpe", space.tree_mode} <= {*MODES}
+    ):
+        raise ValueError
+    usual = Workspace().lesson_texts  # A later release may have more lessons.
+    space.lesson_texts += usual[len(space.lesson_texts) :]
+    return space
+
+
+def workspace_file(space: Workspace) -> bytes:
+    manifest, files = Storer().store(space)
+    listed = (File(_FOLDER + name, data) for name, data in files.items())
+    return zipped([File(_MANIFEST, json.dumps(manifest, indent=1).encode()), *listed])
+
+
+def _manifest_path(archive: zipfile.ZipFile) -> str | None:
+    """It may be in a folder, if the file was unpacked and zipped again."""
+    return next((path for path in archive.namelist() if path.rpartition("/")[2] == _MANIFEST), None)
+
+
+def is_workspace_file(data: bytes) -> bool:
+    try:
+        return _manifest_path(zipfile.ZipFile(io.BytesIO(data))) is not None
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+        return False
+
+
+def read_workspace_file(data: bytes) -> Workspace:
+    if not is_workspace_file(data):
+        raise TokError("It is not a tok workspace, or it is cut short. Give the whole zip that “Save to a file” made.")
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    path, members = str(_manifest_path(archive)), archive.infolist()
+    # zipfile stops at the size that a member declares, for these two methods.
+    is_bounded = all(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members)
+    sizes = sum(member.file_size for member in members), archive.getinfo(path).file_size
+    if not is_bounded or sizes[0] > limits.WORKSPACE_BYTES or sizes[1] > limits.FILE_BYTES // 2:
+        raise TokError(
+            f"It unpacks to more than {limits.WORKSPACE_BYTES // 10**6:,} MB, or by an unusual method. "
+            "Close some tokenizers, and save it again from the app."
+        )
+    folder = path.removesuffix(_MANIFEST) + _FOLDER
+    try:
+        manifest = json.loads(archive.read(path))
+        contents = [archive.read(member) for member in members if member.filename.startswith(folder)]
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+        raise TokError(f"It is damaged. {_AGAIN}") from None
+    return restore(manifest, {hashlib.sha256(content).hexdigest(): content for content in contents})

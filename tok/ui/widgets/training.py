@@ -1,0 +1,59 @@
+"""The bar of a full-size training, which any page may show, and the collecting of its result."""
+
+from functools import partial
+
+import streamlit as st
+
+from tok.render.common.names import ALGORITHM_NAMES
+from tok.ui.state.session import PAGE, session
+from tok.ui.state.training import TrainingJob, TrainingRequest
+from tok.ui.widgets import controls, messages
+
+_SECONDS_BETWEEN_LOOKS = 0.5
+
+
+def _described(request: TrainingRequest) -> str:
+    return f"{ALGORITHM_NAMES[request.trainer]} of {request.size:,} tokens"
+
+
+def advance(*, is_in_view: bool) -> None:
+    """Take in a training that has ended, and start the next."""
+    visitor, space = session(), session().workspace
+    if (job := visitor.job) and job.request not in space.to_train:
+        job.cancel()
+        visitor.job = None
+    elif job and (outcome := job.outcome):
+        visitor.job = None
+        space.to_train.remove(job.request)
+        if isinstance(outcome, str):
+            visitor.tell(PAGE, "error", outcome)
+        else:
+            space.trained = [*(each for each in space.trained if each != outcome), outcome]
+            if not is_in_view:
+                news = f"Your {_described(job.request)} is trained. It is on Learn, under “Train at full size”."
+                visitor.tell(PAGE, "info", news)
+    if space.to_train and visitor.job is None:
+        visitor.job = TrainingJob(space.to_train[0])
+
+
+def _cancel(request: TrainingRequest) -> None:
+    space = session().workspace
+    space.to_train = [other for other in space.to_train if other != request]
+
+
+def _bars() -> None:
+    visitor = session()
+    if (job := visitor.job) is None:
+        return
+    if job.outcome and visitor.drawn_shell is not None:
+        st.rerun()
+    for request in visitor.workspace.to_train:
+        share, doing = (job.share, job.doing) if request == job.request else (0.0, "Waiting for its turn")
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.progress(share, messages.literal(f"Training a {_described(request)}. {doing}…"))
+            controls.button("Cancel", partial(_cancel, request), f"cancel-{hash(request)}")
+
+
+def training_bars() -> None:
+    if session().job:
+        messages.fragment(_bars, _SECONDS_BETWEEN_LOOKS)()
