@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import count
+from typing import Literal
 
 from tok.core.encoding import utf8
 from tok.core.errors import TokError
@@ -17,6 +18,7 @@ class AddTokens:
 
     tokens: tuple[AddedToken, ...]
     """Their ids mean nothing."""
+    kind: Literal["add-tokens"] = "add-tokens"
 
     def apply(self, spec: Spec) -> Spec:
         added = {token.content: token for token in spec.added}

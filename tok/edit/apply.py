@@ -14,7 +14,7 @@ from tok.tokenizer import Tokenizer
 
 
 class Edit(Protocol):
-    """A frozen value, so it can be kept, compared and applied again."""
+    """A frozen value, so it can be kept, compared and applied again. Its `kind` names it where it is stored."""
 
     def apply(self, spec: Spec) -> Spec: ...
 
@@ -22,10 +22,13 @@ class Edit(Protocol):
         """What it does, in a sentence."""
 
 
-def edited(source: Tokenizer, edit: Edit) -> Tokenizer:
+def edited(source: Tokenizer, *edits: Edit) -> Tokenizer:
     if source.load_error:
         raise TokError(source.load_error)
-    spec, config_name = to_huggingface(edit.apply(source.spec)), "tokenizer_config.json"
+    spec = source.spec
+    for edit in edits:
+        spec = edit.apply(spec)
+    spec, config_name = to_huggingface(spec), "tokenizer_config.json"
     spec = replace(spec, added=tuple(replace(token, file=config_name) for token in spec.added))
     model = ModelFile("tokenizer.json", "tokenizer.json", spec, added=spec.added, config=step_types(spec.pipeline))
     templates = {"chat_template": spec.chat_templates} if spec.chat_templates else {}
@@ -34,9 +37,8 @@ def edited(source: Tokenizer, edit: Edit) -> Tokenizer:
     )
     side_files = config, *source.origin.side_files_of("model config")
     kept = (note for note in source.origin.notes if isinstance(note, Guess) or not source.has_model)
-    origin = Origin(
-        source.name, model if source.has_model else NO_MODEL_FILE, side_files, spec, (edit.describe(), *kept)
-    )
+    notes = *(edit.describe() for edit in edits), *kept
+    origin = Origin(source.name, model if source.has_model else NO_MODEL_FILE, side_files, spec, notes)
     result = Tokenizer(spec, replace(origin, parts=tuple(origin.files)))
     if result.load_error and source.has_model:
         raise TokError(f"{source.name} cannot be saved for the tokenizers library. {result.load_error}")

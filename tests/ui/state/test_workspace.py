@@ -8,6 +8,7 @@ from tests.support import as_bytes, bpe_json
 from tok.core.settings import Settings
 from tok.core.token import AddedToken
 from tok.edit.add import AddTokens
+from tok.edit.template import SetChatTemplate
 from tok.ui.state.recipe import Recipe
 from tok.ui.state.session import Session
 
@@ -19,7 +20,9 @@ def busy_session():
     visitor = Session()
     visitor.open(Recipe("zipped", (("model.zip", FORMATS["zip"][0]),)))
     visitor.open(Recipe("layered", layers=(TINY, CONFIG)))
-    visitor.open(Recipe("edited", layers=(TINY,), edit=AddTokens((AddedToken(0, "ba"),))))
+    visitor.open(
+        Recipe("edited", layers=(TINY,), edits=(AddTokens((AddedToken(0, "ba"),)), SetChatTemplate("{{ 1 }}")))
+    )
     visitor.change_settings("skyer-vocab", Settings(dummy_prefix=False))
     visitor.workspace.text.swap_in("abba<x>")
     return visitor

@@ -7,9 +7,11 @@ import streamlit as st
 from tok.checks.report import Finding
 from tok.checks.run import check_template
 from tok.engines.sandbox.chat import default_template, render_chat
+from tok.formats.write.conversion import why_incomplete
 from tok.render.common.highlight import token_strip
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
+from tok.ui.special.copy import take_away
 from tok.ui.special.rows import add_button, remove_button
 from tok.ui.state import choices
 from tok.ui.state.draft import Draft
@@ -81,5 +83,8 @@ def chat(tokenizer: Tokenizer) -> None:
         components.show(token_strip(tokenizer, text, tokenizer.encode(text, parse_special=True)), "chat-tokens")
         controls.button("Open in Tokenize", lambda: controls.open_in_tokenize(_rendered(tokenizer)), "open-chat")
         found = session().remember("template", check_template, tokenizer, template)
+    with st.container(), messages.shown_errors():
+        if template != workspace().template(tokenizer)[0] and not why_incomplete(tokenizer.spec):
+            take_away(tokenizer)
     if found:
         show_cards(tokenizer, found, "template-findings")

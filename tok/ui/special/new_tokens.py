@@ -6,25 +6,20 @@ import streamlit as st
 
 from tok.checks.run import check_added
 from tok.core import limits
-from tok.core.errors import TokError
-from tok.core.text.labels import from_symbols
 from tok.core.text.wording import quoted
-from tok.core.token import FLAGS, AddedToken
+from tok.core.token import FLAGS
 from tok.edit.add import AddTokens
-from tok.edit.apply import changed_by_conversion, edited
+from tok.edit.apply import changed_by_conversion
 from tok.formats.write.conversion import why_incomplete
-from tok.formats.write.huggingface import huggingface_files
 from tok.render.common import findings
 from tok.render.common.added_tokens import FLAG_MEANINGS
-from tok.render.common.names import file_name
 from tok.render.special.before_after import before_and_after
-from tok.sources.folders.archive import zipped
 from tok.sources.samples import sample_texts
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
+from tok.ui.special.copy import copy_of, take_away, wanted_tokens
 from tok.ui.special.rows import add_button, remove_button
 from tok.ui.state.draft import Rows
-from tok.ui.state.recipe import Recipe
 from tok.ui.state.rows import NewToken
 from tok.ui.state.session import bound, session, workspace
 from tok.ui.widgets import components, controls, messages, texts
@@ -63,25 +58,9 @@ def _rows() -> None:
     texts.offer_typed(rows, "new-tokens", what="my tokens")
 
 
-def _wanted() -> AddTokens:
-    filled = (row for row in workspace().new_tokens.rows if row.content)
-    return AddTokens(tuple(AddedToken.with_flags(from_symbols(row.content), row.flags) for row in filled))
-
-
-def _take_copy(source: Tokenizer) -> Recipe:
-    """The rows are emptied, since the copy has their tokens."""
-    space, edit = workspace(), _wanted()
-    if not edit.tokens:
-        raise TokError("There is no token to add. Type one first.")
-    edit.apply(source.spec)  # Rows with a fault stay, to be mended.
-    space.new_tokens.swap_in([NewToken()])
-    mode, layers = source.algorithm if source.modes else None, (space.recipe(source.name),)
-    return Recipe(f"Copy of {title(source.name)}", (), layers, source.origin.chosen, mode, edit)
-
-
 def _result(source: Tokenizer, edit: AddTokens, text: str) -> None:
     with st.spinner("Adding them to a copy…"):
-        copy = session().remember("copy", edited, source, edit)
+        copy = copy_of(source)
     tokens = edit.tokens_in(copy)
     components.show(before_and_after(source, copy, tokens, text), "before-after")
     if changed := changed_by_conversion(source, copy, tokens, [text, *sample_texts()]):
@@ -89,16 +68,7 @@ def _result(source: Tokenizer, edit: AddTokens, text: str) -> None:
             f"Converted to a tokenizer.json, {title(source.name)} splits {quoted(changed)} differently, even where it "
             "has no new token. Compare the two on your own texts before you use the files."
         )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        name = f"{file_name(source, 'added')}.zip"
-        controls.download(
-            "Download the files", lambda: zipped(huggingface_files(copy.spec)), name, "added", type="primary"
-        )
-        news = "The copy with your tokens is now open on every page. The source is still in the sidebar's list."
-        controls.use_everywhere(partial(_take_copy, source), news, "use-copy")
-        files = "tokenizer.json and tokenizer_config.json" if copy.has_model else "tokenizer_config.json"
-        more = "" if copy.has_model else " Attach the model file to get a tokenizer.json too."
-        st.caption(f"A zip of {files}. The source stays as it is.{more}", width="stretch")
+    take_away(source)
     if found := check_added(copy, tokens, text):
         components.show(findings.cards(copy, found, opens=False), "new-token-findings")
     else:
@@ -113,7 +83,7 @@ def new_tokens(source: Tokenizer) -> None:
         controls.offer(reason, "demo-unigram")
         return
     _rows()
-    edit, draft = _wanted(), workspace().text
+    edit, draft = wanted_tokens(), workspace().text
     texts.editor(draft, "new-token", "Text to try them on")
     with st.container(), messages.shown_errors():
         limits.check_editor_text(draft.text)
