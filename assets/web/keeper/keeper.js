@@ -48,7 +48,7 @@ class App {
 
 class Keeper {
   constructor() {
-    Object.assign(this, { app: new App(), store: new Store(), typed: {}, steps: {}, blobs: new Map(), moves: 0 });
+    Object.assign(this, { app: new App(), store: new Store(() => this.typed), typed: {}, steps: {}, blobs: new Map(), moves: 0 });
     this.turn = Promise.resolve();
     this.address = new Address(
       () => this.store.era,

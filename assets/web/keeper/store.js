@@ -31,9 +31,12 @@ function isWithin(record, other) {
 }
 
 class Store {
-  constructor() {
+  // `unsaved()` gives the keystrokes. A closing tab may not finish a write to IndexedDB, so it leaves them in its mark.
+  constructor(unsaved) {
     this.id = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
-    addEventListener("pagehide", () => this.isSaved && quietly(() => localStorage.setItem(CLOSED + this.id, "1")));
+    addEventListener("pagehide", () => {
+      for (const typed of this.isSaved ? [{}, unsaved()] : []) quietly(() => localStorage.setItem(CLOSED + this.id, JSON.stringify(typed)));
+    });
     addEventListener("pageshow", () => quietly(() => localStorage.removeItem(CLOSED + this.id)));
   }
 
@@ -42,8 +45,9 @@ class Store {
     return quietly(() => localStorage.getItem(ERA)) ?? "";
   }
 
-  isClosed(record) {
-    return Boolean(quietly(() => localStorage.getItem(CLOSED + record.id)));
+  // Null while its tab is open.
+  typedAtClose(record) {
+    return quietly(() => JSON.parse(localStorage.getItem(CLOSED + record.id)));
   }
 
   connect() {
@@ -89,7 +93,8 @@ class Store {
   contents(record) {
     return this.transact("readonly", async ({ typed, files }) => {
       const blobs = await Promise.all(record.files.map(async (name) => [name, await answered(files.get(name))]));
-      return { typed: (await answered(typed.get(record.id))) ?? {}, blobs: new Map(blobs.filter(([, blob]) => blob)) };
+      const keystrokes = { ...(await answered(typed.get(record.id))), ...this.typedAtClose(record) };
+      return { typed: keystrokes, blobs: new Map(blobs.filter(([, blob]) => blob)) };
     });
   }
 
@@ -108,9 +113,10 @@ class Store {
       const present = await answered(tables.files.getAllKeys());
       for (const name of record.files) if (!present.includes(name)) tables.files.put(blobs.get(name), name);
       tables.records.put(record, this.id);
-      const hasKeystrokes = await answered(tables.typed.getAllKeys());
-      const isSpent = (other) => other.id === takenOver?.id || (isWithin(other, record) && !hasKeystrokes.includes(other.id));
-      await this.sweep(tables, (other) => this.isClosed(other) && isSpent(other));
+      const typedIn = await answered(tables.typed.getAllKeys());
+      const hasKeystrokes = (other) => typedIn.includes(other.id) || Object.keys(this.typedAtClose(other)).length > 0;
+      const isSpent = (other) => other.id === takenOver?.id || (isWithin(other, record) && !hasKeystrokes(other));
+      await this.sweep(tables, (other) => this.typedAtClose(other) && isSpent(other));
     });
     this.isSaved = true;
     quietly(() => sessionStorage.setItem(OWN_RECORD, this.id));

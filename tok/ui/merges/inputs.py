@@ -6,6 +6,7 @@ import streamlit as st
 
 from tok.core.encoding import is_whole_text
 from tok.core.text.wording import shorten
+from tok.sources.samples import samples
 from tok.tokenizer import Tokenizer
 from tok.ui.state.session import bound, workspace
 from tok.ui.state.workspace import Workspace
@@ -24,7 +25,7 @@ def _show_token_in_box(tokenizer: Tokenizer, space: Workspace) -> None:
 def offered_text(space: Workspace) -> str | None:
     """What the visitor has put on the Tokenize page, unless it is drawn already."""
     text = space.text.text
-    is_theirs = space.text.is_typed or texts.sample_name(text) not in ("Greeting", "Nepali")
+    is_theirs = space.text.is_typed or text not in (samples()["Greeting"], samples()["Nepali"])
     return text if is_theirs and text.strip() and text != space.tree_text.text else None
 
 

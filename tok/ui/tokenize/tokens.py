@@ -50,7 +50,7 @@ def result(tokenizer: Tokenizer, _: str, parse_special: bool) -> None:
         space[choices.TOKEN_PAGE] = position.page + 1
         space[choices.PICKED_TOKEN] = picked if picked == position.picked + 1 else None
         data["linked"] = {"epoch": visitor.epoch, "hasPick": space[choices.PICKED_TOKEN] is not None}
-        return LiveView(data, (now.warning, now.remark, now.is_too_long_to_copy, texts.sample_name(space.text.text)))
+        return LiveView(data, (now.warning, now.remark, now.is_too_long_to_copy))
 
     def heard(event: components.Event) -> None:
         if isinstance(event.get("pick"), int):

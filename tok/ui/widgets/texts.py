@@ -16,37 +16,23 @@ from tok.sources.samples import samples
 from tok.tokenizer import Tokenizer
 from tok.ui.state.choices import PICKED_TOKEN, TOKEN_PAGE
 from tok.ui.state.draft import Draft, Rows
-from tok.ui.state.session import reported, workspace
+from tok.ui.state.session import reported, session, workspace
 from tok.ui.widgets import components, controls, messages
 
 
-def sample_name(text: str) -> str | None:
-    return next((name for name, sample in samples().items() if sample == text), None)
-
-
 def sample_picker(width: int = 210) -> None:
-    """The browser may send an old choice again, which must not erase what has been typed since. So each state is a
-    widget of its own, and a choice counts only if it is news to that widget."""
-    space = workspace()
-    current, revision = sample_name(space.text.text), space.text.revision
-    key = f"sample-{current}-{revision}"
+    """It never shows a choice, and each choice gets a new menu. So an old one cannot come again and undo typing."""
+    space, marks = workspace(), session().marks
+    turn = marks.get("sample-turn", 0)
 
     def chosen() -> None:
-        name = reported(key)
-        if name not in (None, current) and revision == space.text.revision:
-            space.text.swap_in(samples()[str(name)])
+        if (name := reported(f"sample-{turn}")) in samples():
+            marks["sample-turn"] = turn + 1
+            space.text.swap_in(samples()[name])
             space[TOKEN_PAGE], space[PICKED_TOKEN] = 1, None
 
-    st.selectbox(
-        "Sample text",
-        list(samples()),
-        index=None if current is None else list(samples()).index(current),
-        key=key,
-        placeholder="Sample texts",
-        on_change=chosen,
-        label_visibility="collapsed",
-        width=width,
-    )
+    look: dict[str, Any] = {"placeholder": "Sample texts", "label_visibility": "collapsed", "width": width}
+    st.selectbox("Sample text", list(samples()), index=None, key=f"sample-{turn}", on_change=chosen, **look)
 
 
 def offer_best_sample(tokenizer: Tokenizer) -> None:

@@ -1,0 +1,129 @@
+"""A double click is one click, no click is dropped, and a download is never behind the screen."""
+
+import io
+import json
+import re
+import zipfile
+
+from playwright.sync_api import expect
+
+from tests.support import XLMR, bpe_json
+
+
+def double_click(control, pause=120):
+    """With the pause of a hand, in which the first click's answer may arrive."""
+    control.scroll_into_view_if_needed()
+    box, mouse = control.bounding_box(), control.page.mouse
+    mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    for count in (1, 2):
+        mouse.down(click_count=count)
+        mouse.up(click_count=count)
+        control.page.wait_for_timeout(pause)
+
+
+def names(user):
+    user.wait_until_kept()
+    return list(user.page.evaluate("tokKeeper.work.manifest.workspace.opened"))
+
+
+def test_a_double_click_closes_one_tokenizer_and_brings_back_one_text(visit):
+    user = visit()
+    for name, pieces in (("one.json", "ab"), ("two.json", "ba")):
+        user.upload(**{name: bpe_json(pieces)})
+        expect(user.name).to_have_value(name)
+    double_click(user.sidebar.get_by_role("button", name="Close it"))
+    assert names(user) == ["one.json"]
+    for text in ("earlier", "mine"):
+        user.editor.fill(text)
+        user.choose("Sample text", "English")
+        expect(user.editor).to_have_value(re.compile("teacher"))
+    double_click(user.main.get_by_role("button", name="Bring back what I typed"))
+    user.wait_until_kept()
+    expect(user.editor).to_have_value("mine")
+
+
+def test_a_double_click_makes_one_copy_one_step_and_one_flip(visit):
+    user = visit("learn", tab="steps")
+    double_click(user.button("Forward"))
+    expect(user.main.locator(".tok-growth input[type=number]")).to_have_value("1")
+    double_click(user.button("Use it on every page"), pause=0)
+    assert names(user) == ["my-bpe"]
+    user.button("Use it on every page").click()
+    assert names(user) == ["my-bpe"]
+    double_click(user.name)
+    expect(user.page.get_by_role("option", name="demo-bpe")).to_be_visible()
+    user.page.keyboard.press("Escape")
+    user.go("Tokenize")
+    double_click(user.main.get_by_role("button", name="Options"))
+    double_click(user.page.get_by_text("Whitespace symbols"))
+    user.wait_until_kept()
+    expect(user.main.locator(".show-whitespace")).to_have_count(1)
+    user.page.keyboard.press("Escape")
+    user.editor.fill("select me")
+    user.editor.dblclick(position={"x": 25, "y": 20})
+    assert user.editor.evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)").strip() == "select"
+
+
+def test_a_setting_is_applied_after_the_mode_was_switched_on_the_page(visit):
+    user = visit()
+    user.press("Change the settings")
+    user.main.get_by_role("radio", name="Merge order").click()
+    user.choose("Split pattern", "gpt2")
+    user.button("Apply").click()
+    expect(user.notes).to_contain_text("You chose: split pattern gpt2")
+    expect(user.sidebar.get_by_role("radio", name="Merge order")).to_be_checked()
+
+
+def added_in_download(user):
+    data = user.download(user.main.get_by_role("button", name="Download the files"))
+    return json.loads(zipfile.ZipFile(io.BytesIO(data)).read("tokenizer.json"))["added_tokens"]
+
+
+def test_a_download_has_the_token_and_the_flag_that_were_just_given(visit):
+    user = visit("special", tab="add", new=["<a>", ""])
+    expect(user.main.get_by_role("button", name="Download the files")).to_be_visible()
+    user.main.get_by_label("New token 2").press_sequentially("<b>")
+    assert [token["content"] for token in added_in_download(user)] == ["<a>", "<b>"]
+    user.main.get_by_role("button", name="lstrip").first.click()
+    assert [token["lstrip"] for token in added_in_download(user)] == [True, False]
+
+
+def test_a_download_has_the_template_that_was_edited(visit):
+    user = visit("special", tokenizer="demo-bpe", tab="chat", source="true")
+    user.main.get_by_label("Chat template", exact=True).last.fill("mine {{ messages[0].content }}")
+    expect(user.main).to_contain_text("with your chat template")
+    user.main.get_by_label("Chat template", exact=True).last.press_sequentially("!")
+    data = user.download(user.main.get_by_role("button", name="Download the files"))
+    config = json.loads(zipfile.ZipFile(io.BytesIO(data)).read("tokenizer_config.json"))
+    assert config["chat_template"] == "mine {{ messages[0].content }}!"
+
+
+def test_a_download_has_the_filter_that_was_just_typed(visit):
+    user = visit("vocabulary", tab="browse", search="नेपाल")
+    user.main.get_by_label("Length from").fill("6")
+    assert [row["id"] for row in json.loads(user.download(user.main.get_by_role("button", name="JSON")))] == [294, 319]
+
+
+def test_no_click_is_dropped_while_a_large_tokenizer_is_copied(visit, online_server):
+    user = visit("special", server=online_server, tokenizer=XLMR, tab="add", new=["<a>", "<b>", "<c>"])
+    for row in range(3):
+        user.main.get_by_role("button", name="special", exact=True).nth(row).click()
+        user.page.wait_for_timeout(800)
+    user.main.get_by_role("button", name="lstrip").nth(2).click()
+    for _ in range(3):
+        user.main.get_by_role("button", name="Another token").click()
+    expect(user.main.get_by_label("New token 6")).to_be_visible(timeout=120_000)
+    flags = [(token["special"], token["normalized"], token["lstrip"]) for token in added_in_download(user)[-3:]]
+    assert flags == [(True, False, False), (True, False, False), (True, False, True)]
+
+
+def test_two_corpora_of_one_name_are_two_rows(visit):
+    user = visit("compare", tab="cost", texts="own")
+    for number, text in enumerate(("Hello there\n", "नमस्ते\n"), start=1):
+        expect(user.main.locator("input[type=file]")).to_have_count(1)
+        user.main.locator("input[type=file]").set_input_files(
+            {"name": "dev.txt", "mimeType": "", "buffer": text.encode()}
+        )
+        expect(user.main.locator(".st-key-corpus-files button:visible")).to_have_count(number)
+        user.settle()
+    expect(user.main.locator("tbody tr")).to_contain_text(["dev.txt", "dev (2).txt"])
