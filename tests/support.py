@@ -99,13 +99,22 @@ def hub_file(source, name):
     return huggingface_hub.hf_hub_download(source.removeprefix("hf:"), name)
 
 
-@cache
 def loaded(*sources, mode=None):
     """Sources under tokenizers/ and originals/ are outside data."""
+    return _loaded(sources, mode)  # To `cache`, a call with mode=None is not the same as one without.
+
+
+@cache
+def _loaded(sources, mode):
     if any(source.startswith("hf:") for source in sources):
         require_hub()
     outside = ("tokenizers/", "originals/")
     return tok.load(*(data(source) if source.startswith(outside) else source for source in sources), mode=mode)
+
+
+def real_gguf(name):
+    """The source of one of llama.cpp's own vocabulary files."""
+    return f"tokenizers/gguf-{name}/ggml-vocab-{name}.gguf"
 
 
 @cache

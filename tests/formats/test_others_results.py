@@ -12,7 +12,7 @@ from hypothesis import given
 from tiktoken_ext import openai_public
 
 import tok
-from tests.support import CODE, EMOJI, GPT2, LLAMA2, MBERT, all_ids, data, flores, hub_file, loaded, texts
+from tests.support import CODE, EMOJI, GPT2, LLAMA2, MBERT, all_ids, data, flores, hub_file, loaded, real_gguf, texts
 from tok.analysis.vocabulary.merge_list import merge_list
 from tok.explain.bpe.tree import trace_token
 from tok.explain.trace import trace
@@ -23,11 +23,7 @@ from tok.explain.trace import trace
 )
 def test_llama_cpp_vectors(name):
     folder = data(f"tokenizers/gguf-{name}")
-    tokenizer = (
-        loaded("tokenizers/tiktoken-llama3/tiktoken.model")
-        if "expected" in name
-        else tok.load(next(folder.glob("*.gguf")))
-    )
+    tokenizer = loaded("tokenizers/tiktoken-llama3/tiktoken.model" if "expected" in name else real_gguf(name))
     inputs = next(folder.glob("*.inp")).read_bytes().decode().split("\n__ggml_vocab_test__\n")[:-1]
     expected = [list(map(int, line.split())) for line in next(folder.glob("*.out")).read_text().split("\n")[:-1]]
     assert len(inputs) > 40
@@ -158,29 +154,22 @@ def test_minbpe_models_follow_minbpes_algorithm(folder, text):
 
 
 @pytest.mark.parametrize(
-    "folder",
+    "source",
     [
-        *(
-            "tiktoken-cl100k",
-            "tiktoken-o200k",
-            "tiktoken-llama3",
-            "gguf-falcon",
-            "gguf-deepseek-coder",
-            "gguf-gpt-neox",
-        ),
-        *(
-            "gguf-llama-spm",
-            "gguf-bert-bge",
-            "minbpe-hindi",
-            "minbpe-tamil",
-            "home-bytelists-comma",
-            "home-bytelists-flat",
-        ),
-        "codes-subword-nmt/bpe.ref",
+        "tokenizers/tiktoken-cl100k",
+        "tokenizers/tiktoken-o200k/o200k_base.tiktoken",
+        "tokenizers/tiktoken-llama3",
+        *map(real_gguf, ["falcon", "deepseek-coder", "gpt-neox", "bert-bge"]),
+        "tokenizers/gguf-llama-spm",
+        "tokenizers/minbpe-hindi",
+        "tokenizers/minbpe-tamil",
+        "tokenizers/home-bytelists-comma",
+        "tokenizers/home-bytelists-flat",
+        "tokenizers/codes-subword-nmt/bpe.ref",
     ],
 )
-def test_spans_are_ordered_and_the_trace_ends_in_the_ids(folder):
-    tokenizer = loaded(f"tokenizers/{folder}")
+def test_spans_are_ordered_and_the_trace_ends_in_the_ids(source):
+    tokenizer = loaded(source)
 
     @given(texts)
     def holds(text):

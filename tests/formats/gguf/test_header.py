@@ -4,7 +4,7 @@ import pytest
 
 import tok
 from tests.formats.gguf.files import bert, gguf, gpt2, llama, t5
-from tests.support import data, from_content
+from tests.support import from_content, loaded, real_gguf
 from tok.checks.run import CHECKS, run_checks
 from tok.core.origin import Guess
 from tok.core.vocabulary import CONTROL, NORMAL
@@ -44,7 +44,7 @@ def test_without_lower_casing_bert_keeps_accents(tmp_path):
 
 @pytest.mark.parametrize("name", ["bert-bge", "falcon", "gpt-2", "gpt-neox", "llama-spm", "starcoder"])
 def test_real_files_raise_no_false_alarm(name):
-    tokenizer = tok.load(next(data(f"tokenizers/gguf-{name}").glob("*.gguf")))
+    tokenizer = loaded(real_gguf(name))
     assert not run_checks(tokenizer, only=[CHECKS["marker-not-special"], CHECKS["unknown-pre-tokenizer"]]).findings
 
 
