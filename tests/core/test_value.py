@@ -43,9 +43,14 @@ def test_a_pickle_is_the_same_tokenizer_and_does_not_grow_with_use(name):
     assert (copy, hash(copy), copy.name, copy.notes) == (tokenizer, hash(tokenizer), tokenizer.name, tokenizer.notes)
 
 
+@pytest.fixture(scope="module")
+def used_tokenizers():
+    return [used(opened(name)) for name in (*BUILT_INS, *FORMATS)]
+
+
 @pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
-def test_a_process_pool_encodes_with_a_used_tokenizer(method):
-    tokenizers = [used(opened(name)) for name in (*BUILT_INS, *FORMATS, "risky")]
+def test_a_process_pool_encodes_with_a_used_tokenizer(method, used_tokenizers):
+    tokenizers = [*used_tokenizers, used(opened("risky"))]  # Its worker must be running when the pool starts.
     encode = methodcaller("encode", TEXT, add_special=True)
     with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
         assert list(pool.map(encode, tokenizers, timeout=60)) == list(map(encode, tokenizers))
