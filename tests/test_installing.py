@@ -1,10 +1,14 @@
 """The package as others get it: built, and installed in a new environment outside the checkout."""
 
 import os
+import shutil
 import subprocess
 import sys
+import sysconfig
 import venv
 import zipfile
+from importlib.util import source_from_cache
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -20,6 +24,19 @@ def run(*command, folder):
     done = subprocess.run(list(map(str, command)), cwd=folder, env=environment, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def reuse_bytecode(environment):
+    """uv links each library's files from one cache, so what Python has compiled of them here holds there too."""
+    here = Path(sysconfig.get_path("purelib"))
+    there = Path(sysconfig.get_path("purelib", "venv", {"base": str(environment)}))
+    for parent, _, names in os.walk(there):
+        ours, theirs = here / Path(parent).relative_to(there), Path(parent)
+        for compiled in ours.glob(f"__pycache__/*.{sys.implementation.cache_tag}.pyc"):
+            source = Path(source_from_cache(compiled))
+            if source.name in names and source.exists() and source.samefile(theirs / source.name):
+                (theirs / "__pycache__").mkdir(exist_ok=True)
+                shutil.copyfile(compiled, theirs / "__pycache__" / compiled.name)
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +77,7 @@ def test_the_lowest_versions_allowed_work(tmp_path):
         ROOT / "requirements.txt",
         folder=ROOT,
     )
+    reuse_bytecode(tmp_path / "env")
     script = (
         "from streamlit.testing.v1 import AppTest; import tok;"
         f"print(tok.load({str(CASES / 'model-ids' / 'm2m100-ids')!r}).encode('the boat').ids,"
@@ -76,6 +94,7 @@ def test_a_wheel_and_then_a_git_install_work_from_any_folder(folder, visit):
     venv.create(folder / "env")
     python = folder / "env" / "bin" / "python"
     run(*UV, "pip", "install", "--python", python, wheel, folder=folder)
+    reuse_bytecode(folder / "env")
     check_installed(folder)
 
     with serve("demo-unigram", python=python, folder=folder) as server:
