@@ -1,6 +1,5 @@
 import pytest
 from hypothesis import given
-from scipy.stats import spearmanr
 
 import tok
 from tests.checks.planted import BYTE_LEVEL, bytes_bpe, chars, unigram
@@ -89,6 +88,8 @@ def test_one_vocabulary_in_two_formats_is_identical(left, right):
 
 @pytest.mark.parametrize(("left", "right", "sign"), [(T5, SKYER, 1), (GPT2, T5, -1)])
 def test_the_rank_correlation_is_spearmans(left, right, sign):
+    from scipy.stats import spearmanr
+
     found = diff(loaded(left), loaded(right))
     tokens = [(found.left.token(a), found.right.token(b)) for a, b in found.shared.tolist()]
     pairs = [(a.rank if sign < 0 else a.score, b.score) for a, b in tokens]
