@@ -18,6 +18,8 @@ from tok.explain.stages import Stage, normalized, word_text
 from tok.tokenizer import Tokenizer
 
 _BLOCK = 50_000
+_EXAMPLE_MARGIN = 12
+_SPACE = regex.compile(r"\s")
 
 
 class Loss(NamedTuple):
@@ -127,8 +129,29 @@ def _count(losses: dict[str, Loss], item: str, data: bytes, offset: int, stage: 
         losses[item] = losses[item]._replace(times=losses[item].times + 1)
         return
     nearby = data[max(0, offset - 40) : offset + 400].decode("utf-8", "ignore")
-    word = regex.search(rf"\S{{0,12}}{regex.escape(item)}\S{{0,12}}", nearby)
-    losses[item] = Loss(item, 1, word[0] if word else data[offset : offset + 400].decode("utf-8", "ignore")[:40], stage)
+    example = _word_with(item, nearby) or data[offset : offset + 400].decode("utf-8", "ignore")[:40]
+    losses[item] = Loss(item, 1, example, stage)
+
+
+def _word_with(item: str, text: str) -> str:
+    """The first `item` in `text`, with some of its word on each side. Compiling a pattern for each item is slow.
+
+    >>> _word_with("ß", "die Straße, die"), _word_with("ß", "a" * 20 + "ß"), _word_with("ß", "road")
+    ('Straße,', 'aaaaaaaaaaaaß', '')
+    """
+    first = text.find(item)
+    if first < 0:
+        return ""
+    start = first - _word_length(text[:first][::-1])
+    last = text.rfind(item, first, start + _word_length(text[start:]) + len(item))
+    end = last + len(item)
+    return text[start : end + _word_length(text[end:])]
+
+
+def _word_length(text: str) -> int:
+    """The characters before the first whitespace, up to as many as an example shows."""
+    space = _SPACE.search(text, endpos=_EXAMPLE_MARGIN)
+    return space.start() if space else min(len(text), _EXAMPLE_MARGIN)
 
 
 def _by_frequency(losses: dict[str, Loss]) -> list[Loss]:
