@@ -81,6 +81,7 @@ class _Details:
         self.counts = np.zeros(len(self._spelled), dtype=np.int64)
         # How often each code point is in the text, and in what the tokens spell.
         self.characters, self._kept = np.zeros((2, 0x110000), dtype=np.int64)
+        self._past_last_point = 0
         self.words = self.inside_character = self.inside_cluster = 0
         self.fragmentation = Fragmentation()
 
@@ -97,6 +98,7 @@ class _Details:
         self.words += len(joined.split())
         seen = np.bincount(code_points(joined))
         self.characters[: len(seen)] += seen
+        self._past_last_point = max(self._past_last_point, len(seen))
         places = self._places(encoded)
         self.counts += np.bincount(places, minlength=len(self.counts))
 
@@ -125,7 +127,8 @@ class _Details:
 
     def lost_rate(self) -> float | None:
         """Each character that the tokens spell less often than the text has it is tried alone, once."""
-        points = [point for point in np.flatnonzero(self.characters).tolist() if not chr(point).isspace()]
+        present = np.flatnonzero(self.characters[: self._past_last_point]).tolist()
+        points = [point for point in present if not chr(point).isspace()]
         fewer = [point for point in points if self._kept[point] < self.characters[point]]
         lost = [point for point in fewer if is_lost(self._tokenizer, chr(point))]
         return _share(int(self.characters[lost].sum()), int(self.characters[points].sum()))
