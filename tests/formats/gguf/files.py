@@ -1,11 +1,17 @@
 """Tiny GGUF files. Each has what llama.cpp needs to load it, so that `llama-tokenize` can give the expected ids."""
 
 import struct
+from functools import cache
 
 from tok.core.text.spelling import BYTE_ALPHABET, byte_piece, to_byte_level
 from tok.core.vocabulary import BYTE, CONTROL, NORMAL, UNKNOWN
 
 BYTES = list(map(byte_piece, range(256)))
+
+
+def _string(text):
+    data = text.encode("utf-8", "surrogateescape")
+    return struct.pack("<Q", len(data)) + data
 
 
 def _value(item):
@@ -14,11 +20,10 @@ def _value(item):
         return 9, struct.pack("<IQ", 0, len(item)) + item
     if isinstance(item, list):
         kind = _value(item[0])[0] if item else 8
-        data = b"".join(_value(inner)[1] for inner in item)
+        data = b"".join(map(_string, item)) if kind == 8 else b"".join(_value(inner)[1] for inner in item)
         return 9, struct.pack("<IQ", 5 if kind == 4 else kind, len(item)) + data
     if isinstance(item, str):
-        data = item.encode("utf-8", "surrogateescape")
-        return 8, struct.pack("<Q", len(data)) + data
+        return 8, _string(item)
     kind, code = {bool: (7, "?"), int: (4, "i"), float: (6, "f")}[type(item)]
     return kind, struct.pack(f"<{code}", item)
 
@@ -78,10 +83,15 @@ def rwkv(pieces):
     return gguf(model="rwkv", **_columns({"<s>": CONTROL}, dict.fromkeys([*escaped, *pieces], NORMAL)))
 
 
-def showing_splits(text, pre):
-    """A byte-level BPE in which any stretch of `text` merges into one token, so that its tokens are its pre-tokens."""
+@cache
+def _every_stretch(text):
     word = to_byte_level(text.encode())
     stretches = {word[start:end] for end in range(len(word) + 1) for start in range(end - 1)}
     pieces = sorted(stretches, key=lambda piece: (len(piece), piece))
     merges = [f"{piece[:at]} {piece[at:]}" for piece in pieces for at in range(1, len(piece))]
-    return gguf(model="gpt2", pre=pre, tokens=[*BYTE_ALPHABET, *pieces], merges=merges)
+    return {"tokens": [*BYTE_ALPHABET, *pieces], "merges": merges}
+
+
+def showing_splits(text, pre):
+    """A byte-level BPE in which any stretch of `text` merges into one token, so that its tokens are its pre-tokens."""
+    return gguf(model="gpt2", pre=pre, **_every_stretch(text))

@@ -1,5 +1,6 @@
 """How a file spells bytes as text: `Ġthe`, `▁the`, `##ing`, `<0x0A>`."""
 
+import codecs
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ def to_byte_level(data: bytes) -> str:
     >>> to_byte_level(b" the")
     'Ġthe'
     """
-    return data.decode("latin-1").translate(_CHARACTER_OF)
+    return codecs.charmap_decode(data, "strict", BYTE_ALPHABET)[0]
 
 
 def from_byte_level(piece: str) -> bytes | None:

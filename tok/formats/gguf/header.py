@@ -33,14 +33,18 @@ class _Header:
                 f"Its header claims more than {limits.FILE_BYTES // 10**6} MB, which is the limit. "
                 "The file is probably damaged: download it again."
             )
-        return self._stream.read(length)
+        data = self._stream.read(length)
+        if len(data) < length:
+            raise _Broken
+        return data
 
     def numbers(self, code: str, many: int = 1) -> tuple[Any, ...]:
         data = self.take(struct.calcsize(self.order + code) * many)
         return struct.unpack(f"{self.order}{many}{code}", data)
 
     def string(self) -> str:
-        return self.take(self.numbers("Q")[0]).decode("utf-8", "surrogateescape")
+        length = int.from_bytes(self.take(8), "little" if self.order == "<" else "big")
+        return self.take(length).decode("utf-8", "surrogateescape")
 
     def value(self, kind: int) -> Any:
         if kind == _STRING:

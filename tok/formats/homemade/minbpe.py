@@ -10,7 +10,7 @@ from tok.core.text.wording import count
 from tok.formats.homemade.bpe import homemade_model
 from tok.formats.input.debris import lines_removed, removal_note
 from tok.formats.input.file import File
-from tok.formats.input.rows import filled_lines, mostly, read_rows
+from tok.formats.input.rows import mostly, read_rows
 
 _PAIR = re.compile(r" *(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*", re.ASCII)
 _SPECIAL = re.compile(r"(.+?)[ \t]+(\d{1,30})\s*", re.ASCII)
@@ -20,7 +20,7 @@ _BYTE_ROW = re.compile(r"([A-Za-z]) (\d+)\s*")
 
 
 def read(file: File) -> ModelFile | None:
-    lines = filled_lines(file)
+    lines = file.filled_lines
     at = next((n for n, line in enumerate(lines[:200]) if re.fullmatch(r"minbpe\s+v1", line.text.strip())), None)
     if at is None:
         letters = sum(

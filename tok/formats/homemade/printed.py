@@ -9,7 +9,7 @@ from tok.core.errors import TokError
 from tok.formats.input.debris import is_blank, lines_removed
 from tok.formats.input.file import File
 from tok.formats.input.python_text import QUOTED, literal
-from tok.formats.input.rows import damaged_row, filled_lines, mostly, read_rows, rows_with_ids
+from tok.formats.input.rows import damaged_row, mostly, read_rows, rows_with_ids
 
 _CELL = rf"(?:{QUOTED}|\d+)"
 _PAIR = rf"\(\s*{_CELL}\s*,\s*{_CELL}\s*\)"
@@ -73,7 +73,7 @@ def _cell(text: str) -> Any:
 def _by_line(file: File) -> tuple[Any, list[str]] | None:
     if rows := rows_with_ids(file, _VOCABULARY_ROW, "an id and its bytes"):
         return {int(row[1]): _cell(row[2]) for row in rows.matches}, rows.removed
-    lines = filled_lines(file)
+    lines = file.filled_lines
     if not mostly(lines, _MERGE_ROW):
         return None
     what = "a pair of printed tokens"

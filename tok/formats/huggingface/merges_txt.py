@@ -9,7 +9,7 @@ from tok.core.text.spelling import END_OF_WORD
 from tok.core.text.wording import shorten
 from tok.formats.input.debris import NumberedLine, is_blank, lines_removed, removal_note, split_lines
 from tok.formats.input.file import File
-from tok.formats.input.rows import damaged_row, filled_lines, mostly, read_rows
+from tok.formats.input.rows import damaged_row, mostly, read_rows
 
 # fastBPE adds a count to each line.
 _ROW = re.compile(r" *([^ \t\r]+)[ \t]+([^ \t\r]+)(?:[ \t]+\d+)?[ \t\r]*")
@@ -24,7 +24,7 @@ _LIBRARY_NAMES = ("merges.txt", "vocab.bpe")
 
 def read(file: File) -> PartialModel | None:
     """The line above the merges, if there is one, is kept in the config as "header"."""
-    lines = filled_lines(file)
+    lines = file.filled_lines
     at = next((n for n, line in enumerate(lines[:200]) if _HEADER.fullmatch(line.text.strip())), None)
     config = {} if at is None else {"header": lines[at].text.strip()}
     is_named = file.verbatim and file.name.rpartition("/")[2] in _LIBRARY_NAMES

@@ -1,5 +1,6 @@
 """A file as the readers see it."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -36,6 +37,17 @@ class File:
         """The lines without the debris of copying, and what was removed."""
         removed: list[str] = []
         return unwrap(self.text, removed, keep_numbers=self.starts_with_ids), tuple(removed)
+
+    @cached_property
+    def filled_lines(self) -> list[NumberedLine]:
+        """The lines that are not blank, with a table's cells separated by spaces."""
+        lines, removed = self.unwrapped
+        if "table pipes" in removed:
+            lines = [
+                NumberedLine(number, re.sub(r"(?<=\S) +\| +(?=\S)", " ", text, count=2).replace("\\|", "|"))
+                for number, text in lines
+            ]
+        return [line for line in lines if line.text.strip(" \t\r")]
 
     @cached_property
     def json(self) -> Json | None:

@@ -22,17 +22,6 @@ class Rows(NamedTuple):
     removed: list[str]
 
 
-def filled_lines(file: File) -> list[NumberedLine]:
-    """The lines that are not blank, with a table's cells separated by spaces."""
-    lines, removed = file.unwrapped
-    if "table pipes" in removed:
-        lines = [
-            NumberedLine(number, re.sub(r"(?<=\S) +\| +(?=\S)", " ", text, count=2).replace("\\|", "|"))
-            for number, text in lines
-        ]
-    return [line for line in lines if line.text.strip(" \t\r")]
-
-
 def mostly(lines: list[NumberedLine], row: re.Pattern[str]) -> bool:
     sample = lines[:: max(1, len(lines) // _SAMPLE)]
     return sum(row.fullmatch(line.text) is not None for line in sample) * 2 > len(sample)
@@ -81,7 +70,7 @@ def rows_with_ids(file: File, row: re.Pattern[str], what: str) -> Rows | None:
     """For rows that start with an id, which looks just like a line number. None if most lines are not such rows."""
     had_numbers = "a column of line numbers" in file.unwrapped[1]
     for candidate in (file, replace(file, starts_with_ids=True)) if had_numbers else (file,):
-        if mostly(lines := filled_lines(candidate), row):
+        if mostly(lines := candidate.filled_lines, row):
             return read_rows(candidate, lines, row, what)
     return None
 

@@ -17,7 +17,7 @@ from tok.core.vocabulary import Merges, Vocabulary, compact_ids
 from tok.formats.common.steps import bos_and_eos, replacing, sequence
 from tok.formats.input.debris import removal_note
 from tok.formats.input.file import File
-from tok.formats.input.rows import filled_lines, mostly, read_rows
+from tok.formats.input.rows import mostly, read_rows
 
 _ROW = re.compile(r" *\d{1,9}(?:[ \t]+-?\d{1,9}){1,3}[ \t\r]*", re.ASCII)
 # Every model has the space mark among its characters, and its id is one of the first.
@@ -50,7 +50,7 @@ def _pieces(characters: list[list[int]], merges: list[list[int]]) -> dict[int, s
 
 
 def read(file: File) -> ModelFile | None:
-    lines = filled_lines(file)
+    lines = file.filled_lines
     if not mostly(lines, _ROW) or not any(map(_SPACE_ROW.fullmatch, (line.text for line in lines))):
         return None
     rows = read_rows(file, lines, _ROW, "a row of numbers")

@@ -20,7 +20,7 @@ from tok.core.vocabulary import Vocabulary, compact_ids
 from tok.formats.common.steps import bos_and_eos
 from tok.formats.input.debris import NumberedLine, removal_note
 from tok.formats.input.file import File
-from tok.formats.input.rows import cut_short, filled_lines, mostly, read_rows
+from tok.formats.input.rows import cut_short, mostly, read_rows
 
 # Whisper's empty token is a lone "=".
 _ROW = re.compile(
@@ -130,7 +130,7 @@ def _ends_inside_a_rank(ranks: list[int]) -> bool:
 
 
 def read(file: File) -> ModelFile | None:
-    lines = filled_lines(file)
+    lines = file.filled_lines
     # Single bytes come first, and always end in "=". A table of four-letter words and counts has none.
     if not mostly(lines, _ROW) or not any(_ROW.fullmatch(text) and "=" in text for _, text in lines[:300]):
         return None

@@ -16,7 +16,7 @@ def tokenizer_json(spec: Spec) -> bytes:
         model["merges"] = list(spec.merges or ())
     added = [{"id": token.id, **_entry(token)} for token in spec.added]
     document = {"version": "1.0", "truncation": None, "padding": None, "added_tokens": added, **spec.pipeline.stages()}
-    return json.dumps(document | {"model": model}, ensure_ascii=False).encode()
+    return json.dumps(document | {"model": model}, ensure_ascii=False, check_circular=False).encode()
 
 
 def tokenizer_config(spec: Spec) -> bytes:
