@@ -80,8 +80,7 @@ class _Details:
         self._lengths = np.fromiter(map(len, self._spelled), dtype=np.int64)
         self.counts = np.zeros(len(self._spelled), dtype=np.int64)
         # How often each code point is in the text, and in what the tokens spell.
-        self.characters, self._kept = np.zeros((2, 0x110000), dtype=np.int64)
-        self._past_last_point = 0
+        self.characters, self._kept = np.zeros((2, 0), dtype=np.int64)
         self.words = self.inside_character = self.inside_cluster = 0
         self.fragmentation = Fragmentation()
 
@@ -94,11 +93,16 @@ class _Details:
         places = ids if isinstance(self._tokenizer.ids, range) else np.searchsorted(self.ids, ids)
         return np.where(ids < 0, self._no_id - 1 - ids, places)
 
+    def _make_room(self, points: int) -> None:
+        """Counts for all of Unicode would take 18 MB, and most texts reach only its start."""
+        if (lacking := points - len(self.characters)) > 0:
+            self.characters, self._kept = np.pad(self.characters, (0, lacking)), np.pad(self._kept, (0, lacking))
+
     def add(self, joined: str, encoded: list[list[int | None]]) -> None:
         self.words += len(joined.split())
         seen = np.bincount(code_points(joined))
+        self._make_room(len(seen))
         self.characters[: len(seen)] += seen
-        self._past_last_point = max(self._past_last_point, len(seen))
         places = self._places(encoded)
         self.counts += np.bincount(places, minlength=len(self.counts))
 
@@ -113,6 +117,7 @@ class _Details:
         own_ends = ends[places != self._end]
         self.inside_character += _not_among(own_ends, offsets, len(data))
         seen = np.bincount(code_points(text))
+        self._make_room(len(seen))
         self._kept[: len(seen)] += seen
         edges = offsets
         if has_joins("".join(map(chr, np.flatnonzero(seen).tolist()))):
@@ -127,8 +132,7 @@ class _Details:
 
     def lost_rate(self) -> float | None:
         """Each character that the tokens spell less often than the text has it is tried alone, once."""
-        present = np.flatnonzero(self.characters[: self._past_last_point]).tolist()
-        points = [point for point in present if not chr(point).isspace()]
+        points = [point for point in np.flatnonzero(self.characters).tolist() if not chr(point).isspace()]
         fewer = [point for point in points if self._kept[point] < self.characters[point]]
         lost = [point for point in fewer if is_lost(self._tokenizer, chr(point))]
         return _share(int(self.characters[lost].sum()), int(self.characters[points].sum()))
