@@ -1,7 +1,8 @@
 // What holds for every control: a double click is one click, no click is dropped, and a download is up to date.
 
-const CONTROLS = `button, a, label, summary, input[type=checkbox], input[type=radio], [role=tab], [role=option], [role=combobox],
-  [role=menuitem], [data-testid=stFileUploaderDropzone], [data-tag], [data-at], [data-node], .nsewdrag`;
+const CONTROLS = `button, a, label, summary, input[type=checkbox], input[type=radio], input[type=range],
+  [role=tab], [role=option], [role=combobox], [role=menuitem],
+  [data-testid=stFileUploaderDropzone], [data-tag], [data-at], [data-node], .nsewdrag`;
 const DOWNLOADS = "[data-testid=stDownloadButton] button";
 const PICTURE_DOWNLOADS = "[data-do=svg], [data-do=png]";
 const DOUBLE_CLICK_MILLISECONDS = 1000;

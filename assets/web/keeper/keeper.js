@@ -58,11 +58,16 @@ class Keeper {
       },
     );
     ignoreDoubleClicks();
-    hearActions(() => this.address.acted(this.typed));
+    hearActions(() => {
+      this.address.acted(this.typed);
+      if (!this.timer) this.soon(QUIET_MILLISECONDS);
+    });
     queueRepeatedClicks(this.app);
     holdDownloads(this);
     listen("input", (event) => event.target.matches("textarea, input[type=text], input[type=search]") && (this.address.mayAdd = false));
     this.app.listeners.add(() => this.appChanged());
+    // A run may be so short that Streamlit never says it is running.
+    new MutationObserver(() => this.timer || this.soon(QUIET_MILLISECONDS)).observe(this.app.element, { childList: true, subtree: true });
     this.tabs = new BroadcastChannel("tok");
     this.tabs.onmessage = ({ data }) => (data === "forget" ? this.forgetHere() : this.announce());
     addEventListener("beforeunload", (event) => this.isAtRisk && event.preventDefault());
@@ -155,6 +160,7 @@ class Keeper {
   soon(milliseconds) {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => {
+      this.timer = null;
       if (this.isQueued) return;
       this.isQueued = true;
       this.inTurn(() => {

@@ -1,28 +1,32 @@
-// The sidebar's view of what the keeper has stored: this tab's work, or else what other tabs hold besides.
+// The sidebar's view of what the keeper has stored: this tab's work, the way to forget it, or other tabs' work.
 
 export default function ({ parentElement, data }) {
   const [root, keeper] = [parentElement.querySelector(".tok-kept"), window.tokKeeper];
   const part = root.querySelector(`[data-part=${data.part}]`);
   if (!keeper || !part.hidden) return;
   part.hidden = false;
+  if (data.part === "forget") return askBeforeForgetting(part, keeper);
   const draw = () => {
     if (!root.isConnected) document.removeEventListener("tok-kept", draw);
-    else if (data.part === "own") drawOwn(part, keeper);
+    else if (data.part === "status") drawStatus(part, keeper);
     else drawOthers(part, root.querySelector("template"), keeper);
   };
   document.addEventListener("tok-kept", draw);
   draw();
 }
 
-function drawOwn(part, keeper) {
-  const what = keeper.work?.summary;
+function drawStatus(part, keeper) {
   const where = keeper.problem ? "Not being kept" : "Kept in this browser, not on the server";
-  part.querySelector(".status").textContent = `${where}: your choices, ${what || "and whatever you type, upload or train"}.`;
+  const words = `${where}: your choices, ${keeper.work?.summary || "and whatever you type, upload or train"}.`;
+  if (part.textContent !== words) part.textContent = words;
+}
+
+function askBeforeForgetting(part, keeper) {
   part.onclick = ({ target }) => {
     if (target.dataset.do === "forget") return keeper.forget();
     if (!target.dataset.do) return;
     const isAsking = target.dataset.do === "ask";
-    part.querySelector(".confirm").hidden = !isAsking;
+    part.querySelector(".card").hidden = !isAsking;
     part.querySelector("[data-do=ask]").hidden = isAsking;
     part.querySelector(isAsking ? "[data-do=keep]" : "[data-do=ask]").focus();
   };
@@ -35,8 +39,9 @@ async function drawOthers(part, template, keeper) {
   part.listed = listed;
   const cards = records.map((record) => {
     const card = template.content.firstElementChild.cloneNode(true);
-    const when = new Date(record.saved).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
-    card.querySelector("p").textContent = `Another tab kept ${record.summary || "work"} (${when}).`;
+    const when = new Date(record.saved).toLocaleString("en-GB", { day: "numeric", month: "short", hour: "numeric", minute: "numeric" });
+    card.querySelector("b").textContent = `Another tab, ${when}`;
+    card.querySelector("p").textContent = record.summary;
     card.querySelector("[data-do=open]").onclick = () => keeper.open(record);
     card.querySelector("[data-do=remove]").onclick = async ({ target }) => {
       if (!target.classList.toggle("primary")) await keeper.store.remove(record).then(() => keeper.announce());

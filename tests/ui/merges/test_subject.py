@@ -59,7 +59,7 @@ def test_what_was_typed_comes_back_in_place_of_a_token():
     typed(space.tree_text, "देश")
     space.tree_token = 270
     next(button for button in merges_page(app).button if button.label == "Bring back what I typed").click().run()
-    assert (drawn(app, "editor")["text"], roots(app), app.number_input(key="tree-token").value) == ("देश", ["290"], None)
+    assert (drawn(app, "editor")["text"], roots(app), app.number_input[0].value) == ("देश", ["290"], None)
 
 
 def test_the_text_typed_on_tokenize_is_offered_with_the_tokenizer_that_split_it():

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support import as_bytes, bpe_json
 from tests.ui.driving import Server, Visit, new_tab
+from tok.ui.state.stored import read_workspace_file
 
 TINY, OTHER = bpe_json(["a", "b", "ab"], ["a b"]), bpe_json(["b", "a"])
 
@@ -87,10 +88,12 @@ def test_two_tabs_keep_their_own_work_and_either_can_open_the_others(profile, of
     second.page.close()
     third = tab_in(profile, offline_server)
     expect(third.ids).to_have_text("0 0 0")
-    expect(third.sidebar.locator(".tok-kept .card")).to_contain_text("1 text (“abba”), 1 tokenizer (tiny.json)")
+    expect(third.sidebar.locator("[data-part=others] .card")).to_contain_text(
+        "1 text (“abba”), 1 tokenizer (tiny.json)"
+    )
     third.button("Open it here").click()
     expect(third.ids).to_have_text("2 1 0")
-    expect(third.sidebar.locator(".tok-kept .card")).to_have_count(0)
+    expect(third.sidebar.locator("[data-part=others] .card")).to_have_count(0)
     third.choose("Tokenizer", "other.json")
     third.main.get_by_role("button", name="Bring back what I typed").click()
     expect(third.ids).to_have_text("0 0 0")
@@ -119,9 +122,15 @@ def test_forgetting_leaves_nothing_in_any_tab_in_the_storage_or_behind_back(prof
 
 def test_a_saved_workspace_opens_elsewhere_beside_that_visitors_own_work(visit):
     teacher = with_work(visit())
+    teacher.choose("Sample text", "English")
+    expect(teacher.editor).to_have_value(re.compile("teacher"))
     teacher.press("Your work")
     teacher.editor.fill("abab")
     saved = teacher.download(teacher.sidebar.get_by_role("button", name="Save to a file"))
+    assert read_workspace_file(saved).text.kept == []
+    teacher.press("Also save texts that were replaced")
+    whole = teacher.download(teacher.sidebar.get_by_role("button", name="Save to a file"))
+    assert read_workspace_file(whole).text.kept == ["abba"]
     student = with_work(visit(), "tiny.json", OTHER, "bbb")
     student.upload(**{"tok-workspace.zip": saved})
     expect(student.ids).to_have_text("2 2")
@@ -177,4 +186,4 @@ def test_work_from_a_later_release_is_left_as_it_is(profile, offline_server):
     user.page.close()
     user = tab_in(profile, offline_server)
     expect(user.main.locator(".tok-keeper")).to_contain_text("It has format version “2”")
-    expect(user.sidebar.locator(".tok-kept .card")).to_contain_text("tiny.json")
+    expect(user.sidebar.locator("[data-part=others] .card")).to_contain_text("tiny.json")

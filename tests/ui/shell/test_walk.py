@@ -50,7 +50,7 @@ SCREEN = """() => {
         text: document.querySelector(".tok-editor textarea")?.value,
         running: document.querySelector(".tok-highlight [data-part=running]")?.textContent,
         ids: document.querySelector(".tok-highlight [data-part=ids]")?.textContent,
-        roots: all("svg.tok-tree .root", (root) => root.dataset.tokenId),
+        roots: all(".tok-trees .root", (root) => root.dataset.tokenId),
     };
 }"""
 STORED = "tokKeeper.store.earlier().then((record) => JSON.stringify(record?.manifest ?? null))"
@@ -144,11 +144,14 @@ class Walk:
         self.page.wait_for_function("key => tokKeeper.data.key !== key", arg=key, timeout=120_000)
 
     def fault(self):
-        screen = self.page.evaluate(SCREEN)
+        try:
+            screen, stored = self.page.evaluate(SCREEN), self.page.evaluate(STORED)
+        except Error as loading:  # Back may have come to an earlier load of the page.
+            return str(loading)
         assert not screen["errors"]
         if not screen["isIdle"]:
             return "the page does not come to rest"
-        if self.last_typed and json.dumps(self.last_typed, ensure_ascii=False) not in self.page.evaluate(STORED):
+        if self.last_typed and json.dumps(self.last_typed, ensure_ascii=False) not in stored:
             return f"{self.last_typed!r} is not stored"
         return mismatch(screen)
 
@@ -164,7 +167,7 @@ class Walk:
             self.page.keyboard.press("Escape")
         deadline = time.monotonic() + 30
         while fault := self.fault():
-            assert time.monotonic() < deadline, fault
+            assert time.monotonic() < deadline, f"{fault}, at {self.page.url}: {self.user.main.inner_text()[:500]!r}"
             self.page.wait_for_timeout(50)
         assert not self.user.faults
 

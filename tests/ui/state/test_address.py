@@ -66,6 +66,9 @@ def test_what_a_link_leaves_out_is_at_its_default_whatever_the_visitor_had():
     visitor.workspace.mode = "bpe"
     following("/?text=a", visitor)
     assert visitor.address().query == "tokenizer=supernova-nepali&text=a"
+    for notice in visitor.notices["page"]:
+        notice.undo()
+    assert visitor.address().query == "tokenizer=supernova-nepali&pattern=gpt2&ids=1%202&text=a"
 
 
 def test_no_two_things_in_one_view_share_a_parameter():

@@ -114,9 +114,9 @@ def test_every_chart_takes_a_selection_from_the_keyboard():
     for name in SCORE_CHARTS:
         app.selectbox(key=choices.CHART.key).select(name).run()
         if name == "shares":
-            app.multiselect(key=choices.RANGE_SCRIPTS.key).select("Latin").run()
+            app.multiselect[1].select("Latin").run()
         else:
-            app.number_input(key="range-from").set_value(-20).run()
+            app.number_input[0].set_value(-20).run()
         assert not app.exception
         assert app.get("download_button")
 
@@ -126,7 +126,7 @@ def test_ends_may_be_typed_either_way_round_and_cleared():
     app.number_input(key="range-from").set_value(19).run().number_input(key="range-to").set_value(10).run()
     assert app.text[-1].value == "supernova-nepali: 10 tokens"
     next(button for button in app.button if button.label == "Clear").click().run()
-    assert (app.number_input(key="range-from").value, list(app.get("download_button"))) == (None, [])
+    assert (app.number_input[0].value, list(app.get("download_button"))) == (None, [])
 
 
 def test_with_no_scores_at_all_the_scripts_are_charted():

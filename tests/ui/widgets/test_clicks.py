@@ -33,6 +33,8 @@ def test_a_double_click_closes_one_tokenizer_and_brings_back_one_text(visit):
         expect(user.name).to_have_value(name)
     double_click(user.sidebar.get_by_role("button", name="Close it"))
     assert names(user) == ["one.json"]
+    user.sidebar.get_by_role("button", name="Bring it back").click()
+    expect(user.name).to_have_value("two.json")
     for text in ("earlier", "mine"):
         user.editor.fill(text)
         user.choose("Sample text", "English")
@@ -127,3 +129,20 @@ def test_two_corpora_of_one_name_are_two_rows(visit):
         expect(user.main.locator(".st-key-corpus-files button:visible")).to_have_count(number)
         user.settle()
     expect(user.main.locator("tbody tr")).to_contain_text(["dev.txt", "dev (2).txt"])
+
+
+def test_a_click_while_a_tokenizer_loads_undoes_neither(visit):
+    user = visit(text="ab")
+    pieces = [f"{number:x}" for number in range(16, 150_000)]
+    user.upload(**{"large.json": bpe_json(["a", "b", *pieces])})
+    user.page.locator("[data-test-script-state=running]").wait_for()
+    user.main.get_by_role("tab", name="Pipeline").click()
+    user.wait_until_kept()
+    expect(user.page).to_have_url(re.compile("tokenizer=large.json.*tab=pipeline"))
+    expect(user.name).to_have_value("large.json")
+
+
+def test_share_has_the_number_that_was_typed_just_before_it(visit):
+    user = visit("vocabulary", tab="browse")
+    user.main.get_by_label("Length to").fill("9")
+    assert user.shared()[1]["longest"] == ["9"]

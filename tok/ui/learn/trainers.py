@@ -104,7 +104,9 @@ def _ask_to_train() -> None:
 
 
 def _remove(result: FullTraining) -> None:
-    workspace().trained = [other for other in workspace().trained if other != result]
+    if result in (trained := workspace().trained):
+        trained.remove(result)
+        session().offer_back(_PLACE, "That result is removed.", lambda: workspace().trained.append(result))
 
 
 def _result(result: FullTraining, *, is_latest: bool) -> None:

@@ -18,7 +18,8 @@ def ask_for_files(link: Link) -> None:
     st.html(tag("div", tag("h1", "This link needs a file"), class_="tok-heading"))
     messages.info(
         f"It shows {title(missing.name)}, a tokenizer that its sender uploaded or made. A link holds no files, so ask "
-        "them for it. The view then opens as they saw it."
+        "them for it. The view then opens as they saw it. If it is your own, "
+        "from another tab, open that tab's work in the sidebar."
     )
     label = "The tokenizer's files, or the workspace that its sender saved"
     controls.uploader(label, "asked-file", partial(take_files, place=PAGE), place=PAGE, accept_multiple_files=True)
@@ -27,3 +28,4 @@ def ask_for_files(link: Link) -> None:
         messages.warning(f"{title(space.active)} is not made of the same files as theirs, so its ids may differ.")
     stand_in = partial(link.stand_ins.__setitem__, str(missing.fingerprint), space.active)
     controls.button(f"Go on with {messages.literal(title(space.active))}", stand_in, f"stand-in-{missing.place}")
+    st.caption("Another tokenizer gives other ids than the sender saw.")

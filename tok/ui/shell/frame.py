@@ -40,13 +40,17 @@ def main() -> None:
     page = st.navigation({"": pages[:_MAIN_PAGES], "More": pages[_MAIN_PAGES:]}, position="top")
     components.add_styles()
     visitor = session()
-    visitor.drawn_shell = None
-    visitor.act()
+    visitor.runs.drawn_shell = None
+    visitor.runs.start()
     keeping.meet_browser(page_at(page.url_path))
-    _go_to(page_at(page.url_path))
+    _come_to(page_at(page.url_path))
 
     # A container holds the place of the notices, so that their going does not redraw the editor.
     remarks = st.container(key="page-remark")
+    with remarks:
+        links.follow_link()  # Before the clicks, which may have come just after Back.
+    visitor.act()
+    _go_on()
     with st.sidebar:
         top, status = st.container(), st.container(key="opening-remark")
         with status:
@@ -54,7 +58,7 @@ def main() -> None:
     with remarks:
         open_asked(PAGE)
         keeping.open_offered()
-        links.follow_link()
+        links.follow_link()  # One that was waiting for a file.
         keeping.load_active()
         is_on_trainer = view_of(visitor.workspace, visitor.page) == "learn/full"
         training.advance(is_in_view=is_on_trainer)
@@ -69,22 +73,26 @@ def main() -> None:
             ask_for_files(visitor.link)
         else:
             page.run()
-    visitor.drawn_shell = visitor.shell()
-    visitor.written.clear()
+    visitor.runs.drawn_shell = visitor.shell()
+    visitor.runs.end()
 
 
-def _go_to(page: str) -> None:
-    """To the page that a click has asked for, or else to this one."""
-    visitor, space = session(), session().workspace
-    if wanted := visitor.going_to:
-        visitor.going_to = None
-        space.activate(space.active)  # What was clicked belongs to this tokenizer.
-        if page_at(wanted) != page:
-            st.switch_page(app_folder() / "pages" / f"{wanted}.py")
+def _come_to(page: str) -> None:
+    visitor = session()
     if page != visitor.page:
         if visitor.page:
             visitor.clear_notices()
         if visitor.link and visitor.link.asked_with is not None:
             visitor.link = None
         visitor.page = page
-    space.open_page(page)
+    visitor.workspace.open_page(page)
+
+
+def _go_on() -> None:
+    """To the page that a click has asked for, if any."""
+    visitor, space = session(), session().workspace
+    if wanted := visitor.going_to:
+        visitor.going_to = None
+        space.activate(space.active)  # What was clicked belongs to this tokenizer.
+        if page_at(wanted) != visitor.page:
+            st.switch_page(app_folder() / "pages" / f"{wanted}.py")

@@ -11,7 +11,7 @@ from tok.formats.input.file import File
 from tok.sources.titles import title
 from tok.ui.state import keeper, merging
 from tok.ui.state.address import Link
-from tok.ui.state.session import PAGE, held, session, widget_value, workspace
+from tok.ui.state.session import PAGE, callback, held, reported, session, widget_value, workspace
 from tok.ui.state.stored import workspace_file
 from tok.ui.widgets import components, controls, messages
 from tok.ui.widgets.opening import take_workspace
@@ -24,7 +24,8 @@ def meet_browser(page: str) -> None:
     visitor = session()
     own = held("keeper of work", partial(keeper.Keeper, visitor))
 
-    def heard(event: components.Event) -> None:
+    def heard() -> None:
+        event = reported("keeper-script", {}).get("event") or {}
         own.echo = event.get("echo", own.echo)
         if event.get("unreachable"):
             own.is_reachable = False
@@ -33,7 +34,7 @@ def meet_browser(page: str) -> None:
     if is_browser := bool(st.context.url):
         with st.container(key="keeper"):
             data = {"path": keeper.PATH, "key": own.key, "echo": own.echo}
-            components.mount("keeper", "keeper-script", data, heard)
+            components.component("keeper")(key="keeper-script", data=data, on_event_change=heard)
         while not own.arrived.wait(0.1):
             widget_value("keeper")  # This lets Streamlit end the run, for a click or for a visitor who has left.
     query = {name: st.query_params.get_all(name) for name in st.query_params}
@@ -78,12 +79,18 @@ def _open_file(files: list[File]) -> None:
 def your_work() -> None:
     space = workspace()
     components.mount("kept_work", "other-work", {"part": "others"})
-    fold = st.expander("Your work", key="your-work", on_change="rerun")
+    fold = st.expander("Your work", key="your-work", on_change=callback())
     if not fold.open:
         return
     with fold:
-        components.mount("kept_work", "kept-work", {"part": "own"})
-        hint = "All of it, with any texts that can be brought back. It opens in tok on any computer."
-        controls.download("Save to a file", partial(workspace_file, space), "tok-workspace.zip", "work", help=hint)
+        components.mount("kept_work", "kept-work", {"part": "status"})
+        has_replaced = merging.without_replaced(space) != space
+        is_whole = has_replaced and st.checkbox("Also save texts that were replaced", key="save-replaced")
+
+        def saved() -> bytes:
+            return workspace_file(space if is_whole else merging.without_replaced(space))
+
+        controls.download("Save to a file", saved, "tok-workspace.zip", "work")
         controls.uploader("Add a saved workspace to yours", "workspace-file", _open_file, place=_PLACE)
         messages.notices(_PLACE)
+        components.mount("kept_work", "forget-work", {"part": "forget"})

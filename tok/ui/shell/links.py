@@ -3,6 +3,7 @@
 What a link leaves out is at its default, so that all who open it see the same. Its own visitor's work is kept.
 """
 
+from functools import partial
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from tok.core.token import FLAGS
 from tok.lessons.course import LESSONS
 from tok.sources.titles import title
 from tok.ui.state import choices
-from tok.ui.state.address import VIEW_PARAMETERS, Link, in_words, list_in, numbered, shows_text, text_in, view_of
+from tok.ui.state.address import VIEW_PARAMETERS, Link, fits, in_words, list_in, numbered, shows_text, text_in, view_of
 from tok.ui.state.draft import MOST_ROWS, Draft
 from tok.ui.state.rows import ROLES, ChatTurn, NewToken, opening_chat
 from tok.ui.state.session import PAGE, session, workspace
@@ -90,6 +91,8 @@ def _set_texts(link: Link, view: str) -> None:
         text_in(space, view).swap_in(text)
     elif shows_text(space, view) and "text" not in omitted:
         text_in(space, view).swap_in(text_in(Workspace.starting(from_link=True), view).text)
+    elif link.is_own and "text" in omitted and fits((draft := text_in(space, view)).text):
+        draft.swap_in(next((text for text in reversed(draft.kept) if not fits(text)), draft.text))
     if view == "special/add" and "new" not in omitted:
         rows = zip_longest(link.query.get("new", [""]), link.query.get("flags", []))
         tokens = [
@@ -183,7 +186,11 @@ def _follow(link: Link, named: list[Named]) -> None:
         usual = Workspace.starting(from_link=True).active
         named = [Named(0, usual, None, usual)]
     opened = _opened(link, named)
+    pasted = space[choices.PASTED_IDS]
     view = _set_choices(link)
+    if pasted not in ("", space[choices.PASTED_IDS]):
+        undo = partial(space.__setitem__, choices.PASTED_IDS, pasted)
+        visitor.offer_back(PAGE, "The link replaced the ids that you had pasted.", undo, "Bring them back")
     _choose(link, view, opened)
     _set_texts(link, view)
     if named and not opened:  # The rest of the link is about a tokenizer that is not there.

@@ -53,7 +53,7 @@ def _template(tokenizer: Tokenizer) -> str:
         with st.container(key="code-box"):
             components.editor(draft, f"template-{list(space.templates).index(own)}", "Chat template", rows=4)
         controls.button("Undo my changes", partial(draft.swap_in, own), "undo-template", disabled=draft.text == own)
-        texts.offer_typed(draft, "template")
+    texts.offer_typed(draft, "template", what="my template")
     return draft.text
 
 

@@ -21,22 +21,24 @@ from tok.ui.special.copy import copy_of, take_away, wanted_tokens
 from tok.ui.special.rows import add_button, remove_button
 from tok.ui.state.draft import Rows
 from tok.ui.state.rows import NewToken
-from tok.ui.state.session import bound, session, workspace
+from tok.ui.state.session import bound, workspace
 from tok.ui.widgets import components, controls, messages, texts
 
 
 def _row(rows: Rows[NewToken], number: int, place: int) -> None:
     row = rows.numbered[number]
-    marks, key = session().marks, f"new-flags-{number}"
+    shown = {*row.flags}
 
     def flagged(chosen: list[str]) -> None:
         """Only what was clicked changes, since the browser may not yet show that `special` took `normalized` off."""
-        clicked, marks[key] = {*chosen} ^ {*marks[key]}, chosen
+        clicked = shown ^ {*chosen}
+        shown.symmetric_difference_update(clicked)
         now = {*row.flags} - clicked | clicked & {*chosen}
-        row.flags = [flag for flag in FLAGS if flag in now - ({"normalized"} if "special" in clicked & now else set())]
+        now -= {"normalized"} if "special" in clicked & now else set()
+        row.flags = [flag for flag in dict.fromkeys([*chosen, *FLAGS]) if flag in now]
 
     content = bound(f"new-token-{number}", row.content, partial(setattr, row, "content"))
-    flags, marks[key] = bound(key, row.flags, flagged), row.flags
+    flags = bound(f"new-flags-{number}", row.flags, flagged)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         box = {"placeholder": "A token: नेप", "max_chars": 200, "width": 240, "live": True, **content}
         st.text_input(f"New token {place}", label_visibility="collapsed", **box)

@@ -152,6 +152,11 @@ def _encoded(query: Query) -> str:
     return urlencode(shortened, doseq=True, quote_via=quote, safe=":/,", errors="replace")
 
 
+def fits(text: str) -> bool:
+    """Whether a link has room for it beside a few other parameters."""
+    return len(_encoded({"text": [text]})) < LINK_CHARACTERS - 1000
+
+
 def address_of(space: Workspace, page: str, made: Callable[[str], Tokenizer | None]) -> Address:
     """`made` gives a tokenizer by name, if it has been loaded. What is too long is left out, the longest first."""
     view = view_of(space, page)

@@ -1,6 +1,7 @@
 """Opens one workspace in another, and says what a workspace holds. Opening adds, and nothing of either is lost."""
 
 import zlib
+from copy import deepcopy
 from dataclasses import replace
 
 from tok.core.errors import TokError
@@ -43,6 +44,15 @@ def summary(space: Workspace) -> str:
         (len(space.trained), "training result", ""),
     ]
     return ", ".join(count(number, noun) + example for number, noun, example in said if number)
+
+
+def without_replaced(space: Workspace) -> Workspace:
+    """A copy that has only the texts in view, so that a file for a class holds nothing that its teacher forgot."""
+    copy = deepcopy(space)
+    copy.chat.kept, copy.new_tokens.kept = [], []
+    for draft in copy.drafts():
+        draft.kept = []
+    return copy
 
 
 def _merge_text(ours: Draft, theirs: Draft, usual: str) -> None:

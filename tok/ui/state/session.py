@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Literal, NamedTuple, TypeVar, TypeVarTuple
 from weakref import ref
 
@@ -28,6 +29,7 @@ from tok.ui.state.choices import Choice
 from tok.ui.state.live import Channel
 from tok.ui.state.naming import telling_names
 from tok.ui.state.recipe import Recipe
+from tok.ui.state.runs import Runs
 from tok.ui.state.training import TrainingJob
 from tok.ui.state.workspace import Workspace
 
@@ -35,6 +37,8 @@ Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 PAGE, SIDEBAR = "page", "sidebar"
 """The places for notices that every page has."""
+Action = tuple[Callable[[], object], str]
+"""Something to do at the start of a run, and the place for its error."""
 
 
 class Notice(NamedTuple):
@@ -43,6 +47,7 @@ class Notice(NamedTuple):
     kind: Literal["error", "warning", "info"]
     text: str
     undo: Callable[[], object] | None = None
+    undo_label: str = ""
 
 
 class Opening(NamedTuple):
@@ -70,8 +75,10 @@ class Session:
     """True while the address holds a link that failed, so that a reload tries it again."""
     epoch: str = ""
     """It changes with each link. A player then goes to the workspace's step, where at other times it leads."""
-    actions: list[tuple[Callable[[], object], str]] = field(default_factory=list)
-    """What buttons have asked for, each with the place for its error."""
+    changes: list[Action] = field(default_factory=list)
+    """What widgets have reported."""
+    actions: list[Action] = field(default_factory=list)
+    """What buttons have asked for."""
     opening: list[Opening] = field(default_factory=list)
     offered: list[Workspace] = field(default_factory=list)
     """Saved workspaces that are to be opened in this one."""
@@ -81,12 +88,7 @@ class Session:
     """What a callback leaves for the page, such as a dialog to open."""
     channels: defaultdict[str, Channel] = field(default_factory=lambda: defaultdict(Channel))
     """By which keystrokes reach each picture without a rerun."""
-    drawn_shell: object = None
-    """`shell()` as the last whole run drew it. None during such a run."""
-    written: set[str] = field(default_factory=set)
-    """The widgets that were given a value in a run that has not ended, and so may not have reached the browser."""
-    options: dict[str, object] = field(default_factory=dict)
-    """What each widget offered when it was last given a value."""
+    runs: Runs = field(default_factory=Runs)
     _subjects: dict[str, object] = field(default_factory=dict)
     _tokenizers: dict[str, Tokenizer] = field(default_factory=dict)
     _results: dict[str, tuple[object, Any]] = field(default_factory=dict)
@@ -100,7 +102,15 @@ class Session:
         if self.job:
             self.job.cancel()
         self.workspace, self.job, self.link = Workspace.starting(), None, None
-        for held in (self.opening, self.offered, self.channels, self._subjects, self._tokenizers, self._results):
+        for held in (
+            self.opening,
+            self.offered,
+            self.channels,
+            self._subjects,
+            self._tokenizers,
+            self._results,
+            self.notices,
+        ):
             held.clear()
 
     def shell(self) -> object:
@@ -110,9 +120,9 @@ class Session:
         return space.active, space.names(), space.mode, dict(space.settings), list(space.to_train), notices, asked
 
     def act(self) -> None:
-        """Do what buttons have asked for. By now the workspace has all that was typed before the click."""
-        while self.actions:
-            action, place = self.actions.pop(0)
+        """Buttons come last, so that each sees all that was typed and chosen before its click."""
+        while waiting := self.changes or self.actions:
+            action, place = waiting.pop(0)
             if place != PAGE:
                 self.notices.pop(place, None)
             try:
@@ -123,6 +133,9 @@ class Session:
     def tell(self, place: str, kind: Literal["error", "warning", "info"], text: str) -> None:
         if Notice(kind, text) not in (said := self.notices.setdefault(place, [])):
             said.append(Notice(kind, text))
+
+    def offer_back(self, place: str, text: str, undo: Callable[[], object], label: str = "Bring it back") -> None:
+        self.notices.setdefault(place, []).append(Notice("info", text, undo, label))
 
     def clear_notices(self) -> None:
         self.notices, self.keeps_address = {}, False
@@ -182,8 +195,8 @@ class Session:
         space.settings |= settings
         if lost and source:
             said = listed(f"{title(name)} ({old.describe()})" for name, old in lost.items())
-            notice = Notice("info", f"{source} replaced your settings for {said}.", lambda: space.settings.update(lost))
-            self.notices.setdefault(PAGE, []).append(notice)
+            undo = partial(space.settings.update, lost)
+            self.offer_back(PAGE, f"{source} replaced your settings for {said}.", undo, "Bring them back")
 
     def ask_to_open(self, recipe: Recipe, **options: Any) -> None:
         if (opening := Opening(recipe, **options)) not in self.opening:
@@ -212,7 +225,16 @@ class Session:
             self.workspace.rename(old, new)
 
     def close(self, name: str) -> None:
-        self.workspace.remove(name)
+        space = self.workspace
+        if recipe := space.opened.get(name):
+            settings = space.settings.get(name, Settings())
+
+            def reopen() -> None:
+                space.add(recipe)
+                space.settings[name] = settings
+
+            self.offer_back(SIDEBAR, f"{title(name)} is closed.", reopen)
+        space.remove(name)
         self._tokenizers.pop(name, None)
         self._results.clear()
         self._subjects.clear()
@@ -233,12 +255,12 @@ class Session:
 _thread = threading.local()
 
 
-def reported(key: str) -> Any:
+def reported(key: str, default: Any = None) -> Any:
     """A widget's value, for a callback. Any other look at the state ends the callback if another click is waiting.
 
     Its key must not end in "None", which Streamlit takes for no key.
     """
-    return st.session_state.to_dict().get(key)
+    return st.session_state.to_dict().get(key, default)
 
 
 def session() -> Session:
@@ -267,21 +289,38 @@ def widget_value(key: str, default: Any = None) -> Any:
     return st.session_state.get(key, default)
 
 
+def callback(call: Callable[[], object] = lambda: None) -> Callable[[], None]:
+    """For a widget. Streamlit may send two widgets' changes together, and then reruns only the fragment of one."""
+    runs, fragment = session().runs, session().runs.fragment
+
+    def noted() -> None:
+        runs.touched.add(fragment)
+        call()
+
+    return noted
+
+
 def bound(key: str, value: object, on_change: Callable[[Any], object], options: object = None) -> dict[str, Any]:
     """Give a widget this value. The result is its arguments, by which it reports a new value to `on_change`.
 
-    It is written to only if it is outdated or has other `options`, since writing undoes a click that is on its way.
+    Writing undoes a click that is on its way, so it is written to only if it is new or has other `options`. One whose
+    value is outdated gets a new key: with the next click the browser may send the old value again, as if chosen anew.
     """
-    visitor = session()
-    if key in visitor.written or visitor.options.get(key) != options or widget_value(key, ...) != value:
-        visitor.written.add(key)
-        visitor.options[key] = options
+    visitor, runs, name = session(), session().runs, key
+    key = runs.keys.get(name, name)
+    if (shown := widget_value(key, ...)) is not ... and shown != value:
+        key = runs.keys[name] = f"{name}-{secrets.token_hex(3)}"
+    if shown != value or key in runs.written or runs.options.get(name) != options:
+        runs.written.add(key)
+        runs.options[name] = options
         st.session_state[key] = value
 
     def changed() -> None:
-        # A browser that is behind may send the title of an option that has since been retitled or withdrawn.
-        new = reported(key)
-        if not isinstance(options, list | dict) or not isinstance(new, str) or new in options:
-            on_change(new)
+        """A browser that is behind also sends what a widget that has gone held, and an option's earlier title."""
+        nonlocal value
+        new = reported(key, value)
+        if new != value and not (isinstance(options, list | dict) and isinstance(new, str) and new not in options):
+            value = new
+            visitor.changes.append((partial(on_change, new), PAGE))
 
-    return {"key": key, "on_change": changed}
+    return {"key": key, "on_change": callback(changed)}

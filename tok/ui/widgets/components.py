@@ -13,7 +13,7 @@ from tok.render.common.markup import Html
 from tok.ui.state.choices import Choice
 from tok.ui.state.draft import Draft
 from tok.ui.state.live import LiveView
-from tok.ui.state.session import PAGE, Session, reported, session
+from tok.ui.state.session import PAGE, Session, callback, reported, session
 
 Event = dict[str, Any]
 
@@ -61,11 +61,11 @@ _COMMON_STYLES = ("common/page.css", "common/tokens.css", "common/running.css", 
 
 def add_styles() -> None:
     """Send the styles once for each page, so that a keystroke does not carry them again."""
-    styles = (path for component in COMPONENTS.values() for path in component.styles)
+    styles = (path for each in COMPONENTS.values() for path in each.styles)
     st.html(f"<style>{web_files(*_COMMON_STYLES, *styles)}</style>")
 
 
-def _component(name: str) -> Any:
+def component(name: str) -> Any:
     files = COMPONENTS[name]
     html = web_files(files.html).replace("<!-- stepper -->", web_files("stepper/stepper.html"))
     return st.components.v2.component(f"tok_{name}", html=html, js=web_files(*files.scripts), isolate_styles=False)
@@ -75,11 +75,11 @@ def mount(name: str, key: str, data: dict[str, Any], on_event: Callable[[Event],
     """Draw a component. `on_event` hears what its script sends, at the start of the next run."""
 
     def changed() -> None:
-        event = reported(key).get("event")
+        event = reported(key, {}).get("event")
         if on_event and isinstance(event, dict):
             session().actions.append((partial(on_event, event), PAGE))
 
-    _component(name)(key=key, data=data, on_event_change=changed)
+    component(name)(key=key, data=data, on_event_change=callback(changed))
 
 
 def step_of(visitor: Session, choice: Choice[int | None], subject: object) -> dict[str, Any]:
@@ -141,7 +141,7 @@ def editor(
     """A text box that reports every keystroke. Streamlit's own stays silent until it loses the focus."""
 
     def typed() -> None:
-        draft.just_typed = draft.take(reported(key).get("draft"))
+        draft.just_typed = draft.take(reported(key, {}).get("draft"))
         if draft.just_typed and on_typed:
             on_typed()
 
@@ -156,7 +156,7 @@ def editor(
         "text": None if draft.just_typed else draft.text,
     }
     draft.just_typed = False
-    _component("editor")(key=key, data=data, on_draft_change=typed)
+    component("editor")(key=key, data=data, on_draft_change=callback(typed))
 
 
 def chart(figure: go.Figure, **options: Any) -> Any:

@@ -14,7 +14,7 @@ from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.state import choices
 from tok.ui.state.recipe import Recipe
-from tok.ui.state.session import PAGE, bound, reported, session, workspace
+from tok.ui.state.session import PAGE, bound, callback, reported, session, workspace
 from tok.ui.state.workspace import MOST_COMPARED
 from tok.ui.widgets import messages
 from tok.ui.widgets.share import share
@@ -45,7 +45,7 @@ def later(action: Callable[[], object], place: str = PAGE) -> Callable[[], None]
 
     `if st.button(...)` would lose a click whenever the next one cuts the run short.
     """
-    return lambda: session().actions.append((action, place))
+    return callback(partial(session().actions.append, (action, place)))
 
 
 def button(label: str, action: Callable[[], object], key: str, *, place: str = PAGE, **options: Any) -> None:
@@ -131,7 +131,7 @@ def uploader(label: str, key: str, take: Callable[[list[File]], None], *, place:
             marks[f"{key}-turn"] = turn + 1
             later(partial(take, files), place)()
 
-    st.file_uploader(label, key=f"{key}-{turn}", on_change=dropped, **options)
+    st.file_uploader(label, key=f"{key}-{turn}", on_change=callback(dropped), **options)
 
 
 def exports(

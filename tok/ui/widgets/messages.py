@@ -13,7 +13,7 @@ from tok.core.progress import Progress
 from tok.render.common.markdown import code_span
 from tok.render.common.markup import tag
 from tok.tokenizer import Tokenizer, guesses_of
-from tok.ui.state.session import Notice, session
+from tok.ui.state.session import PAGE, Notice, callback, session
 
 Arguments = ParamSpec("Arguments")
 
@@ -67,9 +67,9 @@ def notices(place: str) -> None:
     for number, notice in enumerate(visitor.notices.get(place, [])):
         {"error": error, "warning": warning, "info": info}[notice.kind](notice.text)
         if notice.undo:
-            undo = partial(_undo, place, notice)
+            undo = callback(partial(visitor.actions.append, (partial(_undo, place, notice), PAGE)))
             st.button(
-                "Bring them back", f"undo-{place}-{number}", on_click=undo, icon=":material/undo:", type="tertiary"
+                notice.undo_label, f"undo-{place}-{number}", on_click=undo, icon=":material/undo:", type="tertiary"
             )
 
 
@@ -78,14 +78,21 @@ def fragment(draw: Callable[Arguments, None], every: float | None = None) -> Cal
 
     @wraps(draw)
     def run(*arguments: Arguments.args, **options: Arguments.kwargs) -> None:
-        visitor = session()
-        visitor.act()
-        if (is_alone := visitor.drawn_shell is not None) and visitor.shell() != visitor.drawn_shell:
-            st.rerun()
-        with shown_errors():  # Streamlit would show any failure in it as a crash.
-            draw(*arguments, **options)
+        visitor, runs, outer = session(), session().runs, session().runs.fragment
+        if is_alone := runs.drawn_shell is not None and not outer:
+            if visitor.link is None:  # Or else the whole run that follows it acts.
+                visitor.act()
+            if runs.touched - {draw.__name__} or visitor.shell() != runs.drawn_shell:
+                st.rerun()
+            runs.start()
+        runs.fragment = draw.__name__
+        try:
+            with shown_errors():  # Streamlit would show any failure in it as a crash.
+                draw(*arguments, **options)
+        finally:
+            runs.fragment = outer
         if is_alone:
-            visitor.written.clear()
+            runs.end()
 
     return st.fragment(run, run_every=every)
 

@@ -45,7 +45,7 @@ def _bars() -> None:
     visitor = session()
     if (job := visitor.job) is None:
         return
-    if job.outcome and visitor.drawn_shell is not None:
+    if job.outcome and visitor.runs.drawn_shell is not None:
         st.rerun()
     for request in visitor.workspace.to_train:
         share, doing = (job.share, job.doing) if request == job.request else (0.0, "Waiting for its turn")
