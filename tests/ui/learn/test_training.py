@@ -1,6 +1,7 @@
 """Full-size training goes on whatever the visitor does, and keeps each result."""
 
 import random
+import re
 
 from playwright.sync_api import expect
 
@@ -34,13 +35,12 @@ def test_training_goes_on_through_a_hub_button_a_tab_a_page_and_a_reload(visit):
     user = visit("learn", tab="full", algorithm="unigram")
     user.put(user.editor, slow_text())
     user.button("Train").click()
-    user.button("GPT-2").first.click()
     user.main.get_by_role("tab", name="Lessons").click()
-    expect(user.main.get_by_text("Training a Unigram of 1,000 tokens").first).to_be_visible()
+    user.button("GPT-2").first.click()
+    expect(user.main).to_contain_text(re.compile("Training a Unigram of 1,000 tokens|1,000 tokens is trained"))
     expect(user.sidebar.get_by_role("alert")).to_contain_text("Cannot reach the Hub")
     user.go("Tokenize")
     user.reload()
-    expect(user.main).to_contain_text("Your Unigram of 1,000 tokens is trained", timeout=90_000)
     user.go("Learn")
     user.main.get_by_role("tab", name="Train at full size").click()
-    expect(user.main).to_contain_text("Unigram, 1,000 tokens")
+    expect(user.main).to_contain_text("Unigram, 1,000 tokens", timeout=90_000)

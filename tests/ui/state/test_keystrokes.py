@@ -123,6 +123,7 @@ def test_the_smaller_vocabulary_under_a_tree_follows_typing(visit):
 
 def test_a_box_that_was_left_in_the_middle_of_a_keystroke_comes_back_with_its_text(visit):
     user = visit("learn", lesson=2)
+    expect(user.main.get_by_text("Two answers")).to_be_visible()
     user.editor.evaluate(
         """box => {
             box.value = "walked";

@@ -28,6 +28,7 @@ def test_why_a_word_a_cut_or_a_typed_part_is_not_one_token(visit):
     tab(user, "Why not one token?")
     title = user.main.locator(".reason h3")
     expect(title).to_have_text("No such token exists")
+    user.settle()
     user.button("भाषाको").press("Home")
     user.page.keyboard.press("Enter")
     expect(title).to_have_text("It is one token")

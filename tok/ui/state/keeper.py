@@ -94,7 +94,9 @@ class Keeper:
         manifest, self.files = self._storer.store(space)
         digest = hashlib.sha256(json.dumps(manifest).encode()).hexdigest()
         answer: Message = {"isOnPage": visitor.page == page_at(message["path"]), "isNews": is_news}
-        answer["isWaiting"] = bool(visitor.offered or (visitor.link and visitor.link.asked_with is None))
+        has_link = visitor.link is not None and visitor.link.asked_with is None
+        # Clicks are left waiting if the fragment that was to act on them had gone by then.
+        answer["isWaiting"] = bool(has_link or visitor.offered or visitor.changes or visitor.actions)
         if visitor.page and visitor.link is None and not visitor.keeps_address:
             address, view = visitor.address(), view_of(space, visitor.page)
             answer["address"] = {
