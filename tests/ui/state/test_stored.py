@@ -83,6 +83,7 @@ def set_to(name, value):
     ("change", "message"),
     [
         (lambda manifest, _: manifest.update(version=2), "format version “2”.*newer tok"),
+        (lambda manifest, _: manifest.update(version="1"), "damaged at “version”"),
         (lambda manifest, _: manifest.pop("format"), "not a tok workspace"),
         (lambda manifest, _: manifest.update(workspace=[]), "damaged"),
         (lambda _, files: files.pop(next(name for name in files if name.startswith("files/"))), "missing"),

@@ -204,7 +204,7 @@ def _follow(link: Link, named: list[Named]) -> None:
         if choice.names_tokenizer and choice.applies_to(view):
             space[choice] = renamed.get(space[choice], space[choice])
     omitted = link.query.get("omitted", [])
-    if view == "special/chat" and "template" not in omitted:
+    if view == "special/chat" and opened and "template" not in omitted:
         original, edited = space.template(visitor.default_tokenizer(space.active))
         edited.swap_in(link.query.get("template", [original])[-1])
     if omitted and not link.is_own:

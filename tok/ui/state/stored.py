@@ -72,9 +72,11 @@ class MissingFiles(TokError):
 def restore(manifest: object, files: Mapping[str, bytes]) -> Workspace:
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         raise TokError("It is not a tok workspace. Give the file that “Save to a file” made.")
-    if manifest.get("version") != VERSION:
+    if not isinstance(manifest.get("version"), int):
+        raise TokError(f"It is damaged at “version”. {_AGAIN}")
+    if manifest["version"] != VERSION:
         raise TokError(
-            f"It has format version {echoed(manifest.get('version'))}, and this tok reads version {VERSION}. "
+            f"It has format version {echoed(manifest['version'])}, and this tok reads version {VERSION}. "
             "Open it with a newer tok."
         )
     missing, budget = [], limits.WORKSPACE_BYTES
