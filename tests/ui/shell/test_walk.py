@@ -19,6 +19,7 @@ import tok
 from tests.support import ROOT
 from tests.ui.driving import Server
 from tok.sources.builtin import BUILT_INS
+from tok.ui.state.draft import MOST_KEPT
 
 STEPS, SEED = int(os.environ.get("TOK_WALK_STEPS", "40")), int(os.environ.get("TOK_WALK_SEED", "1"))
 UPLOAD = ROOT / "assets" / "tokenizers" / "demo-wordpiece.json"
@@ -180,7 +181,7 @@ class Walk:
         query = "&".join(f"{name}={values[0]}" for name, values in where.items())
         self.page.goto(f"{self.server.address}{address.path}?tokenizer=demo-bpe&text=other&{query}")
         expect(self.user.editor).to_have_value("other")
-        for _ in range(20):
+        for _ in range(MOST_KEPT + 1):
             if (shown := self.user.editor.input_value()) == self.last_typed:
                 return
             self.user.main.get_by_role("button", name="Bring back what I typed").first.click()

@@ -1,6 +1,8 @@
 """Whatever the app replaces can be brought back, and a late keystroke is never lost or misplaced."""
 
-from tok.ui.state.draft import Draft, Rows, cells
+import pytest
+
+from tok.ui.state.draft import MOST_KEPT, Draft, Rows, cells
 from tok.ui.state.rows import NewToken
 from tok.ui.state.workspace import Workspace
 
@@ -19,6 +21,19 @@ def test_each_replaced_text_comes_back_in_its_turn():
         draft.bring_back()
         seen.append(draft.text)
     assert seen == ["second", "first", "third", "second"]
+
+
+@pytest.mark.parametrize("looks", range(MOST_KEPT + 3))
+def test_looking_through_the_kept_texts_never_costs_the_last_one_typed(looks):
+    draft = Draft("")
+    for number in range(MOST_KEPT + 5):
+        draft.swap_in(f"text {number}", is_typed=True)
+    last = draft.text
+    for _ in range(looks):
+        draft.bring_back()
+    draft.swap_in("a link's text")
+    assert last in draft.kept
+    assert len(draft.kept) == MOST_KEPT
 
 
 def test_a_sample_is_not_kept_but_a_file_is():

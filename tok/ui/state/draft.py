@@ -20,6 +20,8 @@ class Draft:
     """The visitor's own texts that the app has replaced, with the latest last."""
     is_typed: bool = False
     """True if the text is the visitor's own, and not a sample or a link's."""
+    turns: int = field(default=0, compare=False)
+    """How many of the kept texts wait at the far end, while the visitor looks through the others."""
     id: str = field(default_factory=lambda: secrets.token_hex(6), compare=False)
     replacements: int = field(default=0, compare=False)
     stamp: int = field(default=0, compare=False)
@@ -53,6 +55,7 @@ class Draft:
         return revision == self.revision
 
     def keep(self, text: str) -> None:
+        self._end_turns()
         if text.strip() and text != self.text:
             self.kept = [*(other for other in self.kept if other != text), text][-MOST_KEPT:]
 
@@ -64,6 +67,7 @@ class Draft:
         old, was_typed = self.text, self.is_typed
         self.text, self.is_typed = text, is_typed or text in self.kept
         self.replacements, self.just_typed, self.caret = self.replacements + 1, False, None
+        self._end_turns()
         self.kept = [other for other in self.kept if other != text]
         if was_typed:
             self.keep(old)
@@ -71,9 +75,15 @@ class Draft:
     def bring_back(self) -> None:
         """The latest kept text. The one that it replaces goes to the far end, so that each gets its turn."""
         if self.kept:
-            replaced = self.text
-            self.swap_in(self.kept[-1], is_typed=True)
-            self.kept.sort(key=lambda text: text != replaced)
+            *others, latest = self.kept
+            waiting = [self.text] if self.is_typed and self.text.strip() and self.text != latest else []
+            turns = self.turns % len(self.kept) + len(waiting)
+            self.swap_in(latest, is_typed=True)
+            self.kept, self.turns = [*waiting, *others], turns
+
+    def _end_turns(self) -> None:
+        """Those that wait at the far end are the latest, and must not be the first to make room."""
+        self.kept, self.turns = self.kept[self.turns :] + self.kept[: self.turns], 0
 
 
 class Row(Protocol):
