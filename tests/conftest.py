@@ -18,3 +18,8 @@ settings.load_profile("seeded")
 def old_objects_left_alone():
     """The app collects in full after each upload, which here would search all that earlier tests have loaded."""
     gc.freeze()
+
+
+def pytest_make_parametrize_id(val, argname):
+    """A zip or a gzip holds the time at which it was made, and every worker must give a test the same id."""
+    return argname if isinstance(val, bytes) else None
