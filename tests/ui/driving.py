@@ -96,7 +96,7 @@ class Visit:
         self.card = self.main.locator("aside.card")
         self.nodes = page.locator("svg.tok-tree [data-token-id]")
         self.roots = page.locator("svg.tok-tree .root")
-        self.name = self.sidebar.get_by_role("combobox", name="Tokenizer")
+        self.name = self.sidebar.get_by_role("combobox", name="Tokenizer").first
         self.notes = self.sidebar.locator(".notes")
         self.about = self.sidebar.locator(".about")
         page.goto(f"{server}/{path}?{urlencode(query, doseq=True)}")

@@ -6,9 +6,9 @@ import re
 from playwright.sync_api import expect
 
 
-def slow_text():
+def slow_text(length=400_000):
     """Unigram takes several seconds over so many different words."""
-    letters = random.Random(0).choices("abcdefghijklmnop    ", k=400_000)
+    letters = random.Random(0).choices("abcdefghijklmnop    ", k=length)
     return "".join(letters)
 
 
@@ -33,7 +33,7 @@ def test_each_result_is_kept_and_a_size_that_is_too_small_is_explained(visit):
 
 def test_training_goes_on_through_a_hub_button_a_tab_a_page_and_a_reload(visit):
     user = visit("learn", tab="full", algorithm="unigram")
-    user.put(user.editor, slow_text())
+    user.put(user.editor, slow_text(15_000))  # It must end, at the lowest priority, while other tests fill the cores.
     user.button("Train").click()
     user.main.get_by_role("tab", name="Lessons").click()
     user.button("GPT-2").first.click()

@@ -63,7 +63,7 @@ def test_a_node_shows_its_parts_and_what_is_built_from_it(visit):
 
 def test_quick_typing_does_not_bring_a_tokens_tree_back(visit):
     user = visit("merges", tokenizer="skyer-vocab", text="")
-    box = user.main.get_by_label("Token id")
+    box = user.main.get_by_label("Token id").first  # A box that was replaced stays after it until the run ends.
     for delay in (5, 20, 45):
         user.editor.fill("")
         user.settle()
@@ -80,7 +80,7 @@ def test_quick_typing_does_not_bring_a_tokens_tree_back(visit):
 
 def test_any_token_by_id_and_then_text_again(visit):
     user = visit("merges", tokenizer="skyer-vocab")
-    box = user.main.get_by_label("Token id")
+    box = user.main.get_by_label("Token id").first
     box.fill("616")
     box.press("Enter")
     expect(user.main.locator(".node.merge .strong")).to_have_text(["id 182", "id 534", "id 616"])

@@ -76,7 +76,7 @@ def test_a_link_to_an_upload_asks_for_its_file(visit):
 def test_back_returns_to_the_lesson_before_and_to_what_was_typed(visit):
     user = visit("learn", tokenizer=[], text="aaabdaaabac")
     user.wait_until_kept()
-    entries = user.page.evaluate("navigation.entries().length")
+    entry = user.page.evaluate("navigation.currentEntry.key")
     user.editor.press("End")
     user.editor.press_sequentially(" and mine", delay=20)
     user.main.get_by_role("tab", name="Lessons").click()
@@ -84,7 +84,7 @@ def test_back_returns_to_the_lesson_before_and_to_what_was_typed(visit):
     first = user.main.locator("h2").inner_text()
     user.press("2 Merges")
     expect(user.page).to_have_url(re.compile("lesson=2"))
-    assert user.page.evaluate("navigation.entries().length") == entries + 2
+    assert user.page.evaluate("navigation.entries().at(-3).key") == entry
     user.page.go_back()
     expect(user.main.locator("h2")).to_have_text(first)
     user.page.go_back()
