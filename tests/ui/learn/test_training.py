@@ -32,15 +32,15 @@ def test_each_result_is_kept_and_a_size_that_is_too_small_is_explained(visit):
 
 
 def test_training_goes_on_through_a_hub_button_a_tab_a_page_and_a_reload(visit):
-    user = visit("learn", tab="full", algorithm="unigram")
+    user = visit("learn", tab="full", algorithm="unigram", size=300)
     user.put(user.editor, slow_text(15_000))  # It must end, at the lowest priority, while other tests fill the cores.
     user.button("Train").click()
     user.main.get_by_role("tab", name="Lessons").click()
     user.button("GPT-2").first.click()
-    expect(user.main).to_contain_text(re.compile("Training a Unigram of 1,000 tokens|1,000 tokens is trained"))
+    expect(user.main).to_contain_text(re.compile("Training a Unigram of 300 tokens|300 tokens is trained"))
     expect(user.sidebar.get_by_role("alert")).to_contain_text("Cannot reach the Hub")
     user.go("Tokenize")
     user.reload()
     user.go("Learn")
     user.main.get_by_role("tab", name="Train at full size").click()
-    expect(user.main).to_contain_text("Unigram, 1,000 tokens", timeout=90_000)
+    expect(user.main).to_contain_text("Unigram, 300 tokens", timeout=90_000)
