@@ -11,13 +11,18 @@
 
 from typing import Any
 
+from tok.actions.extend import extend
+from tok.actions.fix import fix
+from tok.actions.prune import prune
+from tok.actions.result import save
 from tok.checks.run import check
 from tok.core.errors import TokError
 from tok.core.notebook import Drawable
 from tok.explain.trace import trace
 from tok.sources.load import load
+from tok.tokenizer import Tokenizer
 
-__all__ = ["TokError", "check", "load", "trace"]
+__all__ = ["TokError", "check", "extend", "fix", "load", "prune", "trace"]
 
 
 def _notebook_html(result: Any, tokenizer: Any, text: str) -> str:
@@ -27,3 +32,4 @@ def _notebook_html(result: Any, tokenizer: Any, text: str) -> str:
 
 
 Drawable.draw = _notebook_html
+Tokenizer.saver = save

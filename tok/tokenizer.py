@@ -1,12 +1,13 @@
 """A loaded tokenizer: its content (`Spec`), the files that it came from (`Origin`), and the engine that encodes."""
 
 import operator
+import os
 import warnings
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from tok.core import limits
 from tok.core.cache import Cache
@@ -43,6 +44,9 @@ class Tokenizer:
 
     The engine is built on first use, so a file that its own library refuses can still be browsed.
     """
+
+    saver: ClassVar[Callable[["Tokenizer", str | os.PathLike[str], str], None]]
+    """Set by `tok/__init__.py`, since saving needs the layers above this one."""
 
     def __init__(self, spec: Spec, origin: Origin) -> None:
         self.spec, self.origin, self.name = spec, origin, origin.name
@@ -130,6 +134,13 @@ class Tokenizer:
             self.ranks.get(token_id),
             kind,
         )
+
+    def save(self, folder: str | os.PathLike[str], format: str = "huggingface") -> None:
+        """Write it to a new or empty folder, as "huggingface", "sentencepiece" or "tiktoken".
+
+        That format's library first reads the files back. A text that gets other ids is shown in a warning.
+        """
+        Tokenizer.saver(self, folder, format)
 
     # The rest serves tok's own layers, and may change between releases.
 

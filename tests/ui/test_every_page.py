@@ -52,6 +52,7 @@ def test_no_page_fails(name):
     space.compared = [name, "demo-wordpiece" if name == "demo-unigram" else "demo-unigram"]
     for page, tabs in {
         "compare": ["vocabularies", "lines", "statistics", "cost"],
+        "edit": ["extend", "prune", "convert", "add"],
         "tokenizing": ["pipeline", "why", "size"],
     }.items():
         for tab in tabs:

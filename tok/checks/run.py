@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from difflib import get_close_matches
 
 from tok.checks.report import SEVERITIES, Finding, Report
 from tok.checks.rule import DECLARED, Check
@@ -24,6 +25,7 @@ from tok.core.encoding import utf8
 from tok.core.errors import TokError
 from tok.core.progress import Progress, silent
 from tok.core.text.labels import printable
+from tok.core.text.wording import quoted
 from tok.core.token import AddedToken
 from tok.engines.sandbox.chat import default_template
 from tok.tokenizer import Tokenizer, require_tokenizer
@@ -63,6 +65,16 @@ def check(tokenizer: Tokenizer, text: str | None = None) -> Report:
     """
     require_tokenizer(tokenizer, "check")
     return run_checks(tokenizer, "" if text is None else text)
+
+
+def checked_codes(given: Iterable[str]) -> set[str]:
+    """Each of them may hold several, with commas between."""
+    codes = {code.strip().lower() for each in given for code in str(each).split(",")}
+    for code in sorted(codes - CHECKS.keys()):
+        close = get_close_matches(code, CHECKS, n=1)
+        hint = f"Did you mean {close[0]}?" if close else f"The codes are: {', '.join(CHECKS)}."
+        raise TokError(f"There is no check called {quoted(code)}. {hint}")
+    return codes
 
 
 def run_checks(

@@ -2,12 +2,9 @@
 
 import argparse
 import shutil
-from difflib import get_close_matches
 
-from tok.checks.run import CHECKS, run_checks
+from tok.checks.run import checked_codes, run_checks
 from tok.cli.common import add_source, add_text, print_json, terminal_progress, text_from, tokenizer_from
-from tok.core.errors import TokError
-from tok.core.text.wording import quoted
 from tok.render.check.reports import report_json, report_lines
 
 
@@ -21,11 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    ignored = {code.strip() for codes in options.ignore for code in codes.split(",")}
-    for code in sorted(ignored - CHECKS.keys()):
-        close = get_close_matches(code, CHECKS, n=1)
-        hint = f"Did you mean {close[0]}?" if close else f"The codes are: {', '.join(CHECKS)}."
-        raise TokError(f"There is no check called {quoted(code)}. {hint}")
+    ignored = checked_codes(options.ignore)
     text = "" if options.text is None and options.file is None else text_from(options)
     tokenizer = tokenizer_from(options)
     with terminal_progress() as progress:

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import re
 import sys
 import time
@@ -17,7 +18,7 @@ from tok.core.spec import MODES
 from tok.core.text.labels import printable
 from tok.core.text.patterns import NAMED
 from tok.core.text.wording import distinct_names
-from tok.formats.corpus import LAYOUTS
+from tok.formats.corpus import LAYOUTS, Corpus
 from tok.formats.detect import reading
 from tok.formats.input.text import read_plain_text
 from tok.sources.load import load, split_sources
@@ -94,6 +95,15 @@ def opened(path: str) -> BinaryIO:
         return sys.stdin.buffer if path == "-" else Path(path).open("rb")
     except OSError as error:
         raise TokError(f"Cannot open {path}: {error.strerror}. Check the path.") from None
+
+
+def watched(corpus: Corpus, stream: BinaryIO, progress: Progress) -> Iterator[str]:
+    """A pipe has no size, so there only the count of documents shows."""
+    size = os.fstat(stream.fileno()).st_size if stream.seekable() else 0
+    for number, document in enumerate(corpus.documents()):
+        if number % 500 == 0:
+            progress(stream.tell() / size if size else 0.0, f"{corpus.name}: {number:,} documents")
+        yield document
 
 
 @contextmanager

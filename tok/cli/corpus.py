@@ -3,10 +3,9 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import BinaryIO
 
 from tok.analysis.text.corpus import Row, measure, relative_costs
 from tok.cli.common import (
@@ -17,9 +16,9 @@ from tok.cli.common import (
     print_table,
     terminal_progress,
     tokenizers_from,
+    watched,
 )
 from tok.core.errors import TokError
-from tok.core.progress import Progress
 from tok.core.text.labels import printable, visible
 from tok.core.text.wording import count, distinct_names, listed
 from tok.formats.corpus import Corpus
@@ -45,15 +44,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--counts-only", action="store_true", help="only count, which is faster")
     parser.add_argument("--unused", action="store_true", help="with --json, list the ids that never occur")
     add_outputs(parser, "print the table as CSV")
-
-
-def _watched(corpus: Corpus, stream: BinaryIO, progress: Progress) -> Iterator[str]:
-    """A pipe has no size, so there only the count of documents shows."""
-    size = os.fstat(stream.fileno()).st_size if stream.seekable() else 0
-    for number, document in enumerate(corpus.documents()):
-        if number % 500 == 0:
-            progress(stream.tell() / size if size else 0.0, f"{corpus.name}: {number:,} documents")
-        yield document
 
 
 def _reference(wanted: str, paths: Sequence[str], names: Sequence[str]) -> str:
@@ -90,7 +80,7 @@ def run(options: argparse.Namespace) -> int:
         progress = stack.enter_context(terminal_progress())
         for name, stream in zip(names, streams, strict=True):
             corpus = Corpus(name, stream, options.format, options.column)
-            rows += measure(tokenizers, name, _watched(corpus, stream, progress), counts_only=options.counts_only)
+            rows += measure(tokenizers, name, watched(corpus, stream, progress), counts_only=options.counts_only)
     rows = [row for place in range(len(tokenizers)) for row in rows[place :: len(tokenizers)]]
     if reference and len({row.documents for row in rows}) > 1:
         print("tok: the files have different numbers of documents, so they may not be parallel.", file=sys.stderr)

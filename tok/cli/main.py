@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tok.cli import check, corpus, diff, encode, inspect, serve, tree
+from tok.cli.edit import convert, extend, fix, prune
 from tok.core.errors import GuessWarning, TokError
 from tok.core.text.labels import printable
 from tok.sources.builtin import BUILT_INS
@@ -21,6 +22,10 @@ _COMMANDS = {
     "check": check,
     "diff": diff,
     "corpus": corpus,
+    "fix": fix,
+    "extend": extend,
+    "prune": prune,
+    "convert": convert,
 }
 
 

@@ -7,3 +7,7 @@ class TokError(Exception):
 
 class GuessWarning(UserWarning):
     """tok had to assume something that can change an id."""
+
+
+class ConversionWarning(UserWarning):
+    """The format that a tokenizer was saved in gives other ids to some text."""

@@ -87,6 +87,8 @@ class SideFile(ParsedFile):
     """The roles that it sets to null."""
     named: tuple[AddedToken, ...] = ()
     """Special tokens that it names without an id. Their `id` means nothing."""
+    document: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """All of a model's config, so that an edit can write it again."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +137,8 @@ class Origin(Value):
     parts: tuple[ParsedFile, ...] = ()
     """All that was read, used or not, from which it can be made again with other settings."""
     runtime: Runtime = "files"
+    new_pieces: frozenset[str] = frozenset()
+    """The tokens that an edit's new merges build."""
 
     @property
     def files(self) -> list[ParsedFile]:

@@ -1,6 +1,6 @@
 """The five stages between a text and its ids. Whatever the format, they are written as `tokenizer.json` writes them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -56,3 +56,21 @@ def inserted_tokens(post_processor: object) -> Iterator[tuple[str, int]]:
             match pair:
                 case [str(token), int(token_id)]:
                     yield token, token_id
+
+
+def rewired(post_processor: Any, new_id: Callable[[str, int], int]) -> Any:
+    """The same post-processor with other ids. `new_id` is given each token that it writes, and the old id.
+
+    >>> rewired({"type": "BertProcessing", "cls": ["[CLS]", 101]}, lambda token, old: old - 100)
+    {'type': 'BertProcessing', 'cls': ['[CLS]', 1]}
+    """
+    match post_processor:
+        case [str(token), int(token_id)]:
+            return [token, new_id(token, token_id)]
+        case {"tokens": list(tokens), "ids": list(ids)}:
+            return post_processor | {"ids": list(map(new_id, tokens, ids))}
+        case dict():
+            return {key: rewired(value, new_id) for key, value in post_processor.items()}
+        case list():
+            return [rewired(value, new_id) for value in post_processor]
+    return post_processor

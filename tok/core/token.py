@@ -17,6 +17,11 @@ ROLES: tuple[Role, ...] = get_args(Role)
 FLAGS = ("special", "normalized", "lstrip", "rstrip", "single_word")
 
 
+def placeholder(token_id: int) -> str:
+    """An entry that only holds an id, so that the ids after it stay as they are."""
+    return f"<unused_{token_id}>"
+
+
 @dataclass(frozen=True)
 class Token:
     """`piece` is the file's spelling and `bytes` its meaning. `score` and `rank` are None where there is none."""

@@ -1,6 +1,6 @@
 """A vocabulary and its merges, stored by column: 250,000 entries is an ordinary size."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -110,6 +110,12 @@ class Merges(Value):
 
     def content(self) -> object:
         return packed(self.lefts, self.rights), self.prefix
+
+    def among(self, pieces: Container[str]) -> "Merges":
+        """Those whose parts and result are all among these pieces."""
+        rows = zip(self.lefts, self.rights, self.results, strict=True)
+        kept = [(left, right) for left, right, both in rows if both in pieces and left in pieces and right in pieces]
+        return Merges([left for left, _ in kept], [right for _, right in kept], self.prefix)
 
     @cached_property
     def results(self) -> list[str]:

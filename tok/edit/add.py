@@ -9,6 +9,7 @@ from tok.core.errors import TokError
 from tok.core.spec import Spec
 from tok.core.text.wording import listed, quoted
 from tok.core.token import AddedToken
+from tok.edit.entries import next_id
 from tok.tokenizer import Tokenizer
 
 
@@ -22,7 +23,7 @@ class AddTokens:
 
     def apply(self, spec: Spec) -> Spec:
         added = {token.content: token for token in spec.added}
-        free = count(max([-1, *spec.vocabulary.ids, *(token.id for token in spec.added)]) + 1)
+        free = count(next_id(spec))
         seen: set[str] = set()
         for token in self.tokens:
             if not utf8(content := token.content):

@@ -1,16 +1,19 @@
-"""Applies an edit to a tokenizer. The result is the tokenizer that its Hugging Face files will be."""
+"""Applies edits to a tokenizer. The result is the tokenizer that its Hugging Face files will be."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from tok.core.errors import TokError
 from tok.core.origin import NO_MODEL_FILE, Guess, ModelFile, Origin, SideFile
 from tok.core.spec import Spec
 from tok.core.token import AddedToken
+from tok.formats.huggingface.side_files import model_config
 from tok.formats.huggingface.tokenizer_json import step_types
 from tok.formats.write.conversion import to_huggingface
 from tok.tokenizer import Tokenizer
+
+_CONFIG = "tokenizer_config.json"
 
 
 class Edit(Protocol):
@@ -22,24 +25,48 @@ class Edit(Protocol):
         """What it does, in a sentence."""
 
 
-def edited(source: Tokenizer, *edits: Edit) -> Tokenizer:
-    if source.load_error:
-        raise TokError(source.load_error)
-    spec = source.spec
+@runtime_checkable
+class ChangesModelConfig(Protocol):
+    def model_config(self, config: Mapping[str, Any], spec: Spec) -> Mapping[str, Any]:
+        """What an edit makes of a `config.json` or a `generation_config.json`. `spec` is already edited."""
+
+
+def applied(source: Tokenizer, edits: Sequence[Edit]) -> Tokenizer:
+    """Neither the source nor the result need run. Longest match keeps its merges, until it is written."""
+    spec = source.spec if source.library == "tokenizers" else to_huggingface(source.spec)
+    configs = {side.name: side.document for side in source.origin.side_files_of("model config")}
     for edit in edits:
         spec = edit.apply(spec)
-    spec, config_name = to_huggingface(spec), "tokenizer_config.json"
-    spec = replace(spec, added=tuple(replace(token, file=config_name) for token in spec.added))
+        if isinstance(edit, ChangesModelConfig):
+            configs = {name: edit.model_config(config, spec) for name, config in configs.items()}
+    if spec.algorithm == "longest-match":
+        spec = replace(spec, vocabulary=replace(spec.vocabulary, written=None, mislabelled=None))
+    else:
+        spec = to_huggingface(spec)
+    return _with_origin(source, spec, configs, [edit.describe() for edit in edits])
+
+
+def _with_origin(source: Tokenizer, spec: Spec, configs: Mapping[str, Mapping[str, Any]], news: list[str]) -> Tokenizer:
+    spec = replace(spec, added=tuple(replace(token, file=_CONFIG) for token in spec.added))
     model = ModelFile("tokenizer.json", "tokenizer.json", spec, added=spec.added, config=step_types(spec.pipeline))
     templates = {"chat_template": spec.chat_templates} if spec.chat_templates else {}
-    config = SideFile(
-        config_name, "tokenizer config", added=spec.added, roles=spec.roles, config={**spec.config, **templates}
-    )
-    side_files = config, *source.origin.side_files_of("model config")
+    own = SideFile(_CONFIG, "tokenizer config", added=spec.added, roles=spec.roles, config={**spec.config, **templates})
+    side_files = own, *(model_config(document, name) for name, document in configs.items())
     kept = (note for note in source.origin.notes if isinstance(note, Guess) or not source.has_model)
-    notes = *(edit.describe() for edit in edits), *kept
-    origin = Origin(source.name, model if source.has_model else NO_MODEL_FILE, side_files, spec, notes)
-    result = Tokenizer(spec, replace(origin, parts=tuple(origin.files)))
+    origin = Origin(source.name, model if source.has_model else NO_MODEL_FILE, side_files, spec, (*news, *kept))
+    built = set(spec.merges.results if spec.merges else ())
+    new_pieces = frozenset(built - source.vocabulary.id_of.keys() | built & source.origin.new_pieces)
+    return Tokenizer(spec, replace(origin, parts=tuple(origin.files), new_pieces=new_pieces))
+
+
+def edited(source: Tokenizer, *edits: Edit) -> Tokenizer:
+    """As `applied`, but the source and the result must run, and the result is always a `tokenizer.json`."""
+    if source.load_error:
+        raise TokError(source.load_error)
+    result = applied(source, edits)
+    if result.algorithm == "longest-match":
+        configs = {side.name: side.document for side in result.origin.side_files_of("model config")}
+        result = _with_origin(source, to_huggingface(result.spec), configs, [edit.describe() for edit in edits])
     if result.load_error and source.has_model:
         raise TokError(f"{source.name} cannot be saved for the tokenizers library. {result.load_error}")
     return result

@@ -35,6 +35,10 @@ class Engine(Protocol):
         """The ids of many texts, on every core if the library can do that."""
         return [self.encode(text, parse_special).ids for text in texts]
 
+    def batch_words(self, texts: list[str]) -> list[list[str]]:
+        """The pre-tokens of many texts, without the added tokens."""
+        return [[word.text for word in self.words(text, True) if word.added_id is None] for text in texts]
+
     def normalize(self, text: str) -> str:
         """What the normalizer alone makes of the text."""
         return text

@@ -11,7 +11,9 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import Any, BinaryIO, Literal, get_args
 
+from tok.core import limits
 from tok.core.errors import TokError
+from tok.core.progress import Progress
 from tok.core.text.labels import printable
 from tok.core.text.wording import listed, quoted, shorten
 from tok.formats.input.text import encoding_of
@@ -166,6 +168,27 @@ class Corpus:
             else:
                 texts = (self._json_texts if self.layout == "jsonl" else self._csv_texts)(self._chosen())
             yield from ((self._given, text) for text in texts if text)
+
+
+def numbered_documents(
+    name: str, data: bytes, column: str | None, progress: Progress, doing: str
+) -> Iterator[tuple[int, str]]:
+    """Of an upload, within the app's limits."""
+    stream, size = io.BytesIO(data), 0
+    head = Corpus(name, io.BytesIO(data))
+    corpus = Corpus(name, stream, head.layout, column if column in head.columns else None)
+    for place, (number, document) in enumerate(corpus.numbered()):
+        size += len(document)
+        if size > limits.CORPUS_CHARACTERS or len(document) > limits.EDITOR_CHARACTERS:
+            raise TokError(
+                f"{name} has over {limits.CORPUS_CHARACTERS:,} characters, or a document of over "
+                f"{limits.EDITOR_CHARACTERS:,}, which is the limit here. Use the command line, which has none."
+            )
+        if place % 1000 == 0:
+            progress(stream.tell() / len(data), doing)
+        yield number, document
+    if not size:
+        raise TokError(f"{name} holds no text. Remove it, or upload it again.")
 
 
 class _Rejoined(io.RawIOBase):

@@ -10,6 +10,7 @@ from tok.core.origin import NO_MODEL_FILE, Guess, ModelFile, Origin, ParsedFile,
 from tok.core.settings import SETTING_NAMES, Settings
 from tok.core.spec import Spec
 from tok.core.text.labels import visible
+from tok.core.text.patterns import name_of
 from tok.core.text.wording import count, listed, shorten
 from tok.core.token import ROLES, AddedToken, Role
 from tok.core.vocabulary import USER_DEFINED
@@ -108,6 +109,8 @@ def _settings(model: ModelFile, config: Mapping[str, Any], chosen: Settings, not
     switches = {key: value for key, value in config.items() if isinstance(value, bool)}
     keys = _STATED.get(model.spec.algorithm, {})
     stated: dict[str, Any] = {name: switches[key] for key, name in keys.items() if key in switches and name in defaults}
+    if model.spec.library == "tiktoken" and "pattern" in defaults and isinstance(config.get("pat_str"), str):
+        stated["pattern"] = name_of(config["pat_str"])
     settings = replace(model.defaults, config=switches, **stated | chosen.given())
     if guessed := defaults.keys() - model.settled - stated.keys() - chosen.given().keys():
         assumed = Settings(**{name: defaults[name] for name in guessed}).in_words()

@@ -46,7 +46,7 @@ def test_work_of_every_kind_outlives_a_restart_a_reload_and_a_closed_tab(profile
         expect(user.main.get_by_role("button", name="c.txt")).to_be_visible()
         user.go("Tokenize")
         with_work(user)
-        user.page.goto(f"{user.page.url.replace('/?', '/special?')}&tab=add&new=ba")
+        user.page.goto(f"{user.page.url.replace('/?', '/edit?')}&tab=add&new=ba")
         user.button("Use it on every page").click()
         expect(user.name).to_have_value("Copy of tiny.json")
         user.go("Tokenize")

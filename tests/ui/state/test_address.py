@@ -26,7 +26,7 @@ LINKS = [
     "/vocabulary?tokenizer=demo-bpe&tab=browse&by=regex&search=e&kind=normal&script=Latin&shortest=2&order=longest&page=3",
     "/special?tokenizer=speecht5-nepali&tokenizer=demo-bpe&show=all&search=a&beside_page=2",
     "/special?tokenizer=demo-bpe&tab=chat&prompt=false&source=true&message=a&message=&role=system&role=user&template=x",
-    "/special?tokenizer=demo-bpe&tab=add&new=%3Ca%3E&new=b&flags=special,lstrip&flags=",
+    "/edit?tokenizer=demo-bpe&tab=add&new=%3Ca%3E&new=b&flags=special,lstrip&flags=",
     "/check?tokenizer=skyer-vocab&text=a%26b%3Dc",
     "/compare?tokenizer=demo-bpe&tokenizer=skyer-vocab&dummy_prefix.2=false&tokenizer=demo-unigram&tab=vocabularies"
     "&left=demo-unigram&right=demo-bpe&show=only%20right&page=2",
@@ -105,7 +105,7 @@ def test_rows_and_a_template_that_a_link_replaces_can_be_brought_back():
     space.chat.swap_in([ChatTurn("user", Draft("my question"))])
     space.new_tokens.swap_in([NewToken("<mine>")])
     space.templates[CHATML] = Draft("my template", is_typed=True)
-    following("/special?tokenizer=demo-unigram&tab=add", visitor)
+    following("/edit?tokenizer=demo-unigram&tab=add", visitor)
     app, _ = following("/special?tokenizer=demo-unigram&tab=chat", visitor)
     assert (space.templates[CHATML].text, len(space.chat.rows), space.new_tokens.rows) == (CHATML, 3, [NewToken()])
     for key in ("chat-back", "template-back"):

@@ -68,7 +68,7 @@ def test_a_file_of_version_1_opens_whole_with_its_ids_and_its_links():
     assert space == wanted
     assert Session(space).current().encode("abba").ids == [2, 3]
     assert Session(space).tokenizer("zipped") == busy_session().tokenizer("zipped")
-    assert space.opened["edited"].fingerprint == "e8174997b73f0ebd"
+    assert space.opened["edited"].fingerprint == "955335f6fe08e4c3"
 
 
 def test_a_file_that_was_unpacked_and_zipped_again_opens():
@@ -90,7 +90,7 @@ def set_to(name, value):
         (set_to("active", 3), "damaged at “active”"),
         (set_to("chat", {"numbered": {}}), "damaged"),
         (set_to("tree_mode", "other"), "damaged"),
-        (set_to("opened", {"a": {"name": "a", "edits": [{"kind": "os.system"}]}}), "damaged at “opened.a.edits.0”"),
+        (set_to("opened", {"a": {"name": "a", "steps": [{"request": "os.system"}]}}), "damaged at “opened.a.steps.0"),
     ],
 )
 def test_a_damaged_file_says_what_is_wrong(change, message):

@@ -82,7 +82,7 @@ def added_in_download(user):
 
 
 def test_a_download_has_the_token_and_the_flag_that_were_just_given(visit):
-    user = visit("special", tab="add", new=["<a>", ""])
+    user = visit("edit", tab="add", new=["<a>", ""])
     expect(user.main.get_by_role("button", name="Download the files")).to_be_visible()
     user.main.get_by_label("New token 2").press_sequentially("<b>")
     assert [token["content"] for token in added_in_download(user)] == ["<a>", "<b>"]
@@ -107,7 +107,7 @@ def test_a_download_has_the_filter_that_was_just_typed(visit):
 
 
 def test_no_click_is_dropped_while_a_large_tokenizer_is_copied(visit, online_server):
-    user = visit("special", server=online_server, tokenizer=XLMR, tab="add", new=["<a>", "<b>", "<c>"])
+    user = visit("edit", server=online_server, tokenizer=XLMR, tab="add", new=["<a>", "<b>", "<c>"])
     for row in range(3):
         user.main.get_by_role("button", name="special", exact=True).nth(row).click()
         user.page.wait_for_timeout(800)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
 from tok.core.errors import TokError
+from tok.core.text.labels import label
+from tok.core.text.wording import shorten
 from tok.core.token import TokenRef
 from tok.explain.stages import normalized, word_text
 from tok.tokenizer import Tokenizer
@@ -21,9 +23,20 @@ class Counterexample(NamedTuple):
     """Both are wrapped in special tokens where the stage is the post-processor."""
 
 
-def tokens_of(tokenizer: Tokenizer, text: str, *, add_special: bool = False) -> list[TokenRef]:
-    encoding = tokenizer.encode(text, add_special=add_special)
+def tokens_of(
+    tokenizer: Tokenizer, text: str, *, add_special: bool = False, parse_special: bool | None = None
+) -> list[TokenRef]:
+    encoding = tokenizer.encode(text, add_special=add_special, parse_special=parse_special)
     return [TokenRef(token_id, tokenizer.bytes_at(encoding, at)) for at, token_id in enumerate(encoding.ids)]
+
+
+def written_tokens(tokens: list[TokenRef]) -> str:
+    """
+    >>> written_tokens([TokenRef(5, b" a"), TokenRef(6, b"b")]), written_tokens([])
+    ('5 6 (␣a b)', 'no token')
+    """
+    ids, labels = " ".join(str(token.id) for token in tokens), " ".join(label(token.bytes) for token in tokens)
+    return f"{shorten(ids, 100)} ({shorten(labels, 100)})" if tokens else "no token"
 
 
 def shrunk(text: str, holds: Callable[[str], bool]) -> str:
@@ -42,12 +55,12 @@ def shrunk(text: str, holds: Callable[[str], bool]) -> str:
     return text
 
 
-def _stage(left: Tokenizer, right: Tokenizer, text: str) -> Stage:
+def _stage(left: Tokenizer, right: Tokenizer, text: str, parse_special: bool | None) -> Stage:
     """The first whose results differ. One pipeline may add its dummy space a stage earlier than the other."""
     pair = left, right
-    if len({tuple(token.bytes for token in tokens_of(each, text)) for each in pair}) == 1:
+    if len({tuple(token.bytes for token in tokens_of(each, text, parse_special=parse_special)) for each in pair}) == 1:
         return "vocabulary"
-    words = [each.words(text) for each in pair]
+    words = [each.words(text, parse_special) for each in pair]
     if len({tuple(word.text for word in own if word.added_id is not None) for own in words}) > 1:
         return "added tokens"
     texts = [[word_text(each, word) for word in own] for each, own in zip(pair, words, strict=True)]
@@ -58,24 +71,33 @@ def _stage(left: Tokenizer, right: Tokenizer, text: str) -> Stage:
     return "pre-tokenizer"
 
 
-def counterexample(left: Tokenizer, right: Tokenizer, texts: Iterable[str]) -> Counterexample | None:
+def counterexample(
+    left: Tokenizer, right: Tokenizer, texts: Iterable[str], *, parse_special: bool | None = None
+) -> Counterexample | None:
     """A difference in the text's own tokens comes before one in the special tokens round it."""
     candidates = sorted(filter(None, texts), key=len)
     for add_special in (False, True):
 
         def differ(text: str, add_special: bool = add_special) -> bool:
             try:
-                return len({tuple(each.encode(text, add_special=add_special).ids) for each in (left, right)}) > 1
+                ours, theirs = (
+                    each.encode(text, add_special=add_special, parse_special=parse_special) for each in (left, right)
+                )
+                return ours.ids != theirs.ids
             except TokError:  # Another check reports that.
                 return False
 
         if add_special:
             differing = list(filter(differ, candidates[:_MOST_SHRUNK]))
         else:
-            ids = (each.engine.batch_ids(candidates, each.matches_special) for each in (left, right))
+            ids = (each.engine.batch_ids(candidates, parse_special or each.matches_special) for each in (left, right))
             differing = [text for text, ours, theirs in zip(candidates, *ids, strict=True) if ours != theirs]
         if differing:
             text = min((shrunk(text, differ) for text in differing[:_MOST_SHRUNK]), key=len)
-            rows = (tokens_of(each, text, add_special=add_special) for each in (left, right))
-            return Counterexample(text, "post-processor" if add_special else _stage(left, right, text), *rows)
+            rows = (
+                tokens_of(each, text, add_special=add_special, parse_special=parse_special) for each in (left, right)
+            )
+            return Counterexample(
+                text, "post-processor" if add_special else _stage(left, right, text, parse_special), *rows
+            )
     return None

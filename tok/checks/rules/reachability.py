@@ -1,7 +1,7 @@
 """Tokens that no text can produce."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import product
 
 from tok.analysis.vocabulary.scripts import script_of_character
@@ -29,7 +29,7 @@ _FIXES = {
 }
 
 
-def _candidates(tokenizer: Tokenizer) -> list[int]:
+def _candidates(tokenizer: Tokenizer, among: Container[int] | None) -> list[int]:
     """The rows of ordinary entries. Single characters are the alphabet, and markers are placeholders."""
     vocabulary, bare = tokenizer.vocabulary, tokenizer.spelling.bare
     skipped = {tokenizer.unk_id, *vocabulary.shadowed, *vocabulary.of_type(UNUSED)}
@@ -39,7 +39,8 @@ def _candidates(tokenizer: Tokenizer) -> list[int]:
     return [
         row
         for row, (token_id, piece, data) in enumerate(entries)
-        if 1 < len(bare(piece) if marked else piece) <= _LONGEST
+        if (among is None or row in among)
+        and 1 < len(bare(piece) if marked else piece) <= _LONGEST
         and token_id not in skipped
         and not (piece[0] in "<[_" and MARKER.fullmatch(bare(piece)))
         and is_whole_text(data)
@@ -107,6 +108,18 @@ def _lost_before_the_model(subject: Subject, rows: list[int]) -> list[int]:
     return lost
 
 
+def unreachable_rows(subject: Subject, among: Container[int] | None = None) -> dict[int, str]:
+    """The rows of the vocabulary that no text produces, each with the cause."""
+    tokenizer = subject.tokenizer
+    rows = _candidates(tokenizer, among)
+    causes = dict.fromkeys(_lost_in_the_model(subject, rows), "merges" if tokenizer.algorithm == "bpe" else "score")
+    if not tokenizer.load_error:
+        for row in _lost_before_the_model(subject, [row for row in rows if row not in causes]):
+            text = tokenizer.vocabulary.data[row].decode()
+            causes[row] = "pre-tokenizer" if text.strip() in normalized(tokenizer, text) else "normalizer"
+    return causes
+
+
 @rule("unreachable-token", "warning", "No text produces some tokens")
 def unreachable_token(subject: Subject) -> Found | None:
     """A model never sees them in training, so their embeddings stay random. If they were put in to shorten a text, they
@@ -119,14 +132,7 @@ def unreachable_token(subject: Subject) -> Found | None:
     if subject.tokenizer.origin.model_file.defects and subject.tokenizer.load_error:
         raise NotRun("Some of the merges could not be read.")
     tokenizer, vocabulary = subject.tokenizer, subject.tokenizer.vocabulary
-    rows = _candidates(tokenizer)
-    in_model = "merges" if tokenizer.algorithm == "bpe" else "score"
-    causes = dict.fromkeys(_lost_in_the_model(subject, rows), in_model)
-    if not tokenizer.load_error:
-        for row in _lost_before_the_model(subject, [row for row in rows if row not in causes]):
-            text = vocabulary.data[row].decode()
-            causes[row] = "pre-tokenizer" if text.strip() in normalized(tokenizer, text) else "normalizer"
-    if not causes:
+    if not (causes := unreachable_rows(subject)):
         return None
 
     evidence = [Evidence(vocabulary.ids[row], vocabulary.data[row], causes[row]) for row in sorted(causes)]

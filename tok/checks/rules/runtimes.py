@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
-from tok.analysis.compare.counterexample import counterexample, tokens_of
+from tok.analysis.compare.counterexample import counterexample, tokens_of, written_tokens
 from tok.analysis.text.differences import first_difference
 from tok.checks.report import Contrast, Evidence
 from tok.checks.rule import Found, rule
@@ -13,8 +13,7 @@ from tok.checks.rules.templates import rendered_sample
 from tok.checks.subject import NotRun, Subject, first_and_more
 from tok.core.errors import TokError
 from tok.core.settings import RUNTIMES
-from tok.core.text.labels import label
-from tok.core.text.wording import listed, quoted, shorten
+from tok.core.text.wording import listed, quoted
 from tok.core.token import MARKER, TokenRef
 from tok.engines.sandbox.transformers import ClassFailure
 from tok.formats.detect import read_file
@@ -33,15 +32,6 @@ _SAMPLED_TOKENS = 1000
 _DIGIT_AND_COMMA = re.compile(r"\d,")
 
 
-def _written(tokens: list[TokenRef]) -> str:
-    """
-    >>> _written([TokenRef(5, b" a"), TokenRef(6, b"b")]), _written([])
-    ('5 6 (␣a b)', 'no token')
-    """
-    ids, labels = " ".join(str(token.id) for token in tokens), " ".join(label(token.bytes) for token in tokens)
-    return f"{shorten(ids, 100)} ({shorten(labels, 100)})" if tokens else "no token"
-
-
 def runtime_difference(files: Tokenizer, by_class: Tokenizer, own: Tokenizer, text: str) -> Found | None:
     """`own` is the one in use. `text` is tried beside the sample texts."""
     head = text[:_SAMPLED_CHARACTERS]
@@ -53,7 +43,7 @@ def runtime_difference(files: Tokenizer, by_class: Tokenizer, own: Tokenizer, te
     other = next((name for name in RUNTIMES if name != own.origin.runtime), None)
     return Found(
         f"For {quoted(found.text)}{', with special tokens added' if is_wrapped else ''}, the files give "
-        f"{_written(found.left)}, and {by_class.origin.model_file.format} gives {_written(found.right)}. "
+        f"{written_tokens(found.left)}, and {by_class.origin.model_file.format} gives {written_tokens(found.right)}. "
         f"They part at the {found.stage}.",
         "Use the runtime that the model was trained with: transformers 4 kept a tokenizer.json's pipeline, and 5 "
         "builds its class's. To make it follow the file, set tokenizer_class to PreTrainedTokenizerFast, and delete "
@@ -127,7 +117,8 @@ def _models_differ(subject: Subject, older: Tokenizer) -> Found | None:
             )
             name = older.origin.model_file.name
             return Found(
-                f"In {quoted(text)}, tokenizer.json gives {_written(new)}, and {name} gives {_written(old)}.",
+                f"In {quoted(text)}, tokenizer.json gives {written_tokens(new)}, "
+                f"and {name} gives {written_tokens(old)}.",
                 f"Keep what the model was trained with. Delete {name}, or save all the files again from one tokenizer.",
                 example=text,
                 contrast=Contrast({"tokenizer.json": new, name: old}, "model"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 import tokenizers
@@ -19,6 +20,8 @@ from tok.engines.huggingface import stages
 from tok.engines.huggingface.offsets import exact_spans, tiled_spans
 from tok.engines.huggingface.validation import REMEDY, validate
 from tok.engines.sandbox.trial_run import TrialRun
+
+_BATCH = 5000
 
 
 class _Stretch(NamedTuple):
@@ -165,6 +168,11 @@ class TokenizersEngine(Engine):
                 for split in self._splitter(parse_special).split(text)
             ]
 
+    def batch_words(self, texts: list[str]) -> list[list[str]]:
+        self._trial_run.run(*texts, parse_special=True)
+        with self._failure():
+            return self._splitter(True).pre_tokens(texts)
+
     def _path(self, word: str) -> tuple[tuple[int, int], ...]:
         if self._spec.algorithm != "unigram":
             return ()
@@ -209,9 +217,10 @@ class TokenizersEngine(Engine):
             return list(self._bare.encode(text, add_special_tokens=False).ids)
 
     def model_ids(self, words: Sequence[str]) -> list[list[int]]:
-        tokenize = self._tokenizer.model.tokenize
+        model, rest = tokenizers.Tokenizer(self._tokenizer.model), iter(words)
+        batches = iter(lambda: list(islice(rest, _BATCH)), [])
         with self._failure():
-            return [[token.id for token in tokenize(word)] for word in words]
+            return [found.ids for batch in batches for found in model.encode_batch_fast(batch)]
 
 
 def _flags(token: AddedToken | tokenizers.AddedToken) -> tuple[object, ...]:

@@ -56,6 +56,12 @@ class Splitter:
             for own_id, piece, offsets in zip(encoding.ids, encoding.tokens, encoding.offsets, strict=True)
         ]
 
+    def pre_tokens(self, texts: list[str]) -> list[list[str]]:
+        return [
+            [piece for own_id, piece in zip(found.ids, found.tokens, strict=True) if own_id not in self._real_id]
+            for found in self._tokenizer.encode_batch(texts, add_special_tokens=False)
+        ]
+
 
 def character_by_character(added: Sequence[AddedToken], parse_special: bool, stages: tokenizers.Tokenizer) -> Any:
     """Its offsets say where each normalized character came from. A BPE that knows nothing returns each one alone."""

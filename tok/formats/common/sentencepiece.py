@@ -41,12 +41,17 @@ def _pipeline(proto: Any) -> Pipeline:
     )
 
 
+def charsmap_of(normalizer: str) -> str:
+    """The table of one of the library's own normalizers, such as nfkc."""
+    rules = SentencePieceNormalizer(rule_name=normalizer).serialized_normalizer_spec()
+    return _base64(type(ModelProto().normalizer_spec).FromString(rules).precompiled_charsmap)
+
+
 def configured_pipeline(spec: Spec, settings: Settings) -> Pipeline:
     """With another normalizer or dummy prefix."""
     normalizer = {**(spec.pipeline.normalizer or {}), "add_dummy_prefix": bool(settings.dummy_prefix)}
     if settings.normalizer is not None:
-        rules = SentencePieceNormalizer(rule_name=settings.normalizer).serialized_normalizer_spec()
-        normalizer["charsmap"] = _base64(type(ModelProto().normalizer_spec).FromString(rules).precompiled_charsmap)
+        normalizer["charsmap"] = charsmap_of(settings.normalizer)
     return replace(spec.pipeline, normalizer=normalizer)
 
 

@@ -62,7 +62,7 @@ def read(file: File) -> SideFile | None:
     if of_a_model and (
         file.name == "config.json" or not {"added_tokens_decoder", "model_max_length"} & document.keys()
     ):
-        return _model_config(document, file.name)
+        return model_config(document, file.name)
     if _CONFIG_KEYS & document.keys():
         return _tokenizer_config(document, file.name, "tokenizer config")
     if all(key.endswith("_token") or key in _EXTRA_KEYS for key in document):
@@ -98,7 +98,7 @@ def read_chat_template(file: File) -> SideFile | None:
     )
 
 
-def _model_config(document: Mapping[str, Any], file: str) -> SideFile:
+def model_config(document: Mapping[str, Any], file: str) -> SideFile:
     role_ids: dict[Role, int] = {}
     for role in ROLES:
         value = document.get(f"{role}_token_id")
@@ -109,7 +109,7 @@ def _model_config(document: Mapping[str, Any], file: str) -> SideFile:
     # A model that also takes images or sound keeps the size in the config of its text part.
     if isinstance(inner := document.get("text_config"), dict) and "vocab_size" in inner:
         config["vocab_size"] = inner["vocab_size"]
-    return SideFile(file, "model config", role_ids=role_ids, config=config)
+    return SideFile(file, "model config", role_ids=role_ids, config=config, document=document)
 
 
 def _is_token(value: object) -> bool:

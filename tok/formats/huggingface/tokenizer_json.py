@@ -93,7 +93,7 @@ def spelling_of(algorithm: Algorithm, pipeline: Pipeline) -> Spelling:
     decoding = list(steps(pipeline.decoder))
     space = ""
     for step in encoding + decoding:
-        if step.get("type") == "Metaspace":
+        if step.get("type") == "Metaspace" and step.get("replacement") != " ":
             space = space or str(step.get("replacement", SPACE_MARK))
         elif step.get("pattern") == {"String": " "} and step.get("content") == SPACE_MARK:
             space = space or SPACE_MARK

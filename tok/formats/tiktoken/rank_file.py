@@ -151,7 +151,8 @@ def read(file: File) -> ModelFile | None:
     else:
         note = (
             "A rank file has no split pattern or special tokens, and this is not a well-known one. The pattern is "
-            "assumed. If it is part of a longer file, the ids will differ from that one's."
+            "assumed, unless a config gives it as pat_str. If it is part of a longer file, the ids will differ "
+            "from that one's."
         )
     special_tokens = known.special_tokens if known else {}
     added = tuple(AddedToken(n, f"<|{name}|>", special=True, file=file.name) for n, name in special_tokens.items())

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import Any
 
+from tok.core import limits
 from tok.core.errors import TokError
 from tok.core.pipeline import Pipeline, Step
 from tok.core.spec import Spec
 from tok.core.text.patterns import NAMED, NO_SPLIT
 from tok.core.text.spelling import BYTE_PIECE, SPACE_MARK, Spelling
+from tok.core.token import placeholder
 from tok.core.vocabulary import NORMAL, Merges, Vocabulary, compact_ids
 from tok.formats.common.steps import BYTE_LEVEL, FUSE, STRIP_DUMMY_PREFIX, replacing, sequence, splitting
 from tok.formats.huggingface.tokenizer_json import algorithm_of, numbered_by_library, spelling_of, unk_id_of, unk_role
@@ -17,7 +20,7 @@ from tok.formats.write.huggingface import written_roles
 _MOST_ALTERNATIVES = 100_000
 # With these keys in its config, transformers would build a pipeline of its own, and not the one in the tokenizer.json.
 _OF_A_CLASS = {"tokenizer_class", "auto_map", "backend", "legacy", "from_slow", "name_or_path", "is_local"}
-_OF_A_CLASS |= {"add_prefix_space", "add_bos_token", "add_eos_token", "do_lower_case", "max_length"}
+_OF_A_CLASS |= {"pat_str", "add_prefix_space", "add_bos_token", "add_eos_token", "do_lower_case", "max_length"}
 
 
 def why_incomplete(spec: Spec) -> str | None:
@@ -27,7 +30,11 @@ def why_incomplete(spec: Spec) -> str | None:
     if spec.has_ids and not spec.is_excerpt:
         return None
     lack = "is an excerpt, so its last id is not known" if spec.is_excerpt else "gives its tokens no ids"
-    return f"This tokenizer {lack}. Load the whole tokenizer to add tokens to it."
+    return f"This tokenizer {lack}. Load the whole tokenizer to edit or convert it."
+
+
+def classless_config(spec: Spec) -> dict[str, Any]:
+    return {key: value for key, value in spec.config.items() if key not in _OF_A_CLASS and not key.endswith("_file")}
 
 
 def to_huggingface(spec: Spec) -> Spec:
@@ -43,7 +50,6 @@ def to_huggingface(spec: Spec) -> Spec:
     algorithm = spec.algorithm if spec.library_owns_added else algorithm_of(options)
     vocabulary = _pinned(spec, spelling_of(algorithm, pipeline), has_scores=algorithm == "unigram")
     unk_id = unk_id_of(options, vocabulary)
-    config = {key: value for key, value in spec.config.items() if key not in _OF_A_CLASS and not key.endswith("_file")}
     return Spec(
         algorithm,
         vocabulary,
@@ -54,7 +60,7 @@ def to_huggingface(spec: Spec) -> Spec:
         library_owns_added=True,
         roles={**unk_role(vocabulary, unk_id), **spec.roles},
         chat_templates=spec.chat_templates,
-        config=config | {"tokenizer_class": "PreTrainedTokenizerFast"},
+        config=classless_config(spec) | {"tokenizer_class": "PreTrainedTokenizerFast"},
     )
 
 
@@ -65,17 +71,22 @@ def _pinned(spec: Spec, spelling: Spelling, *, has_scores: bool) -> Vocabulary:
     outside = {token.id: token.content for token in spec.added if old.id_of.get(token.content) != token.id}
     taken = {} if list(outside) == list(range(size, size + len(outside))) else outside
     if has_scores:
-        return Vocabulary(old.ids, [taken.get(n, piece) for n, piece in enumerate(old.pieces)], spelling, old.scores)
+        limits.check_entries(rows := max([size - 1, *taken]) + 1)
+        pieces = [taken.get(n, piece) for n, piece in enumerate([*old.pieces, *map(placeholder, range(size, rows))])]
+        return Vocabulary(range(rows), pieces, spelling, [*(old.scores or ()), *[0.0] * (rows - size)])
     id_of = {piece: n for piece, n in old.id_of.items() if n not in taken} | {piece: n for n, piece in taken.items()}
     return Vocabulary(compact_ids(list(id_of.values())), list(id_of), spelling)
 
 
+def for_oniguruma(pattern: str) -> str:
+    """The regex engine of `tokenizers` reads `{1,3}+` as a repeat of a repeat, and `$` as the end of a line."""
+    return pattern.replace("{1,3}+", "{1,3}").replace(r"\s++$", r"\s++\z")
+
+
 def _keeping_matches(pattern: str | None) -> Step | None:
-    """Oniguruma reads `{1,3}+` as a repeat of a repeat, and `$` as the end of a line."""
     if pattern is None or pattern == NO_SPLIT:
         return None
-    written = NAMED.get(pattern, pattern).replace("{1,3}+", "{1,3}").replace(r"\s++$", r"\s++\z")
-    return {**splitting(written), "behavior": "Removed", "invert": True}
+    return {**splitting(for_oniguruma(NAMED.get(pattern, pattern))), "behavior": "Removed", "invert": True}
 
 
 def _from_tokenizers(spec: Spec) -> tuple[Pipeline, Merges | None]:

@@ -32,7 +32,7 @@ def tokenizer_config(spec: Spec) -> bytes:
 def written_roles(spec: Spec) -> dict[Role, str]:
     """transformers would give a new id to a role's token that is not among the added ones."""
     present = {token.content for token in spec.added}
-    return {role: content for role, content in spec.roles.items() if content in present}
+    return {role: content for role, content in spec.roles.items() if content in present or spec.library is None}
 
 
 def _entry(token: AddedToken) -> dict[str, object]:

@@ -5,14 +5,21 @@ from typing import Any
 
 from tok.core.spec import Spec
 from tok.core.text.spelling import BYTE_PIECE, byte_piece
+from tok.core.token import Role
 from tok.core.vocabulary import BYTE, UNKNOWN
 from tok.formats.common.sentencepiece import MODEL_TYPES, ModelProto
+
+_ROLES: tuple[Role, ...] = ("unk", "bos", "eos", "pad")
 
 
 def model_proto(spec: Spec) -> bytes:
     vocabulary, pipeline = spec.vocabulary, spec.pipeline
+    marked = {token.id for token in spec.added if token.special}
     proto = ModelProto(trainer_spec=dict(pipeline.model))
     proto.trainer_spec.model_type = next(number for number, name in MODEL_TYPES.items() if name == spec.algorithm)
+    for role in _ROLES:
+        if vocabulary.id_of.get(piece := spec.roles.get(role, "")) in marked:
+            setattr(proto.trainer_spec, f"{role}_piece", piece)
     for piece, score, kind in zip(vocabulary.pieces, vocabulary.scores or (), vocabulary.types, strict=True):
         proto.pieces.add(piece=piece, score=score, type=kind)
     for target, step in ((proto.normalizer_spec, pipeline.normalizer), (proto.denormalizer_spec, pipeline.decoder)):

@@ -1,7 +1,7 @@
 """Findings as cards and as badges, and the banner of a verdict."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tok.checks.report import LEVEL_NAMES, Contrast, Evidence, Finding
 from tok.core.errors import TokError
@@ -22,6 +22,7 @@ from tok.render.common.markup import (
 from tok.render.common.running import text_html
 from tok.tokenizer import Tokenizer
 
+REPAIR = "repair "
 _SIGNS = {"error": "✕", "warning": "!", "info": "i", None: "✓"}
 _SHOWN, _FOLDED = 10, 150
 
@@ -86,8 +87,13 @@ def _contrast_buttons(finding: Finding, contrast: Contrast) -> Html:
     )
 
 
-def cards(tokenizer: Tokenizer, findings: Sequence[Finding], *, opens: bool = True) -> Html:
-    """With `opens`, each example has a button that sends its finding's code. Another may send a runtime."""
+def cards(
+    tokenizer: Tokenizer, findings: Sequence[Finding], *, opens: bool = True, repairs: Mapping[str, str] | None = None
+) -> Html:
+    """With `opens`, each example has a button that sends its finding's code. Another may send a runtime.
+
+    `repairs` says, by code, what a repair changes. Its button sends `REPAIR` and the code.
+    """
 
     def card(finding: Finding) -> Html:
         rows: list[tuple[str, object]] = [("Evidence", _tokens(finding))] if finding.evidence else []
@@ -97,6 +103,9 @@ def cards(tokenizer: Tokenizer, findings: Sequence[Finding], *, opens: bool = Tr
         elif finding.example:
             rows.append(("Try", _example(tokenizer, finding, finding.example, opens=opens)))
         rows += [("Why it matters", finding.why), ("Fix", finding.fix)]
+        if effect := (repairs or {}).get(finding.code):
+            button = tag("button", "Repair it", class_="action", data_send=REPAIR + finding.code)
+            rows.append(("Repair", tag("div", tag("span", effect), button, class_="example")))
         level = tag("span", sign(finding.severity), LEVEL_NAMES[finding.severity], class_="level")
         return tag(
             "article",

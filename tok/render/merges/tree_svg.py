@@ -1,5 +1,7 @@
 """A merge tree as SVG that stands alone in a file, and that the page can step through."""
 
+from collections.abc import Container
+
 from tok.core.assets import web_files
 from tok.core.encoding import is_whole_text
 from tok.core.text.labels import Part, hex_bytes, label
@@ -56,7 +58,7 @@ def _edge(child: Box, parent: Box) -> str:
     return f"{start}V{middle - _BEND:.1f}Q{child.x:.1f} {middle:.1f} {child.x + bend:.1f} {middle:.1f}H{side:.1f}"
 
 
-def _node(node: Node, index: int, box: Box, classes: str, *, is_bare: bool) -> Html:
+def _node(node: Node, index: int, box: Box, classes: str, *, is_bare: bool, is_new: bool) -> Html:
     if is_bare:
         parts = plan.node_parts(node.bytes) if node.left else [Part("hex", plan.leaf_caption(node))]
         body = [svg_text(parts, box.x, box.y + 21, "bare middle")]
@@ -73,6 +75,10 @@ def _node(node: Node, index: int, box: Box, classes: str, *, is_bare: bool) -> H
             svg_text([Part("text", first)], id_left, box.y + 14, "small strong"),
             svg_text([Part("text", second)], id_left, box.y + 27, "small"),
         ]
+    if is_new:
+        left, top = box.x - box.width / 2 - 2, box.y - 8
+        body.append(tag("rect", x=f"{left:.1f}", y=f"{top:.1f}", width=32, height=14, rx=7, class_="new-mark"))
+        body.append(svg_text([Part("text", "new")], left + 16, top + 11, "small strong middle new-word"))
     about = f"{label(node.bytes[:200])}, {id_caption(node.id, node.rank)}"
     return tag(
         "g",
@@ -92,7 +98,8 @@ def _shape(node: Node) -> str:
     return "merge" if is_whole_text(node.bytes) else "merge partial"
 
 
-def tree_svg(trace: MergeTrace, style: plan.Style = plan.WIDE) -> Html:
+def tree_svg(trace: MergeTrace, style: plan.Style = plan.WIDE, new_ids: Container[int | None] = ()) -> Html:
+    """`new_ids` are the tokens that an edit's merges build, which are marked."""
     layout = plan.lay_out(trace, style)
     boxes, index, colour, roots = layout.boxes, numbered(trace), colours(trace), set(trace.roots)
     characters = [
@@ -118,8 +125,9 @@ def tree_svg(trace: MergeTrace, style: plan.Style = plan.WIDE) -> Html:
             node,
             number,
             boxes[node],
-            class_list(f"node {_shape(node)} {colour[node]}", root=node in roots),
+            class_list(f"node {_shape(node)} {colour[node]}", root=node in roots, new=node.id in new_ids),
             is_bare=node in layout.bare,
+            is_new=node.id in new_ids,
         )
         for node, number in index.items()
     ]

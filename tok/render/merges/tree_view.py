@@ -10,7 +10,7 @@ from tok.core.text.wording import count, shorten
 from tok.explain.bpe.tree import MergeTrace, trace_token
 from tok.explain.trace import merge_trace
 from tok.render.common.names import file_name
-from tok.render.merges.tree_layout import NARROW
+from tok.render.merges.tree_layout import NARROW, WIDE
 from tok.render.merges.tree_story import node_card, story
 from tok.render.merges.tree_svg import numbered, tree_svg
 from tok.tokenizer import Tokenizer
@@ -27,11 +27,15 @@ class TreeView:
     def __init__(self, tokenizer: Tokenizer, trace: MergeTrace, remark: str = "") -> None:
         self.tokenizer, self.trace, self.remark = tokenizer, trace, remark
         self._nodes = list(numbered(trace))
+        merged, new_pieces = (step.result.id for step in trace.steps), tokenizer.origin.new_pieces
+        self._new = {n for n in merged if n is not None and tokenizer.vocabulary.piece_of(n) in new_pieces}
+        if self._new:
+            self.remark = f"{remark} The merges marked “new” come from your edit. The others were there before.".strip()
 
     @cached_property
     def _picture(self) -> dict[str, Any]:
-        narrow = tree_svg(self.trace, NARROW) if len(self.trace.leaves) <= _MOST_NARROW_LEAVES else None
-        return {"svg": tree_svg(self.trace), "narrowSvg": narrow, **story(self.tokenizer, self.trace)}
+        narrow = tree_svg(self.trace, NARROW, self._new) if len(self.trace.leaves) <= _MOST_NARROW_LEAVES else None
+        return {"svg": tree_svg(self.trace, WIDE, self._new), "narrowSvg": narrow, **story(self.tokenizer, self.trace)}
 
     def data(self, picked: int | None = None) -> dict[str, Any]:
         """With the card of the node that is `picked`, if it has such a node. Empty if there is nothing to draw."""

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterable
 
+MODEL_CONFIGS = ("config.json", "generation_config.json")
 SIDE_FILES = (
-    "config.json",
-    "generation_config.json",
+    *MODEL_CONFIGS,
     "added_tokens.json",
     "tokenizer_config.json",
     "special_tokens_map.json",
     "chat_template.json",
     "chat_template.jinja",
 )
+ID_MAP = "id_map.json"
+"""What an edit writes beside the tokenizer."""
 TEMPLATE_FOLDER = "additional_chat_templates"
 TWO_SIDES = ("source.spm", "target.spm")
 _USUAL_MODEL_FILES = (
@@ -70,4 +72,4 @@ def is_read_by_a_class(name: str) -> bool:
 
 
 def is_worth_trying(name: str) -> bool:
-    return name not in SIDE_FILES and "/" not in name and not _NEVER.fullmatch(name)
+    return name not in (*SIDE_FILES, ID_MAP) and "/" not in name and not _NEVER.fullmatch(name)

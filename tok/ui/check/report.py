@@ -54,7 +54,7 @@ def checked() -> None:
             components.show(coverage_line(report.coverage), "coverage-line")
     with st.container():
         if report.findings:
-            show_cards(tokenizer, report.findings, "findings")
+            show_cards(tokenizer, report.findings, "findings", space.check_text.text[: limits.EDITOR_CHARACTERS])
     with st.container():
         if report.coverage:
             components.show(coverage_tables(report.coverage, is_whole=tokenizer.is_whole), "coverage")

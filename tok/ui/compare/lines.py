@@ -5,10 +5,11 @@ import json
 import streamlit as st
 
 from tok.analysis.compare.lines import MOST_EXAMPLES, LineDiff, differing_lines
+from tok.formats.corpus import numbered_documents
 from tok.render.compare.lines import lines_html, lines_json
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.compare.corpora import chosen_texts, numbered_documents
+from tok.ui.compare.corpora import chosen_texts
 from tok.ui.compare.pair import chosen_pair
 from tok.ui.state.choices import LINES_CORPUS, LINES_PAGE
 from tok.ui.state.session import session

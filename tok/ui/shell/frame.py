@@ -11,7 +11,7 @@ from tok.ui.shell.file_request import ask_for_files
 from tok.ui.shell.sidebar import sidebar
 from tok.ui.state.address import page_at, view_of
 from tok.ui.state.session import PAGE, SIDEBAR, session
-from tok.ui.widgets import components, messages, training
+from tok.ui.widgets import components, editing, messages, training
 from tok.ui.widgets.opening import open_asked
 
 # Each file of pages/, with its title and icon. Its name is its address, and the first is at "/".
@@ -21,6 +21,7 @@ _PAGES = {
     "vocabulary": ("Vocabulary", "bar_chart"),
     "special": ("Special tokens", "label"),
     "check": ("Check", "troubleshoot"),
+    "edit": ("Edit", "build"),
     "compare": ("Compare", "compare_arrows"),
     "learn": ("Learn", "school"),
 }
@@ -62,10 +63,12 @@ def main() -> None:
         keeping.load_active()
         is_on_trainer = view_of(visitor.workspace, visitor.page) == "learn/full"
         training.advance(is_in_view=is_on_trainer)
+        editing.advance()
         messages.notices(PAGE)
     with st.container(key="training-remark"):
         if not is_on_trainer:
             training.training_bars()
+        editing.edit_bar()
     with st.sidebar:
         sidebar(top, status)
     with messages.shown_errors():

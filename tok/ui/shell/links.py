@@ -41,6 +41,7 @@ def named_in(link: Link) -> list[Named]:
     for place, name in enumerate(link.query.get("tokenizer", [])[:MOST_COMPARED]):
         if fingerprint := link.get(numbered("upload", place)):
             here = space.name_of(fingerprint, name) or link.stand_ins.get(fingerprint)
+            here = here or (name if link.is_own and space.recipe(name).steps else None)  # It has been edited since.
             is_launched = here is None and name in space.names() and space.recipe(name).fingerprint == fingerprint
             found.append(Named(place, name, fingerprint, name if is_launched else here))
         elif name:
@@ -93,7 +94,7 @@ def _set_texts(link: Link, view: str) -> None:
         text_in(space, view).swap_in(text_in(Workspace.starting(from_link=True), view).text)
     elif link.is_own and "text" in omitted and fits((draft := text_in(space, view)).text):
         draft.swap_in(next((text for text in reversed(draft.kept) if not fits(text)), draft.text))
-    if view == "special/add" and "new" not in omitted:
+    if view == "edit/add" and "new" not in omitted:
         rows = zip_longest(link.query.get("new", [""]), link.query.get("flags", []))
         tokens = [
             NewToken(text) if flags is None else NewToken(text, [flag for flag in flags.split(",") if flag in FLAGS])

@@ -11,14 +11,14 @@ from tok.formats.write.conversion import why_incomplete
 from tok.render.common.highlight import token_strip
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.special.copy import take_away
-from tok.ui.special.rows import add_button, remove_button
 from tok.ui.state import choices
 from tok.ui.state.draft import Draft
 from tok.ui.state.rows import ROLES, ChatTurn
 from tok.ui.state.session import bound, session, workspace
 from tok.ui.widgets import components, controls, fields, messages, texts
+from tok.ui.widgets.copy import take_away
 from tok.ui.widgets.findings import show_cards
+from tok.ui.widgets.rows import add_button, remove_button
 
 
 def _next_turn() -> ChatTurn:

@@ -11,7 +11,7 @@ from tok.ui.state import choices, library
 from tok.ui.state.draft import Draft, cells
 from tok.ui.state.workspace import Workspace
 
-PAGES = ("tokenize", "merges", "vocabulary", "special", "check", "compare", "learn")
+PAGES = ("tokenize", "merges", "vocabulary", "special", "check", "edit", "compare", "learn")
 VIEW_PARAMETERS = ("tokenizer", "mode", "text", "token", *SETTING_NAMES)
 """A link with any of these starts from the first release's defaults."""
 # Servers refuse a much longer address.
@@ -95,7 +95,9 @@ def shows_text(space: Workspace, view: str) -> bool:
         return view == "compare/text"
     if view == "vocabulary/scores":
         return space[choices.MARK_TEXT]
-    return view not in ("vocabulary/browse", "special/chat") and (view != "merges" or space.tree_token is None)
+    return view not in ("vocabulary/browse", "special/chat", "special/add") and (
+        view != "merges" or space.tree_token is None
+    )
 
 
 def list_in(space: Workspace, view: str) -> list[str] | None:
@@ -137,7 +139,7 @@ def _typed(space: Workspace, view: str, made: Callable[[str], Tokenizer | None])
         query["text"] = [text]
     if view == "merges" and space.tree_token is not None:
         query["token"] = [str(space.tree_token)]
-    if view == "special/add" and (rows := cells(space.new_tokens.rows)) != cells(usual.new_tokens.rows):
+    if view == "edit/add" and (rows := cells(space.new_tokens.rows)) != cells(usual.new_tokens.rows):
         query["new"], query["flags"] = map(list, zip(*rows, strict=True))
     if view == "special/chat" and (rows := cells(space.chat.rows)) != cells(usual.chat.rows):
         query["message"], query["role"] = map(list, zip(*rows, strict=True))
@@ -168,6 +170,8 @@ def address_of(space: Workspace, page: str, made: Callable[[str], Tokenizer | No
     query |= _typed(space, view, made)
     omitted = query["omitted"] = []
     if choices.CORPUS_SOURCE.applies_to(view) and space[choices.CORPUS_SOURCE] == "own" and space.corpora:
+        omitted.append("corpora")
+    if choices.EDIT_CORPUS.applies_to(view) and space[choices.EDIT_CORPUS] in space.corpora:
         omitted.append("corpora")
     if view == "learn/full" and space.trained:
         omitted.append("trained")

@@ -12,6 +12,7 @@ from pydantic import Field, FiniteFloat, TypeAdapter
 
 from tok.core.token import KINDS
 from tok.engines.sandbox.training import Trainer
+from tok.formats.write.targets import TARGETS
 from tok.lessons.course import LESSONS
 from tok.sources.trained import PATTERNS
 
@@ -90,6 +91,7 @@ TABS = {
     "tokenize": _one_of("tokenize", "tab", "tokens", "pipeline", "why", "size"),
     "vocabulary": _one_of("vocabulary", "tab", "scores", "browse"),
     "special": _one_of("special", "tab", "tokens", "chat", "add"),
+    "edit": _one_of("edit", "tab", "fix", "extend", "prune", "convert", "add"),
     "compare": _one_of("compare", "tab", "text", "vocabularies", "lines", "statistics", "cost"),
     "learn": _one_of("learn", "tab", "lessons", "steps", "full"),
 }
@@ -144,6 +146,16 @@ GENERATION_PROMPT = _switch("special/chat", "prompt", True)
 TEMPLATE_SHOWN = _switch("special/chat", "source")
 TEMPLATE_NAME = _name("special/chat", "name")
 
+_WITH_CORPUS = "edit/extend edit/prune"
+REPAIRS_ON: Choice[list[str]] = Choice("edit/fix", "repair", [], _WORDS)
+REPAIRS_OFF: Choice[list[str]] = Choice("edit/fix", "skip", [], _WORDS)
+EDIT_CORPUS = _name(_WITH_CORPUS, "corpus")
+TOKENS_TO_ADD = Choice("edit/extend", "add", 1000, _WHOLE)
+EXTEND_METHOD = _one_of("edit/extend", "method", "continue", "append")
+KEEP_MARKS = _switch("edit/extend", "keep_marks")
+SCRIPTS_KEPT: Choice[list[str]] = Choice("edit/prune", "script", [], _WORDS)
+TARGET = _one_of("edit/convert", "to", *TARGETS)
+
 _PAIRED, _MEASURED = "compare/vocabularies compare/lines", "compare/lines compare/statistics compare/cost"
 COMPARED_PART = _page("compare/text", "part")
 LEFT, RIGHT = _name(_PAIRED, "left", of_tokenizer=True), _name(_PAIRED, "right", of_tokenizer=True)
@@ -151,7 +163,7 @@ DIFF_STATUS = _name("compare/vocabularies", "show")
 DIFF_PAGE = _page("compare/vocabularies")
 DIFF_ADDED_PAGE = _page("compare/vocabularies", "added_page")
 CORPUS_SOURCE = _one_of(_MEASURED, "texts", "sample", "own")
-CORPUS_COLUMN = _name(_MEASURED, "column")
+CORPUS_COLUMN = _name(f"{_MEASURED} {_WITH_CORPUS}", "column")
 LINES_CORPUS = _name("compare/lines", "corpus")
 LINES_PAGE = _page("compare/lines")
 STATISTICS_CORPUS = _name("compare/statistics", "corpus")

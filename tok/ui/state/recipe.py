@@ -3,24 +3,17 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated
 
-from pydantic import Field
-
+from tok.actions.steps import Step
 from tok.core.progress import Progress, silent
 from tok.core.settings import Settings
-from tok.edit.add import AddTokens
-from tok.edit.apply import edited
-from tok.edit.template import SetChatTemplate
 from tok.formats.input.file import File
 from tok.sources.folders.listing import PART_MARK
 from tok.sources.load import lay_over, load_files, with_settings
 from tok.tokenizer import Tokenizer
 from tok.ui.state import library
-
-StoredEdit = Annotated[AddTokens | SetChatTemplate, Field(discriminator="kind")]
 
 
 @dataclass(frozen=True)
@@ -34,7 +27,8 @@ class Recipe:
     """The tokenizer that it is a copy of, or a model and the config that lies over it."""
     settings: Settings = field(default_factory=Settings)
     mode: str | None = None
-    edits: tuple[StoredEdit, ...] = ()
+    steps: tuple[Step, ...] = ()
+    """The edits that are stacked on it."""
     part: str = ""
     """Which of the tokenizers among its files it is."""
 
@@ -53,7 +47,8 @@ class Recipe:
         files = sorted(hashlib.sha256(data).hexdigest() for _, data in self.files)
         source = [files, [layer.fingerprint for layer in self.layers]] if self.is_own else self.name
         said = json.dumps(
-            [source, self.part, self.settings.given(), self.mode, list(map(asdict, self.edits))], sort_keys=True
+            [source, self.part, self.settings.given(), self.mode, [step.fingerprint for step in self.steps]],
+            sort_keys=True,
         )
         return hashlib.sha256(said.encode()).hexdigest()[:16]
 
@@ -71,5 +66,6 @@ class Recipe:
         else:
             made = library.fetch(self.name, progress)
         made = (with_settings(made, self.settings) if self.settings.given() else made).in_mode(self.mode)
-        made = edited(made, *self.edits) if self.edits else made
+        for step in self.steps:
+            made = step.applied_to(made)
         return made if made.name == self.name else made.renamed(self.name)

@@ -1,4 +1,4 @@
-"""The rows of the Special tokens page: the turns of a chat, and the tokens to add."""
+"""Lists of rows that a visitor fills in: the turns of a chat, and the tokens to add."""
 
 from dataclasses import dataclass, field
 from typing import Literal, get_args

@@ -26,6 +26,7 @@ from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.state.address import VIEW_PARAMETERS, Address, Link, Query, address_of
 from tok.ui.state.choices import Choice
+from tok.ui.state.editing import EditJob
 from tok.ui.state.live import Channel
 from tok.ui.state.naming import telling_names
 from tok.ui.state.recipe import Recipe
@@ -84,6 +85,7 @@ class Session:
     """Saved workspaces that are to be opened in this one."""
     notices: dict[str, list[Notice]] = field(default_factory=dict)
     job: TrainingJob | None = None
+    edit_job: EditJob | None = None
     marks: dict[str, Any] = field(default_factory=dict)
     """What a callback leaves for the page, such as a dialog to open."""
     channels: defaultdict[str, Channel] = field(default_factory=lambda: defaultdict(Channel))
@@ -95,13 +97,14 @@ class Session:
 
     def take_over(self, earlier: "Session") -> None:
         """Go on from where the same browser was before a reload, or is in another tab."""
-        self.workspace, self.job = deepcopy(earlier.workspace), earlier.job
+        self.workspace, self.job, self.edit_job = deepcopy(earlier.workspace), earlier.job, earlier.edit_job
         self._tokenizers, self.opening = dict(earlier._tokenizers), list(earlier.opening)
 
     def forget(self) -> None:
-        if self.job:
-            self.job.cancel()
-        self.workspace, self.job, self.link = Workspace.starting(), None, None
+        for job in (self.job, self.edit_job):
+            if job:
+                job.cancel()
+        self.workspace, self.job, self.edit_job, self.link = Workspace.starting(), None, None, None
         for held in (
             self.opening,
             self.offered,
@@ -115,9 +118,19 @@ class Session:
 
     def shell(self) -> object:
         """All that shows outside a page's fragments. A click in one that changes this needs a whole run."""
-        space, asked = self.workspace, (self.going_to, self.link, len(self.opening), len(self.offered))
+        space, asked = self.workspace, (self.going_to, self.link, self.edit_job, len(self.opening), len(self.offered))
         notices = {place: list(said) for place, said in self.notices.items()}
-        return space.active, space.names(), space.mode, dict(space.settings), list(space.to_train), notices, asked
+        edits = len(space.recipe(space.active).steps)
+        return (
+            space.active,
+            space.names(),
+            edits,
+            space.mode,
+            dict(space.settings),
+            list(space.to_train),
+            notices,
+            asked,
+        )
 
     def act(self) -> None:
         """Buttons come last, so that each sees all that was typed and chosen before its click."""
@@ -216,6 +229,30 @@ class Session:
         self._tokenizers[recipe.name] = tokenizer
         if recipe.files:  # The collector cannot see what the libraries hold, so departed visitors' would pile up.
             gc.collect()
+
+    def copy_to_edit(self) -> Recipe:
+        """The active tokenizer if it is an edited copy already, and else a new copy of it, which has no name yet."""
+        space = self.workspace
+        recipe, settings = space.recipe(space.active), space.settings.get(space.active, Settings())
+        return recipe if recipe.steps and not settings.given() else Recipe("", layers=(recipe,), settings=settings)
+
+    def revise(self, recipe: Recipe) -> None:
+        """List and activate an edited copy, in place of the copy of that name. One with no steps left is closed."""
+        space, original = self.workspace, recipe.layers[0]
+        if not recipe.steps:
+            space.remove(recipe.name)
+            self._tokenizers.pop(recipe.name, None)
+            space.add(original)
+            return
+        if not recipe.name or not space.recipe(recipe.name).steps:
+            name = space.name_of(recipe.fingerprint) or space.free_name(
+                recipe.name or f"Copy of {title(original.name)}"
+            )
+            recipe = replace(recipe, name=name)
+        tokenizer = recipe.make()
+        space.add(recipe)
+        space.opened[recipe.name], self._tokenizers[recipe.name], space.tree_token = recipe, tokenizer, None
+        space.settings.pop(recipe.name, None)
 
     def rename(self, old: str, wanted: str) -> None:
         if (wanted := wanted.strip()) and wanted != old and old in self.workspace.opened:

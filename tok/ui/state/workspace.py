@@ -32,7 +32,12 @@ MOST_OPENED = 20
 MOST_COMPARED = 6
 # Until the visitor chooses a tokenizer, each page opens on the built-in that shows it best.
 _USUAL_START = "demo-bpe"
-_STARTS = {"merges": "supernova-nepali", "vocabulary": "demo-unigram", "check": "supernova-nepali"}
+_STARTS = {
+    "merges": "supernova-nepali",
+    "vocabulary": "demo-unigram",
+    "check": "supernova-nepali",
+    "edit": "supernova-nepali",
+}
 
 
 def start_of(page: str) -> str:

@@ -39,6 +39,7 @@ COMPONENTS = {
             "view/lessons.css",
             "view/compare.css",
             "view/special.css",
+            "view/edit.css",
         ),
     ),
     "editor": Component("editor/editor.html", ("editor/editor.js",), ("editor/editor.css",)),

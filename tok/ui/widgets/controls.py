@@ -20,6 +20,7 @@ from tok.ui.widgets import messages
 from tok.ui.widgets.share import share
 
 Arguments = TypeVarTuple("Arguments")
+USE_EVERYWHERE = "Use it on every page"
 
 
 def heading(name: str, sentence: str, *, names_tokenizer: bool = True) -> None:
@@ -109,7 +110,7 @@ def use_everywhere(made: Callable[[], Recipe], news: str, key: str, **options: A
         name = space.name_of(recipe.fingerprint) or space.free_name(recipe.name)
         session().ask_to_open(replace(recipe, name=name), place=PAGE, news=news)
 
-    button("Use it on every page", use, key, **options)
+    button(USE_EVERYWHERE, use, key, **options)
 
 
 def download(label: str, write: Callable[[], bytes | str], name: str, key: str, **options: Any) -> None:

@@ -1,12 +1,15 @@
 """Findings on any page: as badges beside tokens, and as cards."""
 
+from tok.actions.fix import REPAIRS, why_no_repair
+from tok.actions.steps import Request
 from tok.checks.report import Finding
 from tok.checks.run import CHECKS, run_checks
 from tok.core.settings import RUNTIMES, Settings
-from tok.render.common.findings import cards
+from tok.render.common.findings import REPAIR, cards
 from tok.tokenizer import Tokenizer
+from tok.ui.state.choices import TABS
 from tok.ui.state.session import session, workspace
-from tok.ui.widgets import components, controls, messages
+from tok.ui.widgets import components, controls, editing, messages
 
 _SLOW = ("unreachable-token", "partial-character")
 _OF_TEXT = (
@@ -37,10 +40,26 @@ def badge_clicked(tokenizer: Tokenizer, event: components.Event) -> None:
         session().going_to = "check"
 
 
-def show_cards(tokenizer: Tokenizer, found: list[Finding], key: str) -> None:
-    """Each example opens in Tokenize or Merge trees, with the switches that make it show."""
+def repairable(tokenizer: Tokenizer, found: list[Finding], text: str) -> list[str]:
+    """The codes of those that have a repair. That is asked again only when the findings say something else."""
+
+    def codes(*_: object) -> list[str]:
+        return [each.code for each in found if each.code in REPAIRS and not why_no_repair(tokenizer, each, text)]
+
+    return session().remember("repairable", codes, tokenizer, [each.message for each in found])
+
+
+def show_cards(tokenizer: Tokenizer, found: list[Finding], key: str, checked_text: str | None = None) -> None:
+    """Each example opens in Tokenize or Merge trees, with the switches that make it show.
+
+    For a whole report, `checked_text` is the text that it was made with, and each repair then has a button.
+    """
+    codes = [] if checked_text is None else repairable(tokenizer, found, checked_text)
 
     def opened(event: components.Event) -> None:
+        if (code := str(event.get("send")).removeprefix(REPAIR)) in codes and code != event["send"]:
+            editing.start(Request("fix", (code,)), checked_text or "")
+            workspace()[TABS["edit"]], session().going_to = "fix", "edit"
         if event.get("send") in RUNTIMES:
             session().change_settings(tokenizer.name, Settings(runtime=event["send"]))
         finding = next((finding for finding in found if finding.code == event.get("send")), None)
@@ -53,4 +72,5 @@ def show_cards(tokenizer: Tokenizer, found: list[Finding], key: str) -> None:
             controls.open_in_tokenize(finding.example, add_special=finding.view == "wrapped")
 
     wanted = session().marks.pop("wanted finding", None)
-    components.show(cards(tokenizer, found), key, opened, reveal=wanted and f"[data-code={wanted}]")
+    repairs = {code: REPAIRS[code].effect for code in codes}
+    components.show(cards(tokenizer, found, repairs=repairs), key, opened, reveal=wanted and f"[data-code={wanted}]")

@@ -4,21 +4,24 @@ from functools import partial
 
 import streamlit as st
 
+from tok.actions.proof import proven
+from tok.actions.result import Summary, id_map_file
+from tok.actions.steps import Request, Step
 from tok.core.errors import TokError
 from tok.core.text.labels import from_symbols
 from tok.core.token import AddedToken
 from tok.edit.add import AddTokens
 from tok.edit.apply import edited
+from tok.edit.id_map import id_map
 from tok.edit.template import SetChatTemplate
-from tok.formats.write.huggingface import huggingface_files
 from tok.render.common.names import file_name
 from tok.sources.folders.archive import zipped
-from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.state.recipe import Recipe, StoredEdit
+from tok.ui.state.editing import with_step
 from tok.ui.state.rows import CHATML, NewToken
 from tok.ui.state.session import session, workspace
 from tok.ui.widgets import controls
+from tok.ui.widgets.editing import next_base
 
 
 def wanted_tokens() -> AddTokens:
@@ -26,7 +29,7 @@ def wanted_tokens() -> AddTokens:
     return AddTokens(tuple(AddedToken.with_flags(from_symbols(row.content), row.flags) for row in filled))
 
 
-def edits_of(source: Tokenizer) -> tuple[StoredEdit, ...]:
+def edits_of(source: Tokenizer) -> tuple[AddTokens | SetChatTemplate, ...]:
     drafts, originals = workspace().templates, source.spec.chat_templates or {"default": CHATML}
     templates = (
         SetChatTemplate(drafts[original].text, name)
@@ -40,15 +43,18 @@ def copy_of(source: Tokenizer) -> Tokenizer:
     return session().remember("copy", edited, source, *edits_of(source))
 
 
-def _recipe(source: Tokenizer) -> Recipe:
-    """The rows are emptied, since the copy has their tokens. Rows with a fault stay, to be mended."""
-    space, edits = workspace(), edits_of(source)
+def _step(source: Tokenizer) -> Step:
+    edits = edits_of(source)
     if not edits:
         raise TokError("Nothing is changed yet. Type a token, or edit the chat template.")
-    copy_of(source)
-    space.new_tokens.swap_in([NewToken()])
-    mode, layers = source.algorithm if source.modes else None, (space.recipe(source.name),)
-    return Recipe(f"Copy of {title(source.name)}", (), layers, source.origin.chosen, mode, edits)
+    summary = Summary(len(source), len(copy_of(source)), [edit.describe() for edit in edits])
+    return Step.of(source, Request("add"), [edits], summary)
+
+
+def _use(source: Tokenizer) -> None:
+    """The rows are emptied, since the copy has their tokens. Rows with a fault stay, to be mended."""
+    session().revise(with_step(next_base(), _step(source)))
+    workspace().new_tokens.swap_in([NewToken()])
 
 
 def take_away(source: Tokenizer) -> None:
@@ -57,12 +63,11 @@ def take_away(source: Tokenizer) -> None:
     changes = " and ".join(dict.fromkeys(kinds[edit.kind] for edit in edits))
 
     def files() -> bytes:
-        return zipped(huggingface_files(copy.spec))
+        return zipped([*proven(copy, "huggingface").files, id_map_file(id_map(source, copy))])
 
     with st.container(horizontal=True, vertical_alignment="center"):
         controls.download("Download the files", files, f"{file_name(source, 'added')}.zip", "copy", type="primary")
-        news = f"The copy with {changes} is now open on every page. The source is still in the sidebar's list."
-        controls.use_everywhere(partial(_recipe, source), news, "use-copy")
+        controls.button(controls.USE_EVERYWHERE, partial(_use, source), "use-copy")
         names = "tokenizer.json and tokenizer_config.json" if source.has_model else "tokenizer_config.json"
         more = "" if source.has_model else " Attach the model file to get a tokenizer.json too."
         st.caption(f"A zip of {names}, with {changes}. The source stays as it is.{more}", width="stretch")

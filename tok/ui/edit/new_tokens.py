@@ -13,16 +13,16 @@ from tok.edit.apply import changed_by_conversion
 from tok.formats.write.conversion import why_incomplete
 from tok.render.common import findings
 from tok.render.common.added_tokens import FLAG_MEANINGS
-from tok.render.special.before_after import before_and_after
+from tok.render.edit.before_after import before_and_after
 from tok.sources.samples import sample_texts
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
-from tok.ui.special.copy import copy_of, take_away, wanted_tokens
-from tok.ui.special.rows import add_button, remove_button
 from tok.ui.state.draft import Rows
 from tok.ui.state.rows import NewToken
 from tok.ui.state.session import bound, workspace
 from tok.ui.widgets import components, controls, messages, texts
+from tok.ui.widgets.copy import copy_of, take_away, wanted_tokens
+from tok.ui.widgets.rows import add_button, remove_button
 
 
 def _row(rows: Rows[NewToken], number: int, place: int) -> None:

@@ -1,0 +1,94 @@
+"""Whether two forms of one tokenizer give the same ids, and how to say so where they do not."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from tok.analysis.compare.counterexample import counterexample, written_tokens
+from tok.core.errors import TokError
+from tok.core.text.wording import count, listed, quoted
+from tok.edit.apply import applied
+from tok.formats.write.conversion import why_incomplete
+from tok.sources.runtimes import by_runtime
+from tok.sources.samples import sample_texts
+from tok.sources.tokenizer_class import trying_texts
+from tok.tokenizer import Tokenizer
+
+_TOKENS_TRIED, _NEWEST_TRIED = 300, 100
+_MOST_DIFFERING = 0.1
+
+
+def encodable(tokenizer: Tokenizer, texts: Iterable[str]) -> list[str]:
+    """A model with no unknown token fails on a character that it lacks."""
+    wanted, fit = list(texts), []
+    with suppress(TokError):
+        tokenizer.engine.batch_ids(wanted, True)
+        return wanted
+    for text in wanted:
+        with suppress(TokError):
+            tokenizer.encode(text, parse_special=True)
+            fit.append(text)
+    return fit
+
+
+def texts_to_try(tokenizer: Tokenizer, own: Iterable[str] = ()) -> list[str]:
+    """The sample texts, awkward ones, the user's own, and the texts of tokens from all over the vocabulary."""
+    pieces = tokenizer.vocabulary.pieces
+    tried = [*pieces[:: len(pieces) // _TOKENS_TRIED + 1], *pieces[-_NEWEST_TRIED:]]
+    tokens = (tokenizer.spelling.meaning(piece).decode("utf-8", "ignore") for piece in tried)
+    return encodable(tokenizer, filter(None, dict.fromkeys([*trying_texts(tokenizer), *own, *tokens])))
+
+
+def differing_texts(old: Tokenizer, new: Tokenizer, texts: list[str]) -> list[str]:
+    ids = (each.engine.batch_ids(texts, True) for each in (old, new))
+    return [text for text, ours, theirs in zip(texts, *ids, strict=True) if ours != theirs]
+
+
+def losses(old: Tokenizer, new: Tokenizer, name: str, own: Sequence[str] = (), limits: Sequence[str] = ()) -> list[str]:
+    """Sentences on what `new`, which is called `name`, does otherwise. If that is much, it is refused."""
+    said = [f"{name} cannot express {listed(dict.fromkeys(limits))}."] if limits else []
+    texts = encodable(new, texts_to_try(old, own))
+    differing = differing_texts(old, new, texts)
+    # The user's own text makes the most telling example.
+    shown = [text for text in differing if text in own] or differing or texts[:1]
+    found = counterexample(old, new, shown, parse_special=True)
+    if found is None:
+        return [*said, f"None of the {len(texts):,} texts that were tried is changed by that."] if said else []
+    how = "with special tokens added" if found.stage == "post-processor" else f"from the {found.stage} on"
+    said.append(
+        f"For {quoted(found.text)}, {name} gives {written_tokens(found.right)} in place of "
+        f"{written_tokens(found.left)}, {how}."
+    )
+    plain = {*sample_texts(), *own}.intersection(texts)
+    if (share := len(plain.intersection(differing)) / max(1, len(plain))) > _MOST_DIFFERING:
+        raise TokError(f"{' '.join(said)} So {share:.0%} of ordinary texts would get other ids. Keep its own format.")
+    if differing:
+        of_own = f", {len(set(own).intersection(differing)):,} of them yours" if own else ""
+        said.append(f"Other ids are given to {len(differing):,} of {count(len(texts), 'text')} tried{of_own}.")
+    return [" ".join(said)]
+
+
+def without_class(tokenizer: Tokenizer) -> Tokenizer:
+    """Where Python code gives the ids, the same files without it. Otherwise the tokenizer itself."""
+    if tokenizer.library != "transformers":
+        return tokenizer
+    try:
+        return by_runtime(tokenizer)["files"]
+    except TokError:
+        raise TokError(f"{tokenizer.encoding_class} is Python code, and tok cannot write that as files.") from None
+
+
+def editable(source: Tokenizer, verb: str) -> tuple[Tokenizer, list[str]]:
+    """As a `tokenizer.json` has it, with any way in which that differs."""
+    if not source.has_model:
+        raise TokError(
+            f"{source.name} is a config with no model file, so there is nothing to {verb}. Load the two together."
+        )
+    if source.load_error:
+        raise TokError(f"{source.load_error} Or else repair it first, with tok fix.")
+    if source.spec.library_owns_added and not source.encoding_class:
+        return source, []
+    plain = without_class(source)
+    if reason := why_incomplete(plain.spec):
+        raise TokError(reason)
+    converted = applied(plain, [])
+    return converted, losses(source, converted, "a tokenizer.json")

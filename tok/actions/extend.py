@@ -1,0 +1,125 @@
+"""Extends a tokenizer for a language or a domain."""
+
+import operator
+from collections import Counter
+from collections.abc import Iterable
+from functools import partial
+
+import regex
+
+from tok.actions.agreement import editable
+from tok.actions.result import EditResult
+from tok.actions.texts import documents
+from tok.core.errors import TokError
+from tok.core.progress import Progress, silent
+from tok.core.text.wording import count, echoed
+from tok.edit.apply import Edit, applied
+from tok.edit.entries import check_room, next_id
+from tok.edit.extend.curve import curve
+from tok.edit.extend.new_tokens import allowing, is_character_vocabulary, is_new_script, new_characters, new_tokens
+from tok.edit.extend.words import HeldOut, count_words
+from tok.edit.marks import keeping_marks
+from tok.edit.model_configs import GrowModel
+from tok.tokenizer import Tokenizer, require_tokenizer
+
+METHODS = ("continue", "append")
+HELD_OUT = "Corpus, not trained on"
+_MARK = regex.compile(r"(?V1)[\p{M}--\p{Variation_Selector}]")
+_SHARE_OF_MARKS = 0.05
+
+
+def extend(
+    tokenizer: Tokenizer,
+    texts: Iterable[str] | str,
+    add: int = 4000,
+    method: str | None = None,
+    keep_marks: bool = False,
+) -> EditResult:
+    """Add up to `add` tokens that shorten `texts`. Every old token keeps its id.
+
+    A BPE can "continue" its merges, which is the default, or "append" the tokens of a newly trained one. Other models
+    append. `keep_marks` changes the split pattern, so that vowel signs and accents stay with their letters.
+
+    >>> import tok
+    >>> old = tok.load("demo-bpe")
+    >>> new = extend(old, ["ሰላም"], add=8).tokenizer
+    >>> len(old.encode("ሰላም").ids), len(new.encode("ሰላም").ids)
+    (9, 1)
+    """
+    require_tokenizer(tokenizer, "extend")
+    return extension(tokenizer, texts, add, method, keep_marks=keep_marks)
+
+
+def _checked_size(add: int) -> int:
+    if isinstance(add, bool) or not hasattr(add, "__index__") or add < 1:
+        raise TokError(f"The number of tokens to add is {echoed(add)}. Give a whole number from 1.")
+    return operator.index(add)
+
+
+def _floor_note(tokenizer: Tokenizer, words: Counter[str]) -> list[str]:
+    """Where the split pattern parts letters from their marks, no number of new tokens makes up for it."""
+    texts = ((tokenizer.spelling.text_of(word).decode("utf-8", "ignore"), times) for word, times in words.items())
+    marks = sum(times for text, times in texts if _MARK.match(text))
+    if marks < _SHARE_OF_MARKS * words.total() or not keeping_marks(tokenizer.pipeline):
+        return []
+    return [
+        f"Its split pattern parts letters from their marks, so the training text can never take fewer than "
+        f"{count(words.total(), 'token')}. Keep the marks (--keep-marks) to lift that floor."
+    ]
+
+
+def extension(
+    source: Tokenizer,
+    texts: Iterable[str] | str,
+    add: int,
+    method: str | None,
+    *,
+    keep_marks: bool,
+    progress: Progress = silent,
+) -> EditResult:
+    size = _checked_size(add)
+    if method not in (None, *METHODS):
+        raise TokError(f"There is no method called {echoed(method)}. Use continue or append.")
+    base, done = editable(source, "extend")
+    model = applied(base.in_mode("bpe"), []) if base.modes else base
+    if method == "continue" and model.algorithm != "bpe":
+        raise TokError(f"{source.name} is not a BPE, so it has no merges to continue. Use append, or leave it out.")
+    check_room(next_id(model.spec) + size)
+    marks = keeping_marks(model.pipeline) if keep_marks else None
+    if marks and source.algorithm == "longest-match":
+        raise TokError("A split pattern can be changed only in merge order. Choose that mode (--mode bpe).")
+    model = applied(model, [marks]) if marks else model
+    notes = ["Its pre-tokenizer has no pattern that parts marks from letters."] if keep_marks and not marks else []
+
+    held = HeldOut()
+    only_characters = model.algorithm == "wordlevel" or (method != "continue" and is_character_vocabulary(model))
+    words = count_words(model, documents(texts) if only_characters else held.rest(documents(texts)))
+    new_script = is_new_script(model, words) and not only_characters
+    is_allowed = allowing(model, new_script=new_script)
+    if only_characters:
+        found = new_characters(model, words, size, is_allowed)
+    else:
+        # A character is added even if only the lines to test on have it, or part of the corpus would stay unknown.
+        letters = new_characters(model, words + count_words(model, held.lines), size, is_allowed)
+        found = new_tokens(model, words, letters, size, is_allowed, method or "continue", progress)
+    notes += _floor_note(model, words)
+    lack = "it knows all that the corpus holds" if only_characters else "nothing is left to merge in the corpus"
+    if not found.pieces:
+        raise TokError(
+            " ".join([f"No token can be added: {lack}. Give a longer text, or one in another language.", *notes])
+        )
+    if len(found.pieces) < size and not only_characters:
+        notes.insert(0, f"Only {len(found.pieces):,} of the {size:,} tokens were added: {lack}.")
+    if not held.lines:
+        notes.append(
+            "No line of the corpus was set aside to test on, since it is short, or since all of it must be known."
+        )
+
+    edits: list[Edit] = [*filter(None, [marks]), found]
+    done += [edit.describe() for edit in edits]
+    done += ["Each new token holds some of the new script, so English is split as before."] if new_script else []
+    done.append("Every old token keeps its id. The model needs a new row for each new one: see id_map.json.")
+    edits.append(GrowModel())
+    result, rounds = applied(base, edits), [edits] if base is source else [[], edits]
+    points = partial(curve, model if marks else base, found, held.lines) if held.lines else list
+    return EditResult(source, result, rounds, done, notes, {HELD_OUT: held.lines}, curve=points)

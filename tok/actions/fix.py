@@ -1,0 +1,140 @@
+"""Repairs what the checks find."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from tok.actions.agreement import differing_texts, encodable, losses, texts_to_try, without_class
+from tok.actions.repairs import added, pipeline, vocabulary
+from tok.actions.repairs.repair import DECLARED, NoRepair, Repair
+from tok.actions.result import EditResult
+from tok.checks.report import Finding
+from tok.checks.run import CHECKS, checked_codes, run_checks
+from tok.core.errors import TokError
+from tok.core.progress import Progress, silent
+from tok.core.text.wording import listed
+from tok.edit.apply import Edit, applied
+from tok.edit.model_configs import GrowModel
+from tok.formats.write.conversion import why_incomplete
+from tok.tokenizer import Tokenizer, require_tokenizer
+
+# In the order in which they are done: ids first, since the other repairs need a tokenizer that runs.
+REPAIRS: dict[str, Repair] = {
+    code: each
+    for family in (vocabulary, added, pipeline)
+    for code, each in DECLARED.items()
+    if each.plan.__module__ == family.__name__
+}
+SAFE = [code for code, each in REPAIRS.items() if each.is_safe]
+_MOST_PASSES = 4
+_LINES_TESTED = 500
+
+
+def fix(tokenizer: Tokenizer, codes: Iterable[str] | str | None = None, text: str | None = None) -> EditResult:
+    """Repair the findings with these `codes`, or with None, those whose repair changes no id.
+
+    `text` is checked too, as in `tok.check`.
+
+    >>> import tok
+    >>> fix(tok.load("xlmr-language-tags")).changes
+    ['saved-truncation: Deleted max_length from the config.']
+    """
+    require_tokenizer(tokenizer, "fix")
+    return repairing(tokenizer, codes, "" if text is None else text)
+
+
+def _prepared(tokenizer: Tokenizer, code: str) -> Tokenizer:
+    """What a repair is planned for and applied to: the files as they were read, or else a `tokenizer.json`."""
+    plain = without_class(tokenizer)
+    if reason := why_incomplete(plain.spec):
+        raise NoRepair(reason)
+    return plain if REPAIRS[code].reads == "files" or plain.spec.library_owns_added else applied(plain, [])
+
+
+def why_no_repair(tokenizer: Tokenizer, finding: Finding, text: str) -> str | None:
+    """For a code that has a repair: why this case of it has none, or None."""
+    if tokenizer.library in ("sentencepiece", "tiktoken") and tokenizer.is_whole:
+        return None  # Only converting it would tell, which takes seconds.
+    try:
+        REPAIRS[finding.code].plan(_prepared(tokenizer, finding.code), finding, text)
+    except (NoRepair, TokError) as reason:
+        return str(reason)
+    return None
+
+
+@dataclass
+class _Work:
+    tokenizer: Tokenizer
+    text: str
+    progress: Progress
+    rounds: list[list[Edit]] = field(default_factory=list)
+    done: list[str] = field(default_factory=list)
+    left: dict[str, str] = field(default_factory=dict)
+    """Why each finding that remains was not repaired."""
+
+    def findings(self, codes: Sequence[str]) -> list[Finding]:
+        checks = [CHECKS[code] for code in codes]
+        text = self.text if any(check.reads_text for check in checks) else ""
+        report = run_checks(self.tokenizer, text, self.progress, checks)
+        return sorted(report.findings, key=lambda finding: codes.index(finding.code))
+
+    def repair(self, codes: Sequence[str]) -> None:
+        """All at once, so they must all read the files, or be one alone."""
+        edits: list[Edit] = []
+        prepared = self.tokenizer
+        has_size = any("vocab_size" in side.config for side in prepared.origin.side_files_of("model config"))
+        self.left = {code: reason for code, reason in self.left.items() if code not in codes}
+        for finding in self.findings(codes):
+            try:
+                prepared = _prepared(self.tokenizer, finding.code)
+                plan = list(REPAIRS[finding.code].plan(prepared, finding, self.text))
+                if not plan or plan in self.rounds:
+                    raise NoRepair(finding.message)
+            except NoRepair as reason:
+                self.left[finding.code] = str(reason)
+                continue
+            edits += plan
+            said = (edit.describe() for edit in plan if has_size or not isinstance(edit, GrowModel))
+            self.done.append(f"{finding.code}: {' '.join(dict.fromkeys(said))}")
+        if edits:
+            self.rounds += [edits] if prepared is without_class(self.tokenizer) else [[], edits]
+            self.tokenizer = applied(prepared, edits)
+
+
+def repairing(
+    source: Tokenizer, codes: Iterable[str] | str | None, text: str, progress: Progress = silent
+) -> EditResult:
+    asked = set(SAFE) if codes is None else checked_codes([codes] if isinstance(codes, str) else codes)
+    if asked and asked.isdisjoint(REPAIRS):
+        raise TokError(f"No repair exists for {listed(sorted(asked))}. tok check says what can be done by hand.")
+    chosen = [code for code in REPAIRS if code in asked]
+    work = _Work(source, text, progress)
+    for _ in range(_MOST_PASSES):  # One repair can bring another finding to light.
+        before = len(work.rounds)
+        work.repair([code for code in chosen if REPAIRS[code].reads == "files"])
+        for code in (code for code in chosen if REPAIRS[code].reads == "tokenizer"):
+            work.repair([code])
+        if len(work.rounds) == before:
+            break
+    notes = [f"{code} remains. {reason}" for code, reason in work.left.items()]
+    notes += [f"{code} has no repair." for code in sorted(asked - REPAIRS.keys())]
+    result = work.tokenizer
+    if result.load_error:
+        errors = [
+            finding.code for finding in run_checks(result, text, progress).findings if finding.severity == "error"
+        ]
+        offer = listed(code for code in errors if code in REPAIRS and code not in asked)
+        remedy = f"Choose the repair of {offer} too (--only)." if offer else "No repair exists for that."
+        raise TokError(f"{result.load_error} {remedy}")
+    work.done += _conversion_losses(source, result) if work.rounds else []
+    lines = {"Your text": text.splitlines()[:_LINES_TESTED]}
+    return EditResult(source, result, work.rounds, work.done, notes, lines, text)
+
+
+def _conversion_losses(source: Tokenizer, result: Tokenizer) -> list[str]:
+    """Where the repairs change no id themselves, what becoming a `tokenizer.json` does."""
+    if not source.has_model or source.load_error or (source.library == "tokenizers" and not source.encoding_class):
+        return []
+    converted = applied(without_class(source), [])
+    if converted.load_error or differing_texts(converted, result, encodable(result, texts_to_try(converted))):
+        return []
+    return losses(source, converted, "a tokenizer.json")

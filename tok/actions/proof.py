@@ -1,0 +1,112 @@
+"""Writes a tokenizer's files, and has the libraries read them back before anyone else gets them."""
+
+import json
+import warnings
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tok.actions.agreement import losses, texts_to_try, without_class
+from tok.core.errors import GuessWarning, TokError
+from tok.core.progress import Progress, silent
+from tok.core.spec import ClassCode
+from tok.core.text.wording import count, quoted
+from tok.engines.reading_back import library_ids
+from tok.engines.sandbox.transformers import ClassFailure, ask_class
+from tok.formats.input.file import File
+from tok.formats.write.targets import TARGETS, Export, Target, export
+from tok.sources.folders.file_names import MODEL_CONFIGS
+from tok.sources.load import load_files
+from tok.tokenizer import Tokenizer
+
+
+class Proven(NamedTuple):
+    files: list[File]
+    proof: str
+    """A sentence on who read them back."""
+    losses: list[str]
+    """Where they give other ids than the tokenizer that they were written from."""
+
+
+def exported(tokenizer: Tokenizer, target: Target) -> Export:
+    """With the model's own configs, since they hold ids too."""
+    plain = without_class(tokenizer)
+    if plain.load_error:
+        raise TokError(
+            f"{plain.load_error} Or else repair it first: tok check names the finding, and tok fix mends it."
+        )
+    files, limits = export(plain.spec, plain.wrapping, target)
+    sides = plain.origin.side_files_of("model config") if target == "huggingface" else []
+    configs = {
+        side.name if side.name in MODEL_CONFIGS else MODEL_CONFIGS[0]: json.dumps(side.document, indent=2)
+        for side in sides
+    }
+    return Export([*files, *(File(name, text.encode()) for name, text in configs.items())], limits)
+
+
+def _shown_ids(tokenizer: Tokenizer, texts: list[str], *, add_special: bool) -> list[list[int | None]]:
+    if not add_special:
+        return tokenizer.engine.batch_ids(texts, True)
+    with warnings.catch_warnings(action="ignore", category=GuessWarning):
+        return [tokenizer.encode(text, add_special=True, parse_special=True).ids for text in texts]
+
+
+def _demand_same(reader: str, texts: list[str], shown: Sequence[object], found: Sequence[object]) -> None:
+    for text, ours, theirs in sorted(zip(texts, shown, found, strict=True), key=lambda row: len(row[0])):
+        if ours != theirs:
+            raise TokError(
+                f"Nothing was written, because {reader} reads the files otherwise than tok shows: {quoted(text)} gets "
+                f"{str(theirs)[:100]} in place of {str(ours)[:100]}. Try another format."
+            )
+
+
+def _auto_ids(files: list[File], texts: list[str]) -> list[list[int]]:
+    code = ClassCode("the written files", {file.name: file.data for file in files})
+    try:
+        found: list[list[int]] = ask_class(code, "encode", texts, True, True, size=sum(map(len, texts)))
+    except ClassFailure as failure:
+        raise TokError(f"Nothing was written. {failure.cause} Check the tokenizer's config.") from None
+    return found
+
+
+def _proven_huggingface(tokenizer: Tokenizer, files: list[File], own: Sequence[str], progress: Progress) -> Proven:
+    texts, lost = texts_to_try(tokenizer, own), []
+    shown = _shown_ids(tokenizer, texts, add_special=True)
+    found = library_ids("huggingface", files[0].data, files[1].data, texts)
+    if found != shown:
+        converted = load_files(tokenizer.name, files)
+        lost = losses(tokenizer, converted, "tokenizer.json", own)
+        _demand_same("tokenizers", texts, _shown_ids(converted, texts, add_special=True) if lost else shown, found)
+    progress(0.5, "Reading the files back with AutoTokenizer")
+    _demand_same("AutoTokenizer", texts, found, _auto_ids(files, texts))
+    return Proven(
+        files, f"tokenizers and AutoTokenizer read the files back, and agree on {count(len(texts), 'text')}.", lost
+    )
+
+
+def proven(tokenizer: Tokenizer, target: Target, own: Sequence[str] = (), progress: Progress = silent) -> Proven:
+    """`own` holds the user's texts, which are tried beside the built-in ones."""
+    progress(0.0, "Reading the files back")
+    files, limits = exported(tokenizer, target)
+    if not tokenizer.has_model:
+        return Proven(files, "A config alone runs in no library. Put it beside its model file, and check the two.", [])
+    if target == "huggingface":
+        return _proven_huggingface(tokenizer, files, own, progress)
+    converted = load_files(tokenizer.name, files)
+    lost = losses(tokenizer, converted, TARGETS[target], own, limits)
+    added = [token.content for token in converted.added_tokens]
+    texts = [text for text in texts_to_try(converted, own) if not any(content in text for content in added)]
+    found = library_ids(target, files[0].data, files[1].data, texts)
+    _demand_same(target, texts, _shown_ids(converted, texts, add_special=False), found)
+    kept_apart = (
+        "its split pattern (pat_str) and its special tokens"
+        if target == "tiktoken"
+        else "which special tokens go round a text"
+    )
+    proof = f"{target} read the file back, and agrees on {count(len(texts), 'text')}."
+    proof += f" tokenizer_config.json has {kept_apart}."
+    if target == "sentencepiece" and tokenizer.matches_special:
+        typed = next(
+            (token.content for token in converted.added_tokens if token.special and token.id != converted.unk_id), None
+        )
+        proof += f" The library itself never matches one that is typed, such as {quoted(typed)}." if typed else ""
+    return Proven(files, proof, lost)

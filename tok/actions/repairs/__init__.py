@@ -1,0 +1,1 @@
+"""For each finding that has one, the edits that end it."""

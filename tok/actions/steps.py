@@ -1,0 +1,122 @@
+"""An action as plain data: what was asked for, and the edits that came of it. Applying those again takes no corpus."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter
+
+from tok.actions.agreement import without_class
+from tok.actions.convert import MOST_LINES, converting
+from tok.actions.extend import extension
+from tok.actions.fix import repairing
+from tok.actions.proof import exported, proven
+from tok.actions.prune import pruning
+from tok.actions.result import Summary, id_map_file
+from tok.core.errors import TokError
+from tok.core.progress import Progress
+from tok.edit.add import AddTokens
+from tok.edit.apply import Edit, applied
+from tok.edit.id_map import id_map
+from tok.edit.model_configs import GrowModel
+from tok.edit.prune import KeepTokens
+from tok.edit.settings import AlignIds, Rewrite, SetConfig, SetFlags, SetRole, SetStage
+from tok.edit.template import SetChatTemplate
+from tok.edit.vocabulary import AddPieces, DropBrokenMerges, FillIds, MoveToken, RemoveAdded, SetEntry, SetScores
+from tok.formats.corpus import numbered_documents
+from tok.formats.input.file import File
+from tok.formats.write.targets import Target
+from tok.sources.load import load_files
+from tok.tokenizer import Tokenizer
+
+Action = Literal["fix", "extend", "prune", "convert", "add"]
+_OfTheModel = AddPieces | DropBrokenMerges | FillIds | KeepTokens | MoveToken | SetEntry | SetScores
+_OfTheRest = AddTokens | AlignIds | GrowModel | RemoveAdded | Rewrite | SetChatTemplate | SetConfig | SetFlags
+_ROUNDS: TypeAdapter[Any] = TypeAdapter(
+    list[list[Annotated[_OfTheModel | _OfTheRest | SetRole | SetStage, Field(discriminator="kind")]]]
+)
+
+
+@dataclass(frozen=True)
+class Request:
+    """Each action reads its own fields."""
+
+    action: Action
+    codes: tuple[str, ...] = ()
+    corpus: str | None = None
+    """Its name. The content is given apart, and is not kept here."""
+    column: str | None = None
+    size: int = 0
+    method: str | None = None
+    keep_marks: bool = False
+    scripts: tuple[str, ...] = ()
+    target: Target = "huggingface"
+
+
+@dataclass(frozen=True)
+class Step:
+    request: Request
+    mode: str | None
+    """For a tokenizer that can be run in two ways, the one that it was edited in."""
+    rounds: str
+    """The edits, as JSON. As one text, a long list of them is stored and sent only once."""
+    summary: Summary
+
+    @classmethod
+    def of(cls, source: Tokenizer, request: Request, rounds: Sequence[Sequence[Edit]], summary: Summary) -> "Step":
+        written = _ROUNDS.dump_json([list(edits) for edits in rounds]).decode()
+        return cls(request, source.algorithm if source.modes else None, written, summary)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(f"{self.mode} {self.request.target} {self.rounds}".encode()).hexdigest()
+
+    def applied_to(self, source: Tokenizer) -> Tokenizer:
+        made = source.in_mode(self.mode)
+        if self.request.action == "convert":
+            converted = load_files(made.name, exported(made, self.request.target).files)
+            return Tokenizer(converted.spec, replace(converted.origin, new_pieces=made.origin.new_pieces))
+        try:
+            for edits in _ROUNDS.validate_json(self.rounds):
+                made = applied(without_class(made), edits)
+        except (ValueError, LookupError, TypeError):
+            raise TokError(f"An edit of {source.name} is damaged. Undo it, and make it again.") from None
+        return made
+
+
+def carry_out(source: Tokenizer, request: Request, text: str, corpus: bytes, progress: Progress) -> Step:
+    """`text` is the user's own, on which the result is proven too. A step with no change is refused."""
+
+    def documents() -> Iterator[str]:
+        numbered = numbered_documents(request.corpus or "", corpus, request.column, progress, "Reading the corpus")
+        return (document for _, document in numbered)
+
+    lines = list(islice(filter(None, text.splitlines()), MOST_LINES))
+    if request.action == "convert":
+        result, written = converting(source, request.target, lines, progress)
+        return Step.of(source, request, [], result.summary(written, progress))
+    if request.action == "fix":
+        result = repairing(source, request.codes, text, progress)
+    elif request.action == "extend":
+        options = request.size, request.method
+        result = extension(source, documents(), *options, keep_marks=request.keep_marks, progress=progress)
+    else:
+        result = pruning(source, documents() if request.corpus else None, request.scripts, progress)
+    if not result.rounds:
+        raise TokError(" ".join(["Nothing was changed.", *result.notes]))
+    result = replace(result, texts={**result.texts, "Your text": lines})
+    return Step.of(source, request, result.rounds, result.summary(result.proven("huggingface", progress), progress))
+
+
+def files_after(original: Tokenizer, steps: Sequence[Step]) -> list[File]:
+    """With `id_map.json`, from the original to the last. Files that no step has proven are read back first."""
+    made = [original.in_mode(steps[0].mode)]
+    for step in steps:
+        made.append(step.applied_to(made[-1]))
+    request, is_proven = steps[-1].request, bool(steps[-1].summary.proof)
+    written = made[-2].in_mode(steps[-1].mode) if request.action == "convert" else made[-1]
+    files = exported(written, request.target).files if is_proven else proven(written, request.target).files
+    return [*files, id_map_file(id_map(made[0], made[-1]))]

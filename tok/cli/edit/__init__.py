@@ -1,0 +1,1 @@
+"""The commands that write a changed tokenizer to a folder."""

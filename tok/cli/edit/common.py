@@ -1,0 +1,56 @@
+"""What the commands that write a folder share."""
+
+import argparse
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from tok.actions.folder import checked_folder, write_folder
+from tok.actions.proof import Proven
+from tok.actions.result import EditResult
+from tok.cli.common import add_source, opened, print_json, terminal_progress, tokenizer_from, watched
+from tok.core.progress import Progress
+from tok.core.text.labels import printable
+from tok.core.text.wording import listed
+from tok.formats.corpus import Corpus
+from tok.render.edit.reports import summary_json, summary_lines
+from tok.sources.folders.listing import PART_MARK
+from tok.sources.load import split_sources
+from tok.tokenizer import Tokenizer
+
+
+def add_source_and_out(parser: argparse.ArgumentParser) -> None:
+    add_source(parser)
+    parser.add_argument("--out", metavar="DIR", required=True, help="a new or empty folder")
+    parser.add_argument("--force", action="store_true", help="replace the tokenizer in a folder that has files")
+
+
+def add_corpus(parser: argparse.ArgumentParser, purpose: str, *, required: bool = False) -> None:
+    layouts = "a document on each line, JSON Lines or CSV, gzipped or not; - is standard input; repeatable"
+    parser.add_argument("--file", metavar="F", action="append", required=required, help=f"{purpose}: {layouts}")
+
+
+def corpus_from(options: argparse.Namespace, progress: Progress) -> Iterator[str]:
+    for path in options.file or ():
+        with opened(path) as stream:
+            yield from watched(Corpus(Path(path).name, stream, options.format, options.column), stream, progress)
+
+
+def carry_out(options: argparse.Namespace, work: Callable[[Tokenizer, Progress], tuple[EditResult, Proven]]) -> int:
+    """The folder is checked first, so that no long work is lost to it, and written last."""
+    sources = split_sources(options.source)
+    files = [options.file] if isinstance(options.file, str) else options.file or []
+    inputs = [*sources, *(source.rpartition(PART_MARK)[0] for source in sources), *files]
+    folder = checked_folder(options.out, filter(None, inputs), force=options.force)
+    tokenizer = tokenizer_from(options)
+    with terminal_progress() as progress:
+        result, written = work(tokenizer, progress)
+        summary = result.summary(written, progress)
+    write_folder(checked_folder(folder, force=options.force), written.files)
+    names = [file.name for file in written.files]
+    if options.json:
+        print_json(summary_json(summary, options.out, names))
+    else:
+        print(*summary_lines(summary, min(120, max(40, shutil.get_terminal_size().columns))), sep="\n")
+        print(f"Wrote {listed(names)} to {printable(options.out)}.")
+    return 0

@@ -1,0 +1,31 @@
+"""Add tokens for a language or a domain. Every old token keeps its id."""
+
+import argparse
+
+from tok.actions.extend import METHODS, extension
+from tok.actions.proof import Proven
+from tok.actions.result import EditResult
+from tok.cli.common import add_corpus_layout
+from tok.cli.edit.common import add_corpus, add_source_and_out, carry_out, corpus_from
+from tok.core.progress import Progress
+from tok.tokenizer import Tokenizer
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_source_and_out(parser)
+    add_corpus(parser, "the text to learn from", required=True)
+    add_corpus_layout(parser)
+    parser.add_argument("--add", metavar="N", type=int, required=True, help="how many tokens to add, at most")
+    parser.add_argument("--method", choices=METHODS, help="by default a BPE continues its merges, and others append")
+    parser.add_argument("--keep-marks", action="store_true", help="keep vowel signs and accents with their letters")
+
+
+def run(options: argparse.Namespace) -> int:
+    def work(tokenizer: Tokenizer, progress: Progress) -> tuple[EditResult, Proven]:
+        texts = corpus_from(options, progress)
+        result = extension(
+            tokenizer, texts, options.add, options.method, keep_marks=options.keep_marks, progress=progress
+        )
+        return result, result.proven("huggingface", progress)
+
+    return carry_out(options, work)

@@ -1,0 +1,34 @@
+"""Repair what tok check finds. By default, only repairs that change no id are made."""
+
+import argparse
+from dataclasses import replace
+
+from tok.actions.fix import REPAIRS, repairing, why_no_repair
+from tok.actions.proof import Proven
+from tok.actions.result import EditResult
+from tok.actions.summary import findings_of
+from tok.cli.common import text_from
+from tok.cli.edit.common import add_source_and_out, carry_out
+from tok.core.progress import Progress
+from tok.tokenizer import Tokenizer
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_source_and_out(parser)
+    parser.add_argument("--only", metavar="CODE", action="append", help="repair this finding; repeat it, or use commas")
+    parser.add_argument("--file", metavar="F", help="a text to check too; - is standard input")
+    parser.set_defaults(text=None)
+
+
+def run(options: argparse.Namespace) -> int:
+    def work(tokenizer: Tokenizer, progress: Progress) -> tuple[EditResult, Proven]:
+        text = "" if options.file is None else text_from(options)
+        result = repairing(tokenizer, options.only, text, progress)
+        offers = [
+            f"--only {finding.code} would repair that too. {REPAIRS[finding.code].effect}"
+            for finding in findings_of(result.tokenizer, text, progress).findings
+            if finding.code in REPAIRS and why_no_repair(result.tokenizer, finding, text) is None
+        ]
+        return replace(result, notes=[*result.notes, *offers]), result.proven("huggingface", progress)
+
+    return carry_out(options, work)

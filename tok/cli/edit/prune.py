@@ -1,0 +1,26 @@
+"""Keep only the tokens that a corpus or some scripts need. The ids change."""
+
+import argparse
+
+from tok.actions.proof import Proven
+from tok.actions.prune import pruning
+from tok.actions.result import EditResult
+from tok.cli.common import add_corpus_layout
+from tok.cli.edit.common import add_corpus, add_source_and_out, carry_out, corpus_from
+from tok.core.progress import Progress
+from tok.tokenizer import Tokenizer
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_source_and_out(parser)
+    add_corpus(parser, "the text that must split as before")
+    add_corpus_layout(parser)
+    parser.add_argument("--script", metavar="NAME", action="append", help="such as Latin or Devanagari; repeatable")
+
+
+def run(options: argparse.Namespace) -> int:
+    def work(tokenizer: Tokenizer, progress: Progress) -> tuple[EditResult, Proven]:
+        result = pruning(tokenizer, options.file and corpus_from(options, progress), options.script, progress)
+        return result, result.proven("huggingface", progress)
+
+    return carry_out(options, work)

@@ -1,0 +1,1 @@
+"""Finds the tokens that would shorten a corpus most."""

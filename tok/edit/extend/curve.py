@@ -1,0 +1,49 @@
+"""How many tokens a text takes as more and more of an extension is added."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ahocorasick_rs import AhoCorasick
+
+from tok.edit.apply import applied
+from tok.edit.prune import KeepTokens, essential_ids
+from tok.edit.vocabulary import AddPieces
+from tok.tokenizer import Tokenizer
+
+_POINTS = 8
+
+
+def first_part(edit: AddPieces, size: int) -> AddPieces:
+    """The characters come first, and each later piece has one merge."""
+    merges = max(0, len(edit.merges) - (len(edit.pieces) - size))
+    return replace(edit, pieces=edit.pieces[:size], merges=edit.merges[:merges], scores=edit.scores[:size])
+
+
+def _cut_down(tokenizer: Tokenizer, lines: Sequence[str]) -> Tokenizer:
+    """Without the tokens that do not occur in the lines. It splits them alike, and is far quicker to build."""
+    vocabulary = tokenizer.vocabulary
+    text = "\0".join(word for words in tokenizer.engine.batch_words(list(lines)) for word in words)
+    matcher = AhoCorasick([tokenizer.spelling.bare(piece) or "\0" for piece in vocabulary.pieces])
+    present = {vocabulary.ids[row] for row, _, _ in matcher.find_matches_as_indexes(text, overlapping=True)}
+    return applied(tokenizer, [KeepTokens(tuple(sorted(present | essential_ids(tokenizer))))])
+
+
+def curve(tokenizer: Tokenizer, edit: AddPieces, lines: Sequence[str]) -> list[tuple[int, int]]:
+    """Pairs of a number of tokens added and the tokens that the lines then take.
+
+    It starts where the characters are known, since a run of unknown ones counts as one token.
+    """
+    small, total = _cut_down(tokenizer, lines), len(edit.pieces)
+    sizes = {total * n // _POINTS for n in range(_POINTS + 1)} | {total // (_POINTS * n) for n in (2, 4)}
+
+    sizes.add(sum(len(tokenizer.spelling.bare(piece)) == 1 for piece in edit.pieces))
+
+    def ids(size: int) -> list[int | None]:
+        spec = first_part(edit, size).apply(small.spec)
+        spec = replace(spec, merges=spec.merges and spec.merges.among(spec.vocabulary.id_of))
+        extended = applied(Tokenizer(spec, small.origin), [])
+        return [token_id for row in extended.engine.batch_ids(list(lines), True) for token_id in row]
+
+    found = {size: ids(size) for size in sorted(sizes)}
+    unknown = found[total].count(small.unk_id)
+    return [(size, len(row)) for size, row in found.items() if row.count(small.unk_id) <= unknown]

@@ -1,0 +1,74 @@
+"""The distinct pre-tokens of a corpus, with their counts, and a part of it that is set aside to test on."""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+
+from tok.tokenizer import Tokenizer
+
+# The pipeline is slow, so it runs once on each distinct stretch between spaces, and not on the whole text.
+_STRETCH = re.compile(r"\s*\S+[\r\n]*|\s+")
+_MOST_WAITING, _BATCH = 200_000, 5000
+_LONGEST_TESTED, _MOST_TESTED = 5000, 50_000
+_ONE_IN, _ONE_IN_FEW, _SHORT = 25, 15, 300
+
+
+def count_words(tokenizer: Tokenizer, documents: Iterable[str]) -> Counter[str]:
+    """As the vocabulary spells them, and without the added tokens."""
+    words: Counter[str] = Counter()
+    waiting: Counter[str] = Counter()
+    adds_space = any(tokenizer.spelling.text_of(word.text).startswith(b" ") for word in tokenizer.words("a")[:1])
+
+    def split_waiting() -> None:
+        stretches = list(waiting)
+        for start in range(0, len(stretches), _BATCH):
+            batch = stretches[start : start + _BATCH]
+            texts = [stretch.removeprefix(" ") for stretch in batch] if adds_space else batch
+            for stretch, found in zip(batch, tokenizer.engine.batch_words(texts), strict=True):
+                for word in found:
+                    words[word] += waiting[stretch]
+        waiting.clear()
+
+    for document in documents:
+        waiting.update(_STRETCH.findall(document))
+        if len(waiting) > _MOST_WAITING:
+            split_waiting()
+    split_waiting()
+    return words
+
+
+@dataclass
+class HeldOut:
+    """About one distinct line in 25, up to 50,000 characters. A line is chosen by its hash, and so with its copies."""
+
+    times: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def lines(self) -> list[str]:
+        return list(self.times)
+
+    def rest(self, documents: Iterable[str]) -> Iterator[str]:
+        """What is left to train on. A corpus that is too small to spare any line is given whole."""
+        room, size, rest = _MOST_TESTED, 0, iter(documents)
+        head = list(islice(rest, _SHORT))
+        distinct = list(dict.fromkeys(line.strip() for document in head for line in document.splitlines()))
+        is_short = max(len(head), len(distinct)) < _SHORT  # Hashes might then choose none, or too many.
+        every_nth = set(distinct[_ONE_IN_FEW - 1 :: _ONE_IN_FEW])
+        for document in chain(head, rest):
+            kept = []
+            for line in document.splitlines(keepends=True):
+                text = line.strip()
+                is_chosen = text in every_nth if is_short else zlib.crc32(text.encode()) % _ONE_IN == 0
+                if text in self.times or (is_chosen and 0 < len(text) < min(room, _LONGEST_TESTED)):
+                    room -= 0 if text in self.times else len(text)
+                    self.times[text] += 1
+                    continue
+                kept.append(line)
+                size += len(text)
+            yield "".join(kept)
+        if 4 * sum(len(text) * n for text, n in self.times.items()) > size:
+            yield from self.times.elements()
+            self.times.clear()

@@ -1,0 +1,66 @@
+"""The token ids and the vocabulary's size in `config.json`, `generation_config.json` and a tokenizer's config."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from tok.core.spec import Spec
+from tok.edit.entries import next_id
+
+_ENDINGS = ("_token_id", "_token_ids", "_token_index", "_to_id", "suppress_tokens", "_words_ids", "pad_idx", "bos_id")
+
+
+def renumbered(config: Any, new_id: Callable[[int], int], *, holds_ids: bool = False) -> Any:
+    """
+    >>> renumbered({"n_layer": 2, "eos_token_id": [7, 8], "forced_decoder_ids": [[1, 9]]}, lambda old: old - 7)
+    {'n_layer': 2, 'eos_token_id': [0, 1], 'forced_decoder_ids': [[1, 2]]}
+    """
+
+    def under(key: str, value: Any) -> Any:
+        if key == "forced_decoder_ids" and isinstance(value, list):  # Each is a position and an id.
+            pairs = (pair for pair in value if isinstance(pair, list))
+            return [[*pair[:1], *renumbered(pair[1:], new_id, holds_ids=True)] for pair in pairs]
+        return renumbered(value, new_id, holds_ids=holds_ids or key.endswith(_ENDINGS))
+
+    if isinstance(config, Mapping):
+        return {key: under(key, value) for key, value in config.items()}
+    if isinstance(config, list):
+        return [renumbered(value, new_id, holds_ids=holds_ids) for value in config]
+    return new_id(config) if holds_ids and type(config) is int else config
+
+
+def ids_in(config: Mapping[str, Any]) -> set[int]:
+    found: set[int] = set()
+
+    def noted(token_id: int) -> int:
+        found.add(token_id)
+        return token_id
+
+    renumbered(config, noted)
+    return found
+
+
+def resized(config: Mapping[str, Any], size: Callable[[int], int]) -> dict[str, Any]:
+    """A model that also takes images or sound keeps the size in the config of its text part."""
+    new = dict(config)
+    if type(config.get("vocab_size")) is int:
+        new["vocab_size"] = size(config["vocab_size"])
+    if isinstance(config.get("text_config"), dict):
+        new["text_config"] = resized(config["text_config"], size)
+    return new
+
+
+@dataclass(frozen=True)
+class GrowModel:
+    """The model's config gets a row for each id."""
+
+    kind: Literal["grow-model"] = "grow-model"
+
+    def apply(self, spec: Spec) -> Spec:
+        return spec
+
+    def model_config(self, config: Mapping[str, Any], spec: Spec) -> Mapping[str, Any]:
+        return resized(config, lambda old: max(old, next_id(spec)))
+
+    def describe(self) -> str:
+        return "Raised vocab_size in the model's config to cover every id. Its embeddings must be resized to match."

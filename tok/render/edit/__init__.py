@@ -1,0 +1,1 @@
+"""What the Edit page and its commands show."""

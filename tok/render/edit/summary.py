@@ -1,0 +1,56 @@
+"""The stacked edits on the page. The last one is open."""
+
+from collections.abc import Sequence
+
+from tok.actions.steps import Step
+from tok.core.text.wording import count, listed
+from tok.formats.write.targets import TARGETS
+from tok.render.common.findings import sign
+from tok.render.common.markup import Html, chip, chips, concat, join, quiet, table, tag
+from tok.render.edit.reports import TEXT_HEADINGS, findings_line, text_row
+from tok.tokenizer import Tokenizer
+
+_TOKENS_SHOWN = 10
+
+
+def step_title(step: Step) -> str:
+    request, before, after = step.request, step.summary.size_before, step.summary.size_after
+    return {
+        "fix": f"Fixed {listed(dict.fromkeys(c for c in request.codes if c in step.summary.resolved), 2) or 'a part'}",
+        "extend": f"Extended by {count(after - before, 'token')}",
+        "prune": f"Pruned from {before:,} to {count(after, 'token')}",
+        "convert": f"Converted to {TARGETS[request.target]}",
+        "add": f"Added {count(after - before, 'token')}" if after > before else "Changed its tokens or its template",
+    }[request.action]
+
+
+def _new_tokens(tokenizer: Tokenizer, number: int) -> Html:
+    """An even sample of them. In a BPE, each leads to its tree."""
+    ids = tokenizer.ids[-number:][:: -(-number // _TOKENS_SHOWN)]
+    has_trees = tokenizer.merges is not None
+    shown = (chip(token_id, tokenizer.bytes_of(token_id), opens=has_trees) for token_id in ids)
+    return tag("p", chips("Some new tokens, each with its tree:" if has_trees else "Some new tokens:", *shown))
+
+
+def _step(tokenizer: Tokenizer, step: Step, *, is_last: bool) -> Html:
+    summary = step.summary
+    cautions = [
+        *((each.severity, each.sentence) for each in summary.new_findings),
+        *(("warning", loss) for loss in summary.losses),
+        *(("info", note) for note in summary.notes),
+    ]
+    added = summary.size_after - summary.size_before
+    body = concat(
+        join(tag("p", sign(level), tag("span", words), class_=f"caution {level}") for level, words in cautions),
+        table(TEXT_HEADINGS, map(text_row, summary.texts), numeric=range(1, 5)) if summary.texts else "",
+        _new_tokens(tokenizer, added) if is_last and step.request.action == "extend" and added > 0 else "",
+        tag("ul", *(tag("li", line) for line in summary.changes)),
+        quiet(f"{findings_line(summary)} {summary.proof}") if summary.proof else "",
+    )
+    title = tag("summary", step_title(step), f" ({count(len(cautions), 'remark')})" if cautions and not is_last else "")
+    return tag("li", tag("details", title, body, open="" if is_last else None))
+
+
+def summary_html(tokenizer: Tokenizer, steps: Sequence[Step]) -> Html:
+    items = (_step(tokenizer, step, is_last=place == len(steps)) for place, step in enumerate(steps, start=1))
+    return tag("ol", *items, class_="edits")

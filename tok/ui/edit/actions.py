@@ -1,0 +1,156 @@
+"""The controls of Fix, Extend, Prune and Convert."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from tok.actions.fix import REPAIRS
+from tok.actions.steps import Request
+from tok.analysis.vocabulary.scripts import NOT_SCRIPTS, scripts_of
+from tok.checks.report import LEVEL_NAMES, Finding
+from tok.checks.run import run_checks
+from tok.core import limits
+from tok.core.text.wording import count, listed
+from tok.edit.marks import keeping_marks
+from tok.formats.write.conversion import why_incomplete
+from tok.formats.write.targets import TARGETS, target_named
+from tok.tokenizer import Tokenizer, cached
+from tok.ui.edit.corpus import NO_CORPUS, chosen_corpus, corpus_named
+from tok.ui.state import choices
+from tok.ui.state.session import bound, session, workspace
+from tok.ui.widgets import controls, editing, fields, messages
+from tok.ui.widgets.findings import repairable
+
+_TARGETS_HOLD = {
+    "huggingface": "A tokenizer.json, which can hold any tokenizer.",
+    "sentencepiece": "A .model file. It holds a BPE or a Unigram over characters, with ▁ for a space.",
+    "tiktoken": "A rank file. It holds a BPE over bytes, with one split pattern.",
+}
+
+
+def _go_button(label: str, request: Callable[[], Request], *, disabled: bool = False) -> None:
+    """The request is made at the click, so that it has all that was chosen just before."""
+
+    def go() -> None:
+        asked = request()
+        editing.start(asked, workspace().text.text, corpus_named(asked.corpus) if asked.corpus else b"")
+
+    controls.button(label, go, f"go-{label}", type="primary", disabled=disabled or bool(session().edit_job))
+
+
+def _can_edit(tokenizer: Tokenizer, verb: str) -> bool:
+    """If it cannot, say why."""
+    if tokenizer.load_error:
+        messages.error(f"{tokenizer.load_error} The Fix tab may be able to repair it.")
+    elif not tokenizer.has_model:
+        controls.offer(f"This is a config with no model file, so there is nothing to {verb}. Attach one.", "demo-bpe")
+    elif not tokenizer.encoding_class and (reason := why_incomplete(tokenizer.spec)):
+        controls.offer(reason, "demo-bpe")
+    else:
+        return True
+    return False
+
+
+def _is_ticked(code: str) -> bool:
+    space = workspace()
+    return code not in space[choices.REPAIRS_OFF] if REPAIRS[code].is_safe else code in space[choices.REPAIRS_ON]
+
+
+def _tick(code: str, is_ticked: bool) -> None:
+    space, is_safe = workspace(), REPAIRS[code].is_safe
+    choice = choices.REPAIRS_OFF if is_safe else choices.REPAIRS_ON
+    space[choice] = [other for other in space[choice] if other != code] + ([code] if is_ticked != is_safe else [])
+
+
+def _repair_box(finding: Finding) -> None:
+    repair = REPAIRS[finding.code]
+    ticked = bound(f"repair-{finding.code}", _is_ticked(finding.code), partial(_tick, finding.code))
+    with st.container(gap=None):
+        st.checkbox(f"**{finding.title}** ({LEVEL_NAMES[finding.severity].lower()})", **ticked)
+        messages.caption(f"{'Safe: no id changes. ' if repair.is_safe else ''}{repair.effect}")
+
+
+def fix(tokenizer: Tokenizer) -> None:
+    text = workspace().text.text[: limits.EDITOR_CHARACTERS]
+    with messages.progress_bar(after=0.3) as progress:
+        found = session().remember("to fix", partial(run_checks, progress=progress), tokenizer, text).findings
+    codes = repairable(tokenizer, found, text)
+    if codes:
+        st.write("Choose what to repair.")
+    else:
+        st.success("The checks find nothing that can be repaired.", icon=":material/check:")
+    for finding in found:
+        if finding.code in codes:
+            _repair_box(finding)
+    if codes:
+        _go_button(
+            "Repair", lambda: Request("fix", tuple(filter(_is_ticked, codes))), disabled=not any(map(_is_ticked, codes))
+        )
+    if others := [finding.code for finding in found if finding.code not in codes]:
+        messages.caption(f"No repair exists here for {listed(others, 10)}. Check says what can be done by hand.")
+
+
+def extend(tokenizer: Tokenizer) -> None:
+    space = workspace()
+    st.write("Learn new tokens from a text, so that its language takes fewer. Every old token keeps its id.")
+    if not _can_edit(tokenizer, "extend"):
+        return
+    name, column = chosen_corpus("Text to learn from")
+    fields.number("Tokens to add, at most", choices.TOKENS_TO_ADD, step=500)
+    is_bpe = tokenizer.algorithm == "bpe"
+    has_pattern = is_bpe and bool(tokenizer.pipeline.split_pattern or keeping_marks(tokenizer.pipeline))
+    if has_pattern:
+        fields.toggle("Keep marks with their letters", choices.KEEP_MARKS)
+        st.caption("Its split pattern may part vowel signs from their letters, and no token can cross such a split.")
+    if is_bpe:
+        methods = {"continue": "Continue its merges", "append": "Append a new BPE's tokens"}
+        fields.buttons("Method", choices.EXTEND_METHOD, methods)
+
+    def request() -> Request:
+        method, marks = space[choices.EXTEND_METHOD] if is_bpe else None, has_pattern and space[choices.KEEP_MARKS]
+        method = None if method == choices.EXTEND_METHOD.default else method
+        return Request("extend", (), _now(name), column, space[choices.TOKENS_TO_ADD], method, marks)
+
+    _go_button("Extend", request)
+
+
+def _now(drawn: str) -> str:
+    """The corpus that is chosen at the click, which may be later than the one that was drawn."""
+    chosen = workspace()[choices.EDIT_CORPUS]
+    return chosen if chosen and chosen != NO_CORPUS and (chosen[0] == "/" or chosen in workspace().corpora) else drawn
+
+
+@cached
+def _scripts(tokenizer: Tokenizer) -> dict[str, int]:
+    found = Counter(scripts_of(tokenizer.vocabulary.data)).most_common()
+    return {script: tokens for script, tokens in found if script not in NOT_SCRIPTS}
+
+
+def prune(tokenizer: Tokenizer) -> None:
+    space = workspace()
+    st.write("Keep only the tokens that you need, so that the model gets smaller. The ids change.")
+    if not _can_edit(tokenizer, "prune"):
+        return
+    name, column = chosen_corpus("Keep what this text uses", is_optional=True)
+    scripts = _scripts(tokenizer)
+    look = {"format_func": lambda script: f"{script} ({count(scripts[script], 'token')})", "placeholder": "None"}
+    fields.several("And all tokens of these scripts", choices.SCRIPTS_KEPT, scripts, **look)
+    st.caption("Single characters, bytes and added tokens always stay, so any text can still be encoded.")
+
+    def request() -> Request:
+        corpus = None if space[choices.EDIT_CORPUS] == NO_CORPUS else _now(name)
+        kept = tuple(script for script in space[choices.SCRIPTS_KEPT] if script in scripts)
+        return Request("prune", corpus=corpus, column=column, scripts=kept)
+
+    _go_button("Prune", request)
+
+
+def convert(tokenizer: Tokenizer) -> None:
+    st.write("Write it for another library. That library reads the files back, and must give the same ids.")
+    if not _can_edit(tokenizer, "convert"):
+        return
+    target = fields.buttons("Format", choices.TARGET, {str(name): title for name, title in TARGETS.items()})
+    st.caption(_TARGETS_HOLD[target])
+    _go_button("Convert", lambda: Request("convert", target=target_named(workspace()[choices.TARGET])))

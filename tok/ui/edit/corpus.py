@@ -1,0 +1,35 @@
+"""The choice of a corpus to extend or prune with."""
+
+from functools import partial
+
+import streamlit as st
+
+from tok.core.errors import TokError
+from tok.sources.samples import corpus
+from tok.ui.state.choices import EDIT_CORPUS
+from tok.ui.state.session import workspace
+from tok.ui.widgets import fields
+from tok.ui.widgets.corpora import column_menu, corpus_uploader
+
+NO_CORPUS = "/none"
+# No upload has a slash in its name.
+_SAMPLES = {"/nepali": ("A short Nepali sample", "Devanagari"), "/english": ("A short English sample", "Latin")}
+
+
+def corpus_named(name: str) -> bytes:
+    if name in _SAMPLES:
+        return corpus(_SAMPLES[name][1]).encode()
+    if name not in workspace().corpora:
+        raise TokError(f"The corpus {name} has been removed. Upload it again.")
+    return workspace().corpora[name]
+
+
+def chosen_corpus(label: str, *, is_optional: bool = False) -> tuple[str, str | None]:
+    """Draw the controls, and give the corpus's name, with the column that holds its text."""
+    space = workspace()
+    titles = {name: name for name in space.corpora} | {name: title for name, (title, _) in _SAMPLES.items()}
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        name = fields.select(label, EDIT_CORPUS, titles | ({NO_CORPUS: "None"} if is_optional else {}))
+        with st.popover("Upload", icon=":material/upload_file:"):
+            corpus_uploader(partial(space.__setitem__, EDIT_CORPUS))
+    return name, column_menu() if name in space.corpora else None

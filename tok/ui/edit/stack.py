@@ -1,0 +1,115 @@
+"""The result: the stacked edits with their summaries, a text before and after them, and the files."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from tok.actions.steps import Step, files_after
+from tok.core import limits
+from tok.core.text.wording import count
+from tok.render.common.names import file_name
+from tok.render.edit.before_after import in_brief
+from tok.render.edit.curve import savings_curve
+from tok.render.edit.summary import step_title, summary_html
+from tok.sources.folders.archive import zipped
+from tok.tokenizer import Tokenizer
+from tok.ui.edit.corpus import corpus_named
+from tok.ui.edit.new_tokens import new_tokens
+from tok.ui.state.recipe import Recipe
+from tok.ui.state.session import PAGE, bound, session, workspace
+from tok.ui.widgets import components, controls, editing, messages, texts
+
+
+def _copy() -> Recipe:
+    return workspace().recipe(workspace().active)
+
+
+def _original(copy: Recipe) -> Tokenizer:
+    made = session().remember("unedited", Recipe.make, replace(copy, steps=()))
+    return made.in_mode(copy.steps[0].mode)
+
+
+def _undo(copy: Recipe) -> None:
+    if _copy() == copy:
+        session().revise(replace(copy, steps=copy.steps[:-1]))
+        session().notices.pop(PAGE, None)
+        session().offer_back(PAGE, f"Undone: {step_title(copy.steps[-1])}.", partial(_redo, copy), "Redo")
+
+
+def _redo(copy: Recipe) -> None:
+    """Beside the copy, if that has been edited otherwise since."""
+    is_next = workspace().recipe(copy.name).steps == copy.steps[:-1]
+    session().revise(copy if is_next else replace(copy, name=""))
+
+
+def _open_tree(event: components.Event) -> None:
+    if isinstance(event.get("open"), int):
+        session().open_tree(event["open"])
+
+
+def _sizes(step: Step) -> None:
+    """The curve, and the choice of a size on it."""
+    curve, marks = step.summary.curve, session().marks
+    added, sizes = step.summary.size_after - step.summary.size_before, [size for size, _ in curve if size]
+    key = f"size-{step.fingerprint[:8]}"
+    chosen = marks.get(key, added if added in sizes else sizes[-1])
+
+    def resize() -> None:
+        request = replace(step.request, size=marks.get(key, chosen))
+        editing.start(request, workspace().text.text, corpus_named(request.corpus or ""), in_place_of_last=True)
+
+    components.chart(savings_curve(curve, chosen), key="savings-curve")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        slider = bound(key, chosen, partial(marks.__setitem__, key))
+        st.select_slider("Another size", sizes, format_func="{:,}".format, **slider)
+        is_idle = chosen == added or bool(session().edit_job)
+        controls.button(f"Add {chosen:,} instead", resize, f"re{key}", disabled=is_idle)
+
+
+def _stack(tokenizer: Tokenizer, copy: Recipe) -> None:
+    def files() -> bytes:
+        return zipped(files_after(original, copy.steps))
+
+    original = _original(copy)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(f"Your {count(len(copy.steps), 'edit').removeprefix('1 ')}", anchor=False, width="stretch")
+        undo = f"undo-{copy.fingerprint}"
+        controls.button("Undo", partial(_undo, copy), undo, icon=":material/undo:", disabled=bool(session().edit_job))
+        controls.download("Download", files, f"{file_name(original, 'edited')}.zip", "edited", type="primary")
+    components.show(summary_html(tokenizer, copy.steps), "edit-summary", _open_tree)
+
+
+@messages.fragment
+def _on_own_text(tokenizer: Tokenizer) -> None:
+    copy, draft = _copy(), workspace().text
+    with texts.editor_row(draft, "edit", "Text to try it on"):
+        texts.sample_picker(160)
+    limits.check_editor_text(draft.text)
+    before, after = (_original(copy), tokenizer) if copy.steps else (tokenizer, None)
+    components.show(in_brief(before, after, draft.text), "edit-before-after")
+
+
+def beside_result(action: Callable[[Tokenizer], None]) -> Callable[[Tokenizer], None]:
+    """A tab with the action's controls on the left."""
+
+    def draw(tokenizer: Tokenizer) -> None:
+        left, right = st.columns([2, 3], gap="large")
+        with left, messages.shown_errors():
+            action(tokenizer)
+            if (steps := _copy().steps) and len(steps[-1].summary.curve) > 2:
+                _sizes(steps[-1])
+        with right:
+            _on_own_text(tokenizer)
+            if _copy().steps:
+                _stack(tokenizer, _copy())
+
+    return draw
+
+
+def with_new_tokens(tokenizer: Tokenizer) -> None:
+    """This tab shows its own before and after, as one types."""
+    new_tokens(tokenizer)
+    if _copy().steps:
+        _stack(tokenizer, _copy())

@@ -1,0 +1,54 @@
+"""The corpus files that a visitor has uploaded, which Compare and Edit share."""
+
+import io
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.formats.corpus import Corpus
+from tok.formats.input.file import File
+from tok.ui.state.choices import CORPUS_COLUMN
+from tok.ui.state.session import workspace
+from tok.ui.widgets import controls, fields, messages
+
+_PLACE = "corpora"
+
+
+def _take(on_added: Callable[[str], None] | None, dropped: list[File]) -> None:
+    space = workspace()
+    space.corpora = space.with_corpora((file.name, file.data) for file in dropped)
+    if on_added:
+        on_added(next(name for name, data in space.corpora.items() if data == dropped[-1].data))
+
+
+def _remove(name: str) -> None:
+    workspace().corpora.pop(name, None)
+
+
+def corpus_uploader(on_added: Callable[[str], None] | None = None) -> None:
+    label = "A file for each language or corpus: a document on each line, JSON Lines or CSV, gzipped or not"
+    options = {"accept_multiple_files": True, "max_upload_size": limits.CORPUS_BYTES // 10**6}
+    controls.uploader(label, "corpus-upload", partial(_take, on_added), place=_PLACE, **options)
+    with st.container(horizontal=True, gap="xsmall", key="corpus-files"):
+        for name in workspace().corpora:
+            look = {"help": "Remove this file", "icon": ":material/close:", "size": "small"}
+            controls.button(messages.literal(name), partial(_remove, name), f"corpus-{name}", place=_PLACE, **look)
+        messages.notices(_PLACE)
+
+
+def column_menu() -> str | None:
+    """One choice serves all the files that have such a column."""
+    columns: dict[str, None] = {}
+    for name, data in workspace().corpora.items():
+        try:
+            columns |= dict.fromkeys(Corpus(name, io.BytesIO(data)).columns)
+        except TokError:
+            continue  # Measuring it says why.
+    if not columns:
+        return None
+    label, usual = "The column that holds the text", "text, or the only one"
+    column: str | None = fields.select_any(label, CORPUS_COLUMN, list(columns), placeholder=usual, width=300)
+    return column
