@@ -1,0 +1,94 @@
+import re
+
+import pytest
+
+import tok
+from tests.checks.planted import CASES, TRUNCATION, bytes_bpe, chars, with_vocab
+from tests.support import ROOT, from_content, loaded
+from tok.actions.fix import REPAIRS, SAFE
+from tok.actions.result import Summary
+from tok.actions.steps import Request, Step
+
+NO_REPAIR = ("pre-tokenizer splits", "normalizer changes", "“z”", "1 to 4294967294")
+REPAIRABLE = [case for case in CASES if case.code in REPAIRS and case.says not in NO_REPAIR]
+
+
+def serious(tokenizer, text=None):
+    return {finding.code for finding in tok.check(tokenizer, text).findings if finding.severity != "info"}
+
+
+@pytest.mark.parametrize("case", REPAIRABLE, ids=lambda case: case.code)
+def test_the_finding_goes_nothing_comes_unannounced_and_a_second_fix_changes_nothing(case, tmp_path):
+    source = from_content(*case.bad)
+    edit = tok.fix(source, [case.code], case.text)
+    edit.save(tmp_path)
+    saved = tok.load(tmp_path, runtime="files")
+    left = serious(saved, case.text)
+    assert edit.changes[0].startswith(case.code)
+    assert case.code not in left
+    assert [code for code in left - serious(source, case.text) if code not in " ".join(edit.changes)] == []
+    assert tok.fix(saved, [case.code], case.text).changes == []
+    stored = Step.of(source, Request("fix"), edit.rounds, Summary(0, 0, []))
+    assert stored.applied_to(source) == edit.tokenizer == saved or source.algorithm == "longest-match"
+    if case.code in SAFE:
+        kept = source.vocabulary.id_of.values()
+        assert list(map(saved.bytes_of, kept)) == list(map(source.bytes_of, kept))
+        assert tok.fix(source).tokenizer == edit.tokenizer
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case.says in NO_REPAIR], ids=lambda case: case.code)
+def test_a_case_with_no_repair_changes_nothing_and_says_why(case):
+    source = from_content(*case.bad)
+    edit = tok.fix(source, [case.code], case.text)
+    assert (edit.tokenizer, edit.changes) == (source, [])
+    assert edit.notes[0].startswith(f"{case.code} remains. ")
+
+
+def test_each_repair_is_tried_and_documented_and_the_safe_ones_are_those_specified():
+    assert {case.code for case in REPAIRABLE} == REPAIRS.keys()
+    assert set(SAFE) == {"label-mismatch", "saved-truncation", "missing-decoder", "id-gap", "duplicate-token"}
+    rows = re.findall(r"^\| `([a-z]+-[a-z-]+)` \| (.*) \|$", (ROOT / "docs" / "editing.md").read_text("utf-8"), re.M)
+    assert dict(rows) == {code: repair.effect for code, repair in REPAIRS.items()}
+
+
+def test_by_default_only_safe_repairs_are_made():
+    source = from_content(bytes_bpe(tokens=[("[amh]", {})], decoder=None, truncation=TRUNCATION))
+    fixed = tok.fix(source).tokenizer
+    assert serious(source) - serious(fixed) == {"missing-decoder", "saved-truncation"}
+    assert "marker-not-special" in serious(fixed)
+    assert fixed.decode(source.encode("नेपाल").ids) == "नेपाल"
+
+
+def test_speecht5_keeps_its_space_marks_the_blank_and_gains_the_danda():
+    source = loaded("speecht5-nepali")
+    edit = tok.fix(source, [finding.code for finding in tok.check(source).findings], "Hello, नेपाल।")
+    old, new = (
+        {token.id: (token.content, token.special) for token in each.added_tokens} for each in (source, edit.tokenizer)
+    )
+    assert new == old | {80: ("<ctc_blank>", True), 156: ("।", False)}
+    assert new[82] == (" ", False)
+    assert edit.tokenizer.spec.config == source.spec.config
+
+
+def test_xlmrs_ten_tags_become_special_and_max_length_goes(tmp_path):
+    source = loaded("xlmr-language-tags")
+    tok.fix(source, "marker-not-special,saved-truncation").save(tmp_path)
+    fixed = tok.load(tmp_path)
+    assert [token.special for token in fixed.added_tokens if token.id > 250001] == [True] * 10
+    assert source.spec.config.keys() - fixed.spec.config.keys() == {"max_length"}
+
+
+def test_a_refused_file_with_several_faults_names_the_repair_that_it_needs():
+    source = from_content(with_vocab({"a": 0, "b": 1, "c": 1, "ab": 4}, ["a b", "b x"]))
+    with pytest.raises(tok.TokError, match=r"Choose the repair of .*merge-missing-token"):
+        tok.fix(source)
+    fixed = tok.fix(source, ["merge-missing-token", "duplicate-id", "id-gap"]).tokenizer
+    assert (fixed.encode("abc").ids, list(fixed.ids)) == ([4, 5], [0, 1, 2, 3, 4, 5])
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"), [("id-gaps", "Did you mean id-gap"), ("partial-character", "No repair exists")]
+)
+def test_a_code_with_no_repair_is_explained(code, cause):
+    with pytest.raises(tok.TokError, match=cause):
+        tok.fix(from_content(chars("a")), [code])

@@ -1,0 +1,66 @@
+import io
+import json
+import zipfile
+
+from playwright.sync_api import expect
+
+import tok
+from tests.actions.small import lines
+from tests.support import loaded
+
+SLOW = 120_000
+AMHARIC = "ሰላምነውእንዴት"
+
+
+def downloaded(user, folder):
+    zipfile.ZipFile(io.BytesIO(user.download(user.main.get_by_role("button", name="Download")))).extractall(folder)
+    return tok.load(folder), json.loads((folder / "id_map.json").read_text())
+
+
+def test_edits_stack_outlast_a_reload_show_on_other_pages_undo_and_download(visit, tmp_path):
+    corpus = lines(0, AMHARIC, 60)
+    user = visit("edit", tokenizer="demo-bpe", tab="extend", add=64, text=corpus[0])
+    user.main.get_by_role("button", name="Upload").click()
+    payload = {"name": "amharic.txt", "mimeType": "text/plain", "buffer": "\n".join(corpus).encode()}
+    user.page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(payload)
+    expect(user.main.get_by_role("combobox", name="Text to learn from")).to_have_value("amharic.txt")
+    user.page.keyboard.press("Escape")
+    user.button("Extend").click()
+    expect(user.main).to_contain_text("Extended by 64 tokens", timeout=SLOW)
+    expect(user.main).to_contain_text("Tokens saved on text not trained on")
+    wanted = tok.extend(loaded("demo-bpe"), corpus, 64)
+    expect(user.main.locator(".in-brief > dl b").last).to_have_text(f"{len(wanted.tokenizer.encode(corpus[0]))} tokens")
+
+    user.main.get_by_role("tab", name="Convert").click()
+    user.main.get_by_role("radio", name="tiktoken").click()
+    user.button("Convert").click()
+    expect(user.main.get_by_role("progressbar")).to_be_visible()
+    user.wait_until_kept()
+    user.reload()
+    expect(user.main).to_contain_text("Your 2 edits", timeout=SLOW)
+    converted, id_map = downloaded(user, tmp_path / "two")
+    assert (converted.library, id_map) == ("tiktoken", wanted.id_map)
+    assert converted.encode(corpus[1]).ids == wanted.tokenizer.encode(corpus[1]).ids
+
+    user.main.get_by_role("button", name="Undo").click()
+    expect(user.main).to_contain_text("Undone: Converted to tiktoken")
+    assert downloaded(user, tmp_path / "one")[0] == wanted.tokenizer
+    user.main.locator(".edits button.chip").last.click()
+    expect(user.main).to_contain_text("The merges marked “new” come from your edit")
+    expect(user.page.locator("svg.tok-tree .root.new").first).to_be_visible()
+
+
+def test_a_finding_is_repaired_from_check_and_an_edit_can_be_cancelled(visit):
+    user = visit("check", tokenizer="speecht5-nepali")
+    expect(user.main.locator("[data-code=whitespace-added-token]")).not_to_contain_text("Repair it")
+    user.main.locator("[data-code=unknown-characters]").get_by_role("button", name="Repair it").click()
+    expect(user.main).to_contain_text("unknown-characters: Added “।”", timeout=SLOW)
+    user.main.get_by_text("A marker is not flagged as special").click()
+    user.button("Repair").click()
+    user.button("Cancel").click()
+    expect(user.main.get_by_role("progressbar")).to_have_count(0)
+    user.main.get_by_role("button", name="Undo").click()
+    expect(user.name).to_have_value("speecht5-nepali")
+    user.main.get_by_role("button", name="Redo").click()
+    expect(user.name).to_have_value("Copy of speecht5-nepali")
+    expect(user.main.locator(".edits > li")).to_have_count(1)
