@@ -23,7 +23,7 @@ def lines(seed, letters, number=40):
     return [" ".join(draw.choices(words, k=draw.randint(2, 9))) + draw.choice(["", ".", "..."]) for _ in range(number)]
 
 
-def _sentencepiece(text, kind):
+def trained_sentencepiece(text, kind, **more):
     model = io.BytesIO()
     options = {"vocab_size": 320, "byte_fallback": True} if kind == "bpe" else {"vocab_size": 50}
     sentencepiece.SentencePieceTrainer.train(
@@ -33,7 +33,7 @@ def _sentencepiece(text, kind):
         hard_vocab_limit=False,
         minloglevel=2,
         num_threads=1,
-        **options,
+        **options | more,
     )
     return model.getvalue()
 
@@ -72,7 +72,7 @@ def small(family, seed):
     """Those from `tokenizers` have an added token after the vocabulary, which ends each text."""
     text = lines(seed, LATIN)
     if family.startswith("sp-"):
-        return from_content(_sentencepiece(text, family[3:]))
+        return from_content(trained_sentencepiece(text, family[3:]))
     made = _library(text, family, random.Random(seed).randint(35, 80))
     if family == "tiktoken":
         merged = sorted((n, piece) for piece, n in made.get_vocab().items() if n > 256)

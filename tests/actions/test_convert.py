@@ -9,9 +9,9 @@ import tokenizers
 from sentencepiece import SentencePieceProcessor
 
 import tok
-from tests.actions.small import LATIN, NEPALI, ids, lines, small
+from tests.actions.small import LATIN, NEPALI, ids, lines, small, trained_sentencepiece
 from tests.checks.planted import BYTE_LEVEL, bytes_bpe, config
-from tests.support import CODE, EMOJI, LLAMA2, SMOLLM2, flores, from_content, loaded
+from tests.support import CASES, CODE, EMOJI, LLAMA2, SMOLLM2, flores, from_content, loaded
 from tok.actions import proof
 from tok.actions.folder import checked_folder, write_folder
 from tok.core.errors import ConversionWarning
@@ -86,6 +86,39 @@ def test_what_would_be_another_tokenizer_is_refused_and_leaves_nothing(document,
     with pytest.raises(tok.TokError, match=cause):
         from_content(document).save(tmp_path / "out", target)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("kind", ["bpe", "unigram"])
+@pytest.mark.filterwarnings("ignore::tok.core.errors.ConversionWarning")
+def test_user_defined_pieces_keep_their_ids_there_and_back(kind, tmp_path):
+    source = from_content(trained_sentencepiece(lines(0, LATIN), kind, user_defined_symbols=["<sep>", "in"]))
+    texts = ["a<sep>b", "tin hint in", "in a", "<sep> se <sep>"]
+    source.save(tmp_path / "there")
+    tok.load(tmp_path / "there").save(tmp_path / "back", "sentencepiece")
+    assert library_ids(tmp_path / "there", "huggingface", texts) == ids(source, texts)
+    assert library_ids(tmp_path / "back", "sentencepiece", texts) == ids(tok.load(tmp_path / "back"), texts)
+    assert library_ids(tmp_path / "back", "sentencepiece", texts) == ids(source, texts)
+
+
+@pytest.mark.parametrize(
+    ("model", "has_them"), [({"model_type": "bert", "type_vocab_size": 2}, True), ({"model_type": "distilbert"}, False)]
+)
+def test_type_ids_go_to_the_models_that_take_them(model, has_them, tmp_path):
+    source = from_content("[UNK]\n[CLS]\n[SEP]\na\n##a\n", model)
+    source.save(tmp_path)
+    assert ("token_type_ids" in (tmp_path / "tokenizer_config.json").read_text()) == has_them
+
+
+def test_a_model_type_whose_class_transformers_insists_on_has_its_config_set_apart(tmp_path):
+    source = from_content(bytes_bpe(["a1"], ["a 1"]), {"model_type": "qwen2"})
+    with pytest.warns(ConversionWarning, match="always picks Qwen2Tokenizer"):
+        source.save(tmp_path)
+    assert sorted(path.name for path in tmp_path.glob("*config.json")) == ["model_config.json", "tokenizer_config.json"]
+
+
+def test_a_class_with_no_model_file_is_refused(tmp_path):
+    with pytest.raises(tok.TokError, match="ByT5Tokenizer is Python code"):
+        tok.load(CASES / "class-steps" / "byt5-no-vocabulary").save(tmp_path)
 
 
 def test_files_that_transformers_reads_otherwise_are_not_written(tmp_path, monkeypatch):

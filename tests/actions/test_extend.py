@@ -83,6 +83,11 @@ def test_a_character_vocabulary_gains_only_what_is_missing():
         tok.extend(new, ["ने"])
 
 
+def test_a_character_that_english_could_have_is_left_out_and_named():
+    edit = tok.extend(small("unigram", 0), ["«नेपाल»"], 50)
+    assert any("It still lacks “«” and “»”" in note for note in edit.notes)
+
+
 def test_longest_match_stays_longest_match():
     edit = tok.extend(loaded("supernova-nepali"), ["ሰላም"] * 3, 20)
     assert (edit.tokenizer.algorithm, len(edit.tokenizer.encode("ሰላም").ids)) == ("longest-match", 1)

@@ -3,11 +3,14 @@ import re
 import pytest
 
 import tok
+from tests.actions.small import trained_sentencepiece
 from tests.checks.planted import CASES, TRUNCATION, bytes_bpe, chars, with_vocab
-from tests.support import ROOT, from_content, loaded
+from tests.support import ROOT, added, from_content, loaded
 from tok.actions.fix import REPAIRS, SAFE
 from tok.actions.result import Summary
 from tok.actions.steps import Request, Step
+from tok.sources.load import lay_over
+from tok.sources.samples import corpus
 
 NO_REPAIR = ("pre-tokenizer splits", "normalizer changes", "“z”", "1 to 4294967294")
 REPAIRABLE = [case for case in CASES if case.code in REPAIRS and case.says not in NO_REPAIR]
@@ -92,3 +95,30 @@ def test_a_refused_file_with_several_faults_names_the_repair_that_it_needs():
 def test_a_code_with_no_repair_is_explained(code, cause):
     with pytest.raises(tok.TokError, match=cause):
         tok.fix(from_content(chars("a")), [code])
+
+
+def test_no_edit_drops_a_token_whose_id_an_added_token_has_taken():
+    source = from_content(with_vocab({"a": 0, "c": 2}, tokens=[added(2, "<s>", special=True)]))
+    for edit in (lambda: tok.fix(source), lambda: tok.extend(source, ["ने"])):
+        with pytest.raises(tok.TokError, match="Id 2 is given to both “c” and “<s>”"):
+            edit()
+    assert tok.fix(source, ["duplicate-id", "id-gap"]).tokenizer.encode("ac<s>").ids == [0, 2, 3]
+
+
+def test_speecht5_over_its_kind_of_model_keeps_its_ids_and_gains_the_danda():
+    roles = {"bos_id": 0, "pad_id": 1, "eos_id": 2, "unk_id": 3}
+    model = from_content(trained_sentencepiece(corpus("Latin").splitlines(), "char", **roles))
+    source = lay_over([model, loaded("speecht5-nepali")])
+    fixed = tok.fix(source, ["marker-not-special", "unknown-characters"]).tokenizer
+    for text in ("the man", "नेपाल एक"):
+        assert fixed.encode(text).ids == source.encode(text).ids
+    assert fixed.decode(fixed.encode("हो। हो").ids) == "हो। हो"
+
+
+@pytest.mark.parametrize("case", ["gpt2-add-prefix-space", "split-special-tokens"])
+def test_a_class_that_gave_other_ids_is_announced_and_then_agrees(case, tmp_path):
+    edit = tok.fix(tok.load(ROOT / "tests" / "cases" / "config-ignored" / case), "runtimes-disagree")
+    assert edit.changes[0].startswith("runtimes-disagree")
+    assert "The source's class gave other ids" in edit.changes[-1]
+    edit.save(tmp_path)
+    assert "runtimes-disagree" in tok.check(tok.load(tmp_path)).passed

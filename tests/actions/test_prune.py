@@ -4,7 +4,7 @@ import pytest
 
 import tok
 from tests.actions.small import FAMILIES, LATIN, NEPALI, ids, lines, small, unreachable
-from tests.checks.planted import ENDS, chars, unigram
+from tests.checks.planted import ENDS, bytes_bpe, chars, unigram
 from tests.support import GPT2, data, from_content, loaded, random_texts
 from tok.analysis.vocabulary.scripts import script_of
 
@@ -70,6 +70,12 @@ def test_every_id_in_the_configs_is_renumbered(tmp_path):
     }
     assert list(read["tokenizer_config"]["added_tokens_decoder"]) == ["0", str(end)]
     assert tok.check(tok.load(out)).worst != "error"
+    assert not unreachable(tok.load(out))
+
+
+def test_a_text_splits_as_before_whole_as_well_as_line_by_line():
+    old = from_content(bytes_bpe(["ĊĊ", "ab", "ba"], ["Ċ Ċ", "a b", "b a"]))
+    assert tok.prune(old, "ab\n\nab").tokenizer.vocabulary.pieces[256:] == ("ĊĊ", "ab")
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 NAMES = ["encoding", "loading", "growth", "keystrokes", "pages", "classroom", "checking", "training", "corpus", "diff"]
+NAMES += ["editing"]
 
 
 def main(names):

@@ -5,7 +5,7 @@ from tests.bench.measuring import Ratio, medians
 from tests.support import XLMR, require_hub
 from tests.ui.driving import serve
 
-PAGES = ("", "merges", "vocabulary", "special", "check", "compare", "learn")
+PAGES = ("", "merges", "vocabulary", "special", "check", "edit", "compare", "learn")
 
 
 def ratios():

@@ -50,7 +50,7 @@ def test_a_filled_folder_needs_force_and_the_input_is_never_overwritten(run, tmp
     assert run(*command, "--force")[0] == 0
     before = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
     assert before.keys() == {"weights.safetensors", "tokenizer.tiktoken", "tokenizer_config.json"}
-    for source in (tmp_path, tmp_path / "tokenizer.tiktoken"):
+    for source in (tmp_path, tmp_path / "tokenizer.tiktoken", tmp_path.parent):
         status, _, error = run("fix", source, "--out", tmp_path, "--force")
         assert (status, "never overwritten" in error) == (2, True)
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -19,7 +19,7 @@ NEW = [
     AddedToken(0, "<|new|>", special=True, rstrip=True),
     AddedToken(0, "zqx", normalized=True, single_word=True, lstrip=True),
 ]
-WITH_NEW = "the <|new|>\n cat  zqx zqxa<|new|>"
+WITH_NEW = "the <|new|>\n cat,  zqx zqxa<|new|>"
 
 
 def with_added(source, tokens):

@@ -46,7 +46,9 @@ def differing_texts(old: Tokenizer, new: Tokenizer, texts: list[str]) -> list[st
 def losses(old: Tokenizer, new: Tokenizer, name: str, own: Sequence[str] = (), limits: Sequence[str] = ()) -> list[str]:
     """Sentences on what `new`, which is called `name`, does otherwise. If that is much, it is refused."""
     said = [f"{name} cannot express {listed(dict.fromkeys(limits))}."] if limits else []
-    texts = encodable(new, texts_to_try(old, own))
+    texts = texts_to_try(old, own)
+    if failing := sorted({*texts}.difference(encodable(new, texts)), key=len):
+        raise TokError(f"As {name}, it could no longer encode {quoted(failing[0])}. Keep its own format.")
     differing = differing_texts(old, new, texts)
     # The user's own text makes the most telling example.
     shown = [text for text in differing if text in own] or differing or texts[:1]
@@ -71,10 +73,12 @@ def without_class(tokenizer: Tokenizer) -> Tokenizer:
     """Where Python code gives the ids, the same files without it. Otherwise the tokenizer itself."""
     if tokenizer.library != "transformers":
         return tokenizer
-    try:
-        return by_runtime(tokenizer)["files"]
-    except TokError:
-        raise TokError(f"{tokenizer.encoding_class} is Python code, and tok cannot write that as files.") from None
+    with suppress(TokError):
+        if (plain := by_runtime(tokenizer)["files"]).has_model:
+            return plain
+    raise TokError(
+        f"{tokenizer.encoding_class} is Python code with no model file that tok can write. Keep it as it is."
+    )
 
 
 def editable(source: Tokenizer, verb: str) -> tuple[Tokenizer, list[str]]:

@@ -12,11 +12,18 @@ from tok.actions.result import EditResult
 from tok.actions.texts import documents
 from tok.core.errors import TokError
 from tok.core.progress import Progress, silent
-from tok.core.text.wording import count, echoed
+from tok.core.text.wording import count, echoed, listed, quoted
 from tok.edit.apply import Edit, applied
 from tok.edit.entries import check_room, next_id
 from tok.edit.extend.curve import curve
-from tok.edit.extend.new_tokens import allowing, is_character_vocabulary, is_new_script, new_characters, new_tokens
+from tok.edit.extend.new_tokens import (
+    allowing,
+    is_character_vocabulary,
+    is_new_script,
+    missing_characters,
+    new_characters,
+    new_tokens,
+)
 from tok.edit.extend.words import HeldOut, count_words
 from tok.edit.marks import keeping_marks
 from tok.edit.model_configs import GrowModel
@@ -68,6 +75,17 @@ def _floor_note(tokenizer: Tokenizer, words: Counter[str]) -> list[str]:
     ]
 
 
+def _unknown_note(tokenizer: Tokenizer, words: Counter[str], added: Iterable[str]) -> list[str]:
+    left = missing_characters(tokenizer, words).keys() - set(added)
+    if not left or tokenizer.pipeline.model.get("byte_fallback"):
+        return []
+    shown = listed(map(quoted, sorted({*map(tokenizer.spelling.meaning, left)})))
+    return [
+        f"It still lacks {shown}. A character is left out when there is no room, or when adding it could change "
+        "English. tok fix --only unknown-characters --file F adds them."
+    ]
+
+
 def extension(
     source: Tokenizer,
     texts: Iterable[str] | str,
@@ -100,7 +118,11 @@ def extension(
         found = new_characters(model, words, size, is_allowed)
     else:
         # A character is added even if only the lines to test on have it, or part of the corpus would stay unknown.
-        letters = new_characters(model, words + count_words(model, held.lines), size, is_allowed)
+        all_words = words + count_words(model, held.lines)
+        letters = new_characters(
+            model, all_words, size, allowing(model, new_script=new_script and not model.spelling.byte_level)
+        )
+        notes += _unknown_note(model, all_words, letters.pieces)
         found = new_tokens(model, words, letters, size, is_allowed, method or "continue", progress)
     notes += _floor_note(model, words)
     lack = "it knows all that the corpus holds" if only_characters else "nothing is left to merge in the corpus"
@@ -117,7 +139,7 @@ def extension(
 
     edits: list[Edit] = [*filter(None, [marks]), found]
     done += [edit.describe() for edit in edits]
-    done += ["Each new token holds some of the new script, so English is split as before."] if new_script else []
+    done += ["Each new token holds some of the new script, so none can occur in English."] if new_script else []
     done.append("Every old token keeps its id. The model needs a new row for each new one: see id_map.json.")
     edits.append(GrowModel())
     result, rounds = applied(base, edits), [edits] if base is source else [[], edits]

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from tok.actions.agreement import differing_texts, encodable, losses, texts_to_try, without_class
+from tok.actions.agreement import losses, without_class
 from tok.actions.repairs import added, pipeline, vocabulary
 from tok.actions.repairs.repair import DECLARED, NoRepair, Repair
 from tok.actions.result import EditResult
+from tok.actions.texts import names
 from tok.checks.report import Finding
 from tok.checks.run import CHECKS, checked_codes, run_checks
+from tok.core.encoding import utf8
 from tok.core.errors import TokError
 from tok.core.progress import Progress, silent
 from tok.core.text.wording import listed
@@ -103,10 +105,11 @@ class _Work:
 def repairing(
     source: Tokenizer, codes: Iterable[str] | str | None, text: str, progress: Progress = silent
 ) -> EditResult:
-    asked = set(SAFE) if codes is None else checked_codes([codes] if isinstance(codes, str) else codes)
+    asked = set(SAFE) if codes is None else checked_codes(names(codes))
     if asked and asked.isdisjoint(REPAIRS):
         raise TokError(f"No repair exists for {listed(sorted(asked))}. tok check says what can be done by hand.")
     chosen = [code for code in REPAIRS if code in asked]
+    utf8(text)
     work = _Work(source, text, progress)
     for _ in range(_MOST_PASSES):  # One repair can bring another finding to light.
         before = len(work.rounds)
@@ -125,16 +128,15 @@ def repairing(
         offer = listed(code for code in errors if code in REPAIRS and code not in asked)
         remedy = f"Choose the repair of {offer} too (--only)." if offer else "No repair exists for that."
         raise TokError(f"{result.load_error} {remedy}")
-    work.done += _conversion_losses(source, result) if work.rounds else []
+    work.done += _conversion_losses(source, work)
     lines = {"Your text": text.splitlines()[:_LINES_TESTED]}
     return EditResult(source, result, work.rounds, work.done, notes, lines, text)
 
 
-def _conversion_losses(source: Tokenizer, result: Tokenizer) -> list[str]:
-    """Where the repairs change no id themselves, what becoming a `tokenizer.json` does."""
+def _conversion_losses(source: Tokenizer, work: _Work) -> list[str]:
+    """What becoming a `tokenizer.json` does, unless it is the very fault that was repaired."""
     if not source.has_model or source.load_error or (source.library == "tokenizers" and not source.encoding_class):
         return []
-    converted = applied(without_class(source), [])
-    if converted.load_error or differing_texts(converted, result, encodable(result, texts_to_try(converted))):
+    if not work.rounds or any(line.startswith(("added-id-mismatch", "missing-bytes")) for line in work.done):
         return []
-    return losses(source, converted, "a tokenizer.json")
+    return losses(source, applied(without_class(source), []), "a tokenizer.json")

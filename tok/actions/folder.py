@@ -19,6 +19,13 @@ def _stale(folder: Path) -> list[Path]:
     return [folder / name for name in {*own, *side_files(names)} if name not in MODEL_CONFIGS]
 
 
+def _holds(folder: Path, source: Path) -> bool:
+    """A source that is a folder may keep its tokenizer in any folder within it."""
+    if source.is_dir():
+        return folder.is_relative_to(source.resolve())
+    return folder in (source.resolve().parent, source.parent.resolve())
+
+
 def checked_folder(place: Place, inputs: Iterable[Place] = (), *, force: bool = False) -> Path:
     """`inputs` are the paths that were read, which even `force` never writes over."""
     if not isinstance(place, str | os.PathLike) or not os.fspath(place):
@@ -29,12 +36,8 @@ def checked_folder(place: Place, inputs: Iterable[Place] = (), *, force: bool = 
         read = [Path(path).expanduser().absolute() for path in inputs if os.path.exists(os.path.expanduser(path))]  # noqa: PTH110, PTH111 (these never raise)
     except (OSError, RuntimeError, ValueError) as error:
         raise TokError(f"Cannot write to {place}: {getattr(error, 'strerror', error)}. Give a new folder.") from None
-    if is_filled and any(
-        folder in (path.resolve(), path.resolve().parent, path.parent.resolve())
-        for path in read
-        if path.is_file() or path.resolve() == folder
-    ):
-        raise TokError(f"{place} holds the input, which is never overwritten. Give another folder.")
+    if is_filled and any(_holds(folder, path) for path in read):
+        raise TokError(f"{place} holds the input or lies in it, and that is never overwritten. Give a new folder.")
     if is_filled and not force:
         raise TokError(f"{place} already has files. Give a new or empty folder (or --force, on the command line).")
     return folder

@@ -3,6 +3,7 @@
 import json
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from tok.actions.agreement import losses, texts_to_try, without_class
@@ -18,6 +19,10 @@ from tok.sources.folders.file_names import MODEL_CONFIGS
 from tok.sources.load import load_files
 from tok.tokenizer import Tokenizer
 
+CONFIG_APART = "model_config.json"
+_WITH_TYPE_IDS = ["input_ids", "token_type_ids", "attention_mask"]
+_GENERAL_CLASS = "TokenizersBackend"
+
 
 class Proven(NamedTuple):
     files: list[File]
@@ -27,6 +32,15 @@ class Proven(NamedTuple):
     """Where they give other ids than the tokenizer that they were written from."""
 
 
+def _takes_type_ids(tokenizer: Tokenizer) -> bool:
+    """BERT's class gives them unasked, and the general one does not. Other models fail on them."""
+    sides = [side for side in tokenizer.origin.side_files_of("model config") if "model_type" in side.document]
+    is_like_bert = (
+        any(side.document.get("type_vocab_size") == 2 for side in sides) if sides else "sep" in tokenizer.roles
+    )
+    return is_like_bert and any(slot.type_id for slot in tokenizer.wrapping.pair)
+
+
 def exported(tokenizer: Tokenizer, target: Target) -> Export:
     """With the model's own configs, since they hold ids too."""
     plain = without_class(tokenizer)
@@ -34,8 +48,10 @@ def exported(tokenizer: Tokenizer, target: Target) -> Export:
         raise TokError(
             f"{plain.load_error} Or else repair it first: tok check names the finding, and tok fix mends it."
         )
-    files, limits = export(plain.spec, plain.wrapping, target)
-    sides = plain.origin.side_files_of("model config") if target == "huggingface" else []
+    spec, sides = plain.spec, plain.origin.side_files_of("model config") if target == "huggingface" else []
+    if plain.has_model and target == "huggingface" and _takes_type_ids(plain):
+        spec = replace(spec, config={"model_input_names": _WITH_TYPE_IDS, **spec.config})
+    files, limits = export(spec, plain.wrapping, target)
     configs = {
         side.name if side.name in MODEL_CONFIGS else MODEL_CONFIGS[0]: json.dumps(side.document, indent=2)
         for side in sides
@@ -59,13 +75,17 @@ def _demand_same(reader: str, texts: list[str], shown: Sequence[object], found: 
             )
 
 
-def _auto_ids(files: list[File], texts: list[str]) -> list[list[int]]:
+def _ask_auto(files: list[File], texts: list[str]) -> tuple[str, list[list[int]]]:
+    """The class that `AutoTokenizer` picks, and its ids."""
     code = ClassCode("the written files", {file.name: file.data for file in files})
     try:
-        found: list[list[int]] = ask_class(code, "encode", texts, True, True, size=sum(map(len, texts)))
+        return ask_class(code, "name"), ask_class(code, "encode", texts, True, True, size=sum(map(len, texts)))
     except ClassFailure as failure:
         raise TokError(f"Nothing was written. {failure.cause} Check the tokenizer's config.") from None
-    return found
+
+
+def config_set_apart(files: list[File]) -> list[File]:
+    return [File(CONFIG_APART, file.data) if file.name == MODEL_CONFIGS[0] else file for file in files]
 
 
 def _proven_huggingface(tokenizer: Tokenizer, files: list[File], own: Sequence[str], progress: Progress) -> Proven:
@@ -77,10 +97,27 @@ def _proven_huggingface(tokenizer: Tokenizer, files: list[File], own: Sequence[s
         lost = losses(tokenizer, converted, "tokenizer.json", own)
         _demand_same("tokenizers", texts, _shown_ids(converted, texts, add_special=True) if lost else shown, found)
     progress(0.5, "Reading the files back with AutoTokenizer")
-    _demand_same("AutoTokenizer", texts, found, _auto_ids(files, texts))
-    return Proven(
-        files, f"tokenizers and AutoTokenizer read the files back, and agree on {count(len(texts), 'text')}.", lost
-    )
+    name, auto = _ask_auto(files, texts)
+    proof = f"tokenizers and AutoTokenizer read the files back, and agree on {count(len(texts), 'text')}."
+    if name != _GENERAL_CLASS:  # For some types of model, such as qwen2, it ignores the class in the config.
+        forced = f"Beside this model's config.json, AutoTokenizer always picks {name}, which builds its own pipeline"
+        if auto == found:
+            proof += f" {forced}."
+        else:
+            files = config_set_apart(files)
+            auto = _ask_auto(files, texts)[1]
+            lost.append(
+                f"{forced} and gives other ids. Keep the tokenizer in a folder of its own, or load it with "
+                f"PreTrainedTokenizerFast. Any such config is written as {CONFIG_APART}."
+            )
+    _demand_same("AutoTokenizer", texts, found, auto)
+    return Proven(files, proof, lost + code_left_out(tokenizer))
+
+
+def code_left_out(tokenizer: Tokenizer) -> list[str]:
+    if (code := tokenizer.spec.code) is None:
+        return []
+    return [f"{code.name} has Python code of its own, which is left out. It may have decoded otherwise."]
 
 
 def proven(tokenizer: Tokenizer, target: Target, own: Sequence[str] = (), progress: Progress = silent) -> Proven:

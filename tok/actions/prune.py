@@ -5,13 +5,14 @@ from itertools import islice
 
 from tok.actions.agreement import editable
 from tok.actions.result import EditResult
-from tok.actions.texts import documents
+from tok.actions.texts import documents, names, with_line_ends
 from tok.checks.rules.reachability import unreachable_rows
 from tok.checks.subject import Subject
 from tok.core.errors import TokError
 from tok.core.progress import Progress, silent
 from tok.core.text.wording import count, listed
 from tok.edit.apply import applied
+from tok.edit.model_configs import ids_in
 from tok.edit.prune import KeepTokens, ancestors, essential_ids, rows_in_scripts
 from tok.tokenizer import Tokenizer, require_tokenizer
 
@@ -53,32 +54,29 @@ def pruning(
     scripts: Iterable[str] | str | None,
     progress: Progress = silent,
 ) -> EditResult:
-    names = [
-        name.strip()
-        for each in ([scripts] if isinstance(scripts, str) else scripts or ())
-        for name in str(each).split(",")
-    ]
-    if texts is None and not names:
+    kept = [] if scripts is None else names(scripts)
+    texts = with_line_ends(enumerate(texts.split("\n"), 1)) if isinstance(texts, str) else texts
+    if texts is None and not kept:
         raise TokError("Nothing says what to keep. Give a corpus, a script such as Latin, or both.")
     model, done = editable(source, "prune")
     if model.algorithm == "wordlevel":
         raise TokError(f"{source.name} looks whole words up, so a pruned word would become unknown. Keep it whole.")
     vocabulary, essential = model.vocabulary, essential_ids(model)
     wanted: set[int] = set()
-    if names:
-        rows = rows_in_scripts(vocabulary, names)
+    if kept:
+        rows = rows_in_scripts(vocabulary, kept)
         lost = unreachable_rows(Subject(model, "", (), None, progress), set(rows))
         wanted = {vocabulary.ids[row] for row in rows if row not in lost} & {*vocabulary.id_of.values()}
     first_lines: list[str] = []
     used = set() if texts is None else _used(model, documents(texts), first_lines)
     progress(0.0, "Finding the tokens that merges need")
-    built = ancestors(model, list(wanted | used))
+    built = ancestors(model, list(wanted | used | essential))
     edit = KeepTokens(tuple(sorted(essential | wanted | used | built)))
     if len(edit.ids) == len(model):
         return EditResult(source, source, [], [], ["Every token is needed, so none was removed."])
     reasons = {
         "used by the corpus": used,
-        f"in {listed(names)}": wanted - used,
+        f"in {listed(kept)}": wanted - used,
         "built on the way": built - wanted - used,
         "single characters, bytes or added tokens": essential - built - wanted - used,
     }
@@ -87,5 +85,8 @@ def pruning(
         f"Of those kept, {listed(f'{len(ids):,} are {reason}' for reason, ids in reasons.items() if ids)}.",
         "The model's embeddings must be put in the new order: see id_map.json.",
     ]
+    configs = [side.document for side in model.origin.side_files_of("model config")]
+    spare = sorted({n for config in configs for n in ids_in(config) if n >= 0 and not model.has(n)})
+    notes = [f"The model's config names ids that no token has, so they were left: {listed(spare)}."] if spare else []
     rounds = [[edit]] if model is source else [[], [edit]]
-    return EditResult(source, applied(model, [edit]), rounds, done, texts={"Start of your corpus": first_lines})
+    return EditResult(source, applied(model, [edit]), rounds, done, notes, texts={"Start of your corpus": first_lines})

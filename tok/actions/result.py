@@ -7,8 +7,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from tok.actions.folder import Place, checked_folder, write_folder
-from tok.actions.proof import Proven, proven
-from tok.actions.summary import NewFinding, TextChange, findings_of, new_findings, other_texts, text_changes
+from tok.actions.proof import Proven, code_left_out, proven
+from tok.actions.summary import (
+    NewFinding,
+    TextChange,
+    class_differences,
+    findings_of,
+    new_findings,
+    other_texts,
+    text_changes,
+)
 from tok.core.errors import ConversionWarning
 from tok.core.progress import Progress, silent
 from tok.core.text.labels import printable
@@ -40,6 +48,7 @@ class Summary:
     losses: list[str] = field(default_factory=list)
     proof: str = ""
     """Who read the files back. Empty if that is yet to be done."""
+    files: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,7 +72,8 @@ class EditResult:
     @cached_property
     def changes(self) -> list[str]:
         """A sentence for each change, and for each error or warning that it brings. Empty if nothing changed."""
-        return [printable(line) for line in (*self.done, *(each.sentence for each in self._findings()[0]))]
+        news = [*(each.sentence for each in self._findings()[0]), *(self._class_changes() if self.done else ())]
+        return [printable(line) for line in (*self.done, *news)]
 
     @cached_property
     def id_map(self) -> list[list[int]]:
@@ -81,6 +91,9 @@ class EditResult:
         found = proven(self.tokenizer, target, [line for lines in self.texts.values() for line in lines], progress)
         return found._replace(files=[*found.files, id_map_file(self.id_map)])
 
+    def _class_changes(self) -> list[str]:
+        return [*class_differences(self.source), *code_left_out(self.source)]
+
     def _findings(self, progress: Progress = silent) -> tuple[list[NewFinding], list[str]]:
         if self.tokenizer is self.source:
             return [], []
@@ -91,8 +104,11 @@ class EditResult:
     def summary(self, written: Proven, progress: Progress = silent) -> Summary:
         texts = text_changes(self.source, self.tokenizer, self.id_map, {**self.texts, **other_texts()})
         sizes = len(self.source), len(self.tokenizer)
-        done, notes, lost = (list(map(printable, lines)) for lines in (self.done, self.notes, written.losses))
-        return Summary(*sizes, done, notes, texts, *self._findings(progress), self.curve(), lost, written.proof)
+        progress(0.0, "Comparing it with the source")
+        losses = dict.fromkeys([*written.losses, *self._class_changes()])
+        done, notes, lost = (list(map(printable, lines)) for lines in (self.done, self.notes, losses))
+        names = [file.name for file in written.files]
+        return Summary(*sizes, done, notes, texts, *self._findings(progress), self.curve(), lost, written.proof, names)
 
 
 def id_map_file(ids: list[list[int]]) -> File:

@@ -1,7 +1,7 @@
 """An action as plain data: what was asked for, and the edits that came of it. Applying those again takes no corpus."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -13,9 +13,10 @@ from tok.actions.agreement import without_class
 from tok.actions.convert import MOST_LINES, converting
 from tok.actions.extend import extension
 from tok.actions.fix import repairing
-from tok.actions.proof import exported, proven
+from tok.actions.proof import CONFIG_APART, config_set_apart, exported, proven
 from tok.actions.prune import pruning
 from tok.actions.result import Summary, id_map_file
+from tok.actions.texts import with_line_ends
 from tok.core.errors import TokError
 from tok.core.progress import Progress
 from tok.edit.add import AddTokens
@@ -90,10 +91,7 @@ class Step:
 def carry_out(source: Tokenizer, request: Request, text: str, corpus: bytes, progress: Progress) -> Step:
     """`text` is the user's own, on which the result is proven too. A step with no change is refused."""
 
-    def documents() -> Iterator[str]:
-        numbered = numbered_documents(request.corpus or "", corpus, request.column, progress, "Reading the corpus")
-        return (document for _, document in numbered)
-
+    numbered = numbered_documents(request.corpus or "", corpus, request.column, progress, "Reading the corpus")
     lines = list(islice(filter(None, text.splitlines()), MOST_LINES))
     if request.action == "convert":
         result, written = converting(source, request.target, lines, progress)
@@ -102,9 +100,11 @@ def carry_out(source: Tokenizer, request: Request, text: str, corpus: bytes, pro
         result = repairing(source, request.codes, text, progress)
     elif request.action == "extend":
         options = request.size, request.method
-        result = extension(source, documents(), *options, keep_marks=request.keep_marks, progress=progress)
+        result = extension(
+            source, (line for _, line in numbered), *options, keep_marks=request.keep_marks, progress=progress
+        )
     else:
-        result = pruning(source, documents() if request.corpus else None, request.scripts, progress)
+        result = pruning(source, with_line_ends(numbered) if request.corpus else None, request.scripts, progress)
     if not result.rounds:
         raise TokError(" ".join(["Nothing was changed.", *result.notes]))
     result = replace(result, texts={**result.texts, "Your text": lines})
@@ -119,4 +119,5 @@ def files_after(original: Tokenizer, steps: Sequence[Step]) -> list[File]:
     request, is_proven = steps[-1].request, bool(steps[-1].summary.proof)
     written = made[-2].in_mode(steps[-1].mode) if request.action == "convert" else made[-1]
     files = exported(written, request.target).files if is_proven else proven(written, request.target).files
+    files = config_set_apart(files) if CONFIG_APART in steps[-1].summary.files else files
     return [*files, id_map_file(id_map(made[0], made[-1]))]

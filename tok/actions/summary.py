@@ -8,9 +8,11 @@ from tok.checks.report import Finding, Report
 from tok.checks.run import CHECKS, run_checks
 from tok.core.progress import Progress, silent
 from tok.core.text.wording import count
+from tok.sources.runtimes import named_class
 from tok.sources.samples import corpus, script_samples
 from tok.tokenizer import Tokenizer
 
+_GENERAL = "PreTrainedTokenizerFast", "TokenizersBackend"
 # Reading the files back covers these two, which would start transformers and may download files.
 _CHECKS = [check for code, check in CHECKS.items() if code not in ("runtimes-disagree", "files-disagree")]
 
@@ -72,6 +74,15 @@ def text_changes(
 
 def findings_of(tokenizer: Tokenizer, text: str, progress: Progress = silent) -> Report:
     return run_checks(tokenizer, text, progress, _CHECKS)
+
+
+def class_differences(source: Tokenizer) -> list[str]:
+    """The written files have no class of their own, so `AutoTokenizer` gives the ids that tok shows from then on."""
+    if source.origin.runtime != "files" or (named_class(source.origin.parts) or _GENERAL[0]).startswith(_GENERAL):
+        return []
+    found = run_checks(source, only=[CHECKS["runtimes-disagree"]]).findings
+    after = "AutoTokenizer now follows the files. If the model needs the class's ids, use the runtime transformers."
+    return [f"The source's class gave other ids. {finding.message} {after}" for finding in found]
 
 
 def new_findings(before: Report, after: Report) -> list[NewFinding]:

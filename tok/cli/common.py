@@ -97,10 +97,10 @@ def opened(path: str) -> BinaryIO:
         raise TokError(f"Cannot open {path}: {error.strerror}. Check the path.") from None
 
 
-def watched(corpus: Corpus, stream: BinaryIO, progress: Progress) -> Iterator[str]:
-    """A pipe has no size, so there only the count of documents shows."""
+def watched(corpus: Corpus, stream: BinaryIO, progress: Progress) -> Iterator[tuple[int, str]]:
+    """Its numbered documents. A pipe has no size, so there only the count of documents shows."""
     size = os.fstat(stream.fileno()).st_size if stream.seekable() else 0
-    for number, document in enumerate(corpus.documents()):
+    for number, document in enumerate(corpus.numbered()):
         if number % 500 == 0:
             progress(stream.tell() / size if size else 0.0, f"{corpus.name}: {number:,} documents")
         yield document

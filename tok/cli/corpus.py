@@ -80,7 +80,8 @@ def run(options: argparse.Namespace) -> int:
         progress = stack.enter_context(terminal_progress())
         for name, stream in zip(names, streams, strict=True):
             corpus = Corpus(name, stream, options.format, options.column)
-            rows += measure(tokenizers, name, watched(corpus, stream, progress), counts_only=options.counts_only)
+            documents = (document for _, document in watched(corpus, stream, progress))
+            rows += measure(tokenizers, name, documents, counts_only=options.counts_only)
     rows = [row for place in range(len(tokenizers)) for row in rows[place :: len(tokenizers)]]
     if reference and len({row.documents for row in rows}) > 1:
         print("tok: the files have different numbers of documents, so they may not be parallel.", file=sys.stderr)

@@ -20,6 +20,9 @@ def renumbered(config: Any, new_id: Callable[[int], int], *, holds_ids: bool = F
         if key == "forced_decoder_ids" and isinstance(value, list):  # Each is a position and an id.
             pairs = (pair for pair in value if isinstance(pair, list))
             return [[*pair[:1], *renumbered(pair[1:], new_id, holds_ids=True)] for pair in pairs]
+        if key == "sequence_bias" and isinstance(value, list):  # Each is some ids and a number.
+            pairs = (pair for pair in value if isinstance(pair, list))
+            return [[*renumbered(pair[:1], new_id, holds_ids=True), *pair[1:]] for pair in pairs]
         return renumbered(value, new_id, holds_ids=holds_ids or key.endswith(_ENDINGS))
 
     if isinstance(config, Mapping):

@@ -13,6 +13,7 @@ STARTS = {
     "Vocabulary": "demo-unigram",
     "Special tokens": "demo-bpe",
     "Check": "supernova-nepali",
+    "Edit": "supernova-nepali",
     "Compare": "demo-bpe",
     "Learn": "demo-bpe",
     "Tokenize": "demo-bpe",

@@ -24,11 +24,9 @@ def saved_truncation(tokenizer: Tokenizer, finding: Finding, text: str) -> list[
 @repair("runtimes-disagree", reads="files")
 def runtimes_disagree(tokenizer: Tokenizer, finding: Finding, text: str) -> list[Edit]:
     """Every program gets the ids of the runtime that is in use here. Switch first, if the model needs the other's."""
-    return [
-        Rewrite(
-            f"Named the class PreTrainedTokenizerFast, so all give the ids of the runtime {tokenizer.origin.runtime}."
-        )
-    ]
+    renamed = Rewrite(f"Dropped its class, so that all give the ids of the runtime {tokenizer.origin.runtime}.")
+    is_split = tokenizer.spec.config.get("split_special_tokens")  # A tokenizer.json has no such switch.
+    return [renamed, SetConfig("split_special_tokens", None)] if is_split else [renamed]
 
 
 @repair("files-disagree", reads="files")

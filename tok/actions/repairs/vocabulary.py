@@ -1,6 +1,8 @@
 """Repairs of a model's ids, merges, scores and alphabet."""
 
 from collections import Counter
+from collections.abc import Iterable
+from string import ascii_lowercase
 
 from tok.actions.repairs.repair import NoRepair, repair
 from tok.analysis.vocabulary.scripts import NOT_SCRIPTS, script_of
@@ -122,6 +124,10 @@ def _byte_fallback(tokenizer: Tokenizer) -> list[Edit]:
     return edits
 
 
+def _as_added(characters: Iterable[str]) -> AddTokens:
+    return AddTokens(tuple(AddedToken(0, character) for character in characters))
+
+
 def _with_characters(tokenizer: Tokenizer, text: str) -> list[Edit]:
     """Those of the user's text and of the scripts that the tokenizer is for, and byte fallback for the rest."""
     subject = Subject(tokenizer, text, (), None)
@@ -129,7 +135,9 @@ def _with_characters(tokenizer: Tokenizer, text: str) -> list[Edit]:
     spelling, added = tokenizer.spelling, {token.content for token in tokenizer.added_tokens}
     letters = new_characters(tokenizer, words, len(words) + sum(map(len, words)), lambda piece: piece not in added)
     edits: list[Edit] = [letters, GrowModel()] if letters.pieces else []
-    can_fall_back = not (spelling.byte_level or spelling.prefix or spelling.suffix or tokenizer.algorithm == "char")
+    if letters.pieces and any(len(content) == 1 and content.isalpha() for content in added):
+        return [_as_added(letters.pieces), GrowModel()]  # As its other letters are, or a space would come before each.
+    can_fall_back = not (spelling.byte_level or spelling.prefix or spelling.suffix)
     if tokenizer.algorithm in ("bpe", "unigram") and can_fall_back and not _is_for_speech(tokenizer):
         return [*edits, *_byte_fallback(tokenizer)]
     if not edits:
@@ -139,7 +147,7 @@ def _with_characters(tokenizer: Tokenizer, text: str) -> list[Edit]:
 
 def _is_for_speech(tokenizer: Tokenizer) -> bool:
     """A speech model's letters stand for sounds, which bytes do not."""
-    return is_character_vocabulary(tokenizer) and len(tokenizer) > 25
+    return is_character_vocabulary(tokenizer) and len(tokenizer) >= len(ascii_lowercase)
 
 
 @repair("unknown-characters")
@@ -155,7 +163,7 @@ def unknown_characters(tokenizer: Tokenizer, finding: Finding, text: str) -> lis
     characters = [each for each in unknown if scripts and script_of(each.encode()) in (*scripts, *NOT_SCRIPTS)]
     if not characters:
         raise NoRepair("The model file may have them. Load the two together, and check again.")
-    return [AddTokens(tuple(AddedToken(0, character, normalized=True) for character in characters))]
+    return [_as_added(characters)]
 
 
 @repair("drops-text")

@@ -8,12 +8,14 @@ from pathlib import Path
 from tok.actions.folder import checked_folder, write_folder
 from tok.actions.proof import Proven
 from tok.actions.result import EditResult
+from tok.actions.texts import with_line_ends
 from tok.cli.common import add_source, opened, print_json, terminal_progress, tokenizer_from, watched
 from tok.core.progress import Progress
 from tok.core.text.labels import printable
 from tok.core.text.wording import listed
 from tok.formats.corpus import Corpus
 from tok.render.edit.reports import summary_json, summary_lines
+from tok.sources.folders.file_names import MODEL_CONFIGS
 from tok.sources.folders.listing import PART_MARK
 from tok.sources.load import split_sources
 from tok.tokenizer import Tokenizer
@@ -30,10 +32,15 @@ def add_corpus(parser: argparse.ArgumentParser, purpose: str, *, required: bool 
     parser.add_argument("--file", metavar="F", action="append", required=required, help=f"{purpose}: {layouts}")
 
 
-def corpus_from(options: argparse.Namespace, progress: Progress) -> Iterator[str]:
+def corpus_from(options: argparse.Namespace, progress: Progress, *, whole_too: bool = False) -> Iterator[str]:
+    """With `whole_too`, a plain text file is also given with its line ends."""
     for path in options.file or ():
         with opened(path) as stream:
-            yield from watched(Corpus(Path(path).name, stream, options.format, options.column), stream, progress)
+            corpus = Corpus(Path(path).name, stream, options.format, options.column)
+            numbered = watched(corpus, stream, progress)
+            yield from (
+                with_line_ends(numbered) if whole_too and corpus.layout == "text" else (line for _, line in numbered)
+            )
 
 
 def carry_out(options: argparse.Namespace, work: Callable[[Tokenizer, Progress], tuple[EditResult, Proven]]) -> int:
@@ -47,10 +54,11 @@ def carry_out(options: argparse.Namespace, work: Callable[[Tokenizer, Progress],
         result, written = work(tokenizer, progress)
         summary = result.summary(written, progress)
     write_folder(checked_folder(folder, force=options.force), written.files)
-    names = [file.name for file in written.files]
+    if old := [name for name in MODEL_CONFIGS if name not in summary.files and (folder / name).exists()]:
+        summary.notes.append(f"The folder's own {listed(old)} stayed. Check the ids and the size there.")
     if options.json:
-        print_json(summary_json(summary, options.out, names))
+        print_json(summary_json(summary, options.out))
     else:
         print(*summary_lines(summary, min(120, max(40, shutil.get_terminal_size().columns))), sep="\n")
-        print(f"Wrote {listed(names)} to {printable(options.out)}.")
+        print(f"Wrote {listed(summary.files)} to {printable(options.out)}.")
     return 0

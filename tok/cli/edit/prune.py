@@ -20,7 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     def work(tokenizer: Tokenizer, progress: Progress) -> tuple[EditResult, Proven]:
-        result = pruning(tokenizer, options.file and corpus_from(options, progress), options.script, progress)
+        result = pruning(
+            tokenizer, options.file and corpus_from(options, progress, whole_too=True), options.script, progress
+        )
         return result, result.proven("huggingface", progress)
 
     return carry_out(options, work)

@@ -27,10 +27,10 @@ class ClassFailure(TokError):
 
 
 def ask_class(
-    code: ClassCode, action: Literal["describe", "encode", "tokenize", "decode"], *arguments: Any, size: int = 0
+    code: ClassCode, action: Literal["describe", "encode", "tokenize", "decode", "name"], *arguments: Any, size: int = 0
 ) -> Any:
     """Call that function of `transformers_job.py`. `size` is the number of characters or ids that it is given."""
-    seconds = limits.CLASS_SECONDS / (1 if action == "describe" else 6) + size / 10_000
+    seconds = limits.CLASS_SECONDS / (1 if action in ("describe", "name") else 6) + size / 10_000
     answer = _worker.ask([code.digest, None, code.is_target, action, arguments], seconds)
     if answer and answer.get("kind") == "NotOpen":
         with TemporaryDirectory() as folder:

@@ -201,6 +201,7 @@ def describe(tokenizer: Any) -> dict[str, Any]:
 
 
 _ACTIONS: dict[str, Any] = {"describe": describe, "encode": encode, "tokenize": tokenize, "decode": decode}
+_ACTIONS["name"] = lambda tokenizer: type(tokenizer).__name__
 
 
 def work(key: str, folder: str | None, is_target: bool, action: str, arguments: list[Any]) -> Any:

@@ -11,13 +11,15 @@ from tok.core.pipeline import Pipeline, Step
 from tok.core.spec import Spec
 from tok.core.text.patterns import NAMED, NO_SPLIT
 from tok.core.text.spelling import BYTE_PIECE, SPACE_MARK, Spelling
-from tok.core.token import placeholder
+from tok.core.text.wording import quoted
+from tok.core.token import MARKER, AddedToken, placeholder
 from tok.core.vocabulary import NORMAL, Merges, Vocabulary, compact_ids
 from tok.formats.common.steps import BYTE_LEVEL, FUSE, STRIP_DUMMY_PREFIX, replacing, sequence, splitting
 from tok.formats.huggingface.tokenizer_json import algorithm_of, numbered_by_library, spelling_of, unk_id_of, unk_role
 from tok.formats.write.huggingface import written_roles
 
 _MOST_ALTERNATIVES = 100_000
+TEXT_START = r"\A(?=[\s\S])"
 # With these keys in its config, transformers would build a pipeline of its own, and not the one in the tokenizer.json.
 _OF_A_CLASS = {"tokenizer_class", "auto_map", "backend", "legacy", "from_slow", "name_or_path", "is_local"}
 _OF_A_CLASS |= {"pat_str", "add_prefix_space", "add_bos_token", "add_eos_token", "do_lower_case", "max_length"}
@@ -44,7 +46,10 @@ def to_huggingface(spec: Spec) -> Spec:
     spec = replace(spec, roles=written_roles(spec))
     if spec.library is None:
         return spec
-    pipeline, merges = _CONVERTERS[spec.library](spec)
+    convert = _CONVERTERS[spec.library]
+    if spec.library == "sentencepiece":
+        spec = replace(spec, added=tuple(replace(t, normalized=_is_matched_late(spec, t)) for t in spec.added))
+    pipeline, merges = convert(spec)
     options = {key: None if key == "dropout" else value for key, value in pipeline.model.items()}
     pipeline = replace(pipeline, model=options, post_processor=spec.pipeline.post_processor, split_pattern=None)
     algorithm = spec.algorithm if spec.library_owns_added else algorithm_of(options)
@@ -70,6 +75,13 @@ def _pinned(spec: Spec, spelling: Spelling, *, has_scores: bool) -> Vocabulary:
     size = len(old) if has_scores else len(old.id_of)
     outside = {token.id: token.content for token in spec.added if old.id_of.get(token.content) != token.id}
     taken = {} if list(outside) == list(range(size, size + len(outside))) else outside
+    for token_id, content in taken.items() if spec.library == "tokenizers" else ():
+        piece = old.piece_of(token_id)
+        if piece not in (None, content) and not MARKER.fullmatch(piece) and old.data_of(token_id) != content.encode():
+            raise TokError(
+                f"Id {token_id} is given to both {quoted(piece)} and {quoted(content)}, and one would be lost. "
+                "Repair that first: tok fix --only duplicate-id,added-id-mismatch."
+            )
     if has_scores:
         limits.check_entries(rows := max([size - 1, *taken]) + 1)
         pieces = [taken.get(n, piece) for n, piece in enumerate([*old.pieces, *map(placeholder, range(size, rows))])]
@@ -144,16 +156,36 @@ def _from_tiktoken(spec: Spec) -> tuple[Pipeline, Merges]:
     return pipeline, _all_merges(sorted(id_of, key=id_of.__getitem__))
 
 
+def _is_matched_late(spec: Spec, token: AddedToken) -> bool:
+    """SentencePiece matches a user-defined piece after normalizing, so the text after it gets no dummy prefix.
+
+    The library normalizes such a token's own text too, which must not change it.
+    """
+    own = spec.pipeline.normalizer or {}
+    has_space = SPACE_MARK in token.content or not token.content.isprintable() or " " in token.content
+    is_kept = not has_space or not (own["charsmap"] or own["remove_extra_whitespaces"])
+    return token.id in spec.matched_by_model and is_kept and spec.algorithm != "wordlevel"
+
+
+def _dummy_prefix(exempt: Sequence[str]) -> Step:
+    """Not before a text that is one of `exempt`, since those are tokens on their way to be matched."""
+    if not exempt:
+        return {"type": "Prepend", "prepend": SPACE_MARK}
+    return replacing(rf"{TEXT_START}(?!(?:{_longest_of(exempt, 0)})\z)", SPACE_MARK, "Regex")
+
+
 def _from_sentencepiece(spec: Spec) -> tuple[Pipeline, Merges | None]:
     own, fallback = spec.pipeline.normalizer or {}, spec.vocabulary.spelling.byte_fallback
     changes: list[Step] = [{"type": "Precompiled", "precompiled_charsmap": own["charsmap"]}] if own["charsmap"] else []
     pre_tokenizer = None
+    late = [token.content for token in spec.added if token.normalized]
     if own["remove_extra_whitespaces"]:
         changes += [replacing(" {2,}", " ", "Regex"), replacing(r"\A ", "", "Regex"), replacing(r" \z", "", "Regex")]
+    if own["remove_extra_whitespaces"] and not late:
         scheme, split = "always" if own["add_dummy_prefix"] else "never", spec.algorithm == "wordlevel"
         pre_tokenizer = {"type": "Metaspace", "replacement": SPACE_MARK, "prepend_scheme": scheme, "split": split}
     else:  # Metaspace adds no prefix to a text that starts with a space, and sentencepiece does.
-        changes += [{"type": "Prepend", "prepend": SPACE_MARK}] if own["add_dummy_prefix"] else []
+        changes += [_dummy_prefix(late)] if own["add_dummy_prefix"] else []
         changes.append(replacing(" ", SPACE_MARK))
     decoders = replacing(SPACE_MARK, " "), {"type": "ByteFallback"} if fallback else None, FUSE
     decoder = sequence("decoders", *decoders, STRIP_DUMMY_PREFIX if own["add_dummy_prefix"] else None)

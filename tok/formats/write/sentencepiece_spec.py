@@ -10,6 +10,7 @@ from tok.core.text.spelling import BYTE_PIECE, SPACE_MARK
 from tok.core.token import placeholder
 from tok.core.vocabulary import BYTE, CONTROL, NORMAL, UNKNOWN, UNUSED, USER_DEFINED, Vocabulary
 from tok.formats.common.sentencepiece import charsmap_of
+from tok.formats.write.conversion import TEXT_START
 
 _SQUEEZING = (" {2,}", r"\A ", r" \z", r"\s+", r"\s{2,}")
 
@@ -24,6 +25,8 @@ def _normalizer(pipeline: Pipeline, limits: list[str]) -> Step:
             case {"type": "NFKC" | "Nmt" as rule}:
                 rules.add(rule)
             case {"type": "Prepend", "prepend": " " | "▁"}:
+                dummy_prefix = True
+            case {"type": "Replace", "pattern": {"Regex": str(start)}, "content": "▁"} if start.startswith(TEXT_START):
                 dummy_prefix = True
             case {"type": "Metaspace"}:
                 dummy_prefix |= step.get("prepend_scheme") != "never" and step.get("add_prefix_space") is not False
@@ -81,4 +84,5 @@ def to_sentencepiece(spec: Spec) -> tuple[Spec, list[str]]:
     vocabulary = Vocabulary(range(len(pieces)), pieces, spelling, scores, types=bytes(types))
     pipeline = Pipeline(_normalizer(spec.pipeline, limits), model={"byte_fallback": falls_back})
     changed = replace(spec, vocabulary=vocabulary, merges=None, pipeline=pipeline, library="sentencepiece")
-    return replace(changed, unk_id=unk_id, library_owns_added=False), limits
+    by_model = frozenset(token.id for token in spec.added if token.normalized and not token.special)
+    return replace(changed, unk_id=unk_id, matched_by_model=by_model, library_owns_added=False), limits

@@ -54,4 +54,4 @@ def export(spec: Spec, wrapping: Wrapping, target: Target) -> Export:
         data, pattern, limits = rank_file(spec)
         return Export([File("tokenizer.tiktoken", data), _config(spec, wrapping, pat_str=pattern)], limits)
     own, limits = (spec, []) if spec.library == target else to_sentencepiece(spec)
-    return Export([File("tokenizer.model", model_proto(own)), _config(spec, wrapping)], limits)
+    return Export([File("tokenizer.model", model_proto(own)), _config(own, wrapping)], limits)

@@ -40,9 +40,9 @@ def findings_line(summary: Summary) -> str:
     return f"{gone} {'' if summary.new_findings else 'No new error or warning.'}".strip()
 
 
-def summary_json(summary: Summary, folder: str, files: list[str]) -> dict[str, Any]:
+def summary_json(summary: Summary, folder: str) -> dict[str, Any]:
     curve = [{"added": added, "tokens": tokens} for added, tokens in summary.curve]
-    return {"out": folder, "files": files, **asdict(summary), "curve": curve}
+    return {"out": folder, **asdict(summary), "curve": curve}
 
 
 def summary_lines(summary: Summary, width: int) -> Iterator[str]:
