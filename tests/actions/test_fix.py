@@ -115,10 +115,16 @@ def test_speecht5_over_its_kind_of_model_keeps_its_ids_and_gains_the_danda():
     assert fixed.decode(fixed.encode("हो। हो").ids) == "हो। हो"
 
 
-@pytest.mark.parametrize("case", ["gpt2-add-prefix-space", "split-special-tokens"])
-def test_a_class_that_gave_other_ids_is_announced_and_then_agrees(case, tmp_path):
+@pytest.mark.parametrize(
+    ("case", "said"),
+    [
+        ("gpt2-add-prefix-space", "The source's class gave other ids"),
+        ("split-special-tokens", "Deleted split_special_tokens"),
+    ],
+)
+def test_a_class_that_gave_other_ids_is_announced_and_then_agrees(case, said, tmp_path):
     edit = tok.fix(tok.load(ROOT / "tests" / "cases" / "config-ignored" / case), "runtimes-disagree")
     assert edit.changes[0].startswith("runtimes-disagree")
-    assert "The source's class gave other ids" in edit.changes[-1]
+    assert said in edit.changes[-1]
     edit.save(tmp_path)
     assert "runtimes-disagree" in tok.check(tok.load(tmp_path)).passed

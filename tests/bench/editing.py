@@ -90,4 +90,4 @@ def commands(sources):
         ):
             command = "-m", "tok", name, source, *options, "--out", Path(folder, "out"), "--force"
             sides = (lambda _, run=run: in_a_process(*run).seconds for run in (command, ("-c", opening, source)))
-            yield Ratio(f"tok {name} on XLM-R, with its proof and summary", *medians(*sides, rounds=1), 3)
+            yield Ratio(f"tok {name} on XLM-R, with its proof and summary", *medians(*sides, rounds=3), 5)

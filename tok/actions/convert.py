@@ -23,4 +23,5 @@ def converting(
         )
     written = proven(source, target, lines, progress)
     done = [f"Converted it to {TARGETS[target]}'s format."]
-    return EditResult(source, load_files(source.name, written.files), [], done, texts={"Your text": lines}), written
+    converted = load_files(source.name, written.files) if written.read_back is None else written.read_back
+    return EditResult(source, converted, [], done, texts={"Your text": lines}), written

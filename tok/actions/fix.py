@@ -16,6 +16,7 @@ from tok.core.progress import Progress, silent
 from tok.core.text.wording import listed
 from tok.edit.apply import Edit, applied
 from tok.edit.model_configs import GrowModel
+from tok.edit.settings import Rewrite, SetConfig
 from tok.formats.write.conversion import why_incomplete
 from tok.tokenizer import Tokenizer, require_tokenizer
 
@@ -65,6 +66,7 @@ def why_no_repair(tokenizer: Tokenizer, finding: Finding, text: str) -> str | No
 
 @dataclass
 class _Work:
+    source: Tokenizer
     tokenizer: Tokenizer
     text: str
     progress: Progress
@@ -73,10 +75,19 @@ class _Work:
     left: dict[str, str] = field(default_factory=dict)
     """Why each finding that remains was not repaired."""
 
+    def checked(self, codes: Sequence[str]) -> Tokenizer:
+        """The source while it still behaves alike, since its engine is built already."""
+        edits = [edit for edits in self.rounds for edit in edits]
+        is_alike = all(isinstance(edit, Rewrite) or edit == SetConfig("max_length", None) for edit in edits)
+        can_tell = self.source.spec.library_owns_added and REPAIRS[codes[0]].reads == "tokenizer"
+        return self.source if is_alike and can_tell and not self.source.origin.model_file.defects else self.tokenizer
+
     def findings(self, codes: Sequence[str]) -> list[Finding]:
         checks = [CHECKS[code] for code in codes]
+        if not checks:
+            return []
         text = self.text if any(check.reads_text for check in checks) else ""
-        report = run_checks(self.tokenizer, text, self.progress, checks)
+        report = run_checks(self.checked(codes), text, self.progress, checks)
         return sorted(report.findings, key=lambda finding: codes.index(finding.code))
 
     def repair(self, codes: Sequence[str]) -> None:
@@ -110,7 +121,7 @@ def repairing(
         raise TokError(f"No repair exists for {listed(sorted(asked))}. tok check says what can be done by hand.")
     chosen = [code for code in REPAIRS if code in asked]
     utf8(text)
-    work = _Work(source, text, progress)
+    work = _Work(source, source, text, progress)
     for _ in range(_MOST_PASSES):  # One repair can bring another finding to light.
         before = len(work.rounds)
         work.repair([code for code in chosen if REPAIRS[code].reads == "files"])

@@ -3,6 +3,7 @@
 import json
 import warnings
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -30,6 +31,8 @@ class Proven(NamedTuple):
     """A sentence on who read them back."""
     losses: list[str]
     """Where they give other ids than the tokenizer that they were written from."""
+    read_back: Tokenizer | None = None
+    """What tok makes of the files, if the proof needed that."""
 
 
 def _takes_type_ids(tokenizer: Tokenizer) -> bool:
@@ -90,14 +93,16 @@ def config_set_apart(files: list[File]) -> list[File]:
 
 def _proven_huggingface(tokenizer: Tokenizer, files: list[File], own: Sequence[str], progress: Progress) -> Proven:
     texts, lost = texts_to_try(tokenizer, own), []
-    shown = _shown_ids(tokenizer, texts, add_special=True)
-    found = library_ids("huggingface", files[0].data, files[1].data, texts)
+    progress(0.5, "Reading the files back with AutoTokenizer")
+    with ThreadPoolExecutor(1) as beside:
+        asked = beside.submit(_ask_auto, files, texts)
+        shown = _shown_ids(tokenizer, texts, add_special=True)
+        found = library_ids("huggingface", files[0].data, files[1].data, texts)
     if found != shown:
         converted = load_files(tokenizer.name, files)
         lost = losses(tokenizer, converted, "tokenizer.json", own)
         _demand_same("tokenizers", texts, _shown_ids(converted, texts, add_special=True) if lost else shown, found)
-    progress(0.5, "Reading the files back with AutoTokenizer")
-    name, auto = _ask_auto(files, texts)
+    name, auto = asked.result()
     proof = f"tokenizers and AutoTokenizer read the files back, and agree on {count(len(texts), 'text')}."
     if name != _GENERAL_CLASS:  # For some types of model, such as qwen2, it ignores the class in the config.
         forced = f"Beside this model's config.json, AutoTokenizer always picks {name}, which builds its own pipeline"
@@ -146,4 +151,4 @@ def proven(tokenizer: Tokenizer, target: Target, own: Sequence[str] = (), progre
             (token.content for token in converted.added_tokens if token.special and token.id != converted.unk_id), None
         )
         proof += f" The library itself never matches one that is typed, such as {quoted(typed)}." if typed else ""
-    return Proven(files, proof, lost)
+    return Proven(files, proof, lost, converted)

@@ -11,8 +11,8 @@ from tok.actions.proof import Proven, code_left_out, proven
 from tok.actions.summary import (
     NewFinding,
     TextChange,
+    before_and_after,
     class_differences,
-    findings_of,
     new_findings,
     other_texts,
     text_changes,
@@ -97,7 +97,7 @@ class EditResult:
     def _findings(self, progress: Progress = silent) -> tuple[list[NewFinding], list[str]]:
         if self.tokenizer is self.source:
             return [], []
-        before, after = (findings_of(each, self.checked_text, progress) for each in (self.source, self.tokenizer))
+        before, after = before_and_after(self.source, self.tokenizer, self.checked_text, progress)
         left = {finding.code for finding in after.findings}
         return new_findings(before, after), [each.code for each in before.findings if each.code not in left]
 

@@ -27,6 +27,7 @@ from tok.edit.prune import KeepTokens
 from tok.edit.settings import AlignIds, Rewrite, SetConfig, SetFlags, SetRole, SetStage
 from tok.edit.template import SetChatTemplate
 from tok.edit.vocabulary import AddPieces, DropBrokenMerges, FillIds, MoveToken, RemoveAdded, SetEntry, SetScores
+from tok.engines.sandbox.transformers import start_early
 from tok.formats.corpus import numbered_documents
 from tok.formats.input.file import File
 from tok.formats.write.targets import Target
@@ -93,6 +94,8 @@ def carry_out(source: Tokenizer, request: Request, text: str, corpus: bytes, pro
 
     numbered = numbered_documents(request.corpus or "", corpus, request.column, progress, "Reading the corpus")
     lines = list(islice(filter(None, text.splitlines()), MOST_LINES))
+    if request.target == "huggingface" and source.has_model:
+        start_early()
     if request.action == "convert":
         result, written = converting(source, request.target, lines, progress)
         return Step.of(source, request, [], result.summary(written, progress))

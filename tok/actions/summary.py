@@ -12,6 +12,7 @@ from tok.sources.runtimes import named_class
 from tok.sources.samples import corpus, script_samples
 from tok.tokenizer import Tokenizer
 
+_SLOW = "unreachable-token"
 _GENERAL = "PreTrainedTokenizerFast", "TokenizersBackend"
 # Reading the files back covers these two, which would start transformers and may download files.
 _CHECKS = [check for code, check in CHECKS.items() if code not in ("runtimes-disagree", "files-disagree")]
@@ -72,8 +73,24 @@ def text_changes(
     return [each for each in measured if each.lines]
 
 
-def findings_of(tokenizer: Tokenizer, text: str, progress: Progress = silent) -> Report:
-    return run_checks(tokenizer, text, progress, _CHECKS)
+def findings_of(tokenizer: Tokenizer, text: str, progress: Progress = silent, *, quickly: bool = False) -> Report:
+    """`quickly` leaves out the one check that tries every token."""
+    checks = (check for check in _CHECKS if not quickly or check.code != _SLOW)
+    return run_checks(tokenizer, text, progress, checks)
+
+
+def before_and_after(old: Tokenizer, new: Tokenizer, text: str, progress: Progress) -> tuple[Report, Report]:
+    """Whether tokens are reachable is asked only where the answer can be news."""
+
+    def model(each: Tokenizer) -> object:
+        added = [token.content for token in each.added_tokens]
+        return each.vocabulary, each.merges, each.pipeline.normalizer, each.pipeline.pre_tokenizer, added
+
+    is_converted = old.library != new.library and old.vocabulary.pieces == new.vocabulary.pieces
+    is_alike = ((is_converted and new.library != "tokenizers") or model(old) == model(new)) and not old.load_error
+    after = findings_of(new, text, progress, quickly=is_alike)
+    is_pruned = len(new) < len(old) and _SLOW in after.passed
+    return findings_of(old, text, progress, quickly=is_alike or is_pruned), after
 
 
 def class_differences(source: Tokenizer) -> list[str]:

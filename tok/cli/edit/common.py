@@ -13,6 +13,7 @@ from tok.cli.common import add_source, opened, print_json, terminal_progress, to
 from tok.core.progress import Progress
 from tok.core.text.labels import printable
 from tok.core.text.wording import listed
+from tok.engines.sandbox.transformers import start_early
 from tok.formats.corpus import Corpus
 from tok.render.edit.reports import summary_json, summary_lines
 from tok.sources.folders.file_names import MODEL_CONFIGS
@@ -49,6 +50,8 @@ def carry_out(options: argparse.Namespace, work: Callable[[Tokenizer, Progress],
     files = [options.file] if isinstance(options.file, str) else options.file or []
     inputs = [*sources, *(source.rpartition(PART_MARK)[0] for source in sources), *files]
     folder = checked_folder(options.out, filter(None, inputs), force=options.force)
+    if getattr(options, "to", "huggingface") == "huggingface":
+        start_early()
     tokenizer = tokenizer_from(options)
     with terminal_progress() as progress:
         result, written = work(tokenizer, progress)

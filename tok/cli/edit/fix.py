@@ -26,7 +26,7 @@ def run(options: argparse.Namespace) -> int:
         result = repairing(tokenizer, options.only, text, progress)
         offers = [
             f"--only {finding.code} would repair that too. {REPAIRS[finding.code].effect}"
-            for finding in findings_of(result.tokenizer, text, progress).findings
+            for finding in findings_of(result.tokenizer, text, progress, quickly=True).findings
             if finding.code in REPAIRS and why_no_repair(result.tokenizer, finding, text) is None
         ]
         return replace(result, notes=[*result.notes, *offers]), result.proven("huggingface", progress)

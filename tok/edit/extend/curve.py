@@ -31,19 +31,17 @@ def _cut_down(tokenizer: Tokenizer, lines: Sequence[str]) -> Tokenizer:
 def curve(tokenizer: Tokenizer, edit: AddPieces, lines: Sequence[str]) -> list[tuple[int, int]]:
     """Pairs of a number of tokens added and the tokens that the lines then take.
 
-    It starts where the characters are known, since a run of unknown ones counts as one token.
+    It starts where the characters are known, since text that is unknown or dropped takes few tokens.
     """
     small, total = _cut_down(tokenizer, lines), len(edit.pieces)
     sizes = {total * n // _POINTS for n in range(_POINTS + 1)} | {total // (_POINTS * n) for n in (2, 4)}
 
-    sizes.add(sum(len(tokenizer.spelling.bare(piece)) == 1 for piece in edit.pieces))
+    letters = sum(len(tokenizer.spelling.bare(piece)) == 1 for piece in edit.pieces)
+    first = 0 if tokenizer.pipeline.model.get("byte_fallback") else letters
 
-    def ids(size: int) -> list[int | None]:
+    def tokens(size: int) -> int:
         spec = first_part(edit, size).apply(small.spec)
         spec = replace(spec, merges=spec.merges and spec.merges.among(spec.vocabulary.id_of))
-        extended = applied(Tokenizer(spec, small.origin), [])
-        return [token_id for row in extended.engine.batch_ids(list(lines), True) for token_id in row]
+        return sum(map(len, applied(Tokenizer(spec, small.origin), []).engine.batch_ids(list(lines), True)))
 
-    found = {size: ids(size) for size in sorted(sizes)}
-    unknown = found[total].count(small.unk_id)
-    return [(size, len(row)) for size, row in found.items() if row.count(small.unk_id) <= unknown]
+    return [(size, tokens(size)) for size in sorted({first, *sizes}) if size >= first]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
-from itertools import islice
 from typing import Any, NamedTuple
 
 import tokenizers
@@ -20,8 +19,6 @@ from tok.engines.huggingface import stages
 from tok.engines.huggingface.offsets import exact_spans, tiled_spans
 from tok.engines.huggingface.validation import REMEDY, validate
 from tok.engines.sandbox.trial_run import TrialRun
-
-_BATCH = 5000
 
 
 class _Stretch(NamedTuple):
@@ -217,10 +214,9 @@ class TokenizersEngine(Engine):
             return list(self._bare.encode(text, add_special_tokens=False).ids)
 
     def model_ids(self, words: Sequence[str]) -> list[list[int]]:
-        model, rest = tokenizers.Tokenizer(self._tokenizer.model), iter(words)
-        batches = iter(lambda: list(islice(rest, _BATCH)), [])
+        tokenize = self._tokenizer.model.tokenize
         with self._failure():
-            return [found.ids for batch in batches for found in model.encode_batch_fast(batch)]
+            return [[token.id for token in tokenize(word)] for word in words]
 
 
 def _flags(token: AddedToken | tokenizers.AddedToken) -> tuple[object, ...]:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 from typing import Any, Literal
 
 from tok.core import limits
@@ -24,6 +25,11 @@ class ClassFailure(TokError):
 
     def __reduce__(self) -> tuple[type[TokError], tuple[str]]:
         return TokError, (str(self),)
+
+
+def start_early() -> None:
+    """Importing transformers takes seconds, which can pass beside other work."""
+    Thread(target=_worker.ask, args=(["", None, False, "start", []], limits.CLASS_SECONDS), daemon=True).start()
 
 
 def ask_class(

@@ -206,6 +206,8 @@ _ACTIONS["name"] = lambda tokenizer: type(tokenizer).__name__
 
 def work(key: str, folder: str | None, is_target: bool, action: str, arguments: list[Any]) -> Any:
     """`key` stands for the folder's content. `folder` is given only once the worker has said that it needs it."""
+    if action == "start":
+        return _transformers().TokenizersBackend.__name__
     if key not in _open:
         if folder is None:
             raise NotOpen

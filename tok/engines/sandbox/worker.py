@@ -41,16 +41,17 @@ class Worker:
         """
         job = json.dumps(arguments).encode() + b"\n"
         with self._lock:
-            if self._process is None or self._process.poll() is not None:
-                self._process = subprocess.Popen(
+            process = self._process  # Leaving Python stops it, even while another thread is asking.
+            if process is None or process.poll() is not None:
+                process = self._process = subprocess.Popen(
                     self._command,
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.DEVNULL,
                     env=os.environ | {"TOKENIZERS_PARALLELISM": "false", "RUST_BACKTRACE": "0"},
                 )
-                _exchange(self._process, b"", 60)
-            line = _exchange(self._process, job, seconds, heard)
+                _exchange(process, b"", 60)
+            line = _exchange(process, job, seconds, heard)
             answer: dict[str, Any] | None = json.loads(line) if line.endswith(b"\n") else None
             if answer is None or answer.get("kind") == "MemoryError":
                 self.stop()
@@ -62,6 +63,7 @@ def _exchange(process: subprocess.Popen[bytes], line: bytes, seconds: float, hea
     if process.stdin is None or process.stdout is None:
         return b""
     timer = threading.Timer(seconds, process.kill)
+    timer.daemon = True
     timer.start()
     try:
         process.stdin.write(line)
@@ -70,7 +72,7 @@ def _exchange(process: subprocess.Popen[bytes], line: bytes, seconds: float, hea
             if heard and line.startswith(b'{"stage"') and line.endswith(b"}\n"):
                 heard(json.loads(line))
         return line
-    except OSError:
+    except (OSError, ValueError):
         return b""
     finally:
         timer.cancel()
