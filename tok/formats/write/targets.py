@@ -49,6 +49,8 @@ def export(spec: Spec, wrapping: Wrapping, target: Target) -> Export:
         return Export(huggingface_files(to_huggingface(spec)), [])
     if spec.library is None:
         raise TokError("This is a config with no model file, so there is nothing to convert. Load the two together.")
+    if spec.algorithm == "longest-match":
+        raise TokError(f"{TARGETS[target]} has no longest match. Switch to merge order (--mode bpe), whose ids differ.")
     spec = spec if spec.library == target else to_huggingface(spec)
     if target == "tiktoken":
         data, pattern, limits = rank_file(spec)
