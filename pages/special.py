@@ -1,16 +1,25 @@
 """Special tokens: the signals that a tokenizer adds to a text."""
 
+from tok.tokenizer import Tokenizer
 from tok.ui.special.chat import chat
+from tok.ui.special.chat_data import chat_data
 from tok.ui.special.moved import adding_is_on_edit
 from tok.ui.special.overview import overview
+from tok.ui.state.choices import CHAT_VIEW
 from tok.ui.state.session import session
-from tok.ui.widgets import controls, messages
+from tok.ui.widgets import controls, fields, messages
+
+
+def chats(tokenizer: Tokenizer) -> None:
+    is_one = fields.buttons("View", CHAT_VIEW, {"one": "One conversation", "data": "A training set"}) == "one"
+    (chat if is_one else chat_data)(tokenizer)
+
 
 controls.heading("Special tokens", "Some tokens are signals, not text: start here, stop here, ignore this.")
 messages.guesses(session().current(), add_special=True)
 tabs = {
     "tokens": ("The tokens", overview),
-    "chat": ("Chat template", chat),
+    "chat": ("Chat template", chats),
     "add": ("Try adding tokens", adding_is_on_edit),
 }
 controls.tabs("special", tabs, session().current())

@@ -13,7 +13,7 @@ from tok.core import limits
 from tok.core.cache import Cache
 from tok.core.encoding import Encoding, Word, Wrapping, no_id_bytes, utf8
 from tok.core.errors import GuessWarning, TokError
-from tok.core.origin import Guess, ModeGuess, Origin, WrappingGuess
+from tok.core.origin import Guess, ModeGuess, Origin, Weights, WrappingGuess
 from tok.core.spec import MODES, Spec
 from tok.core.text.labels import printable
 from tok.core.text.spelling import BYTE_PIECE
@@ -244,6 +244,9 @@ class Tokenizer:
 
     def renamed(self, name: str) -> "Tokenizer":
         return Tokenizer(self.spec, replace(self.origin, name=name))
+
+    def with_weights(self, weights: Weights) -> "Tokenizer":
+        return Tokenizer(self.spec, replace(self.origin, weights=weights))
 
     def derived(self, compute: Callable[["Tokenizer"], Result], *, reads_origin: bool = False) -> Result:
         """What `compute` gives, worked out once for all tokenizers of this content.

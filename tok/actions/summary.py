@@ -14,8 +14,12 @@ from tok.tokenizer import Tokenizer
 
 _SLOW = "unreachable-token"
 _GENERAL = "PreTrainedTokenizerFast", "TokenizersBackend"
-# Reading the files back covers these two, which would start transformers and may download files.
-_CHECKS = [check for code, check in CHECKS.items() if code not in ("runtimes-disagree", "files-disagree")]
+# Reading the files back covers the first two, which may download files. The third is about the old model.
+_CHECKS = [
+    check
+    for code, check in CHECKS.items()
+    if code not in ("runtimes-disagree", "files-disagree", "under-trained-token")
+]
 
 
 @dataclass(frozen=True)

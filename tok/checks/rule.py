@@ -16,6 +16,8 @@ class Found(NamedTuple):
     example: str | None = None
     view: View = "tokens"
     contrast: Contrast | None = None
+    severity: Severity | None = None
+    """Where this case is worse than the check's own level."""
 
 
 Test = Callable[[Subject], Found | None]

@@ -19,6 +19,7 @@ from tok.checks.rules import (
     runtimes,
     templates,
     vocabulary,
+    weights,
 )
 from tok.checks.subject import NotRun, Subject
 from tok.core.encoding import utf8
@@ -40,6 +41,7 @@ _FAMILIES = (
     templates,
     lost_text,
     pipeline,
+    weights,
     library_errors,
 )
 CHECKS = {check.code: check for module in _FAMILIES for check in DECLARED[module.__name__]}
@@ -126,7 +128,7 @@ def _outcome(each: Check, subject: Subject) -> Outcome:
     message, fix = printable(found.message), printable(found.fix)
     return Finding(
         each.code,
-        each.severity,
+        found.severity or each.severity,
         message,
         fix,
         ids,

@@ -4,13 +4,23 @@ import argparse
 import shutil
 
 from tok.checks.run import checked_codes, run_checks
-from tok.cli.common import add_source, add_text, print_json, terminal_progress, text_from, tokenizer_from
+from tok.cli.common import (
+    add_source,
+    add_text,
+    add_weights,
+    print_json,
+    terminal_progress,
+    text_from,
+    tokenizer_from,
+    with_weights,
+)
 from tok.render.check.reports import report_json, report_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source(parser)
     add_text(parser)
+    add_weights(parser)
     parser.add_argument("--strict", action="store_true", help="exit with 1 on a warning too")
     parser.add_argument(
         "--ignore", metavar="CODE", action="append", default=[], help="silence a check; repeat it, or use commas"
@@ -22,6 +32,7 @@ def run(options: argparse.Namespace) -> int:
     text = "" if options.text is None and options.file is None else text_from(options)
     tokenizer = tokenizer_from(options)
     with terminal_progress() as progress:
+        tokenizer = with_weights(tokenizer, options.weights, progress)
         report = run_checks(tokenizer, text, progress).ignoring(ignored)
     if options.json:
         print_json(report_json(report))

@@ -21,8 +21,12 @@ from tok.core.text.wording import distinct_names
 from tok.formats.corpus import LAYOUTS, Corpus
 from tok.formats.detect import reading
 from tok.formats.input.text import read_plain_text
+from tok.sources.folders.paths import weights_at
 from tok.sources.load import load, split_sources
+from tok.sources.remote import hub
+from tok.sources.remote.hub_weights import fetch_matrix, look_up_matrix
 from tok.tokenizer import Tokenizer, guesses_of
+from tok.weights.matrix import says_tied
 
 # JSON may hold these raw, but a terminal would act on them.
 _TERMINAL_CONTROLS = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
@@ -79,6 +83,21 @@ def _print_guesses(tokenizers: Sequence[Tokenizer], *, add_special: bool = False
     guessing = [each for each in tokenizers if not (each.guesses(add_special=add_special) and each.load_error)]
     if line := guesses_of(guessing, add_special=add_special):
         print(f"tok: guess: {line}", file=sys.stderr)
+
+
+def add_weights(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--weights", metavar="PATH", help="a safetensors file, a model folder or hf:ORG/NAME")
+
+
+def with_weights(tokenizer: Tokenizer, place: str | None, progress: Progress) -> Tokenizer:
+    if place is None:
+        return tokenizer
+    if not place.startswith(hub.PREFIX):
+        return tokenizer.with_weights(weights_at(Path(place).expanduser()))
+    found = look_up_matrix(place, says_tied=says_tied(tokenizer))
+    doing = "They were fetched earlier." if found.folder.exists() else "Only those are fetched."
+    print(f"tok: {printable(found.sentence)} {doing}", file=sys.stderr, flush=True)
+    return tokenizer.with_weights(fetch_matrix(found, progress))
 
 
 def text_from(options: argparse.Namespace) -> str:

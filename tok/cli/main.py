@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from tok.cli import check, corpus, diff, encode, inspect, serve, tree
+from tok.cli import chat, check, corpus, diff, encode, inspect, serve, tree, weights
 from tok.cli.edit import convert, extend, fix, prune
 from tok.core.errors import GuessWarning, TokError
 from tok.core.text.labels import printable
@@ -26,6 +26,8 @@ _COMMANDS = {
     "extend": extend,
     "prune": prune,
     "convert": convert,
+    "weights": weights,
+    "chat": chat,
 }
 
 

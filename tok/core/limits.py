@@ -17,6 +17,8 @@ UNIGRAM_PIECE_CHARACTERS = 1000
 WORDPIECE_WORD_CHARACTERS = 500
 # What one visitor may have measured in the app, as uploaded and as unpacked. The command line has no limit.
 CORPUS_FILES, CORPUS_BYTES, CORPUS_CHARACTERS = 24, 50_000_000, 20_000_000
+CHAT_ROWS = 20_000
+FETCHED_EMBEDDINGS_BYTES = 2_500_000_000
 # A saved workspace, unpacked.
 WORKSPACE_BYTES = 1_000_000_000
 TEMPLATE_SECONDS = 3

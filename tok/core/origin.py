@@ -104,6 +104,17 @@ class PartialModel(ParsedFile):
 
 
 @dataclass(frozen=True, eq=False)
+class Weights(Value):
+    """Where a model's weights are. Nothing of them is read until it is needed."""
+
+    path: str = ""
+    """A folder or a file on this machine."""
+    stamp: str = ""
+    """The sizes and times of its files, so that new weights are not taken for old ones."""
+    uploads: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True, eq=False)
 class Folder(ParsedFile):
     """The files of one source as transformers would be given them, under the names that it looks for."""
 
@@ -119,6 +130,7 @@ class Folder(ParsedFile):
     """The other tokenizers of the same source, each as it is written after a #."""
     is_target: bool = False
     """Whether the target side of a translation model was chosen."""
+    weights: Weights | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,6 +149,7 @@ class Origin(Value):
     parts: tuple[ParsedFile, ...] = ()
     """All that was read, used or not, from which it can be made again with other settings."""
     runtime: Runtime = "files"
+    weights: Weights | None = None
     new_pieces: frozenset[str] = frozenset()
     """The tokens that an edit's new merges build."""
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import accumulate
 from typing import Protocol
 
-from tok.core.encoding import NO_ID_TEXT, Encoding, Word, Wrapping
+from tok.core.encoding import NO_ID_TEXT, Encoding, Span, Word, Wrapping
 from tok.core.errors import TokError
 from tok.core.text.labels import printable
 from tok.core.text.wording import shorten
@@ -34,6 +35,18 @@ class Engine(Protocol):
     def batch_ids(self, texts: list[str], parse_special: bool) -> list[list[int | None]]:
         """The ids of many texts, on every core if the library can do that."""
         return [self.encode(text, parse_special).ids for text in texts]
+
+    def batch_offsets(self, texts: list[str]) -> list[tuple[list[int | None], list[Span]]]:
+        """The ids of many texts with special tokens matched, and the characters that each token holds a part of."""
+        found = []
+        for text in texts:
+            encoding, place = (
+                self.encode(text, True),
+                list(accumulate((b & 0xC0 != 0x80 for b in text.encode()), initial=0)),
+            )
+            spans = [(place[a + 1] - 1 if a < b else place[b], place[b]) for a, b in encoding.spans]
+            found.append((encoding.ids, spans))
+        return found
 
     def batch_words(self, texts: list[str]) -> list[list[str]]:
         """The pre-tokens of many texts, without the added tokens."""

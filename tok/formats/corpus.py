@@ -64,9 +64,9 @@ class Corpus:
 
     def _lines(self, stream: Any) -> Iterator[str]:
         """With their ends. Only a line feed ends one, or a carriage return where the file starts with no line feed."""
-        head, data = _peeked(stream)
+        head, data = peeked(stream)
         if head.startswith(b"\x1f\x8b"):
-            head, data = _peeked(gzip.GzipFile(fileobj=data))
+            head, data = peeked(gzip.GzipFile(fileobj=data))
         if head.startswith((b"PK\x03\x04", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"PAR1")):
             raise TokError(
                 "It is compressed in another way than gzip, or is Parquet. Unpack it, or save it as JSON Lines."
@@ -206,7 +206,8 @@ class _Rejoined(io.RawIOBase):
         return len(data)
 
 
-def _peeked(stream: Any) -> tuple[bytes, Any]:
+def peeked(stream: Any) -> tuple[bytes, Any]:
+    """The start of a stream, and the stream whole again."""
     head = stream.read(4096)
     return head, io.BufferedReader(_Rejoined(head, stream), 1 << 16)
 

@@ -78,7 +78,8 @@ def make_tokenizer(name: str, parts: Sequence[ParsedFile], chosen: Settings | No
         *notes,
         *tokenizer.origin.notes,
     ]
-    return Tokenizer(tokenizer.spec, replace(tokenizer.origin, notes=tuple(notes), chosen=chosen, parts=tuple(parts)))
+    origin = replace(tokenizer.origin, notes=tuple(notes), chosen=chosen, parts=tuple(parts), weights=folder.weights)
+    return Tokenizer(tokenizer.spec, origin)
 
 
 def has_two_runtimes(tokenizer: Tokenizer) -> bool:

@@ -83,4 +83,7 @@ def strips_marks(tokenizer: Tokenizer, finding: Finding, text: str) -> list[Edit
 @repair("id-beyond-model")
 def id_beyond_model(tokenizer: Tokenizer, finding: Finding, text: str) -> list[Edit]:
     """Raises vocab_size in the model's config. Its embeddings must then be resized."""
+    sizes = (side.config.get("vocab_size") for side in tokenizer.origin.side_files_of("model config"))
+    if not any(type(size) is int and size <= max(finding.ids) for size in sizes):
+        raise NoRepair("It is the weights that lack those rows. Resize the model's embeddings.")
     return [GrowModel()]

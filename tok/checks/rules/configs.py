@@ -1,15 +1,18 @@
 """Files of one tokenizer that disagree, and settings that do harm."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
 from tok.checks.report import Evidence
 from tok.checks.rule import Found, rule
 from tok.checks.subject import NotRun, Subject, first_and_more
+from tok.core.errors import TokError
 from tok.core.pipeline import inserted_tokens
 from tok.core.text.wording import count, listed, quoted
 from tok.core.token import ROLES, Role
+from tok.weights.matrix import matrix_of
 
 # The other formats have no roles of their own, and tok takes them from the usual names.
 _STATE_ROLES = ("tokenizer.json", "SentencePiece model", "GGUF")
@@ -133,13 +136,16 @@ def role_not_in_vocab(subject: Subject) -> Found | None:
 def id_beyond_model(subject: Subject) -> Found | None:
     """The model has no row for them, so the first text that uses one stops with an index error or a CUDA assertion."""
     sizes = [
-        (n, side.name)
+        (n, f"vocab_size in {side.name}")
         for side in subject.tokenizer.origin.side_files_of("model config")
         if type(n := side.config.get("vocab_size")) is int
     ]
+    if subject.tokenizer.origin.weights:
+        with suppress(TokError):  # under-trained-token says why they cannot be read.
+            sizes.append((matrix_of(subject.tokenizer).embeddings.rows, "The number of rows in the model's weights"))
     if not sizes:
-        raise NotRun("It needs a config.json with vocab_size.")
-    size, file = min(sizes)
+        raise NotRun("It needs the model's weights, or a config.json with vocab_size.")
+    size, where = min(sizes)
     beyond = subject.evidence(token_id for token_id in subject.tokenizer.ids if token_id >= size)
     beyond += [
         Evidence(n, name.encode())
@@ -151,7 +157,7 @@ def id_beyond_model(subject: Subject) -> Found | None:
     texts = (token.bytes.decode("utf-8", "ignore") for token in beyond[:50])
     needed = max(token.id or 0 for token in beyond) + 1
     return Found(
-        f"vocab_size in {file} is {size:,}, which leaves no row for {first_and_more(beyond)}.",
+        f"{where} is {size:,}, which leaves no row for {first_and_more(beyond)}.",
         f"Call model.resize_token_embeddings({needed}) and save the model again, or use the tokenizer that it was "
         "trained with.",
         beyond,

@@ -103,6 +103,15 @@ class TokenizersEngine(Engine):
             encodings: list[Any] = tokenizer.encode_batch_fast(texts, add_special_tokens=False)
             return [encoding.ids for encoding in encodings]
 
+    def batch_offsets(self, texts: list[str]) -> list[tuple[list[int | None], list[Span]]]:
+        """The library's own offsets, since transformers makes its masks from those."""
+        self._trial_run.run(*texts, parse_special=True)
+        for text in texts:
+            self._check_word_lengths(text, True)
+        with self._failure():
+            encodings: list[Any] = self._tokenizer.encode_batch(texts, add_special_tokens=False)
+            return [(encoding.ids, encoding.offsets) for encoding in encodings]
+
     def _check_word_lengths(self, text: str, parse_special: bool) -> None:
         """WordPiece's time grows with the cube of a word's length. A file normally bounds that itself, at 100."""
         longest, own = limits.WORDPIECE_WORD_CHARACTERS, self._options.get("max_input_chars_per_word")

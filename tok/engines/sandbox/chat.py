@@ -1,6 +1,7 @@
 """Chat templates, which turn a conversation into one text. A template is a program from a stranger."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from tok.core import limits
 from tok.core.errors import TokError
@@ -11,6 +12,7 @@ from tok.engines.sandbox.worker import Worker
 
 Message = Mapping[str, object]
 _worker = Worker("chat_job")
+_data_worker = Worker("chat_job")  # So that nobody who types a message waits for a data set.
 
 
 class BrokenTemplate(TokError):
@@ -32,15 +34,26 @@ def _named_tokens(spec: Spec) -> dict[str, str]:
 def render_chat(spec: Spec, template: str, messages: Sequence[Message], *, generation_prompt: bool) -> str:
     """The text that transformers' `apply_chat_template` gives. It is encoded with nothing added round it."""
     variables = {"messages": messages, "add_generation_prompt": generation_prompt, "tools": None, "documents": None}
-    job = [template, _named_tokens(spec) | variables, limits.EDITOR_CHARACTERS]
-    answer = _worker.ask(job, limits.TEMPLATE_SECONDS)
+    job = ["render", template, _named_tokens(spec) | variables, limits.EDITOR_CHARACTERS]
+    return str(_result(_worker.ask(job, limits.TEMPLATE_SECONDS)))
+
+
+def locate_answers(
+    spec: Spec, templates: Sequence[str], jobs: Sequence[tuple[int, Message, int]]
+) -> list[dict[str, Any]]:
+    """Each job has the place of its template, its variables, and the first message to train on. See `chat_job.py`."""
+    job = ["locate", templates, _named_tokens(spec) | {"documents": None}, jobs, 10 * limits.EDITOR_CHARACTERS]
+    return list(_result(_data_worker.ask(job, limits.TEMPLATE_SECONDS + len(jobs) / 5)))
+
+
+def _result(answer: dict[str, Any] | None) -> Any:
     if answer is None:
         raise BrokenTemplate(
             f"The chat template was stopped: it took over {limits.TEMPLATE_SECONDS} seconds or too much memory, or "
             f"wrote over {limits.EDITOR_CHARACTERS:,} characters. Look in it for a huge loop or value."
         )
     if "result" in answer:
-        return str(answer["result"])
+        return answer["result"]
     fault = shorten(printable(answer["fault"]).rstrip("."), 300)
     if answer["kind"] == "Objection":
         raise TokError(f"The chat template turns this conversation down: {fault}. Change the messages to suit it.")

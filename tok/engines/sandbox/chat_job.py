@@ -4,20 +4,32 @@ The settings, filters and functions are those that transformers documents for ch
 """
 
 import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from functools import cache, lru_cache
-from typing import Any, NoReturn
+from typing import Any, ClassVar, NoReturn
 
-from jinja2 import Template, nodes
+from jinja2 import Template, TemplateError, TemplateSyntaxError, nodes
+from jinja2.exceptions import SecurityError
 from jinja2.ext import Extension
 from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 MEMORY_BYTES = 500_000_000
+_GENERATION = re.compile(r"\{%[-+]?\s*generation\s*[-+]?%\}")
 
 
 class Objection(Exception):
     """The template itself turns a conversation down."""
+
+
+class Rendering:
+    """What has been written so far. The worker does one job at a time."""
+
+    length = 0
+    spans: ClassVar[list[tuple[int, int]]] = []
 
 
 class GenerationTag(Extension):
@@ -26,8 +38,14 @@ class GenerationTag(Extension):
     tags = {"generation"}  # noqa: RUF012 (Jinja's own declaration)
 
     def parse(self, parser: Parser) -> nodes.Node:
-        next(parser.stream)
-        return nodes.Scope(parser.parse_statements(("name:endgeneration",), drop_needle=True))
+        line = next(parser.stream).lineno
+        body = parser.parse_statements(("name:endgeneration",), drop_needle=True)
+        return nodes.CallBlock(self.call_method("_noted"), [], [], body).set_lineno(line)
+
+    def _noted(self, caller: Callable[[], str]) -> str:
+        text = caller()
+        Rendering.spans.append((Rendering.length, Rendering.length + len(text)))
+        return text
 
 
 def _object(message: object) -> NoReturn:
@@ -56,11 +74,76 @@ def _compiled(template: str) -> Template:
     return _environment().from_string(template)
 
 
-def work(template: str, variables: dict[str, Any], longest: int) -> str:
-    parts, length = [], 0
+def _render(template: str, variables: dict[str, Any], longest: int) -> str:
+    parts, Rendering.length, Rendering.spans = [], 0, []
     for part in _compiled(template).generate(variables):
-        length += len(part)
-        if length > longest:
+        Rendering.length += len(part)
+        if Rendering.length > longest:
             raise MemoryError
         parts.append(part)
     return "".join(parts).encode().decode()  # A lone surrogate fails here, and not in the server.
+
+
+def _parting(one: str, other: str) -> int:
+    return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+
+
+def _turn_by_turn(upto: Callable[[int, bool], str], text: str, answers: list[int], last: int) -> dict[str, Any]:
+    """An answer is what its message adds to its prompt, provided that later messages leave both as they are."""
+    spans = []
+    for place in answers:
+        prompt, answered = upto(place, True), text if place == last else upto(place + 1, False)
+        if not text.startswith(answered):  # Some templates end a whole conversation with one more token.
+            bare = upto(place, False)
+            answered = answered.removesuffix(bare[_parting(bare, prompt) :])
+        for part in (prompt, answered):
+            if not text.startswith(part) or len(answered) < len(prompt):
+                return {"lost": place, "parts": [part, _parting(part, text)]}
+        spans.append((len(prompt), len(answered)))
+    return {"spans": spans, "prompts": [start for start, _ in spans]}
+
+
+def _located(template: str, variables: dict[str, Any], trained_from: int, longest: int) -> dict[str, Any]:
+    """The text, with the `spans` of its answers and the ends of their `prompts`, or the answer that is `lost`.
+
+    Where a prompt is written otherwise alone than in the text, `parts` has it and the place at which they part.
+    """
+    messages = variables["messages"]
+
+    def upto(end: int, prompts: bool) -> str:
+        return _render(template, variables | {"messages": messages[:end], "add_generation_prompt": prompts}, longest)
+
+    text, spans = upto(len(messages), False), Rendering.spans
+    answers = [n for n, message in enumerate(messages) if message["role"] == "assistant" and n >= trained_from]
+    if not _GENERATION.search(template):
+        try:
+            return {"text": text, **_turn_by_turn(upto, text, answers, len(messages) - 1)}
+        except (Objection, TemplateError, LookupError, TypeError) as error:
+            return {"text": text, "lost": -1, "fault": str(error)[:200]}
+    found: dict[str, Any] = {"text": text, "spans": spans, "prompts": []}
+    with suppress(Objection, TemplateError, LookupError, TypeError):  # Not every template takes a conversation's start.
+        if any(message["role"] == "assistant" for message in messages[:trained_from]):
+            upto(trained_from, False)
+            found["spans"] = spans[len(Rendering.spans) :]
+        if answers and text.startswith(prompt := upto(answers[-1], True)):
+            found["prompts"] = [len(prompt)]
+        elif answers:
+            found["parts"] = [prompt, _parting(prompt, text)]
+    return found
+
+
+def _each_located(templates: list[str], named: dict[str, Any], jobs: list[Any], longest: int) -> list[dict[str, Any]]:
+    found = []
+    for template, variables, trained_from in jobs:
+        try:
+            found.append(_located(templates[template], named | variables, trained_from, longest))
+        except (TemplateSyntaxError, SecurityError):
+            raise
+        except Exception as error:  # It is this conversation's fault, and the others go on.
+            found.append({"fault": str(error)[:200] or "it writes too much"})
+    return found
+
+
+def work(action: str, *arguments: Any) -> Any:
+    actions: dict[str, Callable[..., Any]] = {"render": _render, "locate": _each_located}
+    return actions[action](*arguments)

@@ -39,7 +39,7 @@ class Worker:
 
         `heard` is given each report of a stage that comes before the answer.
         """
-        job = json.dumps(arguments).encode() + b"\n"
+        job = json.dumps(arguments, default=str).encode() + b"\n"
         with self._lock:
             process = self._process  # Leaving Python stops it, even while another thread is asking.
             if process is None or process.poll() is not None:

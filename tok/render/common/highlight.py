@@ -67,9 +67,17 @@ def page_range(text: str, encoding: Encoding, page: int) -> range:
 
 
 def highlight(
-    tokenizer: Tokenizer, text: str, encoding: Encoding, page: int = 0, differing: Container[int] = ()
+    tokenizer: Tokenizer,
+    text: str,
+    encoding: Encoding,
+    page: int = 0,
+    differing: Container[int] = (),
+    marks: Sequence[str] = (),
 ) -> Highlight:
-    """`differing` holds the positions of the tokens to mark as split differently in the other mode."""
+    """`differing` holds the positions of the tokens to mark as split differently in the other mode.
+
+    `marks` has a further class for each token of the text, or is empty.
+    """
     data = text.encode()
     shown = page_range(text, encoding, page)
     start = character_start(data, encoding.spans[shown.start][0]) if 0 < shown.start < len(encoding) else 0
@@ -82,6 +90,8 @@ def highlight(
             shown, encoding.spans[shown.start : shown.stop], _styles(tokenizer, encoding, shown), strict=True
         )
     ]
+    for index, (position, first, last, style, differs, _) in enumerate(pieces if marks else ()):
+        pieces[index] = placed(position, first, last, style._replace(kind=f"{style.kind} {marks[position]}"), differs)
     running = running_view(window, edges, pieces)
     return Highlight(running, _words_view(window, set(edges), pieces), _ids_view(pieces), _legend(running, pieces))
 

@@ -15,6 +15,8 @@ SIDE_FILES = (
 ID_MAP = "id_map.json"
 """What an edit writes beside the tokenizer."""
 TEMPLATE_FOLDER = "additional_chat_templates"
+WEIGHTS = (".safetensors", "pytorch_model.bin", "pytorch_model.bin.index.json")
+"""The endings of a model's weights."""
 TWO_SIDES = ("source.spm", "target.spm")
 _USUAL_MODEL_FILES = (
     "tokenizer.json",

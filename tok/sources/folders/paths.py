@@ -3,19 +3,20 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.origin import ParsedFile
+from tok.core.origin import Folder, ParsedFile, Weights
 from tok.formats.detect import reading
 from tok.formats.gguf import gguf_file
 from tok.formats.gguf.header import MAGIC as GGUF_MAGIC
 from tok.formats.input.file import File
 from tok.formats.input.not_tokenizers import refuse_lookalike
 from tok.sources.folders import archive
-from tok.sources.folders.file_names import SIDE_FILES, TEMPLATE_FOLDER, is_read_by_a_class
+from tok.sources.folders.file_names import SIDE_FILES, TEMPLATE_FOLDER, WEIGHTS, is_read_by_a_class
 from tok.sources.folders.folder import read_listing
 from tok.sources.folders.listing import PART_MARK, Listing, holds_tokenizer
 from tok.sources.folders.loose_files import read_alone
@@ -70,6 +71,15 @@ def _sizes(top: Path) -> Iterator[tuple[str, int]]:
                 yield (relative / name).as_posix(), Path(folder, name).stat().st_size
 
 
+def weights_at(path: Path) -> Weights:
+    with _opening(path):
+        files = sorted(path.glob("*.safetensors")) if path.is_dir() else [path]
+        states = [
+            (file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists() or file is path
+        ]
+        return Weights(str(path.absolute()), repr(states))
+
+
 def read_path(path: Path, part: str = "") -> list[ParsedFile]:
     with _opening(path):
         if path.is_dir():
@@ -83,7 +93,12 @@ def read_path(path: Path, part: str = "") -> list[ParsedFile]:
                 lambda name: fetch_file(path / name),
                 lambda name: _read_file(path / name)[0],
             )
-            return read_listing(listing, part)
+            *parts, folder = read_listing(listing, part)
+            has_weights = any(name.endswith(WEIGHTS) for name in sizes if "/" not in name)
+            return [
+                *parts,
+                replace(folder, weights=weights_at(path)) if has_weights and isinstance(folder, Folder) else folder,
+            ]
         if _starts_with(path, *archive.MAGIC):
             with path.open("rb") as stream:
                 return archive.read_zip(path.name, stream, part)

@@ -1,4 +1,4 @@
-"""Tokenizers on the Hugging Face Hub. Only tokenizer and config files are fetched, never weights or code."""
+"""Tokenizers on the Hugging Face Hub. Only tokenizer and config files are fetched, never code."""
 
 import json
 import posixpath
@@ -22,7 +22,7 @@ from tok.sources.remote.hub_errors import HubFailure, explained
 
 PREFIX = "hf:"
 _SOURCE = re.compile(r"hf:((?:\w[\w.-]*/)?\w[\w.-]*)((?:/\w[\w.-]*)*)(?:@(\w[\w./-]*))?(?:#([\w./-]+))?", re.ASCII)
-_TIMEOUT_SECONDS = 15
+TIMEOUT_SECONDS = 15
 
 
 class _Repository(NamedTuple):
@@ -30,7 +30,7 @@ class _Repository(NamedTuple):
     revision: str | None
 
 
-def _parsed(source: str) -> tuple[_Repository, str]:
+def parse_source(source: str) -> tuple[_Repository, str]:
     """The repository, and the part of it that is picked."""
     match = _SOURCE.fullmatch(source)
     if not match or ".." in source:
@@ -42,7 +42,7 @@ def _parsed(source: str) -> tuple[_Repository, str]:
 
 
 def read_hub(source: str, progress: Progress) -> list[ParsedFile]:
-    repository, part = _parsed(source)
+    repository, part = parse_source(source)
     fetched: list[str] = []
 
     def fetch(path: str) -> File:
@@ -63,7 +63,7 @@ def with_unfetched(folder: Folder) -> Folder:
     """With the files that opening it had no need of."""
     files = dict(folder.files)
     for path in folder.unfetched:
-        repository = _parsed(folder.hub_source)[0]
+        repository = parse_source(folder.hub_source)[0]
         try:
             file = _download(repository, path)
         except HubFailure as failure:
@@ -83,7 +83,7 @@ def _look_up(repository: _Repository) -> dict[str, int]:
     from huggingface_hub import model_info
 
     with explained(*repository):
-        info = model_info(repository.name, revision=repository.revision, files_metadata=True, timeout=_TIMEOUT_SECONDS)
+        info = model_info(repository.name, revision=repository.revision, files_metadata=True, timeout=TIMEOUT_SECONDS)
     sizes = {entry.rfilename: entry.size or 0 for entry in info.siblings or ()}
     with suppress(OSError):
         _record(repository).write_text(json.dumps(sizes), encoding="utf-8")
@@ -121,7 +121,7 @@ def _snapshot(repository: _Repository) -> dict[str, int]:
 
 
 def _read_cached(source: str, failure: HubFailure) -> list[ParsedFile]:
-    repository, part = _parsed(source)
+    repository, part = parse_source(source)
     notes: list[str] = [f"{failure.cause}, so this is the copy that was downloaded earlier."]
     try:
         sizes = json.loads(_record(repository).read_bytes())

@@ -40,7 +40,7 @@ def _verdict(tokenizer: Tokenizer) -> Report:
 
 @messages.fragment
 def checked() -> None:
-    space, tokenizer, top = workspace(), session().current(), st.container()
+    space, tokenizer, top = workspace(), session().with_weights(session().current()), st.container()
     others = {"Use the text from Tokenize": space.text.text}
     placeholder = "Type or paste your own text, to check it too"
     texts.editor_with_others(

@@ -22,6 +22,8 @@ OMISSIONS = {
     "template": "the edited chat template",
     "new": "the new tokens",
     "corpora": "the uploaded corpora",
+    "chats": "the uploaded conversations",
+    "weights": "the uploaded weights",
     "trained": "the training results",
 }
 """What `omitted` can name, besides a parameter that is too long."""
@@ -173,6 +175,10 @@ def address_of(space: Workspace, page: str, made: Callable[[str], Tokenizer | No
         omitted.append("corpora")
     if choices.EDIT_CORPUS.applies_to(view) and space[choices.EDIT_CORPUS] in space.corpora:
         omitted.append("corpora")
+    if view == "special/chat" and space[choices.CHAT_VIEW] == "data" and space.chat_data:
+        omitted.append("chats")
+    if view == "vocabulary/browse" and space[choices.BROWSE_VIEW] == "weights" and space.active in space.weights:
+        omitted.append("weights")
     if view == "learn/full" and space.trained:
         omitted.append("trained")
     while len(encoded := _encoded(query)) > LINK_CHARACTERS:

@@ -24,7 +24,12 @@ def _own_texts(space: Workspace) -> list[str]:
 
 def parts(space: Workspace) -> list[str]:
     """A mark for each piece of work. A workspace that has all of another's marks has all of its work."""
-    contents = [*(text.encode("utf-8", "replace") for text in _own_texts(space)), *space.corpora.values()]
+    contents = [
+        *(text.encode("utf-8", "replace") for text in _own_texts(space)),
+        *space.corpora.values(),
+        *space.chat_data.values(),
+    ]
+    contents += [data[:100_000] for files in space.weights.values() for data in files.values()]
     recipes = [*space.opened.values(), *(each.recipe for each in space.trained), *filter(None, [space.waiting])]
     return [*(f"{len(data)}-{zlib.crc32(data):x}" for data in contents), *(recipe.fingerprint for recipe in recipes)]
 
@@ -41,6 +46,8 @@ def summary(space: Workspace) -> str:
         (len(texts), "text", f" (“{shorten(' '.join(texts[0][:200].split()), 20)}”)" if texts else ""),
         (len(space.opened), "tokenizer", f" ({names})"),
         (len(space.corpora), "corpus file", ""),
+        (len(space.chat_data), "chat data file", ""),
+        (len(space.weights), "weights upload", ""),
         (len(space.trained), "training result", ""),
     ]
     return ", ".join(count(number, noun) + example for number, noun, example in said if number)
@@ -94,6 +101,9 @@ def merge(space: Workspace, other: Workspace) -> dict[str, Settings]:
     def here(name: str) -> str:
         return names.get(name, name)
 
+    space.weights = {here(name): files for name, files in other.weights.items()} | space.weights
+    for name, data in other.chat_data.items():
+        space.add_chat_data(name, data)
     for ours, theirs, usual in zip(space.texts(), other.texts(), Workspace().texts(), strict=False):
         _merge_text(ours, theirs, usual.text)
     for original, theirs in other.templates.items():

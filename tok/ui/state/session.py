@@ -17,6 +17,7 @@ from weakref import ref
 import streamlit as st
 
 from tok.core.errors import TokError
+from tok.core.origin import Weights
 from tok.core.progress import Progress, silent
 from tok.core.settings import Settings
 from tok.core.spec import MODES
@@ -91,6 +92,8 @@ class Session:
     channels: defaultdict[str, Channel] = field(default_factory=lambda: defaultdict(Channel))
     """By which keystrokes reach each picture without a rerun."""
     runs: Runs = field(default_factory=Runs)
+    fetched_weights: dict[str, Weights] = field(default_factory=dict)
+    """By the name of their tokenizer on the Hub."""
     _subjects: dict[str, object] = field(default_factory=dict)
     _tokenizers: dict[str, Tokenizer] = field(default_factory=dict)
     _results: dict[str, tuple[object, Any]] = field(default_factory=dict)
@@ -98,6 +101,7 @@ class Session:
     def take_over(self, earlier: "Session") -> None:
         """Go on from where the same browser was before a reload, or is in another tab."""
         self.workspace, self.job, self.edit_job = deepcopy(earlier.workspace), earlier.job, earlier.edit_job
+        self.fetched_weights = dict(earlier.fetched_weights)
         self._tokenizers, self.opening = dict(earlier._tokenizers), list(earlier.opening)
 
     def forget(self) -> None:
@@ -109,6 +113,7 @@ class Session:
             self.opening,
             self.offered,
             self.channels,
+            self.fetched_weights,
             self._subjects,
             self._tokenizers,
             self._results,
@@ -170,7 +175,7 @@ class Session:
 
     def remember(self, slot: str, compute: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """`compute(*arguments)`, reused while they stay the same. One result a slot keeps memory bounded."""
-        key = [(each, each.name) if isinstance(each, Tokenizer) else each for each in arguments]
+        key = [(each, each.name, each.origin.weights) if isinstance(each, Tokenizer) else each for each in arguments]
         known = self._results.get(slot)
         if known is None or known[0] != key:
             known = self._results[slot] = key, compute(*arguments)
@@ -191,6 +196,14 @@ class Session:
         """By default, the active tokenizer in the workspace's mode. A mode that does not apply is left out."""
         tokenizer, mode = self.tokenizer(name or self.workspace.active), mode or self.workspace.mode
         return tokenizer.in_mode(mode) if mode in tokenizer.modes else tokenizer
+
+    def with_weights(self, tokenizer: Tokenizer) -> Tokenizer:
+        """With any weights that this visitor has uploaded or fetched for it."""
+        uploads = self.workspace.weights.get(tokenizer.name)
+        weights = self.fetched_weights.get(tokenizer.name)
+        if uploads:
+            weights = self.remember("uploaded weights", lambda files: Weights(uploads=files), uploads)
+        return tokenizer if weights is None else self.remember("weighted", Tokenizer.with_weights, tokenizer, weights)
 
     def checked_settings(self, name: str, chosen: Settings) -> Settings:
         """The same, or a TokError for one that does not apply to that tokenizer."""

@@ -80,6 +80,10 @@ class Workspace:
     new_tokens: Rows[NewToken] = field(default_factory=lambda: Rows({0: NewToken()}))
     corpora: dict[str, bytes] = field(default_factory=dict)
     """Uploaded text files, by name."""
+    chat_data: dict[str, bytes] = field(default_factory=dict)
+    """Uploaded sets of conversations, by name. The last is in use."""
+    weights: dict[str, dict[str, bytes]] = field(default_factory=dict)
+    """The uploaded weights of each tokenizer, by their files' names."""
     lesson_texts: list[Draft] = field(default_factory=lambda: [Draft(lesson.text) for lesson in LESSONS])
     stepped_text: Draft = field(default_factory=lambda: Draft(TEXTBOOK))
     full_text: Draft = field(default_factory=lambda: Draft(corpus()))
@@ -148,6 +152,10 @@ class Workspace:
             )
         return corpora
 
+    def add_chat_data(self, name: str, data: bytes) -> None:
+        others = {other: content for other, content in self.chat_data.items() if content != data}
+        self.chat_data = others | {free_file_name(name, set(others)): data}
+
     def open_page(self, page: str) -> None:
         if not self.has_chosen and self.active != (start := start_of(page)):
             self.active, self.tree_token = start, None
@@ -190,6 +198,7 @@ class Workspace:
     def remove(self, name: str) -> None:
         self.opened.pop(name, None)
         self.settings.pop(name, None)
+        self.weights.pop(name, None)
         for names in (self.compared, self.charted):
             names[:] = [other for other in names if other != name]
         self.activate(self.names()[0] if name == self.active else self.active)
@@ -198,6 +207,7 @@ class Workspace:
         self.opened = {new if name == old else name: recipe for name, recipe in self.opened.items()}
         self.opened[new] = replace(self.opened[new], name=new)
         self.settings = {new if name == old else name: chosen for name, chosen in self.settings.items()}
+        self.weights = {new if name == old else name: files for name, files in self.weights.items()}
         self._choose_instead(old, new)
 
     def _choose_instead(self, old: str, new: str) -> None:

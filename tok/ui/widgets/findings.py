@@ -22,6 +22,7 @@ _OF_TEXT = (
     "runtimes-disagree",
     "files-disagree",
     "cleanup-changes-text",
+    "under-trained-token",
 )
 
 

@@ -1,0 +1,1 @@
+"""A training set of conversations, as the model gets it."""

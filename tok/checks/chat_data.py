@@ -1,0 +1,248 @@
+"""What is wrong with a training set of conversations. These checks go by lines, and so stand apart from the rules."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from operator import itemgetter
+from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick
+
+from tok.analysis.chat.examples import Example
+from tok.checks.report import SEVERITIES, Severity
+from tok.checks.rules.configs import role_ids
+from tok.checks.subject import Subject
+from tok.core.errors import TokError
+from tok.core.text.labels import printable
+from tok.core.text.wording import count, listed, quoted
+from tok.formats.chat.shapes import BadRow
+from tok.tokenizer import Tokenizer
+
+
+class ChatCheck(NamedTuple):
+    severity: Severity
+    title: str
+    why: str
+    fix: str
+
+
+CHAT_CHECKS = {
+    "bad-row": ChatCheck(
+        "error",
+        "Some rows cannot be used",
+        "They are left out here. A trainer stops at the first of them.",
+        "Correct or delete those rows.",
+    ),
+    "answers-not-located": ChatCheck(
+        "error",
+        "The answers cannot be located",
+        "The template rewrites a turn when more follows it, so no mask can be trusted. These rows get no labels.",
+        "Use a template that marks each answer with {% generation %}, such as the training templates of trl.",
+    ),
+    "nothing-trained": ChatCheck(
+        "error",
+        "Nothing is trained",
+        "Such a conversation costs time and teaches nothing, and a batch of them has a loss of NaN.",
+        "Give each an assistant's message, raise the length limit, or leave them out.",
+    ),
+    "answer-truncated": ChatCheck(
+        "warning",
+        "The length limit falls inside an answer",
+        "The model is taught an answer that never ends, and so learns not to stop.",
+        "Raise the limit, shorten these conversations, or leave them out.",
+    ),
+    "stop-token-not-trained": ChatCheck(
+        "warning",
+        "An answer does not end in a stop token",
+        "The model never learns to write the token at which generation stops, so it talks on.",
+        "End each answer with eos, inside any {% generation %} block, or make the token that ends a turn eos.",
+    ),
+    "prefix-breaks": ChatCheck(
+        "warning",
+        "A prompt is tokenized otherwise alone",
+        "In use, the model gets ids that it never saw before an answer. Trainers that mask by the prompt's length "
+        "mask the wrong tokens.",
+        "End the prompt at a token boundary, with a special token or a line feed and no trailing space.",
+    ),
+    "special-in-content": ChatCheck(
+        "warning",
+        "A message holds a special token",
+        "The model takes it for the signal, so a turn may end or begin in the middle of a message.",
+        "Take it out of the text. If the messages are already formatted, they must not get the template again.",
+    ),
+}
+_CONTEXT = 40
+
+
+@dataclass
+class ChatFinding:
+    code: str
+    evidence: str
+    """A sentence on its first line."""
+    example: str
+    lines: list[int] = field(default_factory=list)
+
+    @property
+    def message(self) -> str:
+        return printable(f"In {count(len(self.lines), 'row')}. Line {self.lines[0]:,}: {self.evidence}")
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts(inner)
+
+
+class ChatReport:
+    """It takes the rows one at a time, and keeps only their lengths and the lines of each finding."""
+
+    def __init__(self, tokenizer: Tokenizer, max_length: int | None = None) -> None:
+        if max_length is not None and max_length < 1:
+            raise TokError(f"The length limit is {max_length}. Give a whole number from 1, or none.")
+        self.tokenizer, self.max_length = tokenizer, max_length
+        self.lengths: Counter[int] = Counter()
+        self.rows = self.labelled = self.trained = 0
+        self._found: dict[str, ChatFinding] = {}
+        self._added = {token.id for token in tokenizer.added_tokens}
+        self._special = [token for token in tokenizer.added_tokens if token.special]
+        self._matcher = AhoCorasick([token.content for token in self._special])
+        configured = (n for ids in role_ids(Subject(tokenizer, "", (), None), "eos").values() for n in ids)
+        self.stops = {tokenizer.id_of(tokenizer.roles.get("eos", "")), *configured} - {None}
+        self._ids_alone = lru_cache(1000)(lambda text: tokenizer.engine.batch_ids([text], True)[0])
+
+    @property
+    def findings(self) -> list[ChatFinding]:
+        found = (self._found[code] for code in CHAT_CHECKS if code in self._found)
+        return sorted(found, key=lambda finding: SEVERITIES.index(CHAT_CHECKS[finding.code].severity))
+
+    def add(self, row: Example | BadRow) -> None:
+        self.rows += 1
+        if isinstance(row, BadRow):
+            self._found.setdefault("bad-row", ChatFinding("bad-row", f"{row.reason}.", row.reason)).lines.append(
+                row.line
+            )
+            return
+        self.lengths[len(row.ids)] += 1
+        self.labelled += row.answers is not None
+        line = row.conversation.line
+        for code, evidence, place in (*self._in_answers(row), *self._in_prompts(row), *self._in_content(row)):
+            if code not in self._found:
+                self._found[code] = ChatFinding(
+                    code, evidence, row.text[max(0, place - 3 * _CONTEXT) : place + _CONTEXT]
+                )
+            if self._found[code].lines[-1:] != [line]:
+                self._found[code].lines.append(line)
+
+    def _shown(self, ids: list[int | None]) -> str:
+        return " ".join(quoted(self.tokenizer.bytes_of(token_id or 0), 20) for token_id in ids) or "nothing"
+
+    def _in_answers(self, row: Example) -> Iterator[tuple[str, str, int]]:
+        """Each fault's code, its evidence, and its place in the text."""
+        if row.answers is None:
+            cause = (
+                f"it fails on the conversation's start ({row.fault})"
+                if row.fault
+                else "it writes a turn otherwise once more follows"
+            )
+            yield (
+                "answers-not-located",
+                f"The template has no generation marks, and {cause}.",
+                row.parting[1] if row.parting else 0,
+            )
+            return
+        limit, answers = self.max_length or len(row.ids), [answer for answer in row.answers if answer]
+        trained = sum(len(range(answer.start, min(answer.stop, limit))) for answer in answers)
+        self.trained += trained
+        if not answers:
+            yield "nothing-trained", "No token belongs to an answer.", len(row.text)
+        elif not trained:
+            first = answers[0].start
+            yield (
+                "nothing-trained",
+                f"The first answer starts after {first:,} tokens, and the limit is {limit:,}.",
+                row.offsets[first][0],
+            )
+        for answer in answers:
+            if answer.start < limit < answer.stop:
+                yield (
+                    "answer-truncated",
+                    f"The last {answer.stop - limit:,} of an answer's {len(answer):,} tokens are cut off.",
+                    row.offsets[limit][0],
+                )
+            last = answer.stop - 1
+            while (
+                last > answer.start
+                and row.ids[last] not in self.stops
+                and not row.text[slice(*row.offsets[last])].strip()
+            ):
+                last -= 1
+            if row.ids[last] not in self.stops:
+                stops = listed(self._shown([n]) for n in self.stops if self.tokenizer.has(n or 0))
+                wanted = f"generation stops at {stops}" if stops else "no file names an eos token"
+                yield (
+                    "stop-token-not-trained",
+                    f"An answer ends in {self._shown([row.ids[last]])}, and {wanted}.",
+                    row.offsets[last][1],
+                )
+
+    def _in_prompts(self, row: Example) -> Iterator[tuple[str, str, int]]:
+        if row.parting:
+            alone, at = row.parting
+            yield (
+                "prefix-breaks",
+                f"Alone, its start goes on with {quoted(alone[at:])}, and in the whole with {quoted(row.text[at:])}.",
+                at,
+            )
+        for end in row.prompts:
+            # Nothing before an added token changes what comes after it, so only the rest is encoded again.
+            first = after = bisect_left(row.offsets, end, key=itemgetter(0))
+            while first and not (row.ids[(first := first - 1)] in self._added and row.offsets[first][1] <= end):
+                pass
+            alone_ids = self._ids_alone(row.text[row.offsets[first][0] if first else 0 : end])
+            if alone_ids != row.ids[first : first + len(alone_ids)]:
+                whole = row.ids[max(first, after - 2) : after]
+                yield (
+                    "prefix-breaks",
+                    f"The prompt alone ends in {self._shown(alone_ids[-2:])}, "
+                    f"and the whole text has {self._shown(whole)} there.",
+                    end,
+                )
+
+    def _in_content(self, row: Example) -> Iterator[tuple[str, str, int]]:
+        text = "\0".join(_texts(row.conversation.messages))
+        for index, start, _ in self._matcher.find_matches_as_indexes(text):
+            if (token := self._special[index]).id in row.ids:
+                context = text[max(0, start - 20) : start].rpartition("\0")[2] + token.content
+                yield (
+                    "special-in-content",
+                    f"Its own text {quoted(token.content)} becomes id {token.id}.",
+                    max(0, row.text.find(context)),
+                )
+                return
+
+    def summary(self) -> dict[str, int | None]:
+        """Tokens are counted within the limit, and lengths before it."""
+        limit, lengths = self.max_length, sorted(self.lengths.items())
+        total, seen = self.lengths.total(), 0
+        return {
+            "rows": self.rows,
+            "conversations": total,
+            "labelled": self.labelled,
+            "tokens": sum(min(length, limit or length) * times for length, times in lengths),
+            "trained_tokens": self.trained,
+            "truncated": sum(times for length, times in lengths if limit and length > limit),
+            "median_length": next((length for length, times in lengths if 2 * (seen := seen + times) >= total), 0),
+            "longest": max(self.lengths, default=0),
+            "max_length": limit,
+        }
+
+    def demand_a_conversation(self, name: str) -> None:
+        if not self.lengths:
+            cause = self.findings[0].message if self.findings else "It is empty."
+            raise TokError(
+                f"{name} has no conversation that can be used. {cause} Give JSON Lines, a JSON array or Parquet."
+            )

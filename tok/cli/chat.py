@@ -1,0 +1,63 @@
+"""Show what a model would be trained on in a set of conversations, and what is wrong. Exits with 1 on an error."""
+
+import argparse
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tok.analysis.chat.examples import Example, examples
+from tok.checks.chat_data import CHAT_CHECKS, ChatReport
+from tok.cli.common import add_source, opened, print_json, terminal_progress, tokenizer_from
+from tok.core.errors import TokError
+from tok.formats.chat.shapes import read_conversations
+from tok.render.special.chat_report import chat_json, chat_lines, labels_line
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_source(parser)
+    parser.add_argument(
+        "--file", metavar="F", required=True, help="JSON Lines, a JSON array or Parquet; - is standard input"
+    )
+    parser.add_argument("--max-length", metavar="N", type=int, help="the trainer's limit, in tokens")
+    parser.add_argument("--out", metavar="F", help="write input_ids and labels here, as JSON Lines")
+
+
+@contextmanager
+def _written_whole(out: str, source: str) -> Iterator[Callable[[str], object]]:
+    path = Path(out).expanduser()
+    try:
+        if source != "-" and path.exists() and path.samefile(source):
+            raise TokError(f"{out} is the input, which is never overwritten. Give another name.")
+        if path.exists() and not path.is_file():
+            raise TokError(f"{out} is not a file. Give the name of a new one.")
+        with TemporaryDirectory(prefix=".tok-", dir=path.parent) as temporary:
+            with Path(temporary, "new").open("w", encoding="utf-8", newline="") as stream:
+                yield stream.write
+            Path(temporary, "new").replace(path)
+    except OSError as error:
+        raise TokError(
+            f"Cannot write {out}: {error.strerror}. Give a file in a folder that you may write to."
+        ) from None
+
+
+def run(options: argparse.Namespace) -> int:
+    name = Path(options.file).name
+    with opened(options.file) as stream, terminal_progress() as progress:
+        report = ChatReport(tokenizer_from(options), options.max_length)
+        size = os.fstat(stream.fileno()).st_size if stream.seekable() else 0
+        with _written_whole(options.out, options.file) if options.out else nullcontext() as write:
+            for row in examples(report.tokenizer, read_conversations(name, stream)):
+                report.add(row)
+                if write and isinstance(row, Example):
+                    write(labels_line(row, options.max_length))
+                if report.rows % 500 == 0:
+                    progress(stream.tell() / size if size else 0.0, f"{report.rows:,} conversations")
+            report.demand_a_conversation(name)
+    if options.json:
+        print_json(chat_json(report))
+    else:
+        print(*chat_lines(report, min(120, max(40, shutil.get_terminal_size().columns))), sep="\n")
+    return int(any(CHAT_CHECKS[finding.code].severity == "error" for finding in report.findings))

@@ -1,0 +1,42 @@
+"""Rank the tokens that a model seems never to have been trained on, by its embedding matrix."""
+
+import argparse
+
+from tok.cli.common import (
+    add_source,
+    add_weights,
+    print_json,
+    print_table,
+    terminal_progress,
+    tokenizer_from,
+    with_weights,
+)
+from tok.core.errors import TokError
+from tok.render.vocabulary.weights_report import explanation, ranking_json
+from tok.sources.load import split_sources
+from tok.sources.remote import hub
+from tok.weights.undertrained import CAVEAT, ranking
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_source(parser)
+    add_weights(parser)
+    parser.add_argument("--top", metavar="N", type=int, default=30, help="how many to list; 30 by default")
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.top < 1:
+        raise TokError(f"--top is {options.top}. Give a whole number from 1.")
+    tokenizer = tokenizer_from(options)
+    on_hub = next((source for source in split_sources(options.source) if source.startswith(hub.PREFIX)), None)
+    with terminal_progress() as progress:
+        tokenizer = with_weights(tokenizer, options.weights or on_hub, progress)
+        found = ranking(tokenizer, progress)
+    report = ranking_json(tokenizer, found, options.top)
+    if options.json:
+        print_json(report)
+    else:
+        print(*explanation(tokenizer, found), CAVEAT, "", sep="\n")
+        rows = ((each["id"], f"{each['distance']:.5f}", each["label"]) for each in report["candidates"])
+        print_table(["id", "distance", "token"], rows)
+    return 0

@@ -1,0 +1,88 @@
+"""A training set on the page: one conversation's masks, the chart of lengths, and the findings."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from tok.analysis.chat.examples import NOT_TRAINED, Example
+from tok.checks.chat_data import CHAT_CHECKS, ChatFinding, ChatReport
+from tok.checks.report import LEVEL_NAMES
+from tok.core.text.wording import and_more
+from tok.render.common.charts import TOKENIZER_COLOURS
+from tok.render.common.findings import sign
+from tok.render.common.highlight import highlight
+from tok.render.common.markup import Html, chips, facts, join, quiet, tag
+from tok.render.common.running import text_html
+from tok.tokenizer import Tokenizer
+
+_LINES_SHOWN = 12
+
+
+def masked_text(tokenizer: Tokenizer, example: Example, max_length: int | None, page: int) -> Html:
+    labels, limit = example.labels(), max_length or len(example.ids)
+    marks = ["masked" if label == NOT_TRAINED else "trained" for label in labels[:limit]]
+    trained = marks.count("trained")
+    marks += ["cut-off limit" if place == limit else "cut-off" for place in range(limit, len(labels))]
+    drawn = highlight(tokenizer, example.text, tokenizer.encode(example.text, parse_special=True), page, marks=marks)
+    kinds = {"trained": trained, "masked": min(limit, len(labels)) - trained, "cut-off": max(0, len(labels) - limit)}
+    legend = (
+        tag("span", tag("span", "ab", class_=f"t c0 {kind}"), f" {number:,} {kind.replace('-', ' ')}")
+        for kind, number in kinds.items()
+        if number or kind != "cut-off"
+    )
+    return tag(
+        "div",
+        quiet("Its answers cannot be located, so it has no labels.")
+        if example.answers is None
+        else tag("div", *legend, class_="legend"),
+        tag("div", drawn.running, class_="running small whitespace", tabindex=0),
+        class_="masks",
+    )
+
+
+def lengths_chart(report: ChatReport) -> go.Figure:
+    lengths, limit = np.array(list(report.lengths)), report.max_length
+    width = -(-int(lengths.max()) // 30) or 1
+    start = (limit or 0) % width - width + 0.5  # So that the limit falls between two bars.
+    edges = np.arange(start, lengths.max() + width, width)
+    counts, middles = np.histogram(lengths, edges, weights=list(report.lengths.values()))[0], edges[:-1] + width / 2
+    figure = go.Figure(layout={"height": 220, "margin": {"l": 8, "r": 8, "t": 24, "b": 8}, "font": {"size": 14}})
+    figure.add_bar(
+        x=middles,
+        y=counts,
+        width=width,
+        marker_color=[TOKENIZER_COLOURS[bool(limit and middle > limit)] for middle in middles],
+        hovertext=[f"{max(0, edge + 0.5):,.0f} to {edge + width - 0.5:,.0f} tokens" for edge in edges[:-1]],
+        hovertemplate="%{hovertext}: %{y:,}<extra></extra>",
+    )
+    if limit and limit <= 2 * lengths.max():
+        figure.add_vline(
+            limit + 0.5, line={"dash": "dash", "color": "#888888"}, annotation_text="limit", annotation_position="top"
+        )
+    figure.update_xaxes(title_text="length in tokens", fixedrange=True, rangemode="nonnegative")
+    return figure.update_yaxes(
+        title_text="conversations", fixedrange=True, tickformat=",d", dtick=1 if counts.max() < 6 else None
+    )
+
+
+def _card(finding: ChatFinding) -> Html:
+    check = CHAT_CHECKS[finding.code]
+    buttons = (
+        tag("button", f"{line:,}", class_="action", data_open=line, title="Show this line")
+        for line in finding.lines[:_LINES_SHOWN]
+    )
+    rows: list[tuple[str, object]] = [("Lines", chips(*buttons, and_more(len(finding.lines), _LINES_SHOWN)))]
+    if finding.code != "bad-row":
+        rows.append(("Text", tag("div", text_html(finding.example), class_="running small whitespace")))
+    level = tag("span", sign(check.severity), LEVEL_NAMES[check.severity], class_="level")
+    return tag(
+        "article",
+        tag("header", level, tag("h3", check.title), tag("code", finding.code)),
+        tag("p", finding.message),
+        facts([*rows, ("Why it matters", check.why), ("Fix", check.fix)]),
+        class_=f"finding {check.severity}",
+        data_code=finding.code,
+    )
+
+
+def chat_cards(report: ChatReport) -> Html:
+    return join(map(_card, report.findings))

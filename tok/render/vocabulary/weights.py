@@ -1,0 +1,84 @@
+"""The charts of the tokens' distances from untrained rows, and the list of a selection."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tok.analysis.vocabulary.scores import scores
+from tok.core.text.wording import count
+from tok.render.common.charts import TOKENIZER_COLOURS, literal
+from tok.render.common.markup import Html, chip, chips, table
+from tok.render.vocabulary.chart import Chart, Panel, bar_edges, examples, new_figure, short_label
+from tok.tokenizer import Tokenizer
+from tok.weights.undertrained import Ranking
+
+_HEIGHT = 290
+_NEAREST_DRAWN, _OTHERS_DRAWN = 600, 1400
+_NAMES = {False: "other tokens", True: "candidates"}
+
+
+class Plotted(NamedTuple):
+    chart: Chart
+    frame: pd.DataFrame
+    """Each token's `id`, `bytes` and `distance`, and the `x` at which it is drawn. The nearest come first."""
+
+
+def _frame(tokenizer: Tokenizer, found: Ranking, axis: str) -> tuple[pd.DataFrame, str]:
+    ids = found.ranked.tolist()
+    frame = pd.DataFrame(
+        {"id": ids, "bytes": map(tokenizer.bytes_of, ids), "distance": found.distances[ids].astype(float)}
+    )
+    if axis == "score" and (scored := scores(tokenizer)).measure:
+        return frame.merge(scored.frame[["id", "value"]].rename(columns={"value": "x"}), on="id"), scored.measure.name
+    unit = "distance" if axis == "distribution" else "id"
+    return frame.assign(x=frame[unit]), unit
+
+
+def plotted(tokenizer: Tokenizer, found: Ranking, axis: str) -> Plotted:
+    """`axis` is distribution, id or score."""
+    frame, unit = _frame(tokenizer, found, axis)
+    is_whole = unit != "distance" and bool((frame["x"] == frame["x"].round()).all())
+    edges = bar_edges(0.0 if unit == "distance" else frame["x"].min(), frame["x"].max(), is_whole=is_whole)
+    panel = Panel(unit, (0,), "value", unit, edges, is_whole)
+    figure = new_figure([panel], _HEIGHT)
+    for place, (is_near, name) in enumerate(_NAMES.items()):
+        own, colour = frame[(frame["distance"] < found.threshold) == is_near], TOKENIZER_COLOURS[place]
+        if unit == "distance":
+            starts = np.searchsorted(own["x"], edges)
+            hover = [f"{count(b - a, 'token')}<br>{examples(own['bytes'].iloc[a:b])}" for a, b in pairwise(starts)]
+            bars = {"x": np.convolve(edges, [0.5, 0.5], "valid"), "y": np.diff(starts), "width": np.diff(edges)}
+            figure.add_bar(
+                **bars, name=name, marker_color=colour, hovertext=hover, hovertemplate="%{hovertext}<extra></extra>"
+            )
+            continue
+        rest = own.iloc[_NEAREST_DRAWN:].sort_values("x")
+        drawn = pd.concat([own.iloc[:_NEAREST_DRAWN], rest.iloc[:: len(rest) // _OTHERS_DRAWN + 1]])
+        figure.add_scatter(
+            x=drawn["x"],
+            y=drawn["distance"].round(4),
+            name=name,
+            mode="markers",
+            marker={"color": colour, "size": 7 if is_near else 4, "symbol": "diamond" if is_near else "circle"},
+            hovertext=[literal(short_label(data)) for data in drawn["bytes"]],
+            hovertemplate="%{hovertext}<br>%{x:,}: %{y}<extra></extra>",
+        )
+    if unit == "distance":  # On a plain scale, the few candidates would not show beside thousands.
+        figure.update_layout(barmode="stack").update_yaxes(type="log", dtick=1, tickformat=",d", title_text="tokens")
+        figure.update_xaxes(title_text="← untrained\u2003\u2003<b>distance</b>\u2003\u2003trained →")
+    else:
+        figure.update_yaxes(title_text="distance from untrained rows", rangemode="tozero")
+    return Plotted(Chart(figure, [panel]), frame)
+
+
+def tokens_table(tokenizer: Tokenizer, rows: pd.DataFrame, nearest: Sequence[Sequence[int]]) -> Html:
+    """Each token leads to its tree, or to its word's lattice or search."""
+
+    def button(token_id: int) -> Html:
+        return chip(token_id, tokenizer.bytes_of(token_id), opens=tokenizer.kind(token_id) == "normal")
+
+    cells = zip(rows["id"].tolist(), rows["distance"].tolist(), nearest, strict=True)
+    shown = ([button(token_id), f"{distance:.4f}", chips(*map(button, near))] for token_id, distance, near in cells)
+    return table(["Token", "Distance", "Nearest rows"], shown, numeric=[1])

@@ -1,0 +1,1 @@
+"""A model's embedding matrix, and what it says about each token."""
