@@ -7,7 +7,7 @@ import sys
 import pytest
 
 NAMES = ["encoding", "loading", "growth", "keystrokes", "pages", "classroom", "checking", "training", "corpus", "diff"]
-NAMES += ["editing"]
+NAMES += ["editing", "model_data"]
 
 
 def main(names):

@@ -9,7 +9,7 @@ from tests.formats.samples import FORMATS
 from tests.support import ROOT, as_bytes, bpe_json, hostile_json
 from tok.sources.builtin import BUILT_INS
 from tok.sources.samples import samples
-from tok.ui.state.choices import TABS, TOKEN_SEARCH
+from tok.ui.state.choices import BROWSE_VIEW, CHAT_VIEW, TABS, TOKEN_SEARCH
 from tok.ui.state.draft import Draft
 from tok.ui.state.recipe import Recipe
 from tok.ui.state.session import Session
@@ -49,6 +49,11 @@ def test_no_page_fails(name):
         space[TABS["special"]] = tab
         app.switch_page(str(ROOT / "pages" / "special.py")).run()
         assert not app.exception
+    space[TABS["special"]], space[CHAT_VIEW], space[BROWSE_VIEW] = "chat", "data", "weights"
+    space[TABS["vocabulary"]] = "browse"
+    for page in ("special", "vocabulary"):
+        assert not app.switch_page(str(ROOT / "pages" / f"{page}.py")).run().exception
+    space[BROWSE_VIEW] = "all"
     space.compared = [name, "demo-wordpiece" if name == "demo-unigram" else "demo-unigram"]
     for page, tabs in {
         "compare": ["vocabularies", "lines", "statistics", "cost"],

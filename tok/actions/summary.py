@@ -8,12 +8,11 @@ from tok.checks.report import Finding, Report
 from tok.checks.run import CHECKS, run_checks
 from tok.core.progress import Progress, silent
 from tok.core.text.wording import count
-from tok.sources.runtimes import named_class
+from tok.sources.runtimes import has_own_class
 from tok.sources.samples import corpus, script_samples
 from tok.tokenizer import Tokenizer
 
 _SLOW = "unreachable-token"
-_GENERAL = "PreTrainedTokenizerFast", "TokenizersBackend"
 # Reading the files back covers the first two, which may download files. The third is about the old model.
 _CHECKS = [
     check
@@ -99,7 +98,7 @@ def before_and_after(old: Tokenizer, new: Tokenizer, text: str, progress: Progre
 
 def class_differences(source: Tokenizer) -> list[str]:
     """The written files have no class of their own, so `AutoTokenizer` gives the ids that tok shows from then on."""
-    if source.origin.runtime != "files" or (named_class(source.origin.parts) or _GENERAL[0]).startswith(_GENERAL):
+    if not has_own_class(source):
         return []
     found = run_checks(source, only=[CHECKS["runtimes-disagree"]]).findings
     after = "AutoTokenizer now follows the files. If the model needs the class's ids, use the runtime transformers."

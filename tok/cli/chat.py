@@ -3,6 +3,7 @@
 import argparse
 import os
 import shutil
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -12,8 +13,10 @@ from tok.analysis.chat.examples import Example, examples
 from tok.checks.chat_data import CHAT_CHECKS, ChatReport
 from tok.cli.common import add_source, opened, print_json, terminal_progress, tokenizer_from
 from tok.core.errors import TokError
+from tok.core.text.labels import printable
 from tok.formats.chat.shapes import read_conversations
 from tok.render.special.chat_report import chat_json, chat_lines, labels_line
+from tok.sources.runtimes import as_trainers_load
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +49,10 @@ def _written_whole(out: str, source: str) -> Iterator[Callable[[str], object]]:
 def run(options: argparse.Namespace) -> int:
     name = Path(options.file).name
     with opened(options.file) as stream, terminal_progress() as progress:
-        report = ChatReport(tokenizer_from(options), options.max_length)
+        tokenizer, remark = as_trainers_load(tokenizer_from(options))
+        if remark:
+            print(f"tok: {printable(remark)}", file=sys.stderr)
+        report = ChatReport(tokenizer, options.max_length)
         size = os.fstat(stream.fileno()).st_size if stream.seekable() else 0
         with _written_whole(options.out, options.file) if options.out else nullcontext() as write:
             for row in examples(report.tokenizer, read_conversations(name, stream)):

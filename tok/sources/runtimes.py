@@ -17,6 +17,8 @@ from tok.sources.remote.hub import with_unfetched
 from tok.sources.tokenizer_class import from_class
 from tok.tokenizer import Tokenizer
 
+_GENERAL_CLASSES = "PreTrainedTokenizerFast", "TokenizersBackend"
+
 
 def named_class(parts: Sequence[ParsedFile]) -> str | None:
     """The tokenizer class that the configs name, in words."""
@@ -90,6 +92,24 @@ def by_runtime(tokenizer: Tokenizer) -> dict[Runtime, Tokenizer]:
     """The tokenizer itself under its own runtime, and the same files under the other."""
     other = tokenizer.derived(_in_other_runtime, reads_origin=True)
     return {name: tokenizer if name == tokenizer.origin.runtime else other for name in RUNTIMES}
+
+
+def has_own_class(tokenizer: Tokenizer) -> bool:
+    """Whether it runs by its files, while `AutoTokenizer` would use a class that may give other ids."""
+    is_general = (named_class(tokenizer.origin.parts) or "").startswith(_GENERAL_CLASSES)
+    return tokenizer.origin.runtime == "files" and has_two_runtimes(tokenizer) and not is_general
+
+
+def as_trainers_load(tokenizer: Tokenizer) -> tuple[Tokenizer, str]:
+    """Under its class, unless the user has chosen otherwise. With it comes a sentence that says so, if it matters."""
+    if not has_own_class(tokenizer) or tokenizer.origin.chosen.given():
+        return tokenizer, ""
+    try:
+        by_class = by_runtime(tokenizer)["transformers"]
+    except ClassFailure as failure:
+        return tokenizer, f"{failure.cause} These are the files' own ids, and a trainer's may differ."
+    name = by_class.origin.model_file.format
+    return by_class, f"The ids are those of {name}, as in apply_chat_template. The runtime files may give others."
 
 
 def _in_other_runtime(tokenizer: Tokenizer) -> Tokenizer:

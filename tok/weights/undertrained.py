@@ -7,6 +7,7 @@ same small push at each step, and so end up alike.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,7 @@ _MOST_REFERENCES = 1000
 _LEAST_ALIKE = 0.5
 # A candidate lies within this share of the way from the unused rows to the median row, and is an outlier too.
 _SHARE_OF_THE_WAY, _DEVIATIONS = 0.4, 3
+_SPREADS, _ROUNDING = 3, 0.002
 _NEIGHBOURS = 5
 
 
@@ -45,6 +47,10 @@ class Ranking:
     def flagged(self) -> list[int]:
         """Those whose rows sit among the unused ones."""
         return [int(n) for n in self.ranked[self.distances[self.ranked] < self.threshold]]
+
+    def is_unmoved(self, token_id: int) -> bool:
+        """Whether it is as near as the unused rows are themselves. Fine-tuning moves a row only a little."""
+        return bool(self.distances[token_id] <= _SPREADS * self.distances[self.reference].max() + _ROUNDING)
 
 
 def uses_of(tokenizer: Tokenizer) -> dict[int, str]:
@@ -122,9 +128,14 @@ def ranking(tokenizer: Tokenizer, progress: Progress = silent) -> Ranking:
 
 
 def neighbours(tokenizer: Tokenizer, ids: Sequence[int], progress: Progress = silent) -> list[list[int]]:
-    """For each token, the others whose rows point most nearly the same way."""
+    """For each token, the others whose rows point most nearly the same way. Single bytes are passed over."""
     matrix = matrix_of(tokenizer)
     cosines = np.nan_to_num(matrix.cosines(matrix.rows(ids), progress), nan=-2)
-    known = np.array([n for n in tokenizer.ids if n < len(cosines)])
-    nearest = (known[np.argsort(-column[known], kind="stable")[: _NEIGHBOURS + 1]].tolist() for column in cosines.T)
-    return [[n for n in row if n != own][:_NEIGHBOURS] for own, row in zip(ids, nearest, strict=True)]
+
+    def nearest(own: int, column: Rows) -> list[int]:
+        rows = np.argsort(-column, kind="stable").tolist()
+        return list(
+            islice((n for n in rows if n != own and tokenizer.has(n) and tokenizer.kind(n) != "byte"), _NEIGHBOURS)
+        )
+
+    return list(map(nearest, ids, cosines.T))

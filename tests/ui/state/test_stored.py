@@ -38,6 +38,7 @@ def full_workspace():
     space.new_tokens.swap_in([NewToken("<a>", ["special"])])
     space.templates[CHATML] = Draft("{{ messages }}", is_typed=True)
     space.corpora = {"$bytes": b"\xff\xfea\x00", "dev.txt": b"ab\n"}
+    space.chat_data, space.weights = {"a.jsonl": b"{}"}, {"edited": {"model.safetensors": b"\x00"}}
     space.trained, space.to_train = [FullTraining(TINY, 300, "ab")], [TrainingRequest("ab ab", "bpe", 300, "gpt2")]
     space.waiting, space.to_pick = Recipe("", (("vocab.json", b"{}"),)), (TINY, ["one", "two"])
     space.mode = space.tree_mode = "longest-match"

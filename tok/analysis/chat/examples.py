@@ -1,8 +1,9 @@
 """Renders and encodes conversations, and finds the tokens that are trained on."""
 
 from bisect import bisect_left, bisect_right
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from tok.formats.chat.shapes import BadRow, Conversation
 from tok.tokenizer import Tokenizer
 
 NOT_TRAINED = -100
-_BATCH = 200
+_BATCH, _AHEAD = 200, 2
 _START, _END = itemgetter(0), itemgetter(1)
 
 
@@ -104,10 +105,14 @@ def examples(
     """In order, as a stream. `template` takes the place of the tokenizer's own."""
     if not tokenizer.is_whole or not tokenizer.has_ids:
         raise TokError(f"{tokenizer.name} is not a whole tokenizer, so some tokens would have no id. Load all of it.")
-    rest, waiting = iter(rows), None
-    with ThreadPoolExecutor(1) as beside:  # The next batch is rendered while this one is encoded.
+
+    def prepared(batch: list[Conversation | BadRow]) -> list[Example | BadRow]:
+        rendered = _rendered(tokenizer, template, [row for row in batch if isinstance(row, Conversation)])
+        return list(_encoded(tokenizer, batch, rendered))
+
+    rest, waiting = iter(rows), deque[Future[list[Example | BadRow]]]()
+    with ThreadPoolExecutor(_AHEAD) as beside:  # One batch is rendered while another is encoded.
         while (batch := list(islice(rest, _BATCH))) or waiting:
-            good = [row for row in batch if isinstance(row, Conversation)]
-            ready, waiting = waiting, (batch, beside.submit(_rendered, tokenizer, template, good)) if batch else None
-            if ready:
-                yield from _encoded(tokenizer, ready[0], ready[1].result())
+            waiting += [beside.submit(prepared, batch)] if batch else []
+            if len(waiting) > _AHEAD or not batch:
+                yield from waiting.popleft().result()

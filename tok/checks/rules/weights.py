@@ -19,6 +19,7 @@ def under_trained_token(subject: Subject) -> Found | None:
             "It needs the model's weights: its folder, --weights, or Under-trained in Vocabulary's Browse tab."
         )
     found, uses = ranking(tokenizer, subject.progress), uses_of(tokenizer)
+    uses = {token_id: use for token_id, use in uses.items() if token_id in found.flagged and found.is_unmoved(token_id)}
     flagged = sorted(found.flagged, key=lambda token_id: token_id not in uses)
     if not flagged:
         return None

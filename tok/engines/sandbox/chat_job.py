@@ -18,6 +18,7 @@ from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 MEMORY_BYTES = 500_000_000
+_OPEN_MARKER = re.compile(r"[<\[][^\s<>\[\]]{0,40}\Z")
 _GENERATION = re.compile(r"\{%[-+]?\s*generation\s*[-+]?%\}")
 
 
@@ -95,7 +96,8 @@ def _turn_by_turn(upto: Callable[[int, bool], str], text: str, answers: list[int
         prompt, answered = upto(place, True), text if place == last else upto(place + 1, False)
         if not text.startswith(answered):  # Some templates end a whole conversation with one more token.
             bare = upto(place, False)
-            answered = answered.removesuffix(bare[_parting(bare, prompt) :])
+            shared = _OPEN_MARKER.sub("", bare[: _parting(bare, prompt)])  # It may start as the prompt's marker does.
+            answered = answered.removesuffix(bare[len(shared) :])
         for part in (prompt, answered):
             if not text.startswith(part) or len(answered) < len(prompt):
                 return {"lost": place, "parts": [part, _parting(part, text)]}

@@ -60,7 +60,7 @@ class _Utf8:
 def _without_nulls(value: Any) -> Any:
     """In Parquet every row has every key. A template would take one that is null for present."""
     if isinstance(value, dict):
-        return {key: _without_nulls(inner) for key, inner in value.items() if inner is not None or key == "content"}
+        return {key: _without_nulls(inner) for key, inner in value.items() if inner is not None}
     return list(map(_without_nulls, value)) if isinstance(value, list) else value
 
 

@@ -10,6 +10,7 @@ from tok.formats.chat.rows import read_rows
 
 Message = dict[str, Any]
 _LISTS = ("messages", "conversations", "conversation")
+_REASONING = ("reasoning_content", "thinking", "reasoning")
 _OWN_ROLES = ("system", "developer", "user", "assistant", "tool", "ipython", "function")
 _OTHER_NAMES = {
     **dict.fromkeys(("human", "prompter"), "user"),
@@ -45,9 +46,12 @@ def _parsed(value: Any, what: str) -> Any:
 def _message(given: object, place: int) -> Message:
     if not isinstance(given, dict):
         raise TokError(f"Message {place} is not an object")
-    if given.get("role") in _OWN_ROLES and isinstance(given.get("content"), str):
+    if len(given) == 2 and given.get("role") in _OWN_ROLES and isinstance(given.get("content"), str):
         return given
-    message = {str(key).lower(): value for key, value in given.items()}
+    # As transformers does, nulls are dropped, and reasoning goes under both of the names that templates read.
+    message = {str(key).lower(): value for key, value in given.items() if value is not None}
+    if reasoning := [message[key] for key in _REASONING if key in message]:
+        message = {"thinking": reasoning[0], **message, "reasoning_content": reasoning[0]}
     name = message.pop("from", None) or message.get("role")
     if not isinstance(name, str):
         raise TokError(f"Message {place} has no role")
@@ -59,7 +63,11 @@ def _message(given: object, place: int) -> Message:
         calls = _parsed(message.get("content"), "function_call")
         listed_calls = calls if isinstance(calls, list) else [calls]
         message |= {"content": "", "tool_calls": [{"type": "function", "function": call} for call in listed_calls]}
-    if not isinstance(message.get("content"), str | list) and not message.get("tool_calls") and role != "tool":
+    if (
+        not isinstance(message.get("content"), str | list)
+        and not (reasoning or message.get("tool_calls"))
+        and role != "tool"
+    ):
         raise TokError(f"Message {place} has no text")
     return message
 

@@ -16,7 +16,7 @@ from tok.tokenizer import Tokenizer
 from tok.weights.undertrained import Ranking
 
 _HEIGHT = 290
-_NEAREST_DRAWN, _OTHERS_DRAWN = 600, 1400
+_MOST_DRAWN = 1500
 _NAMES = {False: "other tokens", True: "candidates"}
 
 
@@ -54,8 +54,7 @@ def plotted(tokenizer: Tokenizer, found: Ranking, axis: str) -> Plotted:
                 **bars, name=name, marker_color=colour, hovertext=hover, hovertemplate="%{hovertext}<extra></extra>"
             )
             continue
-        rest = own.iloc[_NEAREST_DRAWN:].sort_values("x")
-        drawn = pd.concat([own.iloc[:_NEAREST_DRAWN], rest.iloc[:: len(rest) // _OTHERS_DRAWN + 1]])
+        drawn = own.sort_values("x").iloc[:: len(own) // _MOST_DRAWN + 1]
         figure.add_scatter(
             x=drawn["x"],
             y=drawn["distance"].round(4),

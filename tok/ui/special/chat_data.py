@@ -20,6 +20,7 @@ from tok.render.common.highlight import PAGE_TOKENS
 from tok.render.common.names import file_name
 from tok.render.special.chat_data import chat_cards, lengths_chart, masked_text
 from tok.render.special.chat_report import labels_line, summary_sentence
+from tok.sources.runtimes import as_trainers_load
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.state import choices
@@ -122,6 +123,10 @@ def chat_data(tokenizer: Tokenizer) -> None:
     with st.container(key="chat-data-remark"):
         messages.notices(_PLACE)
         own, draft = space.template(tokenizer)
+        with st.spinner("Asking transformers for its ids…"):
+            tokenizer, remark = session().remember("as trained", as_trainers_load, tokenizer)
+        if remark:
+            messages.caption(remark)
         if not tokenizer.spec.chat_templates or draft.text != own:
             which = "the template as you edited it" if draft.text != own else "the common ChatML layout"
             messages.info(f"This uses {which}, and not a template of {title(tokenizer.name)}'s own.")

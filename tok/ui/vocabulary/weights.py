@@ -155,7 +155,7 @@ def _ranked(tokenizer: Tokenizer) -> None:
         selection = in_order(Selection(workspace()[_ENDS[0]], workspace()[_ENDS[1]]))
         with st.container(key="score-chart"):
             components.chart(drawn.chart.figure if selection == Selection() else with_band(drawn.chart, 0, selection))
-        sampled = [] if axis == "distribution" else ["The nearest tokens are drawn, with an even sample of the others."]
+        sampled = [] if axis == "distribution" else ["Of each kind, an even sample of up to 1,500 is drawn."]
         messages.caption(" ".join([*explanation(tokenizer, found), *sampled]))
     with right, st.container(key="selected-tokens"):
         _listed(tokenizer, found, drawn, selection)
