@@ -19,7 +19,7 @@ def test_uploaded_weights_are_ranked_selected_kept_and_checked(visit):
     expect(user.main).to_contain_text("Distance up to 0.1: 2 tokens")
     user.wait_until_kept()
     user.reload()
-    user.main.locator("td:first-child button[data-open='260']").click()
+    user.main.locator(".neighbours li > :first-child button[data-open='260']").click()
     expect(user.roots.first).to_have_attribute("data-token-id", "260")
     user.go("Check")
     expect(user.main.locator(".warning[data-code=under-trained-token]")).to_contain_text("written by the chat template")

@@ -10,7 +10,7 @@ import pandas as pd
 from tok.analysis.vocabulary.scores import scores
 from tok.core.text.wording import count
 from tok.render.common.charts import TOKENIZER_COLOURS, literal
-from tok.render.common.markup import Html, chip, chips, table
+from tok.render.common.markup import Html, chip, chips, tag
 from tok.render.vocabulary.chart import Chart, Panel, bar_edges, examples, new_figure, short_label
 from tok.tokenizer import Tokenizer
 from tok.weights.undertrained import Ranking
@@ -72,12 +72,19 @@ def plotted(tokenizer: Tokenizer, found: Ranking, axis: str) -> Plotted:
     return Plotted(Chart(figure, [panel]), frame)
 
 
-def tokens_table(tokenizer: Tokenizer, rows: pd.DataFrame, nearest: Sequence[Sequence[int]]) -> Html:
+def token_list(tokenizer: Tokenizer, rows: pd.DataFrame, nearest: Sequence[Sequence[int]]) -> Html:
     """Each token leads to its tree, or to its word's lattice or search."""
 
     def button(token_id: int) -> Html:
         return chip(token_id, tokenizer.bytes_of(token_id), opens=tokenizer.kind(token_id) == "normal")
 
     cells = zip(rows["id"].tolist(), rows["distance"].tolist(), nearest, strict=True)
-    shown = ([button(token_id), f"{distance:.4f}", chips(*map(button, near))] for token_id, distance, near in cells)
-    return table(["Token", "Distance", "Nearest rows"], shown, numeric=[1])
+    items = (
+        tag(
+            "li",
+            chips(button(token_id), f"distance {distance:.4f}"),
+            chips(tag("small", "Nearest:"), *map(button, near)),
+        )
+        for token_id, distance, near in cells
+    )
+    return tag("ul", *items, class_="neighbours")

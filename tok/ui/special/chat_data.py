@@ -107,10 +107,11 @@ def chat_data(tokenizer: Tokenizer) -> None:
         with st.popover("Upload a set", icon=":material/upload_file:"):
             label = "JSON Lines, a JSON array or Parquet: messages, conversations, or prompt and completion"
             controls.uploader(label, "chat-upload", _take, place=_PLACE, max_upload_size=limits.CORPUS_BYTES // 10**6)
+        st.markdown("Length limit", width="content")
         limit = fields.number(
             "Length limit",
             choices.MAX_LENGTH,
-            placeholder="Length limit",
+            placeholder="None",
             label_visibility="collapsed",
             width=170,
             step=16,
@@ -125,8 +126,6 @@ def chat_data(tokenizer: Tokenizer) -> None:
         own, draft = space.template(tokenizer)
         with st.spinner("Asking transformers for its ids…"):
             tokenizer, remark = session().remember("as trained", as_trainers_load, tokenizer)
-        if remark:
-            messages.caption(remark)
         if not tokenizer.spec.chat_templates or draft.text != own:
             which = "the template as you edited it" if draft.text != own else "the common ChatML layout"
             messages.info(f"This uses {which}, and not a template of {title(tokenizer.name)}'s own.")
@@ -137,6 +136,8 @@ def chat_data(tokenizer: Tokenizer) -> None:
     left, right = st.columns([3, 2])
     with left, messages.shown_errors():
         _one(tokenizer, rows, draft.text, limit)
+        if remark:
+            messages.caption(remark)
     with right:
         st.write(summary_sentence(report))
         components.chart(lengths_chart(report))

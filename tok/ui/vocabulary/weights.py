@@ -15,7 +15,7 @@ from tok.formats.input.file import File
 from tok.render.common.names import file_name
 from tok.render.common.records import csv_file, json_file
 from tok.render.vocabulary.drags import described, dragged, in_order, with_band
-from tok.render.vocabulary.weights import Plotted, plotted, tokens_table
+from tok.render.vocabulary.weights import Plotted, plotted, token_list
 from tok.render.vocabulary.weights_report import candidate_records, explanation
 from tok.sources.remote import hub
 from tok.sources.remote.downloads import check_download
@@ -139,7 +139,7 @@ def _listed(tokenizer: Tokenizer, found: Ranking, drawn: Plotted, selection: Sel
                 nearest = session().remember(
                     "neighbours", partial(neighbours, progress=progress), tokenizer, shown["id"].tolist()
                 )
-            components.show(tokens_table(tokenizer, shown, nearest), "weights-table", partial(_open, tokenizer))
+            components.show(token_list(tokenizer, shown, nearest), "weights-table", partial(_open, tokenizer))
 
 
 def _ranked(tokenizer: Tokenizer) -> None:
