@@ -163,6 +163,28 @@ def test_a_token_that_ends_the_whole_conversation_is_no_rewriting(run):
     assert run([chat("a", "b", "c", "d")], template=template)[1] == ["b<|im_end|>\nd<|im_end|>\n<end>"]
 
 
+def test_an_array_goes_on_past_a_bad_byte_a_large_number_and_its_blocks(run):
+    rows = [ONE | {"id": 2**64, "score": float("nan")}, chat("a", "BAD"), *[chat("a" * 999, "b")] * 200]
+    findings, trained = run(json.dumps(rows).encode().replace(b"BAD", b"\xe9"))
+    assert (findings, len(trained)) == ({"bad-row": [2]}, 201)
+    assert run(b"[1, 2]\n" + json_lines([ONE]))[0] == {"bad-row": [1]}
+
+
+def test_a_header_is_never_trained_and_a_dropped_tool_call_is_said(run):
+    template = TURNS.replace("BODY", "{{ m.content }}<|im_end|>\n")
+    assert run([chat("a", "b")], template=template) == ({}, ["b<|im_end|>\n"])
+    assert "answers-not-located" in run([chat("a", "b")], template=template + "<|im_start|>assistant\n")[0]
+    calling = chat("a", "")
+    calling["messages"][1]["tool_calls"] = [CALL]
+    assert run([calling], template=template + PROMPT)[0] == {"tool-call-dropped": [1]}
+
+
+def test_two_blocks_are_one_answer_and_a_cut_line_feed_is_no_truncation(run):
+    blocks = "{% generation %}{{ m.content }}{% endgeneration %}{% generation %}<|im_end|>\n{% endgeneration %}"
+    template = TURNS.replace("BODY", f"{{% if m.role == 'user' %}}a{{% else %}}{blocks}{{% endif %}}") + PROMPT
+    assert run([chat("a", "b")], "--max-length", "20", template=template) == ({}, ["b<|im_end|>"])
+
+
 def test_ids_and_masks_equal_those_of_transformers_on_the_templates_of_trl(tmp_path):
     from transformers import AutoTokenizer
 

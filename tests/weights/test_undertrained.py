@@ -95,7 +95,7 @@ GOOD = {INPUT: matrix(*NEVER)}
         ({"model.safetensors": safetensors(GOOD, change=setting("shape", [10**12, 64]))}, "header .* is wrong"),
         ({"model.safetensors": safetensors(GOOD, change=setting("data_offsets", [4, 10]))}, "do not follow"),
         ({"model.safetensors": safetensors(GOOD, change=setting("dtype", "I8"))}, "of the type “I8”"),
-        ({"model.safetensors": safetensors({"lora_A.weight": matrix()})}, "no embedding matrix"),
+        ({"model.safetensors": safetensors({"lora_A.weight": matrix(rows=8)})}, "no embedding matrix"),
         ({"model.safetensors": safetensors({INPUT: matrix()})}, "no unused rows"),
         ({"model.safetensors": b"version https://git-lfs.github.com/spec/v1"}, "git lfs pull"),
         (
@@ -124,3 +124,22 @@ def test_gpt2s_and_smollm2s_known_tokens_come_first(capsys):
     assert (result.distances[256:] < 0.206).sum() == 28
     assert {b" transistorsum", b"swigfaiss"} <= set(map(smollm2.bytes_of, ranking(smollm2).ranked[:6].tolist()))
     assert found(smollm2, "under-trained-token").severity == "info"  # Its chat tokens were fine-tuned.
+
+
+@pytest.mark.parametrize("name", ["tok_emb.weight", "embedding", INPUT])
+def test_the_matrix_is_found_among_others_and_spare_rows_that_hold_the_mean_hide_nothing(name, tmp_path):
+    values = matrix(SIZE - 2, SIZE - 1, 290, rows=SIZE + 8)
+    values[SIZE:] = values.mean(0)
+    others = {"vision.embedding.weight": np.ones((2, 2, 2)), "mlp.weight": np.ones((999, 2))}
+    files = {
+        "model.safetensors": safetensors({name: values, **others}),
+        "tokenizer_config.json": {"model_max_length": 8},
+    }
+    assert ranking(folder_with(tmp_path, files)).flagged == [290]
+
+
+def test_rows_of_zeros_are_found_where_the_unused_ones_are_zeros(tmp_path):
+    values = matrix(rows=SIZE + 8)
+    values[SIZE - 1 :] = 0
+    finding = found(folder_with(tmp_path, {"model.safetensors": safetensors({INPUT: values})}), "under-trained-token")
+    assert (finding.severity, finding.ids) == ("warning", [SIZE - 1])

@@ -38,7 +38,7 @@ CHAT_CHECKS = {
     "answers-not-located": ChatCheck(
         "error",
         "The answers cannot be located",
-        "The template rewrites a turn when more follows it, so no mask can be trusted. These rows get no labels.",
+        "Rendering turn by turn does not show where they lie, so no mask can be trusted. These rows get no labels.",
         "Use a template that marks each answer with {% generation %}, such as the training templates of trl.",
     ),
     "nothing-trained": ChatCheck(
@@ -66,6 +66,12 @@ CHAT_CHECKS = {
         "mask the wrong tokens.",
         "End the prompt at a token boundary, with a special token or a line feed and no trailing space.",
     ),
+    "tool-call-dropped": ChatCheck(
+        "warning",
+        "The template leaves a tool call out",
+        "The model is taught to end its turn just where it should call the tool.",
+        "Use a template that writes tool_calls, or write each call into its message's text.",
+    ),
     "special-in-content": ChatCheck(
         "warning",
         "A message holds a special token",
@@ -74,6 +80,7 @@ CHAT_CHECKS = {
     ),
 }
 _CONTEXT = 40
+_WRITTEN = ("content", "reasoning_content", "tool_calls")
 
 
 @dataclass
@@ -129,7 +136,12 @@ class ChatReport:
         self.lengths[len(row.ids)] += 1
         self.labelled += row.answers is not None
         line = row.conversation.line
-        for code, evidence, place in (*self._in_answers(row), *self._in_prompts(row), *self._in_content(row)):
+        for code, evidence, place in (
+            *self._in_answers(row),
+            *self._in_prompts(row),
+            *self._in_calls(row),
+            *self._in_content(row),
+        ):
             if code not in self._found:
                 self._found[code] = ChatFinding(
                     code, evidence, row.text[max(0, place - 3 * _CONTEXT) : place + _CONTEXT]
@@ -143,16 +155,8 @@ class ChatReport:
     def _in_answers(self, row: Example) -> Iterator[tuple[str, str, int]]:
         """Each fault's code, its evidence, and its place in the text."""
         if row.answers is None:
-            cause = (
-                f"it fails on the conversation's start ({row.fault})"
-                if row.fault
-                else "it writes a turn otherwise once more follows"
-            )
-            yield (
-                "answers-not-located",
-                f"The template has no generation marks, and {cause}.",
-                row.parting[1] if row.parting else 0,
-            )
+            evidence = f"The template has no generation marks, and {row.fault}."
+            yield "answers-not-located", evidence, row.parting[1] if row.parting else 0
             return
         limit, answers = self.max_length or len(row.ids), [answer for answer in row.answers if answer]
         trained = sum(len(range(answer.start, min(answer.stop, limit))) for answer in answers)
@@ -167,12 +171,6 @@ class ChatReport:
                 row.offsets[first][0],
             )
         for answer in answers:
-            if answer.start < limit < answer.stop:
-                yield (
-                    "answer-truncated",
-                    f"The last {answer.stop - limit:,} of an answer's {len(answer):,} tokens are cut off.",
-                    row.offsets[limit][0],
-                )
             last = answer.stop - 1
             while (
                 last > answer.start
@@ -180,6 +178,12 @@ class ChatReport:
                 and not row.text[slice(*row.offsets[last])].strip()
             ):
                 last -= 1
+            if answer.start < limit <= last:
+                yield (
+                    "answer-truncated",
+                    f"The last {answer.stop - limit:,} of an answer's {len(answer):,} tokens are cut off.",
+                    row.offsets[limit][0],
+                )
             if row.ids[last] not in self.stops:
                 stops = listed(self._shown([n]) for n in self.stops if self.tokenizer.has(n or 0))
                 wanted = f"generation stops at {stops}" if stops else "no file names an eos token"
@@ -212,8 +216,23 @@ class ChatReport:
                     end,
                 )
 
+    def _in_calls(self, row: Example) -> Iterator[tuple[str, str, int]]:
+        conversation = row.conversation
+        for message in conversation.messages[conversation.trained_from :] if row.answers else ():
+            calls = message.get("tool_calls")
+            for call in calls if isinstance(calls, list) else ():
+                match call:
+                    case {"function": {"name": str(name)}} | {"name": str(name)}:
+                        spans = (
+                            (row.offsets[each[0]][0], row.offsets[each[-1]][1]) for each in row.answers or () if each
+                        )
+                        if not any(name in row.text[start:end] for start, end in spans):
+                            yield "tool-call-dropped", f"No answer holds the call of {quoted(name)}.", len(row.text)
+
     def _in_content(self, row: Example) -> Iterator[tuple[str, str, int]]:
-        text = "\0".join(_texts(row.conversation.messages))
+        text = "\0".join(
+            text for each in row.conversation.messages for key in _WRITTEN if key in each for text in _texts(each[key])
+        )
         for index, start, _ in self._matcher.find_matches_as_indexes(text):
             if (token := self._special[index]).id in row.ids:
                 context = text[max(0, start - 20) : start].rpartition("\0")[2] + token.content

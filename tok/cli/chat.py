@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
 from tok.analysis.chat.examples import Example, examples
 from tok.checks.chat_data import CHAT_CHECKS, ChatReport
@@ -29,12 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 @contextmanager
-def _written_whole(out: str, source: str) -> Iterator[Callable[[str], object]]:
+def _written_whole(out: str, source: BinaryIO) -> Iterator[Callable[[str], object]]:
     path = Path(out).expanduser()
     try:
-        if source != "-" and path.exists() and path.samefile(source):
+        if path.exists() and os.path.samestat(path.stat(), os.fstat(source.fileno())):
             raise TokError(f"{out} is the input, which is never overwritten. Give another name.")
-        if path.exists() and not path.is_file():
+        if out == "-" or (path.exists() and not path.is_file()):
             raise TokError(f"{out} is not a file. Give the name of a new one.")
         with TemporaryDirectory(prefix=".tok-", dir=path.parent) as temporary:
             with Path(temporary, "new").open("w", encoding="utf-8", newline="") as stream:
@@ -54,7 +55,7 @@ def run(options: argparse.Namespace) -> int:
             print(f"tok: {printable(remark)}", file=sys.stderr)
         report = ChatReport(tokenizer, options.max_length)
         size = os.fstat(stream.fileno()).st_size if stream.seekable() else 0
-        with _written_whole(options.out, options.file) if options.out else nullcontext() as write:
+        with _written_whole(options.out, stream) if options.out else nullcontext() as write:
             for row in examples(report.tokenizer, read_conversations(name, stream)):
                 report.add(row)
                 if write and isinstance(row, Example):

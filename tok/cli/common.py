@@ -94,7 +94,7 @@ def with_weights(tokenizer: Tokenizer, place: str | None, progress: Progress) ->
         return tokenizer
     if not place.startswith(hub.PREFIX):
         return tokenizer.with_weights(weights_at(Path(place).expanduser()))
-    found = look_up_matrix(place, says_tied=says_tied(tokenizer))
+    found = look_up_matrix(place, len(tokenizer), says_tied=says_tied(tokenizer))
     doing = "They were fetched earlier." if found.folder.exists() else "Only those are fetched."
     print(f"tok: {printable(found.sentence)} {doing}", file=sys.stderr, flush=True)
     return tokenizer.with_weights(fetch_matrix(found, progress))

@@ -5,7 +5,8 @@ The `safetensors` library cannot give BF16 to NumPy, nor read a file of which on
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from tok.core.errors import TokError
@@ -18,10 +19,10 @@ FETCHED = "fetched-embeddings.json"
 """Beside a matrix that was fetched alone: what the whole model's headers said."""
 _LARGEST_HEADER = 100_000_000
 _INPUT = re.compile(
-    r"(^|\.)(embed_tokens|wte|word_embeddings|tok_embeddings|embed_in|shared|(token_)?embeddings?|embed|emb)\.weight"
+    r"(^|\.)(embed_tokens|wte|word_embeddings|tok_embeddings|embed_in|shared|(token_)?embeddings?|tokens_embed|tok_emb|embed|emb)\.weight"
 )
 _OUTPUT = re.compile(
-    r"^(\D*\.)?(lm_head(\.decoder)?|predictions\.decoder|embed_out|output|output_layer|proj_out|head)\.weight"
+    r"^(\D*\.)?(lm_head(\.decoder|\.linear)?|ff_out|predictions\.decoder|embed_out|output|output_layer|proj_out|head)\.weight"
 )
 _PICKLES = (".bin", ".pt", ".pth", ".ckpt", ".bin.index.json")
 _AGAIN = "Download it again."
@@ -135,20 +136,35 @@ def _starts_alike(one: Tensor, other: Tensor, read: Read) -> bool:
     )
 
 
-def find_embeddings(sizes: Mapping[str, int], read: Read, *, says_tied: bool | None = None) -> Embeddings:
-    """`sizes` has each file of the model. `says_tied` is its config's `tie_word_embeddings`."""
-    tensors = []
+def find_embeddings(sizes: Mapping[str, int], read: Read, tokens: int, *, says_tied: bool | None = None) -> Embeddings:
+    """`sizes` has each file of the model. `says_tied` is its config's `tie_word_embeddings`.
+
+    Of several matrices with a usual name, the one whose rows are nearest to `tokens` is taken. With no such name, the
+    only matrix of about that many rows is.
+    """
+    matrices = {}
     for file in _files(sizes, read):
         entries, start = _header(file, sizes[file], read)
-        tensors += [_tensor(file, name, entry, start) for name, entry in entries.items() if _is_wanted(name)]
-    inputs = max((each for each in tensors if _INPUT.search(each.name)), key=lambda each: each.rows, default=None)
+        for name, entry in entries.items():
+            match entry:
+                case {"shape": [int(rows), _]}:
+                    matrices[name] = rows, partial(_tensor, file, name, entry, start)
+
+    def nearest(names: Iterable[str]) -> Tensor | None:
+        name = min(names, key=lambda name: abs(matrices[name][0] - tokens), default=None)
+        return None if name is None else matrices[name][1]()
+
+    inputs = nearest(filter(_INPUT.search, matrices))
     # A classifier's head has such a name too, but few rows.
-    heads = (each for each in tensors if _OUTPUT.search(each.name) and (not inputs or 2 * each.rows > inputs.rows))
-    output = max(heads, key=lambda each: each.rows, default=None)
+    output = nearest(
+        name for name in filter(_OUTPUT.search, matrices) if 2 * matrices[name][0] > (inputs.rows if inputs else tokens)
+    )
+    fitting = [name for name, (rows, _) in matrices.items() if tokens <= rows <= 1.1 * tokens]
+    inputs = inputs or (nearest(fitting) if output is None and len(fitting) == 1 else None)
     if (matrix := output or inputs) is None:
         raise TokError(
-            "The weights have no embedding matrix: no tensor is named like embed_tokens.weight, wte.weight or "
-            "lm_head.weight. Give the whole model, and not an adapter or a single shard."
+            "The weights have no embedding matrix: no tensor is named like embed_tokens.weight or lm_head.weight, or "
+            f"is the only one with about {tokens:,} rows. Give the whole model, and not an adapter or a single shard."
         )
     if output is None and says_tied is False:
         raise TokError(

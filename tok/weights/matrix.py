@@ -92,8 +92,8 @@ def matrix_of(tokenizer: Tokenizer) -> Matrix:
         raise TokError(f"{tokenizer.name} comes with no weights. Give the model's folder, or --weights PATH.")
     sizes, read = _files(weights)
     if FETCHED not in sizes:
-        return Matrix(find_embeddings(sizes, read, says_tied=says_tied(tokenizer)), read)
-    found = find_embeddings(sizes, read)
+        return Matrix(find_embeddings(sizes, read, len(tokenizer), says_tied=says_tied(tokenizer)), read)
+    found = find_embeddings(sizes, read, len(tokenizer))
     with suppress(ValueError, TypeError):
         found = found._replace(**json.loads(read(FETCHED, 0, sizes[FETCHED])))
     return Matrix(found, read)

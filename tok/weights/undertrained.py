@@ -83,48 +83,58 @@ def _references(tokenizer: Tokenizer, rows: int) -> Iterator[tuple[str, list[int
 
 
 def _alike(rows: Rows) -> list[int]:
-    """The places of the rows that point one way, if there are any. Some of a set may have been trained after all."""
+    """The places of the most rows that point one way, if a tenth do. Some of a set may have been trained after all."""
     with np.errstate(all="ignore"):
         units = np.nan_to_num(rows / np.linalg.norm(rows, axis=1, keepdims=True), posinf=0, neginf=0)
     cosines = units @ units.T
     np.fill_diagonal(cosines, -1)
-    first = int(np.argmax(cosines.max(axis=1)))
-    nearest = float(cosines[first].max())
-    if nearest < _LEAST_ALIKE:
+    middle = int(np.argmax(np.where(cosines >= _LEAST_ALIKE, cosines, 0).sum(axis=1)))
+    near = 1 - cosines[middle][cosines[middle] >= _LEAST_ALIKE]
+    if not len(near) or 10 * (len(near) + 1) < len(rows):
         return []
-    return sorted([first, *np.flatnonzero(1 - cosines[first] <= max(0.02, 4 * (1 - nearest))).tolist()])
+    reach = min(1 - _LEAST_ALIKE, max(0.02, 4 * float(np.median(near))))
+    return sorted([middle, *np.flatnonzero(1 - cosines[middle] <= reach).tolist()])
 
 
-def _reference(tokenizer: Tokenizer, matrix: Matrix) -> tuple[str, list[int]]:
-    rows = matrix.embeddings.matrix.rows
-    for name, ids in _references(tokenizer, rows):
-        if (ids := [n for n in ids if n < rows]) and (places := _alike(matrix.rows(ids))):
-            return name, [ids[place] for place in places]
-    raise TokError(
-        "There are no unused rows to compare with: neither bytes that UTF-8 never has, spare rows nor unused special "
-        "tokens have rows that are alike. Check that the weights belong to this tokenizer, and are trained."
-    )
+def _measured(tokenizer: Tokenizer, matrix: Matrix, progress: Progress) -> Iterator[tuple[str, list[int], Rows]]:
+    """Each set of rows that can serve as the reference, with every row's distance from it."""
+    size = matrix.embeddings.matrix.rows
+    sets = {name: own for name, ids in _references(tokenizer, size) if (own := [n for n in ids if n < size])}
+    alike = {
+        name: [ids[place] for place in places] for name, ids in sets.items() if (places := _alike(matrix.rows(ids)))
+    }
+    means = [matrix.rows(ids).mean(axis=0) for ids in alike.values()]
+    cosines = matrix.cosines(np.array(means or [np.ones(matrix.embeddings.matrix.columns)], np.float32), progress)
+    # A row of zeros has no direction. Nothing has been learned there either.
+    for (name, ids), column in zip(alike.items(), cosines.T, strict=False):
+        yield name, ids, np.maximum(0, 1 - np.nan_to_num(column, nan=1.0)).astype(np.float32)
+    is_zero = np.isnan(cosines[:, 0])
+    if not alike and (zeros := [n for ids in sets.values() for n in ids if is_zero[n]]):
+        yield "unused rows, which are all zeros", zeros, (~is_zero).astype(np.float32)
 
 
 def ranking(tokenizer: Tokenizer, progress: Progress = silent) -> Ranking:
+    """By the surest reference that has any token among its rows. Spare rows may hold a mean, and so match none."""
     if not tokenizer.is_whole or not tokenizer.has_ids or not len(tokenizer):
         raise TokError(f"{tokenizer.name} is not a whole vocabulary, so rows cannot be matched to it. Load all of it.")
-    matrix = matrix_of(tokenizer)
-    name, reference = _reference(tokenizer, matrix)
-    cosines = matrix.cosines(matrix.rows(reference).mean(axis=0, keepdims=True), progress)[:, 0]
-    # A row of zeros has no direction. Nothing has been learned there either.
-    distances = np.maximum(0, 1 - np.nan_to_num(cosines, nan=1.0)).astype(np.float32)
-    left_out = {*reference, *_spare_tokens(tokenizer)}
-    ids = np.array(
-        [n for n in tokenizer.ids if n < len(distances) and n not in left_out and tokenizer.kind(n) != "byte"], np.int64
-    )
+    matrix, spare = matrix_of(tokenizer), set(_spare_tokens(tokenizer))
+    rows = range(matrix.embeddings.matrix.rows)
+    ids = np.array([n for n in tokenizer.ids if n in rows and n not in spare and tokenizer.kind(n) != "byte"], np.int64)
     if not len(ids):
         raise TokError(f"{tokenizer.name} has only single bytes and special tokens, so there is nothing to rank.")
-    unused, median = float(np.median(distances[reference])), float(np.median(distances[ids]))
-    deviation = 1.4826 * float(np.median(np.abs(distances[ids] - median)))  # As a standard deviation, but robust.
-    threshold = min(unused + _SHARE_OF_THE_WAY * (median - unused), median - _DEVIATIONS * deviation)
-    ranked = ids[np.argsort(distances[ids], kind="stable")]
-    return Ranking(matrix.embeddings, distances, reference, name, ranked, threshold)
+    found = []
+    for name, reference, distances in _measured(tokenizer, matrix, progress):
+        unused, median = float(np.median(distances[reference])), float(np.median(distances[ids]))
+        deviation = 1.4826 * float(np.median(np.abs(distances[ids] - median)))  # As a standard deviation, but robust.
+        threshold = min(unused + _SHARE_OF_THE_WAY * (median - unused), median - _DEVIATIONS * deviation)
+        ranked = ids[np.argsort(distances[ids], kind="stable")]
+        found.append(Ranking(matrix.embeddings, distances, reference, name, ranked, threshold))
+    if not found:
+        raise TokError(
+            "There are no unused rows to compare with: neither bytes that UTF-8 never has, spare rows nor unused "
+            "special tokens have rows that are alike. Check that the weights belong to this tokenizer, and are trained."
+        )
+    return next((each for each in found if each.flagged), found[0])
 
 
 def neighbours(tokenizer: Tokenizer, ids: Sequence[int], progress: Progress = silent) -> list[list[int]]:

@@ -34,7 +34,7 @@ class Example(NamedTuple):
     parting: tuple[str, int] | None
     """A start of the conversation that the template writes otherwise alone, and the place where they part."""
     fault: str
-    """Why the template cannot render such a start."""
+    """Why the answers cannot be located."""
 
     def labels(self) -> list[int | None]:
         labels: list[int | None] = [NOT_TRAINED] * len(self.ids)
@@ -72,11 +72,12 @@ def _rendered(tokenizer: Tokenizer, template: str | None, batch: Sequence[Conver
 
 def _example(conversation: Conversation, found: dict[str, Any], ids: list[int | None], offsets: list[Span]) -> Example:
     """A token is trained on if it overlaps an answer."""
-    answers = None
-    if "spans" in found:
-        answers = [
-            range(bisect_right(offsets, a, key=_END), bisect_left(offsets, b, key=_START)) for a, b in found["spans"]
-        ]
+    answers: list[range] | None = [] if "spans" in found else None
+    for start, end in found.get("spans", ()):
+        tokens = range(bisect_right(offsets, start, key=_END), bisect_left(offsets, end, key=_START))
+        if answers and answers[-1].start <= tokens.start <= answers[-1].stop:  # One answer may be several blocks.
+            tokens = range(answers[-1].start, max(answers.pop().stop, tokens.stop))
+        answers = [*(answers or ()), tokens]
     parting = tuple(found["parts"]) if "parts" in found else None
     return Example(
         conversation, found["text"], ids, offsets, answers, found.get("prompts", []), parting, found.get("fault", "")

@@ -19,7 +19,8 @@ def under_trained_token(subject: Subject) -> Found | None:
             "It needs the model's weights: its folder, --weights, or Under-trained in Vocabulary's Browse tab."
         )
     found, uses = ranking(tokenizer, subject.progress), uses_of(tokenizer)
-    uses = {token_id: use for token_id, use in uses.items() if token_id in found.flagged and found.is_unmoved(token_id)}
+    near = set(found.flagged)
+    uses = {token_id: use for token_id, use in uses.items() if token_id in near and found.is_unmoved(token_id)}
     flagged = sorted(found.flagged, key=lambda token_id: token_id not in uses)
     if not flagged:
         return None

@@ -89,24 +89,39 @@ def _parting(one: str, other: str) -> int:
     return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 
-def _turn_by_turn(upto: Callable[[int, bool], str], text: str, answers: list[int], last: int) -> dict[str, Any]:
+def _turn_by_turn(
+    upto: Callable[[int, bool], str], text: str, messages: list[Any], answers: list[int]
+) -> dict[str, Any]:
     """An answer is what its message adds to its prompt, provided that later messages leave both as they are."""
     spans = []
     for place in answers:
-        prompt, answered = upto(place, True), text if place == last else upto(place + 1, False)
+        if place == 0:
+            return {"fault": "the conversation starts with an answer, which has no prompt"}
+        prompt, answered = upto(place, True), text if place == len(messages) - 1 else upto(place + 1, False)
         if not text.startswith(answered):  # Some templates end a whole conversation with one more token.
             bare = upto(place, False)
             shared = _OPEN_MARKER.sub("", bare[: _parting(bare, prompt)])  # It may start as the prompt's marker does.
             answered = answered.removesuffix(bare[len(shared) :])
-        for part in (prompt, answered):
-            if not text.startswith(part) or len(answered) < len(prompt):
-                return {"lost": place, "parts": [part, _parting(part, text)]}
-        spans.append((len(prompt), len(answered)))
+        if not answered.startswith(prompt):
+            return {"fault": "an answer does not follow on from its prompt", "parts": [prompt, _parting(prompt, text)]}
+        if not text.startswith(answered):
+            return {"fault": "a turn is rewritten once more follows it", "parts": [answered, _parting(answered, text)]}
+        content = messages[place].get("content")
+        before, found, after = answered[len(prompt) :].rpartition(
+            (isinstance(content, str) and content.strip()) or "\0"
+        )
+        is_plain = bool(found) and messages[place].keys() <= {"role", "content", "name", "weight"}
+        start = len(prompt)
+        if is_plain and "assistant" in after:
+            return {"fault": "the next prompt is written after an answer, even when none is asked for"}
+        if is_plain and before.strip() and prompt == upto(place, False):  # With no generation prompt, that is a header.
+            start += len(before)
+        spans.append((start, len(answered)))
     return {"spans": spans, "prompts": [start for start, _ in spans]}
 
 
 def _located(template: str, variables: dict[str, Any], trained_from: int, longest: int) -> dict[str, Any]:
-    """The text, with the `spans` of its answers and the ends of their `prompts`, or the answer that is `lost`.
+    """The text, with the `spans` of its answers and the ends of their `prompts`, or the `fault` that hides them.
 
     Where a prompt is written otherwise alone than in the text, `parts` has it and the place at which they part.
     """
@@ -119,9 +134,9 @@ def _located(template: str, variables: dict[str, Any], trained_from: int, longes
     answers = [n for n, message in enumerate(messages) if message["role"] == "assistant" and n >= trained_from]
     if not _GENERATION.search(template):
         try:
-            return {"text": text, **_turn_by_turn(upto, text, answers, len(messages) - 1)}
+            return {"text": text, **_turn_by_turn(upto, text, messages, answers)}
         except (Objection, TemplateError, LookupError, TypeError) as error:
-            return {"text": text, "lost": -1, "fault": str(error)[:200]}
+            return {"text": text, "fault": f"it fails on the conversation's start ({str(error)[:200]})"}
     found: dict[str, Any] = {"text": text, "spans": spans, "prompts": []}
     with suppress(Objection, TemplateError, LookupError, TypeError):  # Not every template takes a conversation's start.
         if any(message["role"] == "assistant" for message in messages[:trained_from]):

@@ -17,7 +17,9 @@ from tok.formats.input.text import encoding_of
 Row = tuple[int, object]
 """Its line, or in an array or in Parquet its place, from 1. Then its value, or the TokError that it raised."""
 _LONGEST_LINE = 50_000_000
-_ARRAY = re.compile(r"\s*\[")
+_BLOCK = 1 << 16
+_GAP = re.compile(r"\s*,?\s*")
+_UNDECODED = re.compile("[\ud800-\udfff]")
 _LIST_OF_MESSAGES = re.compile(r'\s*\[ ?\{ ?"(role|from|content|value)"')
 
 
@@ -35,26 +37,35 @@ def _lines(text: io.TextIOWrapper, encoding: str) -> Iterator[Row]:
             yield number, TokError(f"It is not one JSON value ({getattr(error, 'msg', 'too deep or too long')})")
 
 
-def _array(text: io.TextIOWrapper) -> Iterator[Row]:
-    import ijson
+def _array(text: io.TextIOWrapper, encoding: str) -> Iterator[Row]:
+    """A row at a time, by the standard decoder, since streaming parsers refuse NaN and large numbers."""
+    decode, waiting, number = json.JSONDecoder().raw_decode, text.read(_BLOCK).lstrip()[1:], 1
+    at = 0
+    while True:
+        start = _GAP.match(waiting, at).end()  # type: ignore[union-attr]
+        if waiting[start : start + 1] == "]":
+            if (waiting[start + 1 :] + text.read(_BLOCK)).strip():
+                yield number, TokError("The JSON array ends here, and what follows it is not read")
+            return
+        try:
+            value, at = decode(waiting, start)
+        except (ValueError, RecursionError) as error:
+            if len(waiting) - start < _LONGEST_LINE and (more := text.read(max(_BLOCK, len(waiting) - start))):
+                waiting, at = waiting[start:] + more, 0
+                continue
+            cause = getattr(error, "msg", "too deep")
+            yield number, TokError(f"The JSON array breaks here ({cause}), so no later row can be read")
+            return
+        yield number, TokError(f"It is not valid {encoding}") if _UNDECODED.search(waiting, start, at) else value
+        number += 1
 
-    number = 0
-    try:
-        for number, value in enumerate(ijson.items(_Utf8(text), "item", use_float=True), start=1):
-            yield number, value
-    except (ijson.JSONError, UnicodeError) as error:
-        cause = shorten(str(error).splitlines()[0].rstrip("."), 80)
-        yield number + 1, TokError(f"The JSON array breaks here ({cause}), so no later row can be read")
 
-
-class _Utf8:
-    """ijson reads bytes."""
-
-    def __init__(self, text: io.TextIOWrapper) -> None:
-        self._text = text
-
-    def read(self, size: int) -> bytes:
-        return self._text.read(size // 4).encode()
+def _is_array(start: str) -> bool:
+    """A line of JSON Lines may be a list too."""
+    first, _, rest = start.lstrip().partition("\n")
+    if not first.startswith("[") or _LIST_OF_MESSAGES.match(first):
+        return False
+    return not (first.rstrip().endswith("]") and rest.lstrip().startswith(("{", "[")))
 
 
 def _without_nulls(value: Any) -> Any:
@@ -88,9 +99,7 @@ def read_rows(name: str, stream: BinaryIO) -> Iterator[Row]:
         codec, encoding = encoding_of(head)
         start = codecs.decode(head, codec, "ignore")
         text = io.TextIOWrapper(data, codec, "surrogateescape" if codec.startswith("utf-8") else "surrogatepass")
-        yield from (
-            _array(text) if _ARRAY.match(start) and not _LIST_OF_MESSAGES.match(start) else _lines(text, encoding)
-        )
+        yield from (_array if _is_array(start) else _lines)(text, encoding)
     except TokError as failure:
         raise TokError(f"Cannot read {name}. {failure}") from None
     except (EOFError, zlib.error, OSError, UnicodeError) as error:

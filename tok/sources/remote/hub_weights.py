@@ -60,7 +60,7 @@ def _stream(repository: str, commit: str, file: str, start: int, end: int) -> It
     raise TokError(f"The download of {file} broke off. Try again.")
 
 
-def look_up_matrix(source: str, *, says_tied: bool | None) -> HubMatrix:
+def look_up_matrix(source: str, tokens: int, *, says_tied: bool | None) -> HubMatrix:
     from huggingface_hub import get_hf_file_metadata, hf_hub_url, model_info
 
     (name, revision), _ = parse_source(source)
@@ -71,7 +71,7 @@ def look_up_matrix(source: str, *, says_tied: bool | None) -> HubMatrix:
     with explained(name, commit, exists=True):  # A mirror may list no sizes.
         for file in (file for file, size in sizes.items() if not size and ".safetensors" in file):
             sizes[file] = get_hf_file_metadata(hf_hub_url(name, file, revision=commit)).size or 0
-    found = find_embeddings(sizes, lambda *part: b"".join(_stream(name, commit, *part)), says_tied=says_tied)
+    found = find_embeddings(sizes, lambda *part: b"".join(_stream(name, commit, *part)), tokens, says_tied=says_tied)
     return HubMatrix(name, commit, found, sizes[found.matrix.file])
 
 

@@ -50,7 +50,7 @@ def _from_hub(tokenizer: Tokenizer, source: str) -> None:
 
     def look_up() -> None:
         check_download(source)
-        marks[key] = look_up_matrix(source, says_tied=says_tied(tokenizer))
+        marks[key] = look_up_matrix(source, len(tokenizer), says_tied=says_tied(tokenizer))
 
     found: HubMatrix | None = marks.get(key)
     if found is None:
