@@ -19,7 +19,7 @@ from tok.formats.input.file import File
 from tok.sources.load import load_files
 
 ROOT = Path(__file__).resolve().parents[1]
-CASES = ROOT / "tests" / "cases"
+CASES = ROOT / "tests" / "cli" / "cases"
 GPT2 = "hf:openai-community/gpt2"
 XLMR = "hf:FacebookAI/xlm-roberta-base"
 MBERT = "hf:google-bert/bert-base-multilingual-cased"

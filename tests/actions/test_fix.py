@@ -5,6 +5,7 @@ import pytest
 import tok
 from tests.actions.small import trained_sentencepiece
 from tests.checks.planted import CASES, TRUNCATION, bytes_bpe, chars, with_vocab
+from tests.support import CASES as CASE_FILES
 from tests.support import ROOT, added, from_content, loaded
 from tok.actions.fix import REPAIRS, SAFE
 from tok.actions.result import Summary
@@ -123,7 +124,7 @@ def test_speecht5_over_its_kind_of_model_keeps_its_ids_and_gains_the_danda():
     ],
 )
 def test_a_class_that_gave_other_ids_is_announced_and_then_agrees(case, said, tmp_path):
-    edit = tok.fix(tok.load(ROOT / "tests" / "cases" / "config-ignored" / case), "runtimes-disagree")
+    edit = tok.fix(tok.load(CASE_FILES / "config-ignored" / case), "runtimes-disagree")
     assert edit.changes[0].startswith("runtimes-disagree")
     assert said in edit.changes[-1]
     edit.save(tmp_path)

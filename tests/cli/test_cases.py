@@ -1,4 +1,4 @@
-"""The small inputs in tests/cases. Each has a command, the right value, and the reference that gave it."""
+"""The small inputs in tests/cli/cases. Each has a command, the right value, and the reference that gave it."""
 
 import json
 

@@ -31,7 +31,7 @@ def test_an_example_opens_in_tokenize_and_what_was_typed_comes_back(visit):
     user.editor.fill("my own words")
     expect(user.running).to_have_text("my own words")
     user.go("Check")
-    card(user, "marker-not-special").get_by_role("button").click()
+    card(user, "marker-not-special").get_by_role("button", name="Open in Tokenize").click()
     expect(user.running).to_have_text("<ctc_blank> hello")
     user.main.get_by_role("button", name="Bring back what I typed").click()
     expect(user.editor).to_have_value("my own words")
