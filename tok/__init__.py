@@ -15,6 +15,7 @@ from tok.actions.extend import extend
 from tok.actions.fix import fix
 from tok.actions.prune import prune
 from tok.actions.result import save
+from tok.actions.train import train
 from tok.checks.run import check
 from tok.core.errors import TokError
 from tok.core.notebook import Drawable
@@ -22,7 +23,7 @@ from tok.explain.trace import trace
 from tok.sources.load import load
 from tok.tokenizer import Tokenizer
 
-__all__ = ["TokError", "check", "extend", "fix", "load", "prune", "trace"]
+__all__ = ["TokError", "check", "extend", "fix", "load", "prune", "trace", "train"]
 
 
 def _notebook_html(result: Any, tokenizer: Any, text: str) -> str:

@@ -10,7 +10,7 @@ from tests.actions.small import FAMILIES, LATIN, NEPALI, ids, lines, small, tota
 from tests.checks.planted import bytes_bpe, chars
 from tests.support import GPT2, LLAMA2, MBERT, ROOT, T5, data, from_content, loaded
 from tok.core.text.patterns import NAMED
-from tok.edit.extend.trainer import learn_merges
+from tok.core.training.pair_counts import learn_merges
 from tok.engines.sandbox.training_job import train_bpe
 
 

@@ -15,14 +15,14 @@ from tok.core.text.patterns import NAMED
 EXTEND = "import sys, tok; tok.extend(tok.load(sys.argv[1]), open(sys.argv[2], encoding='utf-8'), keep_marks=True)"
 
 
-def nepali(size):
+def mixed_words(language, size):
     """FLORES has too few distinct words for its size here, so one in five gets another word's ending."""
-    words, draw = data("flores/npi_Deva.dev").read_text(encoding="utf-8").split(), random.Random(0)
+    words, draw = data(f"flores/{language}.dev").read_text(encoding="utf-8").split(), random.Random(0)
 
     def word():
         return draw.choice(words) + (draw.choice(words)[-3:] if draw.random() < 0.2 else "")
 
-    lines = [" ".join(word() for _ in range(20)) for _ in range(size // 400)]
+    lines = [" ".join(word() for _ in range(20)) for _ in range(size // 100)]
     return "\n".join(lines).encode()[:size].decode(errors="ignore").splitlines()
 
 
@@ -38,7 +38,7 @@ def from_scratch(lines):
 
 
 def extending():
-    lines, gpt2 = nepali(10**7), loaded(GPT2)
+    lines, gpt2 = mixed_words("npi_Deva", 10**7), loaded(GPT2)
 
     def ours(_):
         forget_results()

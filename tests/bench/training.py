@@ -1,5 +1,9 @@
-"""256 merges on 100,000 characters: updating counts, against recounting all pairs at each merge."""
+"""The stepped trainer against recounting all pairs at each merge, and `tok.train` against the library."""
 
+import tokenizers
+
+import tok
+from tests.bench.editing import mixed_words
 from tests.bench.measuring import Ratio, medians, seconds
 from tests.explain.bpe.recounting import recounting
 from tests.support import data
@@ -7,7 +11,36 @@ from tok.core.text import patterns
 from tok.explain.bpe.training import train
 
 
+def by_the_library(lines, pattern):
+    """It gets lines, so that it can split them on every core, and GPT-2's pattern in its fastest form."""
+    byte_level = tokenizers.pre_tokenizers.ByteLevel
+    made = tokenizers.Tokenizer(tokenizers.models.BPE())
+    split = tokenizers.pre_tokenizers.Split(tokenizers.Regex(patterns.NAMED[pattern]), "isolated")
+    own = tokenizers.pre_tokenizers.Sequence([split, byte_level(False, use_regex=False)])
+    made.pre_tokenizer = byte_level(False) if pattern == "gpt2" else own
+    options = {"vocab_size": 10_256, "initial_alphabet": byte_level.alphabet(), "show_progress": False}
+    made.train_from_iterator(lines, tokenizers.trainers.BpeTrainer(**options))
+    assert made.get_vocab_size() == 10_256
+
+
+def full_size():
+    english = mixed_words("eng_Latn", 10**7)
+    for name, lines, pattern in (
+        ("English", english, "gpt2"),
+        ("Nepali", mixed_words("npi_Deva", 10**7), "gpt2-marks"),
+    ):
+        text = "\n".join(lines)
+        for ties in ("first", "greatest"):
+            timings = medians(
+                lambda _, call=(text, 10_256, "bpe", pattern, ties): seconds(tok.train, *call),
+                lambda _, call=(lines, pattern): seconds(by_the_library, *call),
+                rounds=3,
+            )
+            yield Ratio(f"10,000 merges on 10 MB of {name}, ties {ties}", *timings, most=3)
+
+
 def ratios():
+    yield from full_size()
     text = data("flores/eng_Latn.dev").read_text(encoding="utf-8")[:100_000]
     for pattern in ("none", "gpt2"):
         words = [text[start:end] for start, end in patterns.matches(pattern, text)]

@@ -56,6 +56,11 @@ def add_corpus_layout(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=LAYOUTS, help="by default, from each file's ending or first line")
 
 
+def add_out(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", metavar="DIR", required=True, help="a new or empty folder")
+    parser.add_argument("--force", action="store_true", help="replace the tokenizer in a folder that has files")
+
+
 def add_outputs(parser: argparse.ArgumentParser, csv_help: str) -> None:
     group = parser.add_mutually_exclusive_group()
     group.add_argument("--json", action="store_true", help="print JSON")

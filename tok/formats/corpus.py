@@ -160,6 +160,14 @@ class Corpus:
         """An empty one is left out. A line's end is no part of it."""
         return (document for _, document in self.numbered())
 
+    def whole(self) -> Iterator[str]:
+        """As `documents`, but plain text is one document, with its line ends as they are."""
+        if self.layout != "text":
+            yield from self.documents()
+            return
+        with self._reading():
+            yield "".join(self._rest)
+
     def numbered(self) -> Iterator[tuple[int, str]]:
         """Each document with the number of its line, counted from 1. For CSV, that is the last line of its row."""
         with self._reading():

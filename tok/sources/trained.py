@@ -1,6 +1,6 @@
 """Tokenizers that are trained here. Each is read back from the `tokenizer.json` that a user can download."""
 
-from functools import partial
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tok.core import limits
@@ -8,19 +8,28 @@ from tok.core.encoding import utf8
 from tok.core.errors import TokError
 from tok.core.pipeline import Pipeline
 from tok.core.progress import Progress, silent
+from tok.core.settings import Settings
 from tok.core.spec import Spec
 from tok.core.text.patterns import NAMED, NO_SPLIT
-from tok.core.text.spelling import BYTE_ALPHABET, Spelling
+from tok.core.text.spelling import BYTE_ALPHABET, Spelling, to_byte_level
+from tok.core.text.wording import echoed
+from tok.core.token import AddedToken
+from tok.core.training.byte_level import between_special, byte_merges, count_words
+from tok.core.training.ties import tie_rule_named
 from tok.core.vocabulary import Merges, Vocabulary
-from tok.engines.sandbox.training import Trainer, train_with_library
+from tok.engines.sandbox.side_process import SideProcess
+from tok.engines.sandbox.training import Trainer, in_turn, train_with_library
 from tok.explain.bpe.training import Pair, TrainingStep, train
 from tok.formats.common.steps import BYTE_LEVEL, FUSE, LOWERCASE, sequence, splitting
 from tok.formats.input.file import File
+from tok.formats.write.conversion import for_oniguruma
 from tok.formats.write.huggingface import tokenizer_json
 from tok.sources.load import load_files
 from tok.tokenizer import Tokenizer
 
 PATTERNS = {NO_SPLIT: "None", "whitespace": "Whitespace", "gpt2": "GPT-2's", "gpt2-marks": "GPT-2's, keeping marks"}
+PATTERNS |= {"cl100k": "GPT-4's (cl100k)", "o200k": "GPT-4o's (o200k)", "llama3": "Llama 3's", "qwen2": "Qwen2's"}
+PATTERNS |= {"tekken": "Mistral's (Tekken)"}
 _UNKNOWN = "<unk>"
 
 
@@ -28,12 +37,12 @@ class Trained(NamedTuple):
     tokenizer: Tokenizer
     file: File
     steps: list[TrainingStep]
-    """The text before and after each merge. Empty if the library did the training."""
+    """The text before and after each merge. Empty unless it was trained step by step."""
 
 
-def _read(name: str, data: bytes, steps: list[TrainingStep]) -> Trained:
+def read_back(name: str, data: bytes, steps: Sequence[TrainingStep] = ()) -> Trained:
     file = File("tokenizer.json", data)
-    return Trained(load_files(name, [file]), file, steps)
+    return Trained(load_files(name, [file]), file, list(steps))
 
 
 def _check(text: str, longest: int, instead: str) -> None:
@@ -44,32 +53,87 @@ def _check(text: str, longest: int, instead: str) -> None:
         raise TokError(f"The text has {len(text):,} characters, and the limit here is {longest:,}. {instead}")
 
 
-def _bpe_file(alphabet: list[str], merges: list[Pair], pattern: str, *, over_bytes: bool, lowercase: bool) -> bytes:
+def _bpe_file(
+    alphabet: Sequence[str],
+    merges: list[Pair],
+    pattern: str,
+    special_tokens: Sequence[str],
+    *,
+    over_bytes: bool = True,
+    lowercase: bool = False,
+) -> bytes:
+    """The ids are the alphabet, the merges in order, and the special tokens."""
     # An unknown token comes last, so that a text's own "<unk>" keeps the id that its merge gives it.
-    pieces = list(dict.fromkeys([*alphabet, *map("".join, merges), *([] if over_bytes else [_UNKNOWN])]))
-    steps = None if pattern == NO_SPLIT else splitting(NAMED[pattern]), BYTE_LEVEL if over_bytes else None
+    unknown = [] if over_bytes or _UNKNOWN in special_tokens else [_UNKNOWN]
+    ordinary = dict.fromkeys([*alphabet, *map("".join, merges), *unknown])
+    if taken := next((token for token in special_tokens if token in ordinary), None):
+        raise TokError(
+            f"The special token {echoed(taken)} is how the file spells an ordinary token, and the two would share an "
+            "id. Give it a longer name, such as <|end|>."
+        )
+    pieces = [*ordinary, *special_tokens]
+    added = tuple(AddedToken(n, token, special=True) for n, token in enumerate(special_tokens, len(ordinary)))
+    split = None if pattern == NO_SPLIT else splitting(for_oniguruma(NAMED.get(pattern, pattern)))
     pipeline = Pipeline(
         normalizer=LOWERCASE if lowercase else None,
-        pre_tokenizer=sequence("pretokenizers", *steps),
+        pre_tokenizer=sequence("pretokenizers", split, BYTE_LEVEL if over_bytes else None),
         model={"type": "BPE", "unk_token": None if over_bytes else _UNKNOWN},
         decoder=BYTE_LEVEL if over_bytes else FUSE,
     )
-    return tokenizer_json(Spec("bpe", Vocabulary(range(len(pieces)), pieces, Spelling()), Merges.of(merges), pipeline))
+    vocabulary = Vocabulary(range(len(pieces)), pieces, Spelling())
+    return tokenizer_json(Spec("bpe", vocabulary, Merges.of(merges), pipeline, added=added))
 
 
-def train_in_steps(text: str, merges: int, pattern: str, *, over_bytes: bool, lowercase: bool = False) -> Trained:
-    """BPE by tok's own trainer, on the pre-tokens that the library really makes. A byte's id is its value."""
+def _check_pattern(pattern: str, special_tokens: Sequence[str]) -> None:
+    """Before any long work, since the library knows fewer constructs than Python does."""
+    Settings(pattern=pattern).checked()
+    if failure := read_back("", _bpe_file(BYTE_ALPHABET, [], pattern, special_tokens)).tokenizer.load_error:
+        raise TokError(f"The tokenizers library cannot run the split pattern {echoed(pattern)}. {failure}")
+
+
+def train_in_steps(
+    text: str,
+    merges: int,
+    pattern: str,
+    ties: str = "first",
+    special_tokens: Sequence[str] = (),
+    *,
+    over_bytes: bool,
+    lowercase: bool = False,
+) -> Trained:
+    """BPE by tok's own trainer, with the state after each merge. A byte's id is its value."""
     _check(text, limits.STEPPED_CHARACTERS, "Shorten it, or train at full size.")
-    alphabet = list(BYTE_ALPHABET) if over_bytes else sorted(set(text.lower() if lowercase else text))
-    write = partial(_bpe_file, alphabet, pattern=pattern, over_bytes=over_bytes, lowercase=lowercase)
-    untrained = _read("", write([]), []).tokenizer
-    steps = list(train((word.text for word in untrained.words(text)), min(merges, limits.STEPPED_MERGES)))
+    _check_pattern(pattern, special_tokens)
+    texts = [each.lower() if lowercase else each for each in between_special([text], special_tokens)]
+    alphabet = list(BYTE_ALPHABET) if over_bytes else sorted(set("".join(texts)))
+    words = count_words(texts, pattern).elements()
+    spelled = (to_byte_level(word.encode()) for word in words) if over_bytes else words
+    steps = list(train(spelled, min(merges, limits.STEPPED_MERGES), ties, Spelling(over_bytes).meaning))
     learned = [step.top_pairs[0][0] for step in steps[:-1]]
-    return _read("my-bpe", write(learned), steps)
+    data = _bpe_file(alphabet, learned, pattern, special_tokens, over_bytes=over_bytes, lowercase=lowercase)
+    return read_back("my-bpe", data, steps)
+
+
+def byte_level_file(
+    texts: Iterable[str], size: int, pattern: str, ties: str, special_tokens: Sequence[str], progress: Progress = silent
+) -> bytes:
+    """The `tokenizer.json` of a byte-level BPE. `size` counts the bytes, the merges and the special tokens."""
+    _check_pattern(pattern, special_tokens)
+    ties, least = tie_rule_named(ties), 256 + len(special_tokens)
+    if size < least:
+        raise TokError(
+            f"A vocabulary of {size:,} is too small: it counts the 256 bytes and the special tokens too. "
+            f"Give {least:,} plus the number of merges."
+        )
+    progress(0.0, "Counting words")
+    if not (words := count_words(between_special(texts, special_tokens), pattern)):
+        raise TokError("Nothing is left to train on. Check that the split pattern matches some of the ordinary text.")
+    merges = byte_merges(words, size - least, ties, progress)
+    return _bpe_file(BYTE_ALPHABET, [(to_byte_level(a), to_byte_level(b)) for a, b in merges], pattern, special_tokens)
 
 
 def check_full_size(text: str, size: int) -> None:
-    _check(text, limits.EDITOR_CHARACTERS, "Shorten it.")
+    _check(text, limits.EDITOR_CHARACTERS, "Shorten it, or use `tok train`, which has no limit.")
     if not limits.SMALLEST_TRAINED <= size <= limits.LARGEST_TRAINED:
         why = "leave little or no room for merges" if size < limits.SMALLEST_TRAINED else "take too long"
         raise TokError(
@@ -78,6 +142,22 @@ def check_full_size(text: str, size: int) -> None:
         )
 
 
-def train_full_size(text: str, trainer: Trainer, size: int, pattern: str, progress: Progress = silent) -> Trained:
+def train_full_size(
+    text: str,
+    trainer: Trainer,
+    size: int,
+    pattern: str,
+    progress: Progress = silent,
+    *,
+    ties: str = "first",
+    special_tokens: Sequence[str] = (),
+) -> Trained:
+    """For a visitor: within the app's limits, and in another process."""
     check_full_size(text, size)
-    return _read(f"my-{trainer}", train_with_library(trainer, text, size, NAMED[pattern], progress), [])
+    with in_turn(progress):
+        if trainer == "bpe":
+            data = SideProcess(byte_level_file, [text], size, pattern, ties, special_tokens).result(progress)
+        else:
+            texts = list(between_special([text], special_tokens))
+            data = train_with_library(trainer, texts, size, special_tokens, progress)
+    return read_back(f"my-{trainer}", data)

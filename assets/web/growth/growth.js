@@ -28,7 +28,7 @@ function counted(number, noun) {
 }
 
 function draw(root, step) {
-  const { curve, colours, topPairs, labels, sentences } = root.data;
+  const { curve, colours, topPairs, labels, sentences, tied, tieOrder } = root.data;
   const box = root.querySelector("input[type=number]");
   if (document.activeElement !== box) box.value = step;
   let place = 0;
@@ -50,10 +50,12 @@ function draw(root, step) {
   marker.hidden = false;
   Object.assign(marker.style, { left: `${100 * root.stepper.share(step)}%`, bottom: `${(100 * tokens) / (most || 1)}%` });
 
+  const inTie = tied?.[step] > 1 && step < root.data.merges ? tied[step] : 0;
   const rows = topPairs?.[step].map(
-    ([left, right, times], n) => `<li class="${n === 0 && step < root.data.merges ? "winner" : ""}">
-      <span>${labels[left]} + ${labels[right]}</span>
+    ([left, right, times], n) => `<li class="${n === 0 && step < root.data.merges ? "winner" : ""} ${n < inTie ? "tied" : ""}">
+      <span>${labels[left]} + ${labels[right]}${n < inTie ? " <small>tied</small>" : ""}</span>
       <i style="width: ${(100 * times) / topPairs[step][0][2]}%"></i><b>${times.toLocaleString("en")}</b></li>`,
   );
-  root.querySelector(".top-pairs").innerHTML = rows ? `<h4>The commonest pairs</h4><ol>${rows.join("")}</ol>` : "";
+  const order = inTie ? ` <span class="quiet">Tied ones are ${tieOrder}.</span>` : "";
+  root.querySelector(".top-pairs").innerHTML = rows ? `<h4>The commonest pairs${order}</h4><ol>${rows.join("")}</ol>` : "";
 }

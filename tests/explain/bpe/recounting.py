@@ -16,15 +16,21 @@ def joined(word, pair):
     return out
 
 
-def recounting(words, merges):
-    """Each merge and its count. A Counter keeps pairs in the order in which they first occur."""
+def commonest(counts, ties):
+    """A Counter keeps pairs in the order in which they first occur."""
+    most = max(counts.values())
+    tied = [pair for pair, times in counts.items() if times == most]
+    return {"first": tied[0], "greatest": max(tied), "smallest": min(tied)}[ties]
+
+
+def recounting(words, merges, ties="first", least=2):
+    """Each merge and its count."""
     rows, learned = [list(word) for word in words], []
     for _ in range(merges):
         counts = Counter()
         for row in rows:
             counts.update(pairwise(row))
-        pair = max(counts, key=counts.get, default=None)
-        if pair is None or counts[pair] < 2:
+        if not counts or counts[pair := commonest(counts, ties)] < least:
             break
         learned.append((pair, counts[pair]))
         rows = [joined(row, pair) for row in rows]

@@ -9,6 +9,7 @@ import tok
 from tests.explain.bpe.recounting import recounting
 from tests.support import texts
 from tok.core import limits
+from tok.core.training.ties import TIE_RULES
 from tok.explain.bpe.growth import growth
 from tok.explain.bpe.training import train
 from tok.sources.samples import corpus
@@ -27,9 +28,20 @@ def test_the_textbook_case_is_five_tokens_after_three_merges(over_bytes):
     assert not over_bytes or trained.tokenizer.encode("aaabdaaabac").ids == [258, 100, 258, 97, 99]
 
 
-@given(st.lists(st.text("abc", max_size=30), max_size=8))
-def test_updating_counts_gives_the_merges_of_recounting(words):
-    assert [step.top_pairs[0] for step in list(train(words, 20))[:-1]] == recounting(words, 20)
+@given(st.lists(st.text("abc", max_size=30), max_size=8), st.sampled_from(list(TIE_RULES)))
+def test_updating_counts_gives_the_merges_of_recounting(words, ties):
+    assert [step.top_pairs[0] for step in list(train(words, 20, ties))[:-1]] == recounting(words, 20, ties)
+
+
+def test_a_step_counts_every_tied_pair_even_past_those_that_it_lists():
+    assert [next(train([text] * 2, 1)).tied for text in ("aab", "aaab", "abcdefghijklm")] == [2, 1, 12]
+
+
+@pytest.mark.parametrize("ties", TIE_RULES)
+def test_both_trainers_follow_a_recipe_alike(ties):
+    text = corpus().replace("\n", "<|end|>")
+    stepped = train_in_steps(text, 200, "cl100k", ties, ["<|end|>"], over_bytes=True).tokenizer
+    assert stepped == tok.train(text, 457, "bpe", "cl100k", ties, ["<|end|>"])
 
 
 @given((texts | st.text("ab <unk>", max_size=40)).filter(str.strip), st.sampled_from(list(PATTERNS)), st.booleans())
@@ -51,7 +63,7 @@ def test_the_librarys_trainers_give_a_working_tokenizer_and_report_progress(trai
     text = "The teacher नेपाल"
     assert trained.tokenizer.encode(text, add_special=True).ids == library(trained).encode(text).ids
     assert tok.check(trained.tokenizer).worst != "error"
-    assert any(doing.startswith("Compute merges" if trainer == "bpe" else "Read the text") for doing in heard)
+    assert any(doing.startswith("Merging pairs" if trainer == "bpe" else "Training") for doing in heard)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +100,7 @@ def test_a_second_visitor_waits_and_one_who_leaves_frees_the_trainer():
         )
 
     def leave(share, doing):
-        if doing.startswith("Read"):
+        if doing.startswith("Training"):
             started.set()
             assert waiting.wait(60)
             raise KeyboardInterrupt

@@ -49,6 +49,15 @@ def test_the_textbook_case_step_by_step_and_then_on_another_page(visit):
     expect(user.ids).to_have_text(" ".join(map(str, saved.encode("aaabc").ids)))
 
 
+def test_a_tie_is_shown_with_the_rule_that_broke_it(visit):
+    user = visit("learn", text="abcabc|abc", special="|")
+    expect(user.main.locator(".tied")).to_contain_text(["a + b", "b + c"])
+    user.choose("Tie rule", "Greatest bytes")
+    expect(user.main.locator(".winner")).to_contain_text("b + c")
+    expect(user.main.locator(".sentence")).to_contain_text("2 pairs occur 3 times each")
+    expect(user.main.locator(".sentence")).to_contain_text("whose bytes sort last")
+
+
 def test_a_full_size_tokenizer_is_trained_for_one_visitor_alone(visit):
     user = visit("learn")
     user.main.get_by_role("tab", name="Train at full size").click()

@@ -9,7 +9,7 @@ from tok.actions.folder import checked_folder, write_folder
 from tok.actions.proof import Proven
 from tok.actions.result import EditResult
 from tok.actions.texts import with_line_ends
-from tok.cli.common import add_source, opened, print_json, terminal_progress, tokenizer_from, watched
+from tok.cli.common import add_out, add_source, opened, print_json, terminal_progress, tokenizer_from, watched
 from tok.core.progress import Progress
 from tok.core.text.labels import printable
 from tok.core.text.wording import listed
@@ -24,8 +24,7 @@ from tok.tokenizer import Tokenizer
 
 def add_source_and_out(parser: argparse.ArgumentParser) -> None:
     add_source(parser)
-    parser.add_argument("--out", metavar="DIR", required=True, help="a new or empty folder")
-    parser.add_argument("--force", action="store_true", help="replace the tokenizer in a folder that has files")
+    add_out(parser)
 
 
 def add_corpus(parser: argparse.ArgumentParser, purpose: str, *, required: bool = False) -> None:

@@ -96,3 +96,14 @@ def matches(pattern: str, text: str) -> list[tuple[int, int]]:
     except (TimeoutError, MemoryError):
         raise too_slow(f"The split pattern {shorten(printable(pattern))}") from None
     return sorted(found)
+
+
+def matched_texts(pattern: str, text: str) -> list[str]:
+    """The texts at `matches`. A well-known pattern is trusted, and so runs at full speed.
+
+    >>> matched_texts("gpt2", "Hi you!"), matched_texts("(o|u)*", "Hi you!")
+    (['Hi', ' you', '!'], ['ou'])
+    """
+    if pattern in NAMED:
+        return compile_pattern(NAMED[pattern]).findall(text)
+    return [text[start:end] for start, end in matches(pattern, text)]

@@ -8,10 +8,10 @@ from math import log
 
 from tok.core.progress import Progress
 from tok.core.text.spelling import BYTE_PIECE
+from tok.core.training.pair_counts import WALL, learn_merges
 from tok.edit.apply import applied
 from tok.edit.entries import lowest_score, next_id
 from tok.edit.extend.reachable import MergeBuilder, winning_scores
-from tok.edit.extend.trainer import WALL, learn_merges
 from tok.edit.vocabulary import AddPieces
 from tok.tokenizer import Tokenizer
 

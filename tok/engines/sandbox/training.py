@@ -2,12 +2,15 @@
 
 import threading
 import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Literal
 
 from tok.core import limits
 from tok.core.errors import TokError
 from tok.core.progress import Progress, silent
 from tok.core.text.labels import printable
+from tok.engines.sandbox.training_job import trained_file
 from tok.engines.sandbox.worker import Worker
 
 Trainer = Literal["bpe", "unigram", "wordpiece"]
@@ -15,32 +18,52 @@ _worker = Worker("training_job")
 _turn = threading.Lock()
 
 
-def train_with_library(trainer: Trainer, text: str, size: int, pattern: str, progress: Progress = silent) -> bytes:
-    """A `tokenizer.json`. `pattern` is a regular expression, and only BPE uses it."""
-    start, share, stage = time.monotonic(), 0.0, "Train"
-
-    def heard(news: dict[str, Any]) -> None:
-        nonlocal share, stage
-        if news["total"]:
-            share, stage = min(1.0, news["current"] / news["total"]), news["stage"]
-        elif trainer != "bpe":  # Only the time is known, so the bar shows how much of the limit is used.
-            share, stage = min(1.0, (time.monotonic() - start) / limits.TRAINING_SECONDS), "Train"
-        progress(share, f"{stage}: {time.monotonic() - start:.0f} s of at most {limits.TRAINING_SECONDS}")
-
+@contextmanager
+def in_turn(progress: Progress) -> Iterator[None]:
     while not _turn.acquire(timeout=0.5):
         progress(0.0, "Waiting for another visitor's training to end")
     try:
-        start = time.monotonic()
         progress(0.0, "Starting the trainer")
-        answer = _worker.ask([trainer, text, size, pattern], limits.TRAINING_SECONDS, heard)
+        yield
+    finally:
+        _turn.release()
+
+
+def train_with_library(
+    trainer: Trainer, texts: list[str], size: int, special_tokens: Sequence[str], progress: Progress = silent
+) -> bytes:
+    """The `tokenizer.json` of a Unigram or a WordPiece."""
+    start = time.monotonic()
+
+    def heard(news: dict[str, Any]) -> None:
+        """These trainers tell nothing of their progress, so the bar shows how much of the limit is used."""
+        used = time.monotonic() - start
+        progress(
+            min(1.0, used / limits.TRAINING_SECONDS),
+            f"{news['stage']}: {used:.0f} s of at most {limits.TRAINING_SECONDS}",
+        )
+
+    try:
+        answer = _worker.ask([trainer, texts, size, special_tokens], limits.TRAINING_SECONDS, heard)
     finally:
         _worker.stop()  # Its memory is given back, and a visitor who has left stops costing anything.
-        _turn.release()
     if answer is None:
         raise TokError(
             f"Training was stopped, because it took over {limits.TRAINING_SECONDS} seconds or too much memory. "
             "Use a shorter text, or one with spaces between its words."
         )
     if "result" not in answer:
-        raise TokError(f"The trainer failed: {printable(answer['fault']).rstrip('.')}. Try a larger vocabulary.")
+        raise _failed(answer["fault"])
     return str(answer["result"]).encode()
+
+
+def train_here(trainer: Trainer, texts: list[str], size: int, special_tokens: Sequence[str]) -> bytes:
+    """As `train_with_library`, in this process and with no bound."""
+    try:
+        return trained_file(trainer, texts, size, special_tokens).encode()
+    except Exception as error:  # The library has no class of its own for them.
+        raise _failed(str(error)) from None
+
+
+def _failed(fault: str) -> TokError:
+    return TokError(f"The trainer failed: {printable(fault).rstrip('.')}. Try a larger vocabulary.")

@@ -5,8 +5,10 @@ A merge changes only the pairs beside the places where it is applied, so only th
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from tok.core.training.ties import TIE_KEYS, TieKey
 
 Pair = tuple[str, str]
 _TOP_PAIRS = 8
@@ -19,12 +21,15 @@ class TrainingStep(NamedTuple):
     tokens: int
     top_pairs: list[tuple[Pair, int]]
     """The commonest pairs with their counts. The first is merged next, unless it occurs only once."""
+    tied: int = 1
+    """How many pairs have the highest count."""
 
 
 class _Text:
     """Each different word once, in one linked list, with an edge between words. A place weighs as its word does."""
 
-    def __init__(self, words: Iterable[str]) -> None:
+    def __init__(self, words: Iterable[str], tie_key: TieKey, bytes_of: Callable[[str], bytes]) -> None:
+        self.tie_key, self.bytes_of = tie_key, bytes_of
         self.symbols, self.weights = [_EDGE], [0]
         for word, times in Counter(words).items():
             self.symbols += [*word, _EDGE]
@@ -34,7 +39,7 @@ class _Text:
         self.counts: dict[Pair, int] = {}
         self.places: dict[Pair, set[int]] = {}
         self.new: list[Pair] = []
-        self.queue: list[tuple[int, int, Pair]] = []
+        self.queue: list[tuple[int, Any, Pair]] = []
         for place in range(len(self.symbols) - 1):
             self._enter(place, (self.symbols[place], self.symbols[place + 1]))
 
@@ -69,16 +74,17 @@ class _Text:
             self._enter(place, (joined, symbols[following]))
             self.tokens -= self.weights[place]
 
-    def _key(self, pair: Pair) -> tuple[int, int, Pair]:
-        """Of pairs with equal counts, the one that comes first in the text leads."""
-        return -self.counts[pair], min(self.places[pair]), pair
+    def _key(self, pair: Pair) -> tuple[int, Any, Pair]:
+        """The lowest key leads: the highest count, and among equal counts the tie rule's choice."""
+        left, right = map(self.bytes_of, pair)
+        return -self.counts[pair], self.tie_key(left, right, min(self.places[pair])), pair
 
     def step(self) -> TrainingStep:
         """An old pair's count can only fall, so its place in the queue is put right when it comes to the front."""
         for pair in self.counts.keys() & self.new:
             heapq.heappush(self.queue, self._key(pair))
         self.new.clear()
-        leading: list[tuple[int, int, Pair]] = []
+        leading: list[tuple[int, Any, Pair]] = []
         while self.queue and len(leading) < _TOP_PAIRS:
             key = heapq.heappop(self.queue)
             if self.counts.get(key[2]) == -key[0]:
@@ -87,16 +93,22 @@ class _Text:
                 heapq.heappush(self.queue, self._key(key[2]))
         for key in leading:
             heapq.heappush(self.queue, key)
-        return TrainingStep(self.tokens, [(pair, -negated) for negated, _, pair in leading])
+        top_pairs = [(pair, -negated) for negated, _, pair in leading]
+        counts = [times for _, times in top_pairs]
+        if len(counts) == _TOP_PAIRS and counts[0] == counts[-1]:  # The tie may go on past the list.
+            counts = [counts[0]] * list(self.counts.values()).count(counts[0])
+        return TrainingStep(self.tokens, top_pairs, counts.count(max(counts, default=0)))
 
 
-def train(words: Iterable[str], merges: int) -> Iterator[TrainingStep]:
+def train(
+    words: Iterable[str], merges: int, ties: str = "first", bytes_of: Callable[[str], bytes] = str.encode
+) -> Iterator[TrainingStep]:
     """The text before the first merge and after each. Training ends early when no pair occurs twice.
 
     >>> [(step.tokens, step.top_pairs[0]) for step in train(["aaabdaaabac"], 10)]
     [(11, (('a', 'a'), 4)), (9, (('aa', 'a'), 2)), (7, (('aaa', 'b'), 2)), (5, (('aaab', 'd'), 1))]
     """
-    text = _Text(words)
+    text = _Text(words, TIE_KEYS[ties], bytes_of)
     for done in range(merges + 1):
         yield (step := text.step())
         if done == merges or not step.top_pairs or step.top_pairs[0][1] < 2:

@@ -4,14 +4,21 @@ from collections.abc import Sequence
 from typing import Any
 
 from tok.core.text.wording import count
+from tok.core.training.ties import TIE_RULES
 from tok.explain.bpe.growth import Growth
 from tok.explain.bpe.training import TrainingStep
 from tok.render.common.growth import curve_chart, size_story
 from tok.render.common.markup import Html, concat, inline, tag
 from tok.tokenizer import Tokenizer
 
+_TIE_ORDERS = {
+    "first": "in the order in which they first occur",
+    "greatest": "from the greatest bytes down",
+    "smallest": "from the smallest bytes up",
+}
 
-def training_story(tokenizer: Tokenizer, steps: Sequence[TrainingStep], found: Growth) -> dict[str, Any]:
+
+def training_story(tokenizer: Tokenizer, steps: Sequence[TrainingStep], found: Growth, ties: str) -> dict[str, Any]:
     """`found` is the growth of the text's beginning. Each pair's label is sent once, and named by its place."""
     vocabulary = tokenizer.vocabulary
     pieces = list(dict.fromkeys(piece for step in steps for pair, _ in step.top_pairs for piece in pair))
@@ -29,14 +36,18 @@ def training_story(tokenizer: Tokenizer, steps: Sequence[TrainingStep], found: G
             return concat(
                 tag("b", "Training ends here:"), f" it has made the {count(len(steps) - 1, 'merge')} asked for."
             )
-        ((left, right), times), *others = step.top_pairs
-        tie = " It ties, and wins because it comes first in the text." if others and others[0][1] == times else ""
+        (left, right), times = step.top_pairs[0]
         saved = step.tokens - after.tokens
         overlap = f" Some overlap, so {saved:,} can merge." if saved < times else ""
         becomes = [" Next it becomes ", shown(left + right), f", token {vocabulary.id_of[left + right]}."]
-        return concat(
-            shown(left), " + ", shown(right), f" is the commonest pair: {times:,} times.{overlap}{tie}", *becomes
+        pair = shown(left), " + ", shown(right)
+        if step.tied == 1:
+            return concat(*pair, f" is the commonest pair: {times:,} times.{overlap}", *becomes)
+        tie = (
+            tag("b", "A tie:"),
+            f" {step.tied:,} pairs occur {times:,} times each. The tie rule takes {TIE_RULES[ties]}: ",
         )
+        return concat(*tie, *pair, f".{overlap}", *becomes)
 
     curve = [(n, step.tokens) for n, step in enumerate(steps)]
     return size_story(found) | {
@@ -45,5 +56,7 @@ def training_story(tokenizer: Tokenizer, steps: Sequence[TrainingStep], found: G
         "chart": curve_chart([("Tokens", curve)], found.merges),
         "labels": list(map(shown, pieces)),
         "topPairs": [[(place[a], place[b], times) for (a, b), times in step.top_pairs] for step in steps],
+        "tied": [step.tied for step in steps],
+        "tieOrder": _TIE_ORDERS[ties],
         "sentences": list(map(sentence, steps, [*steps[1:], None])),
     }

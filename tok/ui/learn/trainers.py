@@ -10,14 +10,16 @@ from tok.core import limits
 from tok.core.errors import TokError
 from tok.core.text.patterns import NO_SPLIT
 from tok.core.text.wording import count
+from tok.core.training.ties import TIE_RULES
 from tok.engines.sandbox.training import Trainer
 from tok.explain.bpe.growth import growth
 from tok.render.common.highlight import token_strip
 from tok.render.common.names import ALGORITHM_NAMES
 from tok.render.learn.training import training_story
 from tok.sources.samples import TEXTBOOK, corpus
-from tok.sources.trained import PATTERNS, Trained, check_full_size, train_in_steps
+from tok.sources.trained import Trained, check_full_size, train_in_steps
 from tok.tokenizer import Tokenizer
+from tok.ui.learn import recipe
 from tok.ui.state import choices
 from tok.ui.state.recipe import Recipe
 from tok.ui.state.session import session, workspace
@@ -28,11 +30,6 @@ from tok.ui.widgets.training import training_bars
 _PLACE = "trainer"
 
 
-def _pattern(choice: choices.Choice[str], *, disabled: bool = False) -> str:
-    hint = "It splits the text into words first. No merge crosses from one to the next."
-    return fields.select("Split pattern", choice, PATTERNS, help=hint, width=215, disabled=disabled)
-
-
 def _take_away(made: Callable[[], Recipe], tokenizer: Tokenizer, key: str) -> None:
     """The two ways to take a result away."""
     [(name, data)] = made().files
@@ -41,22 +38,25 @@ def _take_away(made: Callable[[], Recipe], tokenizer: Tokenizer, key: str) -> No
     st.caption(f"{ALGORITHM_NAMES[tokenizer.algorithm]}, {count(len(tokenizer), 'token')}.", width="stretch")
 
 
-def _train_in_steps(text: str, merges: int, pattern: str, unit: str) -> tuple[Trained, dict[str, Any]]:
+def _train_in_steps(
+    text: str, merges: int, pattern: str, unit: str, ties: str, special: tuple[str, ...]
+) -> tuple[Trained, dict[str, Any]]:
     if not 1 <= merges <= limits.STEPPED_MERGES:
         raise TokError(
             f"This trainer makes 1 to {limits.STEPPED_MERGES:,} merges, and not {merges:,}. "
             "Choose such a number, or train at full size."
         )
-    trained = train_in_steps(text, merges, pattern, over_bytes=unit == "bytes")
+    trained = train_in_steps(text, merges, pattern, ties, special, over_bytes=unit == "bytes")
     return trained, training_story(
-        trained.tokenizer, trained.steps, growth(trained.tokenizer, text[:SAMPLE_CHARACTERS])
+        trained.tokenizer, trained.steps, growth(trained.tokenizer, text[:SAMPLE_CHARACTERS]), ties
     )
 
 
 def _stepped() -> tuple[Trained, dict[str, Any]]:
     space = workspace()
     asked = space[choices.STEPPED_MERGES], space[choices.STEPPED_PATTERN], space[choices.UNIT]
-    return session().remember("stepped", _train_in_steps, space.stepped_text.text, *asked)
+    ties, special = space[choices.STEPPED_TIES], recipe.special_tokens(choices.STEPPED_SPECIAL)
+    return session().remember("stepped", _train_in_steps, space.stepped_text.text, *asked, ties, special)
 
 
 def _stepped_recipe() -> Recipe:
@@ -72,7 +72,9 @@ def in_steps() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         units = {"bytes": "Bytes", "characters": "Characters"}
         fields.buttons("Start from", choices.UNIT, units, label_visibility="visible")
-        pattern = _pattern(choices.STEPPED_PATTERN)
+        pattern = recipe.pattern_menu(choices.STEPPED_PATTERN)
+        ties = recipe.ties_menu(choices.STEPPED_TIES)
+        recipe.special_box(choices.STEPPED_SPECIAL)
         fields.number("Merges, at most", choices.STEPPED_MERGES, width=140)
     text = space.stepped_text.text
     with st.container(), messages.shown_errors():
@@ -80,7 +82,7 @@ def in_steps() -> None:
         step = components.step_of(session(), choices.TRAINING_STEP, (text, trained.tokenizer))
         components.mount("growth", "training", story | step)
         caption = (
-            "The commonest pair of neighbours is merged. In a tie, the pair that comes first in the text wins. "
+            f"The commonest pair of neighbours is merged. In a tie, {TIE_RULES[ties]} wins. "
             "Overlapping pairs all count, so aaa has a + a twice."
         )
         if pattern != NO_SPLIT:
@@ -95,7 +97,10 @@ def in_steps() -> None:
 def _ask_to_train() -> None:
     space = workspace()
     trainer, size = cast(Trainer, space[choices.TRAINER]), space[choices.TRAINED_SIZE]
-    request = TrainingRequest(space.full_text.text, trainer, size, space[choices.FULL_PATTERN])
+    special = recipe.special_tokens(choices.FULL_SPECIAL)
+    request = TrainingRequest(
+        space.full_text.text, trainer, size, space[choices.FULL_PATTERN], space[choices.FULL_TIES], special
+    )
     check_full_size(request.text, size)
     if len(space.trained) + len(space.to_train) >= MOST_TRAINED:
         raise TokError(f"You have {MOST_TRAINED} results, which is the limit. Remove one first.")
@@ -134,12 +139,11 @@ def full_size() -> None:
         trainers = {trainer: ALGORITHM_NAMES[trainer] for trainer in get_args(Trainer)}
         trainer = fields.buttons("Algorithm", choices.TRAINER, trainers, label_visibility="visible")
         fields.number("Vocabulary size", choices.TRAINED_SIZE, step=100, width=150)
-        _pattern(choices.FULL_PATTERN, disabled=trainer != "bpe")
+        recipe.pattern_menu(choices.FULL_PATTERN, disabled=trainer != "bpe")
+        recipe.ties_menu(choices.FULL_TIES, disabled=trainer != "bpe")
+        recipe.special_box(choices.FULL_SPECIAL)
         controls.button("Train", _ask_to_train, "train", place=_PLACE, type="primary")
-    st.caption(
-        f"The `tokenizers` library's own trainers, on up to {limits.EDITOR_CHARACTERS:,} characters and for at most "
-        f"{limits.TRAINING_SECONDS} seconds. One visitor trains at a time."
-    )
+    st.caption(f"As `tok train` does, on up to {limits.EDITOR_CHARACTERS:,} characters. One visitor trains at a time.")
     with st.container(key="trainer-remark"):
         messages.notices(_PLACE)
         training_bars()

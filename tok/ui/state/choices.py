@@ -10,11 +10,12 @@ from typing import Annotated, Any, Generic, Literal, TypeVar, get_args
 
 from pydantic import Field, FiniteFloat, TypeAdapter
 
+from tok.core.text.patterns import NO_SPLIT
 from tok.core.token import KINDS
+from tok.core.training.ties import TIE_RULES
 from tok.engines.sandbox.training import Trainer
 from tok.formats.write.targets import TARGETS
 from tok.lessons.course import LESSONS
-from tok.sources.trained import PATTERNS
 
 Value = TypeVar("Value")
 CHOICES: list["Choice[Any]"] = []
@@ -206,9 +207,13 @@ IN_LESSON = [
     for view in (f"learn/lessons/{number}" for number in _NUMBERS)
 ]
 UNIT = _one_of("learn/steps", "unit", "bytes", "characters")
-STEPPED_PATTERN = _one_of("learn/steps", "split", *PATTERNS)
+STEPPED_PATTERN = Choice("learn/steps", "split", NO_SPLIT, _WORD)
+STEPPED_TIES = _one_of("learn/steps", "ties", *TIE_RULES)
+STEPPED_SPECIAL = _text("learn/steps", "special")
 STEPPED_MERGES = Choice("learn/steps", "merges", 256, _WHOLE)
 TRAINING_STEP = _count("learn/steps", "step")
 TRAINER = _one_of("learn/full", "algorithm", *get_args(Trainer))
 TRAINED_SIZE = Choice("learn/full", "size", 1000, _WHOLE)
-FULL_PATTERN = _one_of("learn/full", "split", "gpt2-marks", *PATTERNS)
+FULL_PATTERN = Choice("learn/full", "split", "gpt2-marks", _WORD)
+FULL_TIES = _one_of("learn/full", "ties", *TIE_RULES)
+FULL_SPECIAL = Choice("learn/full", "special", "<|endoftext|>", _WORD)

@@ -19,7 +19,6 @@ from tok.core.spec import MODES
 from tok.core.text.wording import echoed
 from tok.formats.input.file import File
 from tok.sources.folders.archive import zipped
-from tok.sources.trained import PATTERNS
 from tok.ui.state.draft import MOST_ROWS
 from tok.ui.state.workspace import MOST_COMPARED, MOST_OPENED, Workspace
 
@@ -120,7 +119,6 @@ def _checked(space: Workspace) -> Workspace:
         or max(len(space.compared), len(space.charted)) > MOST_COMPARED
         or any(name != recipe.name for name, recipe in space.opened.items())
         or any(len(each.recipe.files) != 1 for each in space.trained)
-        or any(request.pattern not in PATTERNS for request in space.to_train)
         or not {space.mode or "bpe", space.tree_mode} <= {*MODES}
     ):
         raise ValueError

@@ -18,6 +18,8 @@ class TrainingRequest:
     trainer: Trainer
     size: int
     pattern: str
+    ties: str = "first"
+    special_tokens: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,15 @@ class TrainingJob:
         asked = self.request
         outcome: FullTraining | str = "The trainer failed. Try again."
         try:
-            made = train_full_size(asked.text, asked.trainer, asked.size, asked.pattern, self._report)
+            made = train_full_size(
+                asked.text,
+                asked.trainer,
+                asked.size,
+                asked.pattern,
+                self._report,
+                ties=asked.ties,
+                special_tokens=asked.special_tokens,
+            )
             recipe = Recipe.of_files(made.tokenizer.name, [made.file])
             outcome = FullTraining(recipe, asked.size, asked.text[:SAMPLE_CHARACTERS])
         except TokError as failure:

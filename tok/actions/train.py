@@ -1,0 +1,63 @@
+"""Training a tokenizer to a recipe."""
+
+from collections.abc import Iterable
+from typing import get_args
+
+from tok.actions.texts import documents
+from tok.core import limits
+from tok.core.errors import TokError
+from tok.core.progress import Progress, silent
+from tok.core.text.wording import echoed
+from tok.core.training.byte_level import between_special, special_list
+from tok.engines.sandbox.training import Trainer, train_here
+from tok.sources.trained import byte_level_file, read_back
+from tok.tokenizer import Tokenizer
+
+TRAINERS: tuple[Trainer, ...] = get_args(Trainer)
+USUAL_PATTERN = "gpt2"
+
+
+def train(
+    texts: Iterable[str] | str,
+    vocab_size: int = 1000,
+    algorithm: str = "bpe",
+    pattern: str = USUAL_PATTERN,
+    ties: str | None = None,
+    special_tokens: Iterable[str] | str = (),
+) -> Tokenizer:
+    """Train a tokenizer on some documents, or on one string, whole. It is smaller than asked if the texts run out.
+
+    A BPE is byte-level. Its ids are the 256 bytes, the merges in order, and then the special tokens, and `vocab_size`
+    counts them all. No merge crosses a document, a special token or a boundary of the split `pattern`. Of equally
+    common pairs, `ties` takes the "first" in the text (the default), or the "greatest" or "smallest" by their bytes.
+
+    >>> train("aaabdaaabac", 259, pattern="none").encode("aaabdaaabac").ids
+    [258, 100, 258, 97, 99]
+    """
+    return training(texts, vocab_size, algorithm, pattern, ties, special_tokens)
+
+
+def training(
+    texts: Iterable[str] | str,
+    size: int,
+    algorithm: str,
+    pattern: str,
+    ties: str | None,
+    special_tokens: Iterable[str] | str,
+    progress: Progress = silent,
+) -> Tokenizer:
+    trainer = next((name for name in TRAINERS if name == str(algorithm).lower()), None)
+    if trainer is None:
+        raise TokError(f"There is no trainer called {echoed(algorithm)}. Use one of: {', '.join(TRAINERS)}.")
+    if type(size) is not int or not 0 < size <= limits.VOCABULARY_ENTRIES:
+        raise TokError(
+            f"The vocabulary size is {echoed(size)}. Give a whole number from 1 to {limits.VOCABULARY_ENTRIES:,}."
+        )
+    special, given = special_list(special_tokens), documents([texts] if isinstance(texts, str) else texts)
+    if trainer == "bpe":
+        data = byte_level_file(given, size, pattern or USUAL_PATTERN, ties or "first", special, progress)
+    elif ties is not None or pattern not in (None, USUAL_PATTERN):
+        raise TokError(f"Only BPE has a split pattern and a tie rule. Leave them out to train {trainer}.")
+    else:
+        data = train_here(trainer, list(between_special(given, special)), size, special)
+    return read_back(f"my-{trainer}", data).tokenizer

@@ -1,0 +1,1 @@
+"""The commands for a course: training to a recipe, and marking a student's trainer."""

@@ -1,0 +1,30 @@
+"""The arguments that say what a course's recipe is."""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+from tok.cli.common import add_corpus_layout, opened
+from tok.core.text.patterns import NAMED
+from tok.core.training.ties import TIE_RULES
+from tok.formats.corpus import Corpus
+
+
+def add_recipe(parser: argparse.ArgumentParser, *, pattern: str, ties: str, special: str) -> None:
+    """Each keyword says what holds without that argument."""
+    corpus = "the corpus: plain text, which is read whole, or JSON Lines or CSV; - is standard input; repeatable"
+    parser.add_argument("--file", metavar="F", action="append", required=True, help=corpus)
+    add_corpus_layout(parser)
+    parser.add_argument("--pattern", metavar="P", help=f"a regular expression, or {', '.join(NAMED)}; {pattern}")
+    rules = "; ".join(f"{name} takes {pair}" for name, pair in TIE_RULES.items())
+    parser.add_argument("--ties", type=str.lower, choices=TIE_RULES, help=f"{rules}; {ties}")
+    parser.add_argument("--special", metavar="TOKEN", action="append", help=f"a special token; repeatable; {special}")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def whole_texts(options: argparse.Namespace, *, keep_crlf: bool = False) -> Iterator[str]:
+    for path in options.file:
+        with opened(path) as stream:
+            corpus = Corpus(Path(path).name, stream, options.format, options.column)
+            is_exact = keep_crlf or corpus.layout != "text"
+            yield from (text if is_exact else text.replace("\r\n", "\n") for text in corpus.whole())

@@ -1,0 +1,73 @@
+"""Byte-level BPE as courses set it: split at the special tokens, split by a pattern, count the words, and merge."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+import regex
+
+from tok.core import limits
+from tok.core.encoding import utf8
+from tok.core.errors import TokError
+from tok.core.progress import Progress, silent
+from tok.core.text import patterns
+from tok.core.training.pair_counts import learn_merges
+from tok.core.training.ties import TIE_KEYS
+
+Merge = tuple[bytes, bytes]
+
+
+def special_list(tokens: Iterable[str] | str) -> list[str]:
+    """One string is one token.
+
+    >>> special_list("<s>"), special_list(["<s>", "</s>", "<s>"])
+    (['<s>'], ['<s>', '</s>'])
+    """
+    listed = list(tokens) if isinstance(tokens, Iterable) and not isinstance(tokens, str) else [tokens]
+    if not all(isinstance(token, str) and utf8(token) for token in listed):
+        raise TokError("A special token is empty, or is not a string. Give each as its text, such as <|endoftext|>.")
+    return list(dict.fromkeys(listed))
+
+
+def between_special(texts: Iterable[str], special_tokens: Sequence[str]) -> Iterator[str]:
+    """Of two special tokens that start at one place, the longer is matched.
+
+    >>> list(between_special(["a<s>b<s>>c"], ["<s>", "<s>>"]))
+    ['a', 'b', 'c']
+    """
+    splitter = regex.compile("|".join(map(regex.escape, sorted(special_tokens, key=len, reverse=True))))
+    for text in texts:
+        yield from splitter.split(text) if special_tokens else [text]
+
+
+def count_words(texts: Iterable[str], pattern: str) -> Counter[str]:
+    """Each pre-token, in the order in which they first occur."""
+    words: Counter[str] = Counter()
+    for text in texts:
+        words.update(patterns.matched_texts(pattern, text))
+    return words
+
+
+def byte_merges(words: Counter[str], merges: int, ties: str, progress: Progress = silent) -> list[Merge]:
+    """It ends early only when no pair is left.
+
+    >>> byte_merges(Counter(["abcd"]), 2, "first"), byte_merges(Counter(["abcd"]), 2, "greatest")
+    ([(b'a', b'b'), (b'ab', b'c')], [(b'c', b'd'), (b'b', b'cd')])
+    """
+    tokens, key, spelled = [bytes([byte]) for byte in range(256)], TIE_KEYS[ties], 0
+
+    def join(left: int, right: int) -> int:
+        nonlocal spelled
+        tokens.append(tokens[left] + tokens[right])
+        if (spelled := spelled + len(tokens[-1])) > limits.VOCABULARY_BYTES // 10:
+            raise TokError(
+                f"By id {len(tokens) - 1:,}, the tokens have grown to whole pages of the text. "
+                "Use a split pattern, or a smaller vocabulary."
+            )
+        if len(tokens) % 100 == 0:
+            progress((len(tokens) - 256) / merges, "Merging pairs")
+        return len(tokens) - 1
+
+    rows, counts = [word.encode() for word in words], list(words.values())
+    learned = learn_merges(rows, counts, join, lambda left, right, place: key(tokens[left], tokens[right], place))
+    return [(tokens[each.left], tokens[each.right]) for each in islice(learned, merges)]

@@ -1,0 +1,38 @@
+"""Which pair is merged when several are equally common. Courses differ on this, and it changes every later id."""
+
+from collections.abc import Callable
+from typing import Any
+
+from tok.core.errors import TokError
+from tok.core.text.wording import echoed
+
+TIE_RULES = {
+    "first": "the pair that comes first in the text",
+    "greatest": "the pair whose bytes sort last",
+    "smallest": "the pair whose bytes sort first",
+}
+TieKey = Callable[[bytes, bytes, int], Any]
+"""From a pair's two tokens and its first place in the text to a key. The lowest key wins."""
+_INVERTED = bytes(reversed(range(256)))
+
+
+def descending(data: bytes) -> str:
+    """A key that sorts byte strings backwards.
+
+    >>> sorted([b"a", b"b", b"ab"], key=descending)
+    [b'b', b'ab', b'a']
+    """
+    return data.translate(_INVERTED).decode("latin-1") + "\u0100"
+
+
+TIE_KEYS: dict[str, TieKey] = {
+    "first": lambda left, right, place: place,
+    "greatest": lambda left, right, place: descending(left) + descending(right),
+    "smallest": lambda left, right, place: (left, right),
+}
+
+
+def tie_rule_named(name: object) -> str:
+    if (rule := str(name).lower()) not in TIE_RULES:
+        raise TokError(f"There is no tie rule called {echoed(name)}. Use one of: {', '.join(TIE_RULES)}.")
+    return rule

@@ -1,0 +1,48 @@
+"""The controls for a training recipe, which both trainers and the marking share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from tok.core.training.byte_level import special_list
+from tok.core.training.ties import TIE_RULES
+from tok.sources.trained import PATTERNS
+from tok.ui.state.choices import Choice
+from tok.ui.state.session import workspace
+from tok.ui.widgets import fields
+
+_TIES = {"first": "First in the text", "greatest": "Greatest bytes", "smallest": "Smallest bytes"}
+
+
+def pattern_menu(choice: Choice[str], before: Mapping[str, str] | None = None, **options: Any) -> str:
+    """`before` are options that come before the patterns."""
+    chosen, titles = workspace()[choice], {**(before or {}), **PATTERNS}
+    titles.setdefault(chosen, chosen)
+    hint = "It splits the text into words, and no merge crosses them. Pick one, or type a regular expression."
+    st.selectbox(
+        "Split pattern",
+        list(titles),
+        format_func=lambda pattern: titles.get(pattern, pattern),
+        accept_new_options=True,
+        help=hint,
+        width=215,
+        **fields.linked(choice, chosen, titles),
+        **options,
+    )
+    return chosen
+
+
+def ties_menu(choice: Choice[str], before: Mapping[str, str] | None = None, **options: Any) -> str:
+    hint = f"Of equally common pairs, it takes {', or '.join(TIE_RULES.values())}. "
+    hint += "minbpe uses the first rule, and Stanford's CS336 the second."
+    return fields.select("Tie rule", choice, {**(before or {}), **_TIES}, help=hint, width=170, **options)
+
+
+def special_box(choice: Choice[str], placeholder: str = "none") -> None:
+    hint = "Put spaces between them. The text is split at each, so no merge crosses one or spells it."
+    fields.search_box("Special tokens", choice, placeholder, label_visibility="visible", help=hint, width=170)
+
+
+def special_tokens(choice: Choice[str]) -> tuple[str, ...]:
+    return tuple(special_list(workspace()[choice].split()))
