@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tok.cli import chat, check, corpus, diff, encode, inspect, serve, tree, weights
-from tok.cli.course import train
+from tok.cli.course import grade, train
 from tok.cli.edit import convert, extend, fix, prune
 from tok.core.errors import GuessWarning, TokError
 from tok.core.text.labels import printable
@@ -30,6 +30,7 @@ _COMMANDS = {
     "weights": weights,
     "chat": chat,
     "train": train,
+    "grade": grade,
 }
 
 

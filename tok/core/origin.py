@@ -9,6 +9,7 @@ from tok.core.settings import Runtime, Settings
 from tok.core.spec import NO_MODEL, Spec
 from tok.core.token import AddedToken, Role
 from tok.core.value import Value
+from tok.core.vocabulary import Merges
 
 
 class Guess(str):
@@ -71,6 +72,8 @@ class ModelFile(ParsedFile):
     """Makes the pipeline from those settings."""
     data: bytes | None = field(default=None, repr=False)
     """The file itself, if its library can read it. Until it is edited, it reaches the library byte for byte."""
+    listed_merges: Merges | None = None
+    """Every merge that the file lists, where the model leaves out some that repeat others."""
 
 
 NO_MODEL_FILE = ModelFile("", "tokenizer config", NO_MODEL)

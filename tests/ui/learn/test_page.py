@@ -50,7 +50,7 @@ def test_the_textbook_case_step_by_step_and_then_on_another_page(visit):
 
 
 def test_a_tie_is_shown_with_the_rule_that_broke_it(visit):
-    user = visit("learn", text="abcabc|abc", special="|")
+    user = visit("learn", text="abcabc<s>abc", special="<s>")
     expect(user.main.locator(".tied")).to_contain_text(["a + b", "b + c"])
     user.choose("Tie rule", "Greatest bytes")
     expect(user.main.locator(".winner")).to_contain_text("b + c")

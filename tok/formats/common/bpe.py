@@ -181,4 +181,7 @@ def merges_alone(
     note = "The file has merges but no vocabulary, so text is split into tokens that have no ids."
     # subword-nmt itself splits at spaces and keeps case.
     settled = frozenset(defaults.given()) if is_codes else _settled(spelling, pieces, defaults)
-    return ModelFile(name, format_name, spec, defaults=defaults, settled=settled, configure=bpe_pipeline, notes=(note,))
+    model = ModelFile(
+        name, format_name, spec, defaults=defaults, settled=settled, configure=bpe_pipeline, notes=(note,)
+    )
+    return model if len(merges) == len(pairs) else replace(model, listed_merges=Merges.of(pairs))

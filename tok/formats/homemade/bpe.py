@@ -187,16 +187,16 @@ def homemade_model(
     reading = _only_reading(rows, entries, {token.id for token in special})
     spell = to_byte_level if reading.over_bytes else lambda data: data.decode("utf-8", "replace")
     pieces = {token_id: spell(data) for token_id, data in reading.tokens.items()}
+    pairs = [(pieces[left], pieces[right]) for left, right, _ in reading.merges]
     if not reading.numbered:
         if any(piece.startswith("Ġ") for piece in pieces.values()):
             raise TokError(
                 "Its merges are in GPT-2's alphabet, and their vocabulary is missing. Give vocab.json with it."
             )
-        pairs = [(pieces[left], pieces[right]) for left, right, _ in reading.merges]
         return replace(merges_alone(file, format_name, pairs), defects=tuple(reading.defects))
 
     shadowed = _shadowed(reading)
-    live = [(pieces[merge[0]], pieces[merge[1]]) for merge in reading.merges if shadowed.isdisjoint(merge)]
+    live = [pair for pair, merge in zip(pairs, reading.merges, strict=True) if shadowed.isdisjoint(merge)]
     cells = entries.cells if entries else {}
     written = [str(cells[token_id]) if token_id in cells else piece for token_id, piece in pieces.items()]
     spelling = Spelling(byte_level=True) if reading.over_bytes else character_spelling(pieces.values())
@@ -252,6 +252,7 @@ def homemade_model(
         settled=model.settled | ({"pattern"} if stated else set()),
         added=tuple(special) or model.added,
         config=config,
+        listed_merges=Merges.of(pairs) if shadowed else None,
         defects=tuple(_shared_ids(vocab, entries) or reading.defects),  # A lost token breaks its merges too.
         notes=(*notes, *(() if special else model.notes)),
     )

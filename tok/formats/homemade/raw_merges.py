@@ -20,6 +20,7 @@ from tok.formats.input.debris import NumberedLine, is_blank, lines_removed, remo
 from tok.formats.input.file import File
 from tok.formats.input.rows import damaged_row
 
+RAW_MERGES = "merges with raw spaces"
 # A byte that is no whole character is written \xe2, or is replaced or left out, and so is lost.
 _ESCAPED_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")
 _REPLACED = "\ufffd"
@@ -179,4 +180,4 @@ def model(name: str, vocab: object, lines: list[NumberedLine]) -> ModelFile:
         notes.append(
             Guess(f"The file has lost the bytes of {count(lost, 'merge')}, so text outside ASCII may get other ids.")
         )
-    return homemade_model(name, vocab, rows, {}, "merges with raw spaces").with_notes(notes)
+    return homemade_model(name, vocab, rows, {}, RAW_MERGES).with_notes(notes)

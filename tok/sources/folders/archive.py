@@ -18,13 +18,26 @@ from tok.sources.folders.listing import Listing
 MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 
 
-def read_zip(name: str, stream: BinaryIO, part: str = "") -> list[ParsedFile]:
+def _opened(name: str, stream: BinaryIO) -> tuple[zipfile.ZipFile, dict[str, zipfile.ZipInfo]]:
     with reading(name):
         try:
             archive = zipfile.ZipFile(stream)
         except Exception:  # zipfile lets half a dozen kinds of error out of a damaged file.
             raise TokError("It is a zip file that is cut short or damaged. Download it again.") from None
-        members = _members(archive)
+        return archive, _members(archive)
+
+
+def unzipped(file: File) -> dict[str, bytes]:
+    """All that it holds, by path."""
+    archive, members = _opened(file.name, io.BytesIO(file.data))
+    with reading(file.name):
+        if sum(member.file_size for member in members.values()) > limits.FILE_BYTES:
+            raise TokError(f"It unpacks to over {limits.FILE_BYTES // 10**6} MB, the limit. Zip only the merges.")
+        return {path: _unpack(archive, member) for path, member in members.items()}
+
+
+def read_zip(name: str, stream: BinaryIO, part: str = "") -> list[ParsedFile]:
+    archive, members = _opened(name, stream)
     budget = limits.FILE_BYTES
 
     def fetch(path: str) -> File:

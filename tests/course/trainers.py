@@ -1,0 +1,130 @@
+"""A plain BPE trainer as a student might write it, and one with each slip."""
+
+from collections import Counter
+from itertools import pairwise
+
+import regex
+
+from tests.explain.bpe.recounting import commonest, joined
+from tok.core.text.patterns import NAMED
+
+END = "<|endoftext|>"
+
+
+class Right:
+    pattern, ties = "gpt2", "greatest"
+
+    def __init__(self, **changes):
+        vars(self).update(changes)
+
+    def documents(self, text):
+        return text.split(END)
+
+    def words(self, text):
+        pattern = NAMED.get(self.pattern, self.pattern)
+        return Counter(word for document in self.documents(text) for word in regex.findall(pattern, document))
+
+    def symbols(self, word):
+        return [bytes([byte]) for byte in word.encode()]
+
+    def pairs(self, row):
+        return pairwise(row)
+
+    def counts(self, rows, merges):
+        counts = Counter()
+        for row, times in rows:
+            for pair in self.pairs(row):
+                counts[pair] += times
+        return counts
+
+    def best(self, counts):
+        return commonest(counts, self.ties)
+
+    def train(self, text, size=120):
+        rows, merges = [(self.symbols(word), times) for word, times in self.words(text).items()], []
+        while len(merges) < size and (counts := self.counts(rows, merges)):
+            merges.append(pair := self.best(counts))
+            rows = [(joined(row, pair) if pair[0] in row else row, times) for row, times in rows]
+        return merges
+
+
+class LastOfATie(Right):
+    def best(self, counts):
+        return max(reversed(counts), key=counts.get)
+
+
+class JoinedTie(Right):
+    def best(self, counts):
+        return max(counts, key=lambda pair: (counts[pair], pair[0] + pair[1], pair))
+
+
+class LettersOnly(Right):
+    def best(self, counts):
+        return super().best({pair: times for pair, times in counts.items() if b"." not in pair})
+
+
+class NoOverlaps(Right):
+    def pairs(self, row):
+        counted = None
+        for pair in pairwise(row):
+            counted = None if pair == counted else pair
+            if counted:
+                yield pair
+
+
+class OverlapsTwice(Right):
+    def pairs(self, row):
+        return [*pairwise(row), *((a, b) for a, b, c in zip(row, row[1:], row[2:], strict=False) if a == b == c)]
+
+
+class OncePerWord(Right):
+    def pairs(self, row):
+        return dict.fromkeys(pairwise(row))
+
+
+class WordsRejoined(Right):
+    def words(self, text):
+        return Counter("".join(regex.findall(NAMED["gpt2"], document)) for document in self.documents(text))
+
+
+class SpecialAsText(Right):
+    def documents(self, text):
+        return [text]
+
+
+class SpecialDeleted(Right):
+    def documents(self, text):
+        return [text.replace(END, "")]
+
+
+class SpecialAsWord(Right):
+    def words(self, text):
+        return super().words(text) + Counter({END: text.count(END)})
+
+
+class SetOfWords(Right):
+    def words(self, text):
+        return dict.fromkeys(super().words(text), 1)
+
+
+class NeverLowered(Right):
+    def counts(self, rows, merges):
+        earlier = self.kept if merges else {}
+        self.kept = {**super().counts(rows, merges), **earlier}
+        return {pair: times for pair, times in self.kept.items() if pair not in merges}
+
+
+class RecountsSeldom(Right):
+    every = 5
+
+    def counts(self, rows, merges):
+        if len(merges) % self.every == 0:
+            self.kept = super().counts(rows, merges)
+        return {pair: times for pair, times in self.kept.items() if pair not in merges}
+
+
+class Characters(Right):
+    pattern, ties = r"\S+", "first"
+
+    def symbols(self, word):
+        return [*(character.encode() for character in word), b"</w>"]

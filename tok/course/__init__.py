@@ -1,0 +1,1 @@
+"""What a teacher sets and marks: homework on training, and practice questions."""

@@ -1,0 +1,1 @@
+"""Marking a student's BPE trainer, from the merges that it learned and the corpus that it learned them on."""

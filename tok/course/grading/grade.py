@@ -1,0 +1,221 @@
+"""Finds the recipe that a list of merges follows, or else where it first goes wrong, and why."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, product
+from typing import NamedTuple
+
+from tok.core.errors import TokError
+from tok.core.progress import Progress, silent
+from tok.core.text.patterns import NO_SPLIT
+from tok.core.text.spelling import Spelling
+from tok.core.text.wording import listed, shorten
+from tok.core.training.byte_level import Merge
+from tok.core.training.pair_counts import PairCounts
+from tok.core.training.ties import TIE_RULES
+from tok.course.grading.handed_in import HandedIn
+from tok.course.grading.replay import ANY_TIES, OTHER_TIES, Replay
+from tok.course.grading.slips import ACROSS, COUNTINGS, SPECIAL_USES, Slip, likely_slip
+from tok.course.grading.splittings import LINES, PATTERNS, Homework, Splitting
+from tok.course.grading.submission import Reading, Submission
+
+_NO_ACCIDENT = 20
+"""So many right merges in a row do not come by chance."""
+_ENOUGH_WORDS = 50
+"""With fewer, a faulty count can make nearly all pairs tie, and so fit any list."""
+_SHOWN_PAIRS, _SAMPLED_MERGES = 6, 100
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """What the teacher asked for. None allows any."""
+
+    pattern: str | None = None
+    ties: str | None = None
+    special_tokens: tuple[str, ...] | None = None
+
+
+class Recipe(NamedTuple):
+    splitting: Splitting
+    ties: str
+    spelling: Spelling
+
+
+class Difference(NamedTuple):
+    number: int
+    """Counted from 1."""
+    found: Merge
+    times: int
+    """How often the student's pair occurs at that moment."""
+    leading: list[tuple[Merge, int]]
+    """The commonest pairs with their counts. The first should have won."""
+
+
+@dataclass(frozen=True)
+class Grade:
+    merges: int
+    recipe: Recipe
+    """The one that the merges follow, or else the nearest."""
+    difference: Difference | None = None
+    slip: Slip | None = None
+    notes: tuple[str, ...] = ()
+
+
+class Marked(NamedTuple):
+    name: str
+    result: Grade | str
+    """Or why it cannot be marked."""
+
+    @property
+    def matches(self) -> bool:
+        return isinstance(self.result, Grade) and self.result.difference is None
+
+
+class _Trial(NamedTuple):
+    """One idea of how the student's trainer works."""
+
+    reading: Reading
+    splitting: Splitting
+    counting: type[PairCounts] = PairCounts
+
+
+class _Marker:
+    def __init__(self, submission: Submission, homework: Homework, assignment: Assignment) -> None:
+        self.submission, self.homework, self.assignment = submission, homework, assignment
+        self.total = len(submission.readings[0].merges)
+        self.rules = [assignment.ties] if assignment.ties else list(TIE_RULES)
+        self.notes = list(submission.notes)
+        self._depths: dict[tuple[object, ...], int] = {}
+        stated = submission.special_tokens if assignment.special_tokens is None else assignment.special_tokens
+        self.special = tuple(filter(homework.has, homework.marked_tokens if stated is None else stated))
+        if stated is None and self.special:
+            self.notes.append(f"Taken as special, because of how they look: {listed(self.special)}.")
+        if assignment.special_tokens is None and (
+            plain := [t for t in homework.marked_tokens if t not in self.special]
+        ):
+            self.notes.append(f"Taken as ordinary text, since the file does not list them as special: {listed(plain)}.")
+
+    def replay(self, trial: _Trial, ties: str = ANY_TIES) -> Replay:
+        return Replay(self.homework, trial.reading, trial.splitting, ties, trial.counting)
+
+    def depth(self, trial: _Trial, ties: str = ANY_TIES) -> int:
+        key = trial.reading.spelling, id(self.homework.words(trial.splitting)), trial.counting, ties
+        if key not in self._depths:
+            self._depths[key] = self.replay(trial, ties).depth()
+        return self._depths[key]
+
+    def trials(self, pattern: str | None) -> Iterator[_Trial]:
+        """The likeliest first. Of those that give the same words, only the first."""
+        patterns = [pattern] if pattern else list(dict.fromkeys(filter(None, [self.submission.pattern, *PATTERNS])))
+        has_capitals = any(left != left.lower() for left, _ in self.submission.readings[0].merges)
+        cases, seen = [False] if has_capitals else [False, True], set()
+        for lowercase, lines, reading, each in product(cases, LINES, self.submission.readings, patterns):
+            splitting = Splitting(each, self.special, lines, lowercase)
+            try:
+                words = self.homework.words(splitting)
+            except TokError:
+                if each == pattern:
+                    raise
+                continue  # The file's own pattern is not one that Python can run.
+            if words and (key := (reading.spelling, id(words))) not in seen:
+                seen.add(key)
+                yield _Trial(reading, splitting)
+
+    def fitting_rules(self, trial: _Trial, rules: Iterable[str]) -> list[str]:
+        is_possible = self.depth(trial) == self.total
+        return [rule for rule in rules if is_possible and self.depth(trial, rule) == self.total]
+
+    def grade(self) -> Grade:
+        allowed = []
+        for trial in self.trials(self.assignment.pattern):
+            if rules := self.fitting_rules(trial, self.rules):
+                return self.right(trial, rules)
+            allowed.append(trial)
+        if not allowed:
+            raise TokError("No word is left to count. Check that the split pattern matches some of the ordinary text.")
+        return self.wrong(*self.diagnosis(allowed))
+
+    def right(self, trial: _Trial, rules: Sequence[str]) -> Grade:
+        pattern, stated = trial.splitting.pattern, self.submission.pattern
+        if rules[1:]:
+            self.notes.append(f"On this corpus, the tie rules {listed(rules)} give the same merges.")
+        if stated not in (None, pattern) and not self.assignment.pattern:
+            self.notes.append(
+                f"The file states another split pattern, {shorten(str(stated))}, which would encode otherwise."
+            )
+        if pattern == NO_SPLIT and not self.assignment.pattern:
+            self.notes.append("Its merges cross pre-tokens, which is a slip if the assignment has a split pattern.")
+        return Grade(self.total, Recipe(trial.splitting, rules[0], trial.reading.spelling), notes=tuple(self.notes))
+
+    def suspects(self, allowed: Sequence[_Trial]) -> Iterator[tuple[_Trial, _Trial, Slip]]:
+        """Each faulty trainer, after the right one that it was meant to be."""
+        deepest = max(allowed, key=self.depth)
+        plain = [trial for trial in allowed if trial.splitting == Splitting(trial.splitting.pattern, self.special)]
+        for meant in dict.fromkeys([*plain, deepest]):
+            for use, slip in SPECIAL_USES.items() if self.special else ():
+                yield meant, meant._replace(splitting=replace(meant.splitting, special_use=use)), slip
+            for counting, slip in COUNTINGS.items():
+                yield meant, meant._replace(counting=counting), slip
+        asked = self.assignment.pattern or ""
+        for trial in self.trials(None) if asked else ():
+            if (pattern := trial.splitting.pattern) != asked:
+                meant = trial._replace(splitting=replace(trial.splitting, pattern=asked))
+                other = Slip("pattern", f"It follows the split pattern {shorten(pattern)}. Use the assignment's.")
+                yield meant, trial, ACROSS if pattern == NO_SPLIT else other
+
+    def diagnosis(self, allowed: Sequence[_Trial]) -> tuple[_Trial, str, Slip | None]:
+        """The trainer that was meant, its tie rule, and the slip."""
+        tied = [trial for trial in allowed if self.depth(trial) == self.total]
+        for trial in tied:
+            if rules := self.fitting_rules(trial, [*TIE_RULES, *OTHER_TIES]):
+                advice = f"Of equally common pairs, it takes {TIE_RULES.get(rules[0], rules[0])}."
+                return trial, self.nearest_rule(trial), Slip("ties", advice, is_sure=True)
+        suspects = []
+        for meant, faulty, slip in self.suspects(allowed):
+            if rules := self.fitting_rules(faulty, self.rules):
+                return meant, rules[0], slip._replace(is_sure=True)
+            if len(self.homework.words(faulty.splitting)) >= _ENOUGH_WORDS:
+                suspects.append((meant, faulty, slip))
+        if tied:
+            advice = (
+                "Every merge is among the commonest pairs, but its choice between those follows no rule known here."
+            )
+            return tied[0], self.nearest_rule(tied[0]), Slip("ties", advice, is_sure=True)
+        deepest = max(map(self.depth, allowed))
+        for meant, faulty, slip in sorted(suspects, key=lambda suspect: -self.depth(suspect[1])):
+            if self.depth(faulty) >= min(self.total, 2 * deepest + _NO_ACCIDENT):
+                return meant, self.nearest_rule(faulty), slip
+        nearest = min(
+            (trial for trial in allowed if deepest < _NO_ACCIDENT or self.depth(trial) == deepest), key=self.regret
+        )
+        return nearest, self.nearest_rule(nearest), likely_slip(self.homework, self.replay(nearest))
+
+    def nearest_rule(self, trial: _Trial) -> str:
+        return max(self.rules, key=lambda rule: self.depth(trial, rule))
+
+    def regret(self, trial: _Trial) -> float:
+        """How far the first merges fall short of the commonest pairs."""
+        moments = islice(self.replay(trial), _SAMPLED_MERGES)
+        return sum(1 - moment.times / moment.best.times if moment.best else 1 for moment in moments)
+
+    def wrong(self, meant: _Trial, rule: str, slip: Slip | None) -> Grade:
+        replay = self.replay(meant, rule)
+        moment = next(moment for moment in replay if not moment.is_right)
+        leading = [(replay.spelled(pair), times) for pair, times in replay.counts.leading(_SHOWN_PAIRS)]
+        difference = Difference(moment.number, meant.reading.merges[moment.number - 1], moment.times, leading)
+        recipe = Recipe(meant.splitting, rule, meant.reading.spelling)
+        return Grade(self.total, recipe, difference, slip, tuple(self.notes))
+
+
+def mark(
+    handed_in: Sequence[HandedIn], texts: Sequence[str], assignment: Assignment, progress: Progress = silent
+) -> list[Marked]:
+    if not any(text.strip() for text in texts):
+        raise TokError("The corpus is empty. Give the text that the merges were learned on.")
+    homework, marked = Homework(texts), []
+    for place, (name, content) in enumerate(handed_in):
+        progress(place / len(handed_in), f"Marking {name}")
+        marked.append(
+            Marked(name, content if isinstance(content, str) else _Marker(content, homework, assignment).grade())
+        )
+    return marked

@@ -1,0 +1,132 @@
+"""The mistakes that trainers commonly have, and the traces that they leave in a list of merges."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from tok.core.training.pair_counts import PairCounts
+from tok.course.grading import counting
+from tok.course.grading.replay import Moment, Replay
+from tok.course.grading.splittings import Homework, SpecialUse
+
+TITLES = {
+    "ties": "Another tie rule",
+    "overlaps": "Overlapping pairs miscounted",
+    "across-pre-tokens": "Merges across pre-tokens",
+    "across-special-tokens": "Merges across special tokens",
+    "word-counts": "Word counts ignored",
+    "stale-counts": "Stale counts",
+    "repeats": "Repeats within a word not counted",
+    "pattern": "Another split pattern",
+    "order": "Merges out of order",
+    "skipped": "A pair is left out",
+    "exhausted": "No pair is left",
+    "corpus": "Another corpus",
+}
+
+
+class Slip(NamedTuple):
+    code: str
+    advice: str
+    is_sure: bool = False
+    """True if a trainer with this slip gives every one of the merges."""
+
+    @property
+    def title(self) -> str:
+        return TITLES[self.code]
+
+
+_RECOUNT = "After each merge, lower the counts of the pairs beside it, and count the new pairs that it makes."
+_OVERLAPS = "Count a pair at every place, so aaa has a + a twice. Then merge from the left, which gives aa and a."
+_SPLIT_FIRST = "Split the text at each special token first, and leave the token itself out of the counts."
+COUNTINGS: dict[type[PairCounts], Slip] = {
+    counting.EachWordOnce: Slip(
+        "word-counts", "Each distinct word counts once. Weight its pairs by how often it occurs."
+    ),
+    counting.WithoutOverlaps: Slip("overlaps", f"Pairs that overlap are counted as one. {_OVERLAPS}"),
+    counting.OnceInEachWord: Slip(
+        "repeats", "A pair counts once in each word. Count it twice in a word that has it twice."
+    ),
+    counting.NeverLowered: Slip("stale-counts", f"A pair keeps the count that it first had. {_RECOUNT}"),
+    counting.CountedOnce: Slip("stale-counts", f"Pairs are counted only once, before the first merge. {_RECOUNT}"),
+    counting.NoNewPairs: Slip("stale-counts", f"Pairs with a merged token are never counted. {_RECOUNT}"),
+}
+SPECIAL_USES: dict[SpecialUse, Slip] = {
+    "text": Slip("across-special-tokens", f"Special tokens are trained on as ordinary text. {_SPLIT_FIRST}"),
+    "deleted": Slip(
+        "across-special-tokens", f"Special tokens are deleted, which joins their two sides. {_SPLIT_FIRST}"
+    ),
+    "words": Slip("across-special-tokens", f"Each special token is trained on as a word. {_SPLIT_FIRST}"),
+}
+ACROSS = Slip("across-pre-tokens", "Some tokens span two pre-tokens. Count and merge within each match of the pattern.")
+_BY_TRACE = {
+    "across-pre-tokens": ACROSS,
+    "across-special-tokens": Slip("across-special-tokens", f"Some tokens reach into a special token. {_SPLIT_FIRST}"),
+    "overlaps": Slip("overlaps", f"It goes wrong at a token beside itself. {_OVERLAPS}"),
+    "stale-counts": Slip("stale-counts", f"Its choices were the commonest some merges earlier. {_RECOUNT}"),
+    "corpus": Slip("corpus", "Many of its tokens are nowhere in this text. Give the corpus that it was trained on."),
+    "exhausted": Slip("exhausted", "Every word is one token already. Stop training when no pair is left."),
+}
+_ORDER = Slip(
+    "order", "That merge comes later in the list, and the others are right. Save merges in the order learned."
+)
+_SKIPPED = Slip("skipped", "The commonest pair is passed over from there on. Look for a filter, or a lost line.")
+_MOST_WRONG = 60
+
+
+def _occurs(token: bytes, texts: Iterable[str]) -> bool:
+    return any(token in text.encode() for text in texts)
+
+
+def _traces(homework: Homework, replay: Replay, moment: Moment) -> set[str]:
+    """The slips that could explain one wrong merge."""
+    if moment.best is None:
+        return {"exhausted"}
+    counts, spelling, (best, most) = replay.counts, replay.reading.spelling, moment.best
+    if not counts.highest_count(moment.pair):
+        parts = replay.reading.merges[moment.number - 1]
+        token = b"".join(part if spelling.byte_level else spelling.meaning(part.decode()) for part in parts)
+        if not _occurs(token, homework.documents(replay.splitting)):
+            is_at_special = replay.splitting.special_tokens and _occurs(token, homework.texts)
+            return {"across-special-tokens" if is_at_special else "corpus"}
+        if not _occurs(token, homework.words(replay.splitting)):
+            return {"across-pre-tokens"}
+    ahead = [each.pair for each in counts.leading(20) if each.times > moment.times]
+    is_stale = counts.highest_count(moment.pair) >= most or all(max(pair) > max(moment.pair) for pair in ahead)
+    is_doubled = best[0] == best[1] or moment.pair[0] == moment.pair[1] >= 0
+    return {name for name, holds in (("stale-counts", is_stale), ("overlaps", is_doubled)) if holds}
+
+
+def likely_slip(homework: Homework, replay: Replay) -> Slip | None:
+    """From the wrong merges alone, where no faulty trainer gives the whole list. `replay` allows any tie rule."""
+    wrong: list[Moment] = []
+    traces: list[set[str]] = []
+    for moment in islice((moment for moment in replay if not moment.is_right), _MOST_WRONG):
+        wrong.append(moment)
+        traces.append(_traces(homework, replay, moment))
+    if not wrong:
+        return None
+    seen = Counter(name for found in traces for name in found)
+    if seen["corpus"] >= max(3, len(wrong) / 10):
+        return _BY_TRACE["corpus"]
+    for name in ("across-special-tokens", "across-pre-tokens", "exhausted"):
+        if name in traces[0] or seen[name] >= max(3, len(wrong) / 4):
+            return _BY_TRACE[name]
+    return _of_the_counts(replay, wrong, traces)
+
+
+def _of_the_counts(replay: Replay, wrong: Sequence[Moment], traces: Sequence[set[str]]) -> Slip | None:
+    first, last = wrong[0], wrong[-1]
+    assert first.best is not None
+    is_close = all(moment.best and moment.best.times <= 2 * moment.times for moment in wrong)  # Overlaps at most halve.
+    if is_close and all("overlaps" in found for found in traces[:3]):
+        return _BY_TRACE["overlaps"]
+    if len(wrong) < _MOST_WRONG and replay.reading.merges[last.number : last.number + 1] == (
+        replay.spelled(first.best.pair),
+    ):
+        return _ORDER
+    if len(wrong) > 3 and all(moment.best and moment.best.pair == first.best.pair for moment in wrong[:10]):
+        return _SKIPPED
+    is_stale = len(wrong) > 2 and sum("stale-counts" in found for found in traces) >= 0.8 * len(wrong)
+    return _BY_TRACE["stale-counts"] if is_stale else None

@@ -1,0 +1,81 @@
+"""The ways in which a trainer may split a corpus into words before it counts pairs."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import regex
+
+from tok.core.text.patterns import NAMED
+from tok.core.text.spelling import Spelling
+from tok.core.training.byte_level import between_special, count_words
+
+AT_SPACES, WORDS_AND_PUNCTUATION = r"\S+", r"\w+|[^\w\s]+"
+PATTERNS = tuple(dict.fromkeys(["gpt2", "none", "cl100k", AT_SPACES, *NAMED, WORDS_AND_PUNCTUATION]))
+"""The likeliest first, since the first that fits is reported."""
+Lines = Literal["whole", "lines", "bare lines", "crlf"]
+LINES: dict[Lines, str] = {
+    "whole": "",
+    "lines": "reading a line at a time",
+    "bare lines": "reading a line at a time, without line ends",
+    "crlf": "keeping CRLF line ends",
+}
+SpecialUse = Literal["split", "text", "deleted", "words"]
+"""Only splitting at special tokens is right."""
+_MARKED_TOKEN = regex.compile(r"<\|[^\s<>|]{1,40}\|>")
+
+
+@dataclass(frozen=True)
+class Splitting:
+    pattern: str
+    special_tokens: tuple[str, ...] = ()
+    lines: Lines = "whole"
+    lowercase: bool = False
+    special_use: SpecialUse = "split"
+
+
+class Homework:
+    """A corpus, with its words under each splitting. A whole class shares them."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._as_saved = list(texts)
+        self.texts = [text.replace("\r\n", "\n") for text in texts]
+        self.marked_tokens = tuple(dict.fromkeys(token for text in texts for token in _MARKED_TOKEN.findall(text)))
+        self._words: dict[Splitting, Counter[str]] = {}
+
+    def documents(self, splitting: Splitting) -> Iterator[str]:
+        texts, special = self._as_saved if splitting.lines == "crlf" else self.texts, splitting.special_tokens
+        if splitting.lines in ("lines", "bare lines"):
+            line = r"[^\n]*\n|[^\n]+" if splitting.lines == "lines" else r"[^\n]+"
+            texts = [found for text in texts for found in regex.findall(line, text)]
+        if splitting.special_use == "deleted":
+            texts = ["".join(between_special([text], special)) for text in texts]
+        parts = texts if splitting.special_use == "text" else between_special(texts, special)
+        return (part.lower() if splitting.lowercase else part for part in parts)
+
+    def words(self, splitting: Splitting) -> Counter[str]:
+        """Splittings that give the same words give the same object."""
+        if splitting not in self._words:
+            words = count_words(self.documents(splitting), splitting.pattern)
+            if splitting.special_use == "words":
+                words += {token: sum(text.count(token) for text in self.texts) for token in splitting.special_tokens}
+            self._words[splitting] = next((known for known in self._words.values() if dict.__eq__(known, words)), words)
+        return self._words[splitting]
+
+    def has(self, token: str) -> bool:
+        return any(token in text for text in self.texts)
+
+
+def first_symbols(word: str, spelling: Spelling, *, adds_space: bool = False) -> list[bytes]:
+    """A word before any merge.
+
+    >>> first_symbols("né", Spelling(byte_level=True)), first_symbols("no", Spelling(suffix="</w>"))
+    ([b'n', b'\\xc3', b'\\xa9'], [b'n', b'o</w>'])
+    """
+    if spelling.space:
+        word = (" " + word if adds_space else word).replace(" ", spelling.space)
+    symbols = [bytes([byte]) for byte in word.encode()] if spelling.byte_level else [each.encode() for each in word]
+    symbols[1:] = [spelling.prefix.encode() + symbol for symbol in symbols[1:]]
+    symbols[-1] += spelling.suffix.encode()
+    return [symbol for symbol in (spelling.start_mark.encode(), *symbols, spelling.end_mark.encode()) if symbol]
