@@ -2,8 +2,9 @@
 
 import streamlit as st
 
+from tok.ui.shell import figures
 from tok.ui.shell.frame import main
 from tok.ui.state import keeper, live
 
 # Without st.App, a deep link on a cold server would run the page without the shell.
-app = st.App(main, routes=[*live.ROUTES, *keeper.ROUTES])
+app = st.App(main, routes=[*live.ROUTES, *keeper.ROUTES, *figures.ROUTES])

@@ -61,6 +61,7 @@ function draw(root, data, send) {
     const id = root.querySelector(".id.linked");
     if (id && !event.target.closest(".ids")) reveal(id);
   };
+  root.onstep = (piece) => mark(root, "linked", piece?.dataset.at ?? null);
   root.onpointerleave = () => mark(root, "linked", null);
   root.onclick = (event) => {
     const position = positionAt(event);
@@ -111,13 +112,15 @@ function showCard(root) {
   if (!opened) card.hidden = true;
   if (opened?.position !== root.data.picked) return;
   card.hidden = false;
-  const [token, frame] = [opened.element, root].map((element) => element.getBoundingClientRect());
+  // In full screen the figure is enlarged, and the card is placed in its units.
+  const unzoomed = ({ x, y, width, height }) => new DOMRect(...[x, y, width, height].map((size) => size / (root.currentCSSZoom ?? 1)));
+  const [token, frame] = [opened.element, root].map((element) => unzoomed(element.getBoundingClientRect()));
   const height = card.offsetHeight + CARD_GAP;
   // Above the token it would cover the text, so a short scroll is better.
-  const isOver = token.bottom + height > window.innerHeight + SHORT_SCROLL && token.top - height > HEADER_HEIGHT;
+  const isOver = token.bottom + height > window.innerHeight / (root.currentCSSZoom ?? 1) + SHORT_SCROLL && token.top - height > HEADER_HEIGHT;
   const left = token.left + token.width / 2 - card.offsetWidth / 2 - frame.left;
   card.style.left = `${Math.max(0, Math.min(frame.width - card.offsetWidth, left))}px`;
-  card.style.top = `${(isOver ? token.top - height : token.bottom + CARD_GAP) - frame.top}px`;
+  card.style.top = `${(isOver ? token.top - height : token.bottom + CARD_GAP) - frame.top + root.scrollTop}px`;
   if (!opened.wasShown) card.scrollIntoView({ block: "nearest" });
   opened.wasShown = true;
 }

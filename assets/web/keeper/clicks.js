@@ -4,7 +4,7 @@ const CONTROLS = `button, a, label, summary, input[type=checkbox], input[type=ra
   [role=tab], [role=option], [role=combobox], [role=menuitem],
   [data-testid=stFileUploaderDropzone], [data-tag], [data-at], [data-node], .nsewdrag`;
 const DOWNLOADS = "[data-testid=stDownloadButton] button";
-const PICTURE_DOWNLOADS = "[data-do=svg], [data-do=png]";
+const PICTURE_DOWNLOADS = "[data-do=svg], [data-do=png], [data-do=html]";
 const DOUBLE_CLICK_MILLISECONDS = 1000;
 const DOUBLE_CLICK_PIXELS = 8;
 

@@ -25,10 +25,10 @@ function update(root, data, send) {
     const { width, height } = svg.viewBox.baseVal;
     const scale = Math.min(LARGEST_SCALE, Math.max(1, 330 / height));
     Object.assign(svg.style, { width: "100%", height: "auto", maxWidth: `${width * scale}px`, minWidth: `${width * SMALLEST_SCALE}px` });
+    svg.style.setProperty("--least-height", `${height * SMALLEST_SCALE}px`);
     root.stepper.reset(data.sentences.length - 1, data.resting);
     hintAtMore(root);
   }
-  root.querySelector("[data-do=svg]").onclick = () => save(svgFile(stage.querySelector("svg")), `${data.file}.svg`);
   root.querySelector("[data-part=picker]").onclick = (event) => {
     const place = event.target.closest("[data-send]")?.dataset.send;
     if (place) send({ pick: Number(place) });

@@ -92,22 +92,9 @@ class Stepper {
   }
 }
 
-// The picture as it stands at this step, at its own size.
-function svgFile(svg) {
-  const copy = svg.cloneNode(true);
-  copy.removeAttribute("style");
-  return new Blob([new XMLSerializer().serializeToString(copy)], { type: "image/svg+xml;charset=utf-8" });
-}
-
 // Say so when a picture is larger than its stage, since a phone shows no scroll bars.
 function hintAtMore(root) {
   const { scrollWidth, clientWidth, scrollHeight, clientHeight } = root.querySelector(".stage");
   const ways = [scrollWidth > clientWidth + 2 && "sideways", scrollHeight > clientHeight + 2 && "down"].filter(Boolean);
   root.querySelector(".scroll-hint").textContent = ways.length ? `Scroll ${ways.join(" and ")} for the rest` : "";
-}
-
-function save(blob, name) {
-  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 10000);
 }

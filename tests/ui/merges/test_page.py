@@ -117,7 +117,7 @@ def test_the_tree_downloads_as_svg_and_png(visit):
     user = visit("merges")
     user.button("Back").click()
     picture = ElementTree.fromstring(user.download(user.button("Download SVG")))
-    assert [node.get("data-token-id") for node in picture.findall("{*}g") if "later" in node.get("class")] == ["270"]
+    assert [node.get("data-token-id") for node in picture.findall("{*}g") if node.get("opacity") == "0.1"] == ["270"]
     assert len(picture.findall(".//*[@data-token-id]")) == 29
     image = Image.open(io.BytesIO(user.download(user.button("Download PNG"))))
     assert image.size == (2 * int(picture.get("width")), 2 * int(picture.get("height")))

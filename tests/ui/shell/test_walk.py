@@ -40,7 +40,7 @@ CONTROLS = """
     [data-testid=stSidebar] [class*=st-key-close] button
 """
 # These leave the page, or need the network.
-NOT_CLICKED = re.compile("^(SVG|PNG|Full screen|Attach)$")
+NOT_CLICKED = re.compile("^(SVG|PNG|HTML|Full screen|Attach)$")
 SCREEN = """() => {
     const all = (selector, read) => [...document.querySelectorAll(selector)].map(read);
     return {

@@ -11,6 +11,7 @@ from tok.core.spec import MODES
 from tok.core.text.wording import listed
 from tok.explain.context import InWord, word_of
 from tok.render.common.highlight import PAGE_TOKENS, Position, highlight, page_count, page_range
+from tok.render.common.names import file_name
 from tok.render.common.round_trip import round_trip
 from tok.render.tokenize import cards
 from tok.tokenizer import Tokenizer
@@ -81,6 +82,7 @@ class TokensView:
             "counts": cards.counts(tokenizer, text, self.encoding, changes),
             "trip": round_trip(changes or []),
             "comparison": self._other_mode[1],
+            "file": file_name(tokenizer, "tokens"),
             "pages": page_count(self.encoding),
             "copy": None if self.is_too_long_to_copy else str(self.encoding.ids),
         }

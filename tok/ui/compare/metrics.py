@@ -7,6 +7,7 @@ import streamlit as st
 
 from tok.analysis.text.corpus import Row
 from tok.analysis.vocabulary.entries import entries
+from tok.render.common.figure import as_figure
 from tok.render.common.records import csv_file
 from tok.render.common.tokens import fragmented_table
 from tok.render.compare import tables
@@ -68,7 +69,7 @@ def statistics(tokenizers: list[Tokenizer]) -> None:
     st.caption(
         "How often each token occurs, from the commonest to the rarest. A flatter curve uses its tokens more evenly."
     )
-    components.chart(frequency_curves(rows))
+    components.chart(frequency_curves(rows), "frequencies")
     _closer_look(tokenizers, rows)
 
 
@@ -85,4 +86,4 @@ def costs(tokenizers: list[Tokenizer]) -> None:
             messages.warning(
                 f"These files may not say the same thing, since their numbers of documents differ: {sizes}."
             )
-    components.show(tables.cost_map(rows, reference), "cost-map")
+    components.show(as_figure(tables.cost_map(rows, reference), "language-cost", steps="tbody tr"), "cost-map")

@@ -4,6 +4,7 @@ import streamlit as st
 
 from tok.analysis.compare.losses import lost_text
 from tok.core import limits
+from tok.render.common.figure import as_figure
 from tok.render.compare import aligned
 from tok.tokenizer import Tokenizer
 from tok.ui.state.choices import COMPARED_PART
@@ -27,4 +28,5 @@ def one_text(tokenizers: list[Tokenizer]) -> None:
         lost = [lost_text(tokenizer, text, encoding) for tokenizer, encoding in encodings]
         components.show(aligned.counts(encodings, text, lost), "compare-counts")
         part = part_of(text, COMPARED_PART, "The whole text is counted. This is part")
-        components.show(aligned.aligned(encodings, text, part, set().union(*lost)), "compare-blocks")
+        blocks = aligned.aligned(encodings, text, part, set().union(*lost))
+        components.show(as_figure(blocks, "comparison", steps=".block"), "compare-blocks")

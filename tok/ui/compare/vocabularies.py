@@ -80,7 +80,7 @@ def _details(found: Diff) -> None:
     st.subheader("Scores of the shared tokens", anchor=False)
     st.caption(correlation_words(found) + (" At 1, both put them in the same order." if found.scores else ""))
     if found.scores:
-        components.chart(scores_against_each_other(found, found.scores))
+        components.chart(scores_against_each_other(found, found.scores), "scores")
 
 
 @messages.fragment

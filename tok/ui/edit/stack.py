@@ -60,7 +60,7 @@ def _sizes(step: Step) -> None:
         request = replace(step.request, size=marks.get(key, chosen))
         editing.start(request, workspace().text.text, corpus_named(request.corpus or ""), in_place_of_last=True)
 
-    components.chart(savings_curve(curve, chosen), key="savings-curve")
+    components.chart(savings_curve(curve, chosen), "savings", key="savings-curve")
     with st.container(horizontal=True, vertical_alignment="center"):
         slider = bound(key, chosen, partial(marks.__setitem__, key))
         st.select_slider("Another size", sizes, format_func="{:,}".format, **slider)

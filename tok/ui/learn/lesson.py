@@ -7,6 +7,7 @@ import streamlit as st
 from tok.formats.write.huggingface import huggingface_files
 from tok.lessons.course import LESSONS
 from tok.lessons.lesson import Figure, Lesson
+from tok.render.common.figure import as_figure
 from tok.render.common.markup import Html, tag
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
@@ -18,6 +19,7 @@ from tok.ui.state.session import session, workspace
 from tok.ui.widgets import components, controls, fields, messages, texts
 
 _MOST_CHARACTERS = 120
+_STEPS = "tbody tr, dd, .cluster"
 
 
 def _figure(number: int, lesson: Lesson) -> None:
@@ -41,7 +43,9 @@ def _drawn(lesson: Lesson, text: str, switches: list[str], another: Tokenizer | 
         if lesson.with_another and another is not None
         else lesson.figure(text, switches)
     )
-    return tag("div", made, class_="lesson") if isinstance(made, Html) else made
+    if not isinstance(made, Html):
+        return made
+    return as_figure(tag("div", made, class_="lesson"), lesson.name.lower().replace(" ", "-"), steps=_STEPS)
 
 
 def _picture(number: int, own: Draft, switches: list[str], another: Tokenizer | None) -> None:

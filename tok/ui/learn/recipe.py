@@ -26,7 +26,7 @@ def pattern_menu(choice: Choice[str], before: Mapping[str, str] | None = None, *
         format_func=lambda pattern: titles.get(pattern, pattern),
         accept_new_options=True,
         help=hint,
-        width=215,
+        width=195,
         **fields.linked(choice, chosen, titles),
         **options,
     )
@@ -36,12 +36,12 @@ def pattern_menu(choice: Choice[str], before: Mapping[str, str] | None = None, *
 def ties_menu(choice: Choice[str], before: Mapping[str, str] | None = None, **options: Any) -> str:
     hint = f"Of equally common pairs, it takes {', or '.join(TIE_RULES.values())}. "
     hint += "minbpe uses the first rule, and Stanford's CS336 the second."
-    return fields.select("Tie rule", choice, {**(before or {}), **_TIES}, help=hint, width=170, **options)
+    return fields.select("Tie rule", choice, {**(before or {}), **_TIES}, help=hint, width=160, **options)
 
 
 def special_box(choice: Choice[str], placeholder: str = "none") -> None:
     hint = "Put spaces between them. The text is split at each, so no merge crosses one or spells it."
-    fields.search_box("Special tokens", choice, placeholder, label_visibility="visible", help=hint, width=170)
+    fields.search_box("Special tokens", choice, placeholder, label_visibility="visible", help=hint, width=150)
 
 
 def special_tokens(choice: Choice[str]) -> tuple[str, ...]:

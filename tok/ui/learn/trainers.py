@@ -75,7 +75,7 @@ def in_steps() -> None:
         pattern = recipe.pattern_menu(choices.STEPPED_PATTERN)
         ties = recipe.ties_menu(choices.STEPPED_TIES)
         recipe.special_box(choices.STEPPED_SPECIAL)
-        fields.number("Merges, at most", choices.STEPPED_MERGES, width=140)
+        fields.number("Merges, at most", choices.STEPPED_MERGES, width=130)
     text = space.stepped_text.text
     with st.container(), messages.shown_errors():
         trained, story = _stepped()

@@ -35,6 +35,7 @@ def meet_browser(page: str) -> None:
         with st.container(key="keeper"):
             data = {"path": keeper.PATH, "key": own.key, "echo": own.echo}
             components.component("keeper")(key="keeper-script", data=data, on_event_change=heard)
+            components.component("figure")(key="figure-script", data={"path": components.FIGURES_PATH})
         while not own.arrived.wait(0.1):
             widget_value("keeper")  # This lets Streamlit end the run, for a click or for a visitor who has left.
     query = {name: st.query_params.get_all(name) for name in st.query_params}

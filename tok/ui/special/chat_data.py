@@ -140,7 +140,7 @@ def chat_data(tokenizer: Tokenizer) -> None:
             messages.caption(remark)
     with right:
         st.write(summary_sentence(report))
-        components.chart(lengths_chart(report))
+        components.chart(lengths_chart(report), "lengths")
         labels = partial(_labels, tokenizer, rows, draft.text, limit)
         controls.download(
             "Ids and labels", lambda: "".join(labels()), f"{file_name(tokenizer, 'labels')}.jsonl", "labels"

@@ -9,6 +9,7 @@ import streamlit as st
 from tok.analysis.vocabulary.added_tokens import Sort, config_entries, matches, paired_added_tokens, sort_of
 from tok.core.token import AddedToken
 from tok.render.common.added_tokens import side_by_side_table
+from tok.render.common.figure import as_figure
 from tok.render.special import tables
 from tok.render.special.token_list import token_list
 from tok.render.special.wrapping import wrapping
@@ -33,11 +34,11 @@ def overview(tokenizer: Tokenizer) -> None:
 
     st.subheader("A text, as the model gets it", anchor=False)
     with messages.shown_errors():
-        components.show(wrapping(tokenizer, workspace().text.text), "wrapping")
+        components.show(as_figure(wrapping(tokenizer, workspace().text.text), "wrapping"), "wrapping")
 
     st.subheader("The id space", anchor=False)
     st.caption("Short ranges are drawn wider than they are.")
-    components.show(tables.id_space(tokenizer), "id-space")
+    components.show(as_figure(tables.id_space(tokenizer), "id-space"), "id-space")
 
     st.subheader("Side by side", anchor=False)
     _beside_another(tokenizer)

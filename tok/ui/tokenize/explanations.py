@@ -7,6 +7,8 @@ from tok.core.text.labels import from_label
 from tok.explain.context import occurrence, surroundings
 from tok.explain.pipeline import pipeline
 from tok.explain.reasons import Explainer, Reason
+from tok.render.common.figure import as_figure
+from tok.render.common.names import file_name
 from tok.render.tokenize.pipeline import pipeline_table
 from tok.render.tokenize.reasons import picker, reason_card, word_spans
 from tok.tokenizer import Tokenizer
@@ -26,7 +28,8 @@ def stages(tokenizer: Tokenizer, text: str, parse_special: bool) -> None:
             "decoding are its own. Where it changes the text, the rows above them are worked back from its tokens."
         )
     if text := excerpt(text):
-        components.show(pipeline_table(tokenizer, pipeline(tokenizer, text, parse_special)), "pipeline")
+        table = pipeline_table(tokenizer, pipeline(tokenizer, text, parse_special))
+        components.show(as_figure(table, file_name(tokenizer, "pipeline"), steps="tr"), "pipeline")
     else:
         messages.info("Type a text to follow it through each stage.")
 

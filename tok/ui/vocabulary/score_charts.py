@@ -104,7 +104,9 @@ def _chart(name: str, tokenizers: Sequence[Tokenizer]) -> None:
             chart = _own_text(chart, tokenizers)
     is_plain = picked.selection == Selection()
     with picture:
-        components.chart(chart.figure if is_plain else with_band(chart, picked.panel, in_order(picked.selection)))
+        components.chart(
+            chart.figure if is_plain else with_band(chart, picked.panel, in_order(picked.selection)), "scores"
+        )
     with right, st.container(key="selected-tokens"):
         selected_tokens(picked, tokenizers)
     with st.container(key="drags-remark"):

@@ -154,7 +154,9 @@ def _ranked(tokenizer: Tokenizer) -> None:
         drawn = session().remember("weights chart", plotted, tokenizer, found, axis)
         selection = in_order(Selection(workspace()[_ENDS[0]], workspace()[_ENDS[1]]))
         with st.container(key="score-chart"):
-            components.chart(drawn.chart.figure if selection == Selection() else with_band(drawn.chart, 0, selection))
+            components.chart(
+                drawn.chart.figure if selection == Selection() else with_band(drawn.chart, 0, selection), "weights"
+            )
         sampled = [] if axis == "distribution" else ["Of each kind, an even sample of up to 1,500 is drawn."]
         messages.caption(" ".join([*explanation(tokenizer, found), *sampled]))
     with right, st.container(key="selected-tokens"):

@@ -9,6 +9,8 @@ import streamlit as st
 
 from tok.core import limits
 from tok.core.assets import web_files
+from tok.render.common.figure import as_figure, component_html
+from tok.render.common.fonts import SCRIPTS, font_faces
 from tok.render.common.markup import Html
 from tok.ui.state.choices import Choice
 from tok.ui.state.draft import Draft
@@ -16,6 +18,7 @@ from tok.ui.state.live import LiveView
 from tok.ui.state.session import PAGE, Session, callback, reported, session
 
 Event = dict[str, Any]
+FIGURES_PATH = "tok-figure"
 
 
 class Component(NamedTuple):
@@ -44,9 +47,14 @@ COMPONENTS = {
     ),
     "editor": Component("editor/editor.html", ("editor/editor.js",), ("editor/editor.css",)),
     "highlight": Component("highlight/highlight.html", (_LIVE, "highlight/highlight.js"), ("highlight/highlight.css",)),
-    "tree": Component("tree/tree.html", (_LIVE, _STEPPER, "tree/tree.js"), ("tree/tree.css",)),
+    "tree": Component("tree/tree.html", (_LIVE, _STEPPER, "tree/player.js", "tree/tree.js"), ("tree/tree.css",)),
     "scene": Component("scene/scene.html", (_KEYS, _LIVE, _STEPPER, "scene/scene.js"), ("scene/scene.css",)),
     "growth": Component("growth/growth.html", (_STEPPER, "growth/growth.js"), ("growth/growth.css",)),
+    "figure": Component(
+        "figure/figure.html",
+        ("figure/presenting.js", "figure/lettering.js", "figure/snapshot.js", "figure/figure.js"),
+        ("figure/figure.css",),
+    ),
     "keeper": Component(
         "keeper/keeper.html",
         ("keeper/store.js", "keeper/address.js", "keeper/clicks.js", "keeper/keeper.js"),
@@ -63,12 +71,12 @@ _COMMON_STYLES = ("common/page.css", "common/tokens.css", "common/running.css", 
 def add_styles() -> None:
     """Send the styles once for each page, so that a keystroke does not carry them again."""
     styles = (path for each in COMPONENTS.values() for path in each.styles)
-    st.html(f"<style>{web_files(*_COMMON_STYLES, *styles)}</style>")
+    st.html(f"<style>{font_faces(SCRIPTS, FIGURES_PATH)}{web_files(*_COMMON_STYLES, *styles)}</style>")
 
 
 def component(name: str) -> Any:
     files = COMPONENTS[name]
-    html = web_files(files.html).replace("<!-- stepper -->", web_files("stepper/stepper.html"))
+    html = component_html(files.html)
     return st.components.v2.component(f"tok_{name}", html=html, js=web_files(*files.scripts), isolate_styles=False)
 
 
@@ -160,9 +168,8 @@ def editor(
     component("editor")(key=key, data=data, on_draft_change=callback(typed))
 
 
-def chart(figure: go.Figure, **options: Any) -> Any:
-    config = {
-        "displaylogo": False,
-        "modeBarButtonsToRemove": ["lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d", "pan2d"],
-    }
-    return st.plotly_chart(figure, config=config, **options)
+def chart(figure: go.Figure, name: str, **options: Any) -> None:
+    """`name` is for its saved files, and is the only one of that name on its page."""
+    with st.container(key=f"chart-figure-{name}", gap=None):
+        st.plotly_chart(figure, config={"displayModeBar": False}, **options)
+        show(as_figure("", name, steps=".trace", picture=".svg-container"), f"{name}-tools")

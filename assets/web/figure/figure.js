@@ -1,0 +1,71 @@
+// Serves the buttons of every figure: full screen, and saving as SVG, as PNG, or as a replay that needs no server.
+
+const LARGEST_CANVAS = 16000;
+const NARROWEST_GUESS = 360;
+
+export default function ({ data }) {
+  if (window.tokHasFigures) return;
+  window.tokHasFigures = true;
+  listenForPresenting();
+  document.addEventListener("click", async (event) => {
+    const button = event.target.closest?.("[data-do=svg], [data-do=png], [data-do=html]");
+    const figure = button && figureAt(button);
+    if (!figure) return;
+    figure.root.querySelector(".not-saved")?.remove();
+    try {
+      const file = await { svg: svgFile, png: pngFile, html: replayFile }[button.dataset.do](figure, data.path);
+      save(file, `${figure.root.data?.file ?? figure.figure}.${button.dataset.do}`);
+    } catch (error) {
+      const textContent = `It was not saved. ${error.message} Try again, with a shorter text if it is long.`;
+      button.parentElement.after(Object.assign(document.createElement("p"), { className: "not-saved", role: "alert", textContent }));
+    }
+  });
+}
+
+// The picture as it stands at this step, whole, and without its controls.
+async function svgFile({ root, picture }, path) {
+  await document.fonts.ready;
+  const scrolled = [root, ...root.querySelectorAll("*"), document.querySelector("[data-testid=stMain]")]
+    .filter((pane) => pane.scrollTop || pane.scrollLeft)
+    .map((pane) => [pane, { top: pane.scrollTop, left: pane.scrollLeft, behavior: "instant" }]);
+  const [snapshot, guesses] = [new Snapshot(), copyOfGuesses()];
+  root.classList.add("saving");
+  try {
+    snapshot.add(picture ? (root.querySelector(picture) ?? chartBeside(root).querySelector(picture)) : root);
+    guesses.style.cssText = `position: fixed; width: ${Math.max(NARROWEST_GUESS, snapshot.width) - 2 * HTML_MARGIN}px`;
+    document.querySelector("[data-testid=stMain]").append(guesses);
+    snapshot.add(guesses);
+  } finally {
+    guesses.remove();
+    root.classList.remove("saving");
+    for (const [pane, place] of scrolled) pane.scrollTo(place);
+  }
+  return snapshot.file(paperOf(root.parentElement), path);
+}
+
+async function pngFile(figure, path) {
+  const image = Object.assign(new Image(), { src: URL.createObjectURL(await svgFile(figure, path)) });
+  await image.decode();
+  const scale = Math.min(2, LARGEST_CANVAS / Math.max(image.width, image.height));
+  const canvas = Object.assign(document.createElement("canvas"), { width: image.width * scale, height: image.height * scale });
+  canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+  URL.revokeObjectURL(image.src);
+  return new Promise((resolve) => canvas.toBlob(resolve, "image/png"));
+}
+
+async function replayFile({ root }, path) {
+  const { svg, narrowSvg, summary, caption, leaves, chips, merges, ranks, sentences } = root.data;
+  const scripts = Object.keys(OUTLINED).filter((script) => OUTLINED[script].test(svg));
+  const page = new DOMParser().parseFromString(await (await ask(`${path}/replay?${scripts.join("&")}`)).text(), "text/html");
+  const tree = { svg, narrowSvg, summary, caption, leaves, chips, merges, ranks, sentences, picked: null, card: "" };
+  page.querySelector("#tree").textContent = JSON.stringify(tree).replaceAll("<", "\\u003c");
+  page.title = `Merge tree: ${summary}`;
+  page.body.prepend(...copyOfGuesses().children);
+  return new Blob(["<!doctype html>\n", page.documentElement.outerHTML], { type: "text/html;charset=utf-8" });
+}
+
+function save(blob, name) {
+  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 10000);
+}

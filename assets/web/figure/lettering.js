@@ -1,0 +1,85 @@
+// The text of a saved picture, where the browser has laid it out. Devanagari and Arabic become outlines, which the
+// server shapes, so they need no font. Any other text stays text, and is held to the width that it has here.
+
+// tok/render/common/fonts.py has the same ranges.
+const OUTLINED = {
+  Devanagari: /[\u0900-\u097f\ua8e0-\ua8ff]/,
+  Arabic: /[\u0600-\u06ff\u0750-\u077f\u08a0-\u08ff\ufb50-\ufdff\ufe70-\ufefc]/,
+};
+const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\u0640]/u;
+// These never join a neighbour, and may run against the word that they are in.
+const ALONE = /^[\p{Bidi_Mirrored}\u0660-\u066c\u06f0-\u06f9]$/u;
+const GRAPHEMES = new Intl.Segmenter();
+const TOUCHING_PIXELS = 1.5;
+
+function svgElement(name, attributes = {}, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", name);
+  for (const [key, value] of Object.entries(attributes)) {
+    if (value !== undefined) element.setAttribute(key, typeof value === "number" ? Number(value.toFixed(3)) : value);
+  }
+  element.append(...children);
+  return element;
+}
+
+function scriptOf(text) {
+  return Object.keys(OUTLINED).find((script) => OUTLINED[script].test(text));
+}
+
+class Lettering {
+  words = [];
+
+  // `measure(start, end)` gives the left, right and baseline of those characters. Letters join within one `line`.
+  add(text, measure, { holder, line, font, paint }) {
+    for (const { segment, index } of GRAPHEMES.segment(text)) {
+      const place = /\S/.test(segment) && measure(index, index + segment.length);
+      if (!place) continue;
+      const next = { ...place, text: segment, holder, line, font, paint, script: scriptOf(segment) };
+      Object.assign(next, { isAlone: ALONE.test(segment), runsLeft: RIGHT_TO_LEFT.test(segment) });
+      const word = this.words.at(-1);
+      const isOnLine = word?.line === line && Math.abs(word.baseline - next.baseline) < 2;
+      if (isOnLine && next.right < word.right && !word.isAlone && next.isAlone) next.isMirrored = true;
+      if (isOnLine && next.right < word.right && word.isAlone) word.isMirrored = true;
+      if (isOnLine && this.continues(word, next)) {
+        Object.assign(word, { text: word.text + segment, left: Math.min(word.left, next.left), right: Math.max(word.right, next.right) });
+      } else this.words.push(next);
+    }
+  }
+
+  continues(word, next) {
+    const gap = next.runsLeft ? word.left - next.right : next.left - word.right;
+    const isAlike = ["script", "runsLeft", "holder"].every((key) => word[key] === next[key]);
+    const looksAlike = JSON.stringify([word.font, word.paint]) === JSON.stringify([next.font, next.paint]);
+    // Two letters of a ligature may both be given its whole width.
+    return isAlike && looksAlike && !word.isAlone && !next.isAlone && gap < TOUCHING_PIXELS && gap > next.left - next.right - TOUCHING_PIXELS;
+  }
+
+  async draw(path) {
+    const keyOf = (word) => JSON.stringify([word.script, word.text]);
+    const keys = [...new Set(this.words.filter((word) => word.script).map(keyOf))];
+    const answers = keys.length ? await (await ask(`${path}/outlines`, { method: "POST", body: `[${keys}]` })).json() : [];
+    const outlines = new Map(keys.map((key, place) => [key, answers[place]]));
+    for (const word of this.words) {
+      const outline = outlines.get(keyOf(word));
+      word.holder.append(outline ? asOutline(word, outline) : asText(word));
+    }
+  }
+}
+
+function asOutline({ text, left, right, baseline, font, paint }, [d, width]) {
+  const scale = font["font-size"] / 1000;
+  const across = width ? (right - left) / width : scale;
+  const bold = Number(font["font-weight"]) > 500 ? { stroke: paint.fill, "stroke-width": 30 } : { stroke: "none" };
+  const transform = `translate(${left.toFixed(2)} ${baseline.toFixed(2)}) scale(${across.toFixed(5)} ${scale.toFixed(5)})`;
+  return svgElement("path", { d, transform, ...paint, ...bold, role: "img", "aria-label": text });
+}
+
+function asText({ text, left, right, baseline, font, paint, isMirrored }) {
+  const way = isMirrored ? { direction: "rtl", "text-anchor": "end" } : { direction: "ltr", "text-anchor": "start" };
+  return svgElement("text", { x: left, y: baseline, textLength: right - left, lengthAdjust: "spacingAndGlyphs", ...way, ...font, ...paint }, text);
+}
+
+async function ask(address, options) {
+  const response = await fetch(address, options);
+  if (!response.ok) throw new Error(response.status === 413 ? "It holds too much text." : "The server did not answer.");
+  return response;
+}

@@ -1,0 +1,111 @@
+// Full screen for any figure, as large as fits, with the arrow keys or a clicker to step through it.
+// A figure has `data-figure` on its root or on its tools. A player has a `stepper`, and any other may have `data-steps`.
+
+const WAYS = { ArrowRight: 1, ArrowDown: 1, PageDown: 1, " ": 1, ArrowLeft: -1, ArrowUp: -1, PageUp: -1, Home: -Infinity, End: Infinity };
+// A figure that does not fit at the smallest size scrolls.
+const [SMALLEST_ZOOM, LARGEST_ZOOM] = [1.25, 2.6];
+
+function figureAt(element) {
+  const root = element.closest(".tok");
+  const marked = root?.matches("[data-figure]") ? root : root?.querySelector("[data-figure]");
+  return marked && { root, ...marked.dataset };
+}
+
+// A chart is Streamlit's own element, and lies beside its tools.
+function chartBeside(root) {
+  return root.closest("[class*=st-key-chart-figure]")?.querySelector(".js-plotly-plot");
+}
+
+// A guess that can change an id goes wherever the picture does.
+function copyOfGuesses() {
+  const holder = Object.assign(document.createElement("div"), { className: "guesses" });
+  const shown = [...document.querySelectorAll(".tok-guess:not(.guesses *)")].filter((guess) => guess.checkVisibility());
+  holder.append(...shown.map((guess) => guess.cloneNode(true)));
+  return holder;
+}
+
+function paperOf(element) {
+  const colour = getComputedStyle(element).backgroundColor;
+  return colour === "rgba(0, 0, 0, 0)" && element.parentElement ? paperOf(element.parentElement) : colour;
+}
+
+class Presentation {
+  constructor(figure) {
+    Object.assign(this, figure);
+    this.step = null;
+    this.guesses = copyOfGuesses();
+    // Plotly would lay the chart out again, with the same small letters. So a copy is enlarged.
+    this.chart = chartBeside(this.root)?.cloneNode(true);
+    if (this.chart) this.chart.style.cssText = `width: ${chartBeside(this.root).offsetWidth}px; margin-inline: auto`;
+    this.root.prepend(this.guesses, this.chart ?? "");
+    this.root.tabIndex = -1;
+    this.root.focus();
+    this.root.style.setProperty("--screen", paperOf(this.root.parentElement));
+    this.root.querySelector("[data-do=full]").textContent = "Leave";
+    this.fit();
+  }
+
+  end() {
+    this.guesses.remove();
+    this.chart?.remove();
+    this.root.removeAttribute("tabindex");
+    this.root.style.zoom = "";
+    this.root.querySelector("[data-do=full]").textContent = "Full screen";
+    this.root.querySelector("[data-do=full]").focus({ preventScroll: true });
+    this.reveal(null);
+  }
+
+  // A figure with a stage sizes its own picture.
+  fit() {
+    const { root } = this;
+    if (root.querySelector(".stage")) return;
+    const overflows = (pane) => pane.scrollHeight > pane.clientHeight + 1 || pane.scrollWidth > pane.clientWidth + 1;
+    for (let zoom = LARGEST_ZOOM; zoom > (this.chart ? 1 : SMALLEST_ZOOM) - 0.01; zoom -= 0.05) {
+      root.style.zoom = zoom;
+      if (![root, ...root.querySelectorAll(".table")].some(overflows)) break;
+    }
+  }
+
+  // Going on from the end starts again, so one key is enough.
+  move(way) {
+    const { stepper } = this.root;
+    if (stepper) return stepper.go(Number.isFinite(way) ? (way > 0 && stepper.step === stepper.last ? 0 : stepper.next(way)) : way);
+    const last = this.parts.length - 1;
+    const now = this.step ?? last;
+    if (last > 0) this.reveal(way === 1 && now === last ? 0 : Math.max(0, Math.min(last, now + way)));
+  }
+
+  get parts() {
+    return this.steps ? [...this.root.querySelectorAll(this.steps)] : [];
+  }
+
+  reveal(step) {
+    this.step = step;
+    this.parts.forEach((part, place) => part.classList.toggle("not-yet", step !== null && place > step));
+    this.parts[step]?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.root.onstep?.(this.parts[step]);
+  }
+}
+
+function listenForPresenting() {
+  let shown = null;
+  const on = (type, listener) => document.addEventListener(type, listener, { capture: true });
+  on("click", (event) => {
+    if (!event.target.closest?.("[data-do=full]")) return;
+    if (document.fullscreenElement) document.exitFullscreen();
+    else figureAt(event.target).root.requestFullscreen();
+  });
+  on("fullscreenchange", () => {
+    shown?.end();
+    const figure = document.fullscreenElement && figureAt(document.fullscreenElement);
+    shown = figure ? new Presentation(figure) : null;
+  });
+  on("keydown", (event) => {
+    if (!shown || !(event.key in WAYS) || event.target.matches("input[type=number]")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    shown.move(WAYS[event.key]);
+  });
+  addEventListener("resize", () => shown?.fit());
+  document.documentElement.classList.toggle("tok-no-full-screen", !document.fullscreenEnabled);
+}
