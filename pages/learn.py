@@ -1,12 +1,14 @@
-"""Learn: seven lessons, and training a tokenizer."""
+"""Learn: lessons, practice, training a tokenizer, and marking a student's trainer."""
 
-from tok.ui.learn import lesson, trainers
+from tok.ui.learn import lesson, marking, practice, trainers
 from tok.ui.widgets import controls
 
-controls.heading("Learn", "Seven short lessons, and two ways to train a tokenizer of your own.", names_tokenizer=False)
+controls.heading("Learn", "Watch a lesson, practise it, and train a tokenizer of your own.", names_tokenizer=False)
 tabs = {
     "lessons": ("Lessons", lesson.lessons),
+    "practice": ("Practice", practice.practice),
     "steps": ("Train step by step", trainers.in_steps),
     "full": ("Train at full size", trainers.full_size),
+    "mark": ("Mark a trainer", marking.marking),
 }
 controls.tabs("learn", tabs)

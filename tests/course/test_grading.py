@@ -13,6 +13,7 @@ from tests.course.trainers import END, Right
 from tests.support import data
 from tok.cli.main import main
 from tok.core.text.spelling import BYTE_ALPHABET, to_byte_level
+from tok.course.grading.handed_in import files_of, submissions
 from tok.formats.input.file import File
 from tok.sources.folders.archive import zipped
 from tok.sources.samples import corpus
@@ -183,6 +184,16 @@ def test_the_terminal_shows_the_counts_at_that_moment(tmp_path, run):
     assert status == 1
     assert "Merge 2 of 3 is the first that goes wrong" in said
     assert "2  “ab” + “c”  <- should win\n    1  “c” + “d”  <- merged" in said
+
+
+def test_a_late_submission_beside_a_class_zip_joins_its_table():
+    files = {"class.zip": zipped(File(*each) for each in class_files().items()), "late.txt": b"a b\nab c\n"}
+    assert [each.name for each in submissions(files_of(files))] == ["=d.pkl", "a", "b_merges.txt", "c.zip", "late.txt"]
+
+
+def test_what_lies_beside_one_students_merges_is_named():
+    [only] = submissions(files_of({"merges.txt": b"a b\nab c\n", "other.pkl": b"\x80\x04\x95\0"}))
+    assert only.content.notes == ("Passed over, since no merges were read in them: other.pkl.",)
 
 
 def class_files():

@@ -6,9 +6,8 @@ from tok.explain.scenes import scenes
 from tok.explain.trace import merge_trace
 from tok.lessons.lesson import MOST_ROWS, Lesson, Question, Switches, words
 from tok.lessons.tokenizers import built_in
-from tok.render.common.markup import Html, chips, concat, inline, number, table, tag
+from tok.render.common.markup import Html, chips, concat, inline, number, score_text, table, tag
 from tok.render.merges.scene_story import edge_html, paths_table
-from tok.render.merges.scene_svg import score_text
 
 
 def _merge_scores(text: str) -> Html:

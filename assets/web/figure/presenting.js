@@ -16,6 +16,11 @@ function chartBeside(root) {
   return root.closest("[class*=st-key-chart-figure]")?.querySelector(".js-plotly-plot");
 }
 
+function colourOfTrace(trace) {
+  const { fill, stroke } = trace.querySelector("path")?.style ?? {};
+  return fill === "none" ? stroke : fill;
+}
+
 // A guess that can change an id goes wherever the picture does.
 function copyOfGuesses() {
   const holder = Object.assign(document.createElement("div"), { className: "guesses" });
@@ -75,15 +80,18 @@ class Presentation {
     if (last > 0) this.reveal(way === 1 && now === last ? 0 : Math.max(0, Math.min(last, now + way)));
   }
 
+  // What each step reveals. In a chart, that is all of one colour.
   get parts() {
-    return this.steps ? [...this.root.querySelectorAll(this.steps)] : [];
+    const found = this.steps ? [...this.root.querySelectorAll(this.steps)] : [];
+    return [...Map.groupBy(found, this.chart ? colourOfTrace : (part) => part).values()];
   }
 
   reveal(step) {
     this.step = step;
-    this.parts.forEach((part, place) => part.classList.toggle("not-yet", step !== null && place > step));
-    this.parts[step]?.scrollIntoView({ block: "nearest", inline: "nearest" });
-    this.root.onstep?.(this.parts[step]);
+    const { parts } = this;
+    parts.forEach((group, place) => group.forEach((part) => part.classList.toggle("not-yet", step !== null && place > step)));
+    parts[step]?.[0].scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.root.onstep?.(parts[step]?.[0]);
   }
 }
 

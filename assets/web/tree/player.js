@@ -52,6 +52,7 @@ class Player {
       this.cursor = this.nodes.indexOf(this.firstToken);
       this.stepper.reset(data.merges.length, isNewTree ? data.merges.length : this.step, { resting: data.merges.length });
       this.autoZoom();
+      if (isNewTree && data.opening) this.stepper.go(data.opening);
     }
     this.showCard();
   }

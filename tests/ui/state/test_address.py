@@ -35,6 +35,8 @@ LINKS = [
     "/learn?lesson=2&step=1&node=0&own=true&tokenizer=demo-bpe&reveal=true&text=the",
     "/learn?tab=steps&unit=characters&split=whitespace&merges=3&step=2&text=ab%20ab",
     "/learn?tab=full&algorithm=wordpiece&size=500&text=ab",
+    "/learn?tab=practice&tokenizer=demo-unigram&kind=path&kind=why&question=2&text=walking%20lowest",
+    "/learn?tab=mark&split=gpt2&ties=greatest&special=%3Cs%3E",
 ]
 
 

@@ -26,12 +26,12 @@ from tok.ui.state.training import FullTraining, TrainingRequest
 from tok.ui.state.workspace import MOST_OPENED, Workspace
 
 VERSION_1 = Path(__file__).with_name("workspace-1.zip")
-"""`workspace_file(full_workspace())` in format version 1. It is never written again."""
+"""`workspace_file(first_workspace())` in format version 1. It is never written again."""
 
 
-def full_workspace():
+def first_workspace():
     space = busy_session().workspace
-    for number, draft in enumerate(space.texts()[1:]):
+    for number, draft in enumerate(each for each in space.texts()[1:] if each is not space.practice_text):
         draft.swap_in(f"earlier {number}", is_typed=True)
         draft.swap_in(f"नेपाल {number}\n\x00" * (2000 if number == 2 else 1), is_typed=True)
     space.chat.swap_in([ChatTurn("system", Draft("Be brief."))])
@@ -44,6 +44,13 @@ def full_workspace():
     space.mode = space.tree_mode = "longest-match"
     space.beside, space.tree_token, space.tree_focus = "layered", 2, 1
     space[choices.ADD_SPECIAL], space[choices.LEFT] = True, "edited"
+    return space
+
+
+def full_workspace():
+    space = first_workspace()
+    space.practice_text.swap_in("my words", is_typed=True)
+    space.answers, space.submissions = {"key": [[1, 2], []]}, {"ana.txt": b"a b\n"}
     return space
 
 
@@ -64,7 +71,7 @@ def test_every_field_comes_back_from_a_file():
 
 def test_a_file_of_version_1_opens_whole_with_its_ids_and_its_links():
     space = read_workspace_file(VERSION_1.read_bytes())
-    wanted = full_workspace()
+    wanted = first_workspace()
     wanted.opened["zipped"] = space.opened["zipped"]  # A zip holds the time at which it was made.
     assert space == wanted
     assert Session(space).current().encode("abba").ids == [2, 3]

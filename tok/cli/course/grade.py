@@ -6,7 +6,6 @@ from pathlib import Path
 from tok.cli.common import print_json, print_table, terminal_progress
 from tok.cli.course.common import add_recipe, whole_texts
 from tok.core.errors import TokError
-from tok.core.settings import Settings
 from tok.core.text.labels import printable
 from tok.core.text.wording import listed, shorten
 from tok.core.training.byte_level import special_list
@@ -79,7 +78,7 @@ def run(options: argparse.Namespace) -> int:
     if options.json and options.csv:
         raise TokError("--json and --csv do not go together. Give one of them.")
     special = None if options.special is None else tuple(special_list(filter(None, options.special)))
-    assignment = Assignment(Settings(pattern=options.pattern).checked().pattern, options.ties, special)
+    assignment = Assignment(options.pattern, options.ties, special)
     handed_in = _handed_in(options)
     is_class = len(handed_in) > 1
     with terminal_progress() as progress:

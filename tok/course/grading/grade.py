@@ -1,23 +1,27 @@
 """Finds the recipe that a list of merges follows, or else where it first goes wrong, and why."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import NamedTuple
 
+from tok.core import limits
 from tok.core.errors import TokError
 from tok.core.progress import Progress, silent
+from tok.core.settings import Settings
 from tok.core.text.patterns import NO_SPLIT
 from tok.core.text.spelling import Spelling
 from tok.core.text.wording import listed, shorten
 from tok.core.training.byte_level import Merge
 from tok.core.training.pair_counts import PairCounts
 from tok.core.training.ties import TIE_RULES
-from tok.course.grading.handed_in import HandedIn
+from tok.course.grading.handed_in import HandedIn, files_of, submissions
 from tok.course.grading.replay import ANY_TIES, OTHER_TIES, Replay
 from tok.course.grading.slips import ACROSS, COUNTINGS, SPECIAL_USES, Slip, likely_slip
 from tok.course.grading.splittings import LINES, PATTERNS, Homework, Splitting
 from tok.course.grading.submission import Reading, Submission
+from tok.formats.corpus import Corpus, numbered_documents
 
 _NO_ACCIDENT = 20
 """So many right merges in a row do not come by chance."""
@@ -212,6 +216,7 @@ def mark(
 ) -> list[Marked]:
     if not any(text.strip() for text in texts):
         raise TokError("The corpus is empty. Give the text that the merges were learned on.")
+    Settings(pattern=assignment.pattern).checked()
     homework, marked = Homework(texts), []
     for place, (name, content) in enumerate(handed_in):
         progress(place / len(handed_in), f"Marking {name}")
@@ -219,3 +224,19 @@ def mark(
             Marked(name, content if isinstance(content, str) else _Marker(content, homework, assignment).grade())
         )
     return marked
+
+
+def mark_uploads(
+    files: Mapping[str, bytes], name: str, data: bytes, column: str | None, assignment: Assignment, progress: Progress
+) -> list[Marked]:
+    """Within the app's limits. `data` is the corpus."""
+    head = Corpus(name, io.BytesIO(data))
+    texts = Corpus(name, io.BytesIO(data), head.layout, column if column in head.columns else None).whole
+    if (
+        sum(len(text) for _, text in numbered_documents(name, data, column, progress, "Reading"))
+        > limits.MARKED_CHARACTERS
+    ):
+        raise TokError(
+            f"{name} has over {limits.MARKED_CHARACTERS:,} characters, the limit here. Use `tok grade`, which has none."
+        )
+    return mark(submissions(files_of(files)), list(texts()), assignment, progress)

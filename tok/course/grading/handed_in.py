@@ -5,6 +5,8 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -114,5 +116,22 @@ def submissions(files: Files) -> list[HandedIn]:
     if not owned:
         raise TokError("There are no files to mark. Give each student's merges as a file, a folder or a zip.")
     found = {key: _one_student(key, own) for key, own in owned.items()}
-    readable = [key for key, each in found.items() if isinstance(each.content, Submission)]
-    return [found[""]] if readable == [""] else list(found.values())
+    if [key for key, each in found.items() if isinstance(each.content, Submission)] == [""]:
+        name, only = found.pop("")
+        assert isinstance(only, Submission)
+        note = printable(
+            f"Passed over, since no merges were read in them: {listed(each.name for each in found.values())}."
+        )
+        return [HandedIn(name, replace(only, notes=(*only.notes, note)) if found else only)]
+    return [each for key, handed_in in found.items() for each in _class_in(owned[key], handed_in)]
+
+
+def _class_in(files: Files, whole: HandedIn) -> list[HandedIn]:
+    """A zip may be a whole class's, with late submissions beside it."""
+    if len(files) == 1 and whole.name.lower().endswith(".zip"):
+        with suppress(TokError):
+            inner = unzipped(next(iter(files.values()))())
+            found = submissions(files_of(inner)) if len(set(map(owner, inner))) > 1 else []
+            if sum(isinstance(each.content, Submission) for each in found) > 1:
+                return found
+    return [whole]

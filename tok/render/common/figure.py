@@ -12,7 +12,7 @@ _REPLAY_STYLES = (
     "stepper/stepper.css",
     "tree/tree.css",
     "figure/figure.css",
-    "tree/replay.css",
+    "common/standalone.css",
 )
 _REPLAY_SCRIPTS = ("stepper/stepper.js", "tree/player.js", "figure/presenting.js", "tree/replay.js")
 

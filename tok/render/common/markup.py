@@ -141,6 +141,10 @@ def number(value: float | None) -> str:
     return f"{int(value):,}" if value == int(value) else f"{value:,.3f}"
 
 
+def score_text(score: float) -> str:
+    return f"{score:.2f}".replace("-", "−") if abs(score) < 1e6 else f"{score:.1e}"
+
+
 def table(headings: Sequence[object], rows: Iterable[Sequence[object]], *, numeric: Iterable[int] = ()) -> Html:
     """`numeric` lists the columns that are aligned right."""
     right = set(numeric)

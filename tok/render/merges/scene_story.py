@@ -6,9 +6,9 @@ from typing import Any
 from tok.explain.lattice import TOLERANCE, UNKNOWN_PENALTY, Lattice
 from tok.explain.scenes import Lookup, Scene, Search
 from tok.explain.viterbi import Edge, Path
-from tok.render.common.markup import Html, chips, concat, inline, join, quiet, table, tag, text
+from tok.render.common.markup import Html, chips, concat, inline, join, quiet, score_text, table, tag, text
 from tok.render.common.tokens import token_chip
-from tok.render.merges.scene_svg import scenes_svg, score_text
+from tok.render.merges.scene_svg import scenes_svg
 from tok.tokenizer import Tokenizer
 
 

@@ -12,7 +12,18 @@ from tok.core.text.spelling import Spelling
 from tok.explain.lattice import Lattice
 from tok.explain.scenes import Lookup, Scene, Search
 from tok.explain.viterbi import Edge
-from tok.render.common.markup import COLOURS, Html, class_list, concat, id_attribute, id_caption, id_text, join, tag
+from tok.render.common.markup import (
+    COLOURS,
+    Html,
+    class_list,
+    concat,
+    id_attribute,
+    id_caption,
+    id_text,
+    join,
+    score_text,
+    tag,
+)
 from tok.render.merges.tree_layout import CHARACTER_SIZE, MARGIN, node_parts, parts_width
 from tok.render.merges.tree_svg import picture, svg_text
 
@@ -27,10 +38,6 @@ class Drawing(NamedTuple):
     body: Html
     width: float
     height: float
-
-
-def score_text(score: float) -> str:
-    return f"{score:.2f}".replace("-", "−") if abs(score) < 1e6 else f"{score:.1e}"
 
 
 def _states(changes: Mapping[int, str] | None) -> str | None:

@@ -25,6 +25,7 @@ OMISSIONS = {
     "chats": "the uploaded conversations",
     "weights": "the uploaded weights",
     "trained": "the training results",
+    "submissions": "the uploaded submissions and their corpus",
 }
 """What `omitted` can name, besides a parameter that is too long."""
 _GO_TOGETHER = {"message": "role", "new": "flags"}
@@ -88,6 +89,7 @@ def text_in(space: Workspace, view: str) -> Draft:
         "check": space.check_text,
         "learn/steps": space.stepped_text,
         "learn/full": space.full_text,
+        "learn/practice": space.practice_text,
     }
     return own.get(view, space.text)
 
@@ -97,7 +99,7 @@ def shows_text(space: Workspace, view: str) -> bool:
         return view == "compare/text"
     if view == "vocabulary/scores":
         return space[choices.MARK_TEXT]
-    return view not in ("vocabulary/browse", "special/chat", "special/add") and (
+    return view not in ("vocabulary/browse", "special/chat", "special/add", "learn/mark") and (
         view != "merges" or space.tree_token is None
     )
 
@@ -108,7 +110,7 @@ def list_in(space: Workspace, view: str) -> list[str] | None:
 
 
 def _shown_names(space: Workspace, view: str) -> list[str]:
-    if view.startswith("learn/"):
+    if view.startswith("learn/") and view != "learn/practice":
         switches = (each.uses_sidebar for each in choices.IN_LESSON)
         return [space.active for switch in switches if switch.applies_to(view) and space[switch]]
     if view == "special/tokens" and space.beside not in (None, space.active):
@@ -181,6 +183,8 @@ def address_of(space: Workspace, page: str, made: Callable[[str], Tokenizer | No
         omitted.append("weights")
     if view == "learn/full" and space.trained:
         omitted.append("trained")
+    if view == "learn/mark" and space.submissions:
+        omitted.append("submissions")
     while len(encoded := _encoded(query)) > LINK_CHARACTERS:
         longest = max(query, key=lambda name: len(_encoded({name: query[name]})))
         del query[longest]

@@ -13,6 +13,7 @@ from pydantic import Field, FiniteFloat, TypeAdapter
 from tok.core.text.patterns import NO_SPLIT
 from tok.core.token import KINDS
 from tok.core.training.ties import TIE_RULES
+from tok.course.practice.questions import Kind
 from tok.engines.sandbox.training import Trainer
 from tok.formats.write.targets import TARGETS
 from tok.lessons.course import LESSONS
@@ -94,7 +95,7 @@ TABS = {
     "special": _one_of("special", "tab", "tokens", "chat", "add"),
     "edit": _one_of("edit", "tab", "fix", "extend", "prune", "convert", "add"),
     "compare": _one_of("compare", "tab", "text", "vocabularies", "lines", "statistics", "cost"),
-    "learn": _one_of("learn", "tab", "lessons", "steps", "full"),
+    "learn": _one_of("learn", "tab", "lessons", "practice", "steps", "full", "mark"),
 }
 
 WHITESPACE = _switch("tokenize", "whitespace")
@@ -173,7 +174,7 @@ DIFF_STATUS = _name("compare/vocabularies", "show")
 DIFF_PAGE = _page("compare/vocabularies")
 DIFF_ADDED_PAGE = _page("compare/vocabularies", "added_page")
 CORPUS_SOURCE = _one_of(_MEASURED, "texts", "sample", "own")
-CORPUS_COLUMN = _name(f"{_MEASURED} {_WITH_CORPUS}", "column")
+CORPUS_COLUMN = _name(f"{_MEASURED} {_WITH_CORPUS} learn/mark", "column")
 LINES_CORPUS = _name("compare/lines", "corpus")
 LINES_PAGE = _page("compare/lines")
 STATISTICS_CORPUS = _name("compare/statistics", "corpus")
@@ -217,3 +218,10 @@ TRAINED_SIZE = Choice("learn/full", "size", 1000, _WHOLE)
 FULL_PATTERN = Choice("learn/full", "split", "gpt2-marks", _WORD)
 FULL_TIES = _one_of("learn/full", "ties", *TIE_RULES)
 FULL_SPECIAL = Choice("learn/full", "special", "<|endoftext|>", _WORD)
+QUESTION = _page("learn/practice", "question")
+QUESTION_KINDS: Choice[list[str]] = Choice("learn/practice", "kind", [], TypeAdapter(list[Kind]))
+MARKED_CORPUS = _name("learn/mark", "corpus")
+MARKED_PATTERN = Choice("learn/mark", "split", "any", _WORD)
+MARKED_TIES = _one_of("learn/mark", "ties", "any", *TIE_RULES)
+MARKED_SPECIAL = _text("learn/mark", "special")
+MARKED_STUDENT = _name("learn/mark", "student")

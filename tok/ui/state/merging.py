@@ -28,6 +28,8 @@ def parts(space: Workspace) -> list[str]:
         *(text.encode("utf-8", "replace") for text in _own_texts(space)),
         *space.corpora.values(),
         *space.chat_data.values(),
+        *space.submissions.values(),
+        *(f"{key} {n} {answer}".encode() for key, tries in space.answers.items() for n, answer in enumerate(tries)),
     ]
     contents += [data[:100_000] for files in space.weights.values() for data in files.values()]
     recipes = [*space.opened.values(), *(each.recipe for each in space.trained), *filter(None, [space.waiting])]
@@ -49,6 +51,8 @@ def summary(space: Workspace) -> str:
         (len(space.chat_data), "chat data file", ""),
         (len(space.weights), "weights upload", ""),
         (len(space.trained), "training result", ""),
+        (len(space.answers), "practice answer", ""),
+        (len(space.submissions), "submission", ""),
     ]
     return ", ".join(count(number, noun) + example for number, noun, example in said if number)
 
@@ -76,7 +80,7 @@ def merge(space: Workspace, other: Workspace) -> dict[str, Settings]:
 
     Past a limit, it raises and changes nothing.
     """
-    corpora = space.with_corpora(other.corpora.items())
+    corpora, submissions = space.with_corpora(other.corpora.items()), space.with_submissions(other.submissions.items())
     trained = [*space.trained, *(each for each in other.trained if each not in space.trained)]
     new = {
         name: recipe
@@ -88,7 +92,9 @@ def merge(space: Workspace, other: Workspace) -> dict[str, Settings]:
             f"With your own, that would be over {MOST_OPENED} tokenizers or {MOST_TRAINED} training results, which is "
             "the limit. Close some first."
         )
-    space.corpora, space.trained = corpora, trained
+    space.corpora, space.submissions, space.trained = corpora, submissions, trained
+    for key, tries in other.answers.items():
+        space.answers[key] = [*(own := space.answers.get(key, [])), *(each for each in tries if each not in own)]
     space.to_train += [request for request in other.to_train if request not in space.to_train]
     space.waiting, space.to_pick = space.waiting or other.waiting, space.to_pick or other.to_pick
 

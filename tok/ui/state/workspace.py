@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from tok.core import limits
 from tok.core.errors import TokError
 from tok.core.settings import Settings
+from tok.course.practice.sets import USUAL_WORDS
 from tok.engines.sandbox.chat import default_template
 from tok.lessons.course import LESSONS
 from tok.sources.folders.listing import PART_MARK
@@ -90,6 +91,11 @@ class Workspace:
     to_train: list[TrainingRequest] = field(default_factory=list)
     """The first is being trained."""
     trained: list[FullTraining] = field(default_factory=list)
+    practice_text: Draft = field(default_factory=lambda: Draft(USUAL_WORDS))
+    answers: dict[str, list[list[int]]] = field(default_factory=dict)
+    """Each try at a practice question, by the question's key."""
+    submissions: dict[str, bytes] = field(default_factory=dict)
+    """Students' files to mark, by name."""
 
     @classmethod
     def starting(cls, *, from_link: bool = False) -> "Workspace":
@@ -117,7 +123,8 @@ class Workspace:
 
     def texts(self) -> list[Draft]:
         """The editors that every workspace has, always in the same order."""
-        return [self.text, self.tree_text, self.check_text, self.stepped_text, self.full_text, *self.lesson_texts]
+        on_learn = self.stepped_text, self.full_text, self.practice_text, *self.lesson_texts
+        return [self.text, self.tree_text, self.check_text, *on_learn]
 
     def drafts(self) -> list[Draft]:
         turns = (turn for rows in (self.chat.rows, *self.chat.kept) for turn in rows)
@@ -151,6 +158,23 @@ class Workspace:
                 "limit here. Remove some, or use `tok corpus`, which has no limit."
             )
         return corpora
+
+    def with_submissions(self, files: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
+        """As `with_corpora`."""
+        found = dict(self.submissions)
+        for name, data in files:
+            found[free_file_name(name, {other for other, content in found.items() if content != data})] = data
+        if len(found) > limits.SUBMITTED_FILES or sum(map(len, found.values())) > limits.CORPUS_BYTES:
+            raise TokError(
+                f"That would be over {limits.SUBMITTED_FILES} files or {limits.CORPUS_BYTES // 10**6} MB to mark, the "
+                "limit here. Remove them first, or use `tok grade`, which has no limit."
+            )
+        return found
+
+    def add_answer(self, key: str, answer: list[int]) -> None:
+        """The same answer again is not another try."""
+        if (tries := self.answers.setdefault(key, []))[-1:] != [answer]:
+            tries.append(answer)
 
     def add_chat_data(self, name: str, data: bytes) -> None:
         others = {other: content for other, content in self.chat_data.items() if content != data}

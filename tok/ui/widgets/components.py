@@ -43,6 +43,7 @@ COMPONENTS = {
             "view/compare.css",
             "view/special.css",
             "view/edit.css",
+            "view/grades.css",
         ),
     ),
     "editor": Component("editor/editor.html", ("editor/editor.js",), ("editor/editor.css",)),
@@ -50,6 +51,7 @@ COMPONENTS = {
     "tree": Component("tree/tree.html", (_LIVE, _STEPPER, "tree/player.js", "tree/tree.js"), ("tree/tree.css",)),
     "scene": Component("scene/scene.html", (_KEYS, _LIVE, _STEPPER, "scene/scene.js"), ("scene/scene.css",)),
     "growth": Component("growth/growth.html", (_STEPPER, "growth/growth.js"), ("growth/growth.css",)),
+    "exercise": Component("exercise/exercise.html", ("exercise/exercise.js",), ("exercise/exercise.css",)),
     "figure": Component(
         "figure/figure.html",
         ("figure/presenting.js", "figure/lettering.js", "figure/snapshot.js", "figure/figure.js"),

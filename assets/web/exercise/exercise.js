@@ -1,0 +1,50 @@
+// A practice question. It collects the numbers of what the student chooses, in order, and Python marks them.
+
+const ONE_CHOICE = ["merge", "why"];
+
+export default function ({ parentElement, data, setTriggerValue }) {
+  const root = parentElement.querySelector(".tok-exercise");
+  if (root.data?.key !== data.key) {
+    for (const part of root.querySelectorAll("[data-part]")) part.innerHTML = data[part.dataset.part];
+  }
+  if (root.data?.key !== data.key || (root.data.answer.length && !data.answer.length)) root.answer = data.answer;
+  root.data = data;
+  draw(root);
+  root.onclick = (event) => {
+    const button = event.target.closest("button");
+    if (!button || button.ariaDisabled === "true") return;
+    if ("check" in button.dataset) return setTriggerValue("event", { key: data.key, answer: root.answer });
+    root.answer = "undo" in button.dataset ? root.answer.slice(0, -1) : changed(root.answer, Number(button.dataset.choice), data.kind);
+    draw(root);
+  };
+}
+
+// Taking back a merge takes back all that came after it.
+function changed(answer, choice, kind) {
+  if (ONE_CHOICE.includes(kind)) return [choice];
+  if (!answer.includes(choice)) return [...answer, choice];
+  return kind === "tree" ? answer.slice(0, answer.indexOf(choice)) : answer.filter((other) => other !== choice);
+}
+
+function draw(root) {
+  const { answer, data } = root;
+  for (const button of root.querySelectorAll("[data-choice]")) button.ariaPressed = answer.includes(Number(button.dataset.choice));
+  root.querySelector("[data-check]").ariaDisabled = !answer.length && data.kind !== "boundaries";
+  Object.assign(root.querySelector("[data-undo]"), { hidden: data.kind !== "tree", ariaDisabled: !answer.length });
+  if (data.kind === "tree") drawTree(root.querySelector(".board"), answer, data.labels);
+}
+
+// Each node lies under its leaves, a row below the lower of its two parts.
+function drawTree(board, gaps, labels) {
+  board.querySelectorAll(".joined").forEach((node) => node.remove());
+  const row = [...board.querySelectorAll(".cell")].map((_, start) => ({ start, end: start + 1, level: 2 }));
+  for (const gap of gaps) {
+    const at = row.findIndex(({ end }) => end === gap);
+    const [left, right] = row.slice(at);
+    const node = { start: left.start, end: right.end, level: Math.max(left.level, right.level) + 1 };
+    row.splice(at, 2, node);
+    const box = Object.assign(document.createElement("span"), { className: "joined", innerHTML: labels[`${node.start} ${node.end}`] });
+    box.style.gridArea = `${node.level} / ${2 * node.start + 1} / auto / ${2 * node.end}`;
+    board.append(box);
+  }
+}

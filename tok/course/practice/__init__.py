@@ -1,0 +1,1 @@
+"""Questions made from any tokenizer and any words, whose answers are the real engine's."""

@@ -1,0 +1,1 @@
+"""Practice, with the pictures of the other pages: feedback on an answer, and a set on paper."""

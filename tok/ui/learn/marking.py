@@ -1,0 +1,104 @@
+"""The tab of the Learn page that marks students' trainers."""
+
+from functools import partial
+
+import streamlit as st
+
+from tok.core import limits
+from tok.core.progress import Progress
+from tok.core.text.wording import count
+from tok.course.grading.grade import Assignment, Marked, mark_uploads
+from tok.engines.sandbox.side_process import SideProcess
+from tok.engines.sandbox.training import in_turn
+from tok.formats.input.file import File
+from tok.render.common.records import csv_file
+from tok.render.learn.grade_reports import COLUMNS, mark_record
+from tok.render.learn.grades import class_table, grade_card
+from tok.ui.learn import recipe
+from tok.ui.state import choices
+from tok.ui.state.session import session, workspace
+from tok.ui.widgets import components, controls, fields, messages
+from tok.ui.widgets.corpora import column_menu
+
+_PLACE, _ANY = "marking", "any"
+
+
+def _take_corpus(files: list[File]) -> None:
+    space = workspace()
+    space.corpora = space.with_corpora([(files[0].name, files[0].data)])
+    space[choices.MARKED_CORPUS] = next(name for name, data in space.corpora.items() if data == files[0].data)
+
+
+def _take_submissions(files: list[File]) -> None:
+    workspace().submissions = workspace().with_submissions((file.name, file.data) for file in files)
+
+
+def _remove_submissions() -> None:
+    space = workspace()
+    removed, space.submissions = space.submissions, {}
+    undo = partial(_take_submissions, [File(*each) for each in removed.items()])
+    session().offer_back(_PLACE, f"Removed {count(len(removed), 'file')}.", undo, "Bring them back")
+
+
+def _marked(
+    progress: Progress, files: dict[str, bytes], name: str, data: bytes, column: str | None, assignment: Assignment
+) -> list[Marked]:
+    with in_turn(progress):
+        return SideProcess(mark_uploads, files, name, data, column, assignment).result(progress)
+
+
+def _assignment() -> Assignment:
+    pattern = recipe.pattern_menu(choices.MARKED_PATTERN, {_ANY: "Any"})
+    ties = recipe.ties_menu(choices.MARKED_TIES, {_ANY: "Any"})
+    recipe.special_box(choices.MARKED_SPECIAL, "any <|…|>")
+    special = recipe.special_tokens(choices.MARKED_SPECIAL) or None
+    return Assignment(None if pattern == _ANY else pattern, None if ties == _ANY else ties, special)
+
+
+@messages.fragment
+def marking() -> None:
+    space, size = workspace(), limits.CORPUS_BYTES // 10**6
+    left, right = st.columns(2)
+    with left:
+        controls.uploader(
+            "The corpus that they trained on", "marked-corpus", _take_corpus, place=_PLACE, max_upload_size=size
+        )
+    with right:
+        label = "Their merges: a file for each student, or a zip of the class"
+        options = {"accept_multiple_files": True, "max_upload_size": size}
+        controls.uploader(label, "submissions", _take_submissions, place=_PLACE, **options)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = fields.select("Corpus", choices.MARKED_CORPUS, list(space.corpora), width=220) if space.corpora else None
+        assignment, column = _assignment(), column_menu()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        wanted = " and ".join(
+            what for what, has in (("the corpus", name), ("some merges", space.submissions)) if not has
+        )
+        about = (
+            "tok replays the merges on the corpus, and says which recipe they follow, or where they go wrong and why."
+        )
+        st.caption(f"Upload {wanted}. {about}" if wanted else about, width="stretch")
+        if space.submissions:
+            label = f"Remove {count(len(space.submissions), 'file')}"
+            controls.button(
+                label, _remove_submissions, "remove-submissions", place=_PLACE, icon=":material/close:", type="tertiary"
+            )
+    with st.container(key="marking-remark"):
+        messages.notices(_PLACE)
+        if name is None or not space.submissions:
+            return
+        asked = dict(space.submissions), name, space.corpora[name], column, assignment
+        with messages.progress_bar() as progress:
+            marked = session().remember("marked", partial(_marked, progress), *asked)
+    picked = next((each for each in marked if each.name == space[choices.MARKED_STUDENT]), None)
+    picked = picked or next((each for each in marked if not each.matches), marked[0])
+    if marked[1:]:
+        components.show(
+            class_table(marked, picked),
+            "grades",
+            lambda event: space.__setitem__(choices.MARKED_STUDENT, str(event.get("send"))),
+        )
+    components.show(grade_card(picked), "grade", reveal=space[choices.MARKED_STUDENT] is not None)
+    controls.download(
+        "All marks as CSV", partial(csv_file, COLUMNS, list(map(mark_record, marked))), "marks.csv", "marks"
+    )

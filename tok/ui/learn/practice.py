@@ -1,0 +1,128 @@
+"""The Practice tab of the Learn page."""
+
+from functools import partial
+
+import streamlit as st
+
+from tok.core.text.wording import count, listed, quoted
+from tok.course.practice.questions import Question
+from tok.course.practice.sets import MOST_QUESTIONS, PracticeSet, practice_set
+from tok.lessons.practice.feedback import RESULT_COLUMNS, feedback, results, tries_of
+from tok.lessons.practice.worksheet import worksheet
+from tok.render.common.records import csv_file
+from tok.render.learn.exercise import KIND_NAMES, exercise_data
+from tok.sources.titles import title
+from tok.tokenizer import Tokenizer
+from tok.ui.state import choices
+from tok.ui.state.session import bound, session, workspace
+from tok.ui.widgets import components, controls, fields, messages, texts
+
+_PLACE = "practice"
+_ALGORITHM_NEEDED = "Next merge and Build the tree need a BPE, and Best path needs a Unigram."
+_MAKING = "making a set"
+"""It is no part of a link, so that a teacher's link does not open on the key."""
+
+
+def _own_set() -> None:
+    with st.container(border=True):
+        st.caption("Each word becomes a question, and ␣ is a space. Share gives a link to the set.")
+        texts.editor(workspace().practice_text, "practice", "Words to ask about")
+        options = {"selection_mode": "multi", "format_func": KIND_NAMES.get, "wrap": True}
+        fields.several("Only these kinds", choices.QUESTION_KINDS, KIND_NAMES, st.pills, **options)
+
+
+def _remarks(found: PracticeSet) -> None:
+    if found.unsuited:
+        words = listed(map(quoted, found.unsuited))
+        messages.info(f"No question suits {words}. Try other words, or other kinds. {_ALGORITHM_NEEDED}")
+    if found.beyond:
+        messages.info(
+            f"A set has {MOST_QUESTIONS} words at most, which leaves out {found.beyond:,}. Make those a second set."
+        )
+    if not found.exercises and not found.unsuited:
+        messages.info("There are no words to ask about. Turn on “Make your own set”, and type some.")
+
+
+def _title(number: int, question: Question) -> str:
+    tries = tries_of(question, workspace().answers)
+    return f"{number}" + ("" if not tries else " ✓" if question.is_right(tries[-1]) else " ✕")
+
+
+def _take_answer(found: PracticeSet, event: components.Event) -> None:
+    for question, _ in found.exercises:
+        if question.key == event.get("key") and question.allows(event.get("answer")):
+            workspace().add_answer(question.key, event["answer"])
+
+
+def _question(tokenizer: Tokenizer, found: PracticeSet) -> None:
+    space, total = workspace(), len(found.exercises)
+    number = min(max(space[choices.QUESTION], 1), total)
+    with st.container(horizontal=True, gap="xsmall"):
+        for at, (other, _) in enumerate(found.exercises, start=1):
+            look = {"type": "primary" if at == number else "secondary", "size": "small"}
+            controls.button(_title(at, other), partial(space.__setitem__, choices.QUESTION, at), f"ask-{at}", **look)
+    exercise = found.exercises[number - 1]
+    question, tries = exercise.question, tries_of(exercise.question, space.answers)
+    data = exercise_data(exercise, tokenizer.algorithm, tries[-1] if tries else ())
+    components.mount("exercise", "exercise", data, partial(_take_answer, found))
+    with st.container(key="feedback"):
+        if not tries:
+            return
+        words, component, picture = feedback(tokenizer, question, tries[-1])
+        with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(width="stretch"):
+                components.show(words, f"verdict-{question.key}-{len(tries)}", reveal=True)
+            if number < total:
+                controls.button(
+                    "Next question", partial(space.__setitem__, choices.QUESTION, number + 1), f"after-{number}"
+                )
+        if component:
+            components.mount(component, f"why-{question.key}-{len(tries)}", dict(picture))
+
+
+def _start_again(found: PracticeSet) -> None:
+    space = workspace()
+    given = {key: space.answers.pop(key) for each in found.exercises if (key := each.question.key) in space.answers}
+    space[choices.QUESTION] = 1
+    session().offer_back(_PLACE, "Your answers are cleared.", partial(space.answers.update, given), "Bring them back")
+
+
+def _downloads(tokenizer: Tokenizer, found: PracticeSet, *, for_teacher: bool) -> None:
+    rows = results(tokenizer, found, workspace().answers)
+    if for_teacher:
+        controls.download("Worksheet", partial(worksheet, tokenizer, found), "worksheet.html", "worksheet")
+        controls.download("Key", partial(worksheet, tokenizer, found, is_key=True), "worksheet-key.html", "key")
+    has_begun, write = any(row["tries"] for row in rows), partial(csv_file, RESULT_COLUMNS, rows)
+    controls.download("My results", write, "results.csv", "results", disabled=not has_begun)
+    if has_begun:
+        controls.button("Start again", partial(_start_again, found), "start-again", place=_PLACE, type="tertiary")
+
+
+@messages.fragment
+def practice() -> None:
+    visitor, space, tokenizer = session(), workspace(), session().current()
+    if not controls.can_encode(tokenizer):
+        return
+    found = visitor.remember(
+        "practice", practice_set, tokenizer, space.practice_text.text, space[choices.QUESTION_KINDS]
+    )
+    is_making = visitor.marks.get(_MAKING, False)
+    marks = [row["right_first_time"] for row in results(tokenizer, found, space.answers) if row["tries"]]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        score = f" {marks.count('yes')} of {len(marks)} right the first time." if marks else ""
+        with st.container(width="stretch", key="practice-text-box"):
+            messages.caption(f"{count(len(found.exercises), 'question')} on {title(tokenizer.name)}.{score}")
+        with st.container(horizontal=True, vertical_alignment="center", width="content"):
+            if found.exercises:
+                _downloads(tokenizer, found, for_teacher=is_making)
+        st.toggle("Make your own set", **bound("making-set", is_making, partial(visitor.marks.__setitem__, _MAKING)))
+    with st.container():
+        if is_making:
+            _own_set()
+    with st.container(key="practice-remark"):
+        messages.notices(_PLACE)
+        if is_making or not found.exercises:
+            _remarks(found)
+    messages.guesses(tokenizer)
+    if found.exercises:
+        _question(tokenizer, found)
