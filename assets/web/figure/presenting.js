@@ -65,8 +65,8 @@ class Presentation {
     const { root } = this;
     if (root.querySelector(".stage")) return;
     const overflows = (pane) => pane.scrollHeight > pane.clientHeight + 1 || pane.scrollWidth > pane.clientWidth + 1;
-    for (let zoom = LARGEST_ZOOM; zoom > (this.chart ? 1 : SMALLEST_ZOOM) - 0.01; zoom -= 0.05) {
-      root.style.zoom = zoom;
+    for (let zoom = LARGEST_ZOOM; zoom > SMALLEST_ZOOM - 0.01; zoom -= 0.05) {
+      [root.style.zoom, this.guesses.style.zoom] = [zoom, 1 / zoom];
       if (![root, ...root.querySelectorAll(".table")].some(overflows)) break;
     }
   }

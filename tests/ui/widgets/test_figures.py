@@ -13,7 +13,7 @@ FIGURES = {
     "pipeline": ("", {"tokenizer": "demo-bpe", "text": TEXT, "tab": "pipeline"}),
     "tree": ("learn", {"lesson": 2}),
     "lattice": ("merges", {"tokenizer": "demo-unigram-large", "text": "नेपालको"}),
-    "chart": ("vocabulary", {}),
+    "chart": ("vocabulary", {"tokenizer": []}),
 }
 SMALLEST_LETTERS = """root => Math.min(...[...root.querySelectorAll("text, .label, th, .sentence")]
   .filter(each => each.checkVisibility() && each.textContent.trim())

@@ -14,7 +14,7 @@ _REPLAY_STYLES = (
     "figure/figure.css",
     "common/standalone.css",
 )
-_REPLAY_SCRIPTS = ("stepper/stepper.js", "tree/player.js", "figure/presenting.js", "tree/replay.js")
+REPLAY_SCRIPTS = ("stepper/stepper.js", "tree/player.js", "figure/presenting.js", "tree/replay.js")
 
 
 def component_html(path: str) -> str:
@@ -37,5 +37,5 @@ def replay_page(scripts: Iterable[str]) -> str:
         web_files("tree/replay.html")
         .replace("<!-- player -->", component_html("tree/tree.html"))
         .replace("/* styles */", font_faces(scripts) + web_files(*_REPLAY_STYLES))
-        .replace("/* scripts */", web_files(*_REPLAY_SCRIPTS))
+        .replace("/* scripts */", web_files(*REPLAY_SCRIPTS))
     )
