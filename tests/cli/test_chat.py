@@ -122,7 +122,7 @@ def test_bad_rows_are_named_by_line_and_the_rest_go_on(run):
 
 
 @pytest.mark.parametrize(
-    ("data", "cause"), [(b"", "It is empty"), (b"a,b\n", "Line 1"), (b"PAR1xx", "Get a whole copy")]
+    ("data", "cause"), [(b"", "It is empty"), (b"a,b\n", "Line 1"), (b"PAR1\x15x", "Get a whole copy")]
 )
 def test_a_file_with_no_conversation_is_explained(data, cause, run):
     assert cause in run(data)

@@ -28,6 +28,7 @@ from tok.sources.remote.hub_weights import fetch_matrix, look_up_matrix
 from tok.tokenizer import Tokenizer, guesses_of
 from tok.weights.matrix import says_tied
 
+CORPUS_FILES = "a document on each line, JSON, CSV or Parquet, compressed or not; - is standard input; repeatable"
 # JSON may hold these raw, but a terminal would act on them.
 _TERMINAL_CONTROLS = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
@@ -119,6 +120,15 @@ def opened(path: str) -> BinaryIO:
         return sys.stdin.buffer if path == "-" else Path(path).open("rb")
     except OSError as error:
         raise TokError(f"Cannot open {path}: {error.strerror}. Check the path.") from None
+
+
+@contextmanager
+def corpus_in(name: str, stream: BinaryIO, options: argparse.Namespace) -> Iterator[Corpus]:
+    """Its warnings are printed once it has been read."""
+    corpus = Corpus(name, stream, options.format, options.column)
+    yield corpus
+    for warning in corpus.warnings:
+        print(f"tok: warning: {warning}", file=sys.stderr)
 
 
 def watched(corpus: Corpus, stream: BinaryIO, progress: Progress) -> Iterator[tuple[int, str]]:

@@ -9,8 +9,10 @@ from pathlib import Path
 
 from tok.analysis.text.corpus import Row, measure, relative_costs
 from tok.cli.common import (
+    CORPUS_FILES,
     add_corpus_layout,
     add_outputs,
+    corpus_in,
     opened,
     print_json,
     print_table,
@@ -21,7 +23,6 @@ from tok.cli.common import (
 from tok.core.errors import TokError
 from tok.core.text.labels import printable, visible
 from tok.core.text.wording import count, distinct_names, listed
-from tok.formats.corpus import Corpus
 from tok.formats.detect import NotATokenizer
 from tok.render.common.records import csv_text
 from tok.render.compare.metrics import LOSSY, METRICS, corpus_json, records, shown
@@ -30,13 +31,7 @@ from tok.tokenizer import Tokenizer
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sources", metavar="SOURCE", nargs="+", help="each is one tokenizer")
-    parser.add_argument(
-        "--file",
-        metavar="F",
-        action="append",
-        required=True,
-        help="a document on each line, JSON Lines or CSV, gzipped or not; - is standard input; repeatable",
-    )
+    parser.add_argument("--file", metavar="F", action="append", required=True, help=CORPUS_FILES)
     add_corpus_layout(parser)
     parser.add_argument(
         "--relative-to", metavar="F", help="for parallel texts: also give tokens relative to this file's"
@@ -79,9 +74,9 @@ def run(options: argparse.Namespace) -> int:
         tokenizers = _tokenizers(options.sources)
         progress = stack.enter_context(terminal_progress())
         for name, stream in zip(names, streams, strict=True):
-            corpus = Corpus(name, stream, options.format, options.column)
-            documents = (document for _, document in watched(corpus, stream, progress))
-            rows += measure(tokenizers, name, documents, counts_only=options.counts_only)
+            with corpus_in(name, stream, options) as corpus:
+                documents = (document for _, document in watched(corpus, stream, progress))
+                rows += measure(tokenizers, name, documents, counts_only=options.counts_only)
     rows = [row for place in range(len(tokenizers)) for row in rows[place :: len(tokenizers)]]
     if reference and len({row.documents for row in rows}) > 1:
         print("tok: the files have different numbers of documents, so they may not be parallel.", file=sys.stderr)

@@ -4,9 +4,17 @@ import argparse
 
 from tok.analysis.compare.diff import Diff, diff
 from tok.analysis.compare.lines import differing_lines
-from tok.cli.common import add_corpus_layout, add_outputs, opened, print_json, print_more, print_table, tokenizers_from
+from tok.cli.common import (
+    add_corpus_layout,
+    add_outputs,
+    corpus_in,
+    opened,
+    print_json,
+    print_more,
+    print_table,
+    tokenizers_from,
+)
 from tok.core.text.labels import printable, visible
-from tok.formats.corpus import Corpus
 from tok.render.common.added_tokens import added_words
 from tok.render.common.records import csv_text
 from tok.render.compare.diff_reports import (
@@ -40,10 +48,8 @@ def run(options: argparse.Namespace) -> int:
     left, right = tokenizers_from(options.sources)
     found, lines = diff(left, right, sample_texts()), None
     if options.file is not None:
-        with opened(options.file) as stream:
-            lines = differing_lines(
-                left, right, Corpus(options.file, stream, options.format, options.column).numbered()
-            )
+        with opened(options.file) as stream, corpus_in(options.file, stream, options) as corpus:
+            lines = differing_lines(left, right, corpus.numbered())
     if options.json:
         print_json(diff_json(found) | (lines_json(lines) if lines else {}))
     elif options.csv and lines:

@@ -1,6 +1,3 @@
-import gzip
-import io
-import json
 from collections import Counter
 from itertools import accumulate, islice
 
@@ -8,12 +5,10 @@ import pytest
 import regex
 import tokenization_scorer
 
-import tok
 from tests.checks.planted import chars
 from tests.formats.samples import FORMATS
 from tests.support import GPT2, LLAMA2, MBERT, XLMR, data, flores, from_content, loaded, random_texts
 from tok.analysis.text.corpus import measure
-from tok.formats.corpus import Corpus
 from tok.render.compare.tables import cost_map
 from tok.sources.samples import parallel
 
@@ -81,52 +76,3 @@ def test_a_tokenizer_never_wins_by_losing_the_text():
 def test_the_sample_is_parallel():
     assert {"Nepali", "Hindi", "Chinese", "Amharic", "Arabic", "German", "Swedish", "English"} <= parallel().keys()
     assert len({len(sentences) for sentences in parallel().values()}) == 1
-
-
-DOCUMENTS = ["नेपाल, “a”", ' two\u2028"b" ']
-CSV = 'id,text\r\n1,"नेपाल, “a”"\r\n\r\n2," two\u2028""b"" "\r\n'
-JSONL = "".join(json.dumps({"id": 1, "body": text, "url": ""}) + "\n\n" for text in DOCUMENTS)
-
-
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize(
-    ("name", "content", "column"),
-    [
-        ("a.txt", "\n".join(DOCUMENTS), None),
-        ("a", "\r\n\r\n".join(DOCUMENTS) + "\r\n", None),
-        ("a", "\r".join(DOCUMENTS) + "\r", None),
-        ("a.csv.gz", CSV, None),
-        ("-", CSV.replace("id,", "id;").replace("1,", "1;").replace("2,", "2;"), "text"),
-        ("a.csv", CSV.replace("id,text", "ID , TEXT ").replace(',"', ', "') + "  \n", None),
-        ("a.tsv", "\n".join(f"1\t{text}" for text in ["text", *DOCUMENTS]), None),
-        ("a.jsonl", JSONL, "body"),
-        ("-", "\n" + JSONL, "body"),
-    ],
-)
-def test_each_layout_gives_the_same_documents(name, content, column, encoding, pack):
-    assert list(Corpus(name, io.BytesIO(pack(content.encode(encoding))), None, column).documents()) == DOCUMENTS
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "column", "cause"),
-    [
-        ("a.txt", b"a\nb\ncaf\xe9\n", None, "Line 3 is not valid UTF-8"),
-        ("a.jsonl", b'{"text": "a"}\n\n{"text": \n', None, "Line 3 is not one JSON object"),
-        ("a.jsonl", b'{"text": "a"}\n{"text": null}\n', None, "Line 2 has no text under “text”"),
-        ("a.jsonl", b'{"text": "\\ud800"}\n', None, "Line 1 holds half"),
-        ("a.csv", b'id,text\n1,"a\nb"\n2,b,c\n', None, "line 4 is broken: it has 3 fields"),
-        ("a.csv", b'id,text\n1,"a\n2,b\n', None, "line 2 is broken"),
-        ("a.csv", b"en,ne\na,b\n", None, "several columns. Choose one of “en” and “ne”"),
-        ("a.csv", b"en,ne\na,b\n", "de", "no column called “de”"),
-        ("a.gz", gzip.compress(b"line\n" * 9999)[:-20], None, "Get a whole copy"),
-        ("a.jsonl", b'{"id": "a", "messages": []}\n', None, "several columns"),
-        ("a.jsonl", b'{"id": "a", "text": null}\n', None, "Line 1 has no text"),
-        ("a", b'[\n{"text": "a"}]', None, "one JSON array"),
-        ("a.tar.gz", gzip.compress(bytes(257) + b"ustar"), None, "tar archive"),
-        ("a.zip", b"PK\x03\x04", None, "Unpack it"),
-    ],
-)
-def test_a_bad_line_is_reported_with_its_number(name, content, column, cause):
-    with pytest.raises(tok.TokError, match=f"Cannot read {name}.*{cause}"):
-        list(Corpus(name, io.BytesIO(content), None, column).documents())

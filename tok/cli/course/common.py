@@ -4,15 +4,14 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
-from tok.cli.common import add_corpus_layout, opened
+from tok.cli.common import add_corpus_layout, corpus_in, opened
 from tok.core.text.patterns import NAMED
 from tok.core.training.ties import TIE_RULES
-from tok.formats.corpus import Corpus
 
 
 def add_recipe(parser: argparse.ArgumentParser, *, pattern: str, ties: str, special: str) -> None:
     """Each keyword says what holds without that argument."""
-    corpus = "the corpus: plain text, which is read whole, or JSON Lines or CSV; - is standard input; repeatable"
+    corpus = "the corpus: plain text, which is read whole, or JSON, CSV or Parquet; - is standard input; repeatable"
     parser.add_argument("--file", metavar="F", action="append", required=True, help=corpus)
     add_corpus_layout(parser)
     parser.add_argument("--pattern", metavar="P", help=f"a regular expression, or {', '.join(NAMED)}; {pattern}")
@@ -24,7 +23,6 @@ def add_recipe(parser: argparse.ArgumentParser, *, pattern: str, ties: str, spec
 
 def whole_texts(options: argparse.Namespace, *, keep_crlf: bool = False) -> Iterator[str]:
     for path in options.file:
-        with opened(path) as stream:
-            corpus = Corpus(Path(path).name, stream, options.format, options.column)
+        with opened(path) as stream, corpus_in(Path(path).name, stream, options) as corpus:
             is_exact = keep_crlf or corpus.layout != "text"
             yield from (text if is_exact else text.replace("\r\n", "\n") for text in corpus.whole())

@@ -9,12 +9,21 @@ from tok.actions.folder import checked_folder, write_folder
 from tok.actions.proof import Proven
 from tok.actions.result import EditResult
 from tok.actions.texts import with_line_ends
-from tok.cli.common import add_out, add_source, opened, print_json, terminal_progress, tokenizer_from, watched
+from tok.cli.common import (
+    CORPUS_FILES,
+    add_out,
+    add_source,
+    corpus_in,
+    opened,
+    print_json,
+    terminal_progress,
+    tokenizer_from,
+    watched,
+)
 from tok.core.progress import Progress
 from tok.core.text.labels import printable
 from tok.core.text.wording import listed
 from tok.engines.sandbox.transformers import start_early
-from tok.formats.corpus import Corpus
 from tok.render.edit.reports import summary_json, summary_lines
 from tok.sources.folders.file_names import MODEL_CONFIGS
 from tok.sources.folders.listing import PART_MARK
@@ -28,15 +37,13 @@ def add_source_and_out(parser: argparse.ArgumentParser) -> None:
 
 
 def add_corpus(parser: argparse.ArgumentParser, purpose: str, *, required: bool = False) -> None:
-    layouts = "a document on each line, JSON Lines or CSV, gzipped or not; - is standard input; repeatable"
-    parser.add_argument("--file", metavar="F", action="append", required=required, help=f"{purpose}: {layouts}")
+    parser.add_argument("--file", metavar="F", action="append", required=required, help=f"{purpose}: {CORPUS_FILES}")
 
 
 def corpus_from(options: argparse.Namespace, progress: Progress, *, whole_too: bool = False) -> Iterator[str]:
     """With `whole_too`, a plain text file is also given with its line ends."""
     for path in options.file or ():
-        with opened(path) as stream:
-            corpus = Corpus(Path(path).name, stream, options.format, options.column)
+        with opened(path) as stream, corpus_in(Path(path).name, stream, options) as corpus:
             numbered = watched(corpus, stream, progress)
             yield from (
                 with_line_ends(numbered) if whole_too and corpus.layout == "text" else (line for _, line in numbered)

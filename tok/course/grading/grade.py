@@ -1,6 +1,5 @@
 """Finds the recipe that a list of merges follows, or else where it first goes wrong, and why."""
 
-import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
@@ -21,7 +20,7 @@ from tok.course.grading.replay import ANY_TIES, OTHER_TIES, Replay
 from tok.course.grading.slips import ACROSS, COUNTINGS, SPECIAL_USES, Slip, likely_slip
 from tok.course.grading.splittings import LINES, PATTERNS, Homework, Splitting
 from tok.course.grading.submission import Reading, Submission
-from tok.formats.corpus import Corpus, numbered_documents
+from tok.formats.corpus import numbered_documents, uploaded
 
 _NO_ACCIDENT = 20
 """So many right merges in a row do not come by chance."""
@@ -230,13 +229,7 @@ def mark_uploads(
     files: Mapping[str, bytes], name: str, data: bytes, column: str | None, assignment: Assignment, progress: Progress
 ) -> list[Marked]:
     """Within the app's limits. `data` is the corpus."""
-    head = Corpus(name, io.BytesIO(data))
-    texts = Corpus(name, io.BytesIO(data), head.layout, column if column in head.columns else None).whole
-    if (
-        sum(len(text) for _, text in numbered_documents(name, data, column, progress, "Reading"))
-        > limits.MARKED_CHARACTERS
-    ):
-        raise TokError(
-            f"{name} has over {limits.MARKED_CHARACTERS:,} characters, the limit here. Use `tok grade`, which has none."
-        )
-    return mark(submissions(files_of(files)), list(texts()), assignment, progress)
+    size = sum(len(text) for _, text in numbered_documents(name, data, column, progress, "Reading the corpus"))
+    if size > (most := limits.MARKED_CHARACTERS):
+        raise TokError(f"{name} has over {most:,} characters, the limit here. Use `tok grade`, which has none.")
+    return mark(submissions(files_of(files)), list(uploaded(name, data, column).whole()), assignment, progress)

@@ -8,10 +8,10 @@ import streamlit as st
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.formats.corpus import Corpus
+from tok.formats.corpus import Corpus, warnings_on
 from tok.formats.input.file import File
 from tok.ui.state.choices import CORPUS_COLUMN
-from tok.ui.state.session import workspace
+from tok.ui.state.session import session, workspace
 from tok.ui.widgets import controls, fields, messages
 
 _PLACE = "corpora"
@@ -29,7 +29,7 @@ def _remove(name: str) -> None:
 
 
 def corpus_uploader(on_added: Callable[[str], None] | None = None) -> None:
-    label = "A file for each language or corpus: a document on each line, JSON Lines or CSV, gzipped or not"
+    label = "A file for each language or corpus: a document on each line, JSON, CSV or Parquet, compressed or not"
     options = {"accept_multiple_files": True, "max_upload_size": limits.CORPUS_BYTES // 10**6}
     controls.uploader(label, "corpus-upload", partial(_take, on_added), place=_PLACE, **options)
     with st.container(horizontal=True, gap="xsmall", key="corpus-files"):
@@ -51,4 +51,7 @@ def column_menu() -> str | None:
         return None
     label, usual = "The column that holds the text", "text, or the only one"
     column: str | None = fields.select_any(label, CORPUS_COLUMN, list(columns), placeholder=usual, width=300)
+    for place, (name, data) in enumerate(workspace().corpora.items()):
+        for warning in session().remember(f"corpus warnings {place}", warnings_on, name, data, column):
+            messages.warning(warning)
     return column

@@ -1,0 +1,132 @@
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tok
+from tok.cli.main import main
+from tok.formats.corpus import Corpus, warnings_on
+
+DOCUMENTS = ["नेपाल, “a”", ' two\u2028"b" ']
+CSV = 'id,text\r\n1,"नेपाल, “a”"\r\n\r\n2," two\u2028""b"" "\r\n'
+JSONL = "".join(json.dumps({"id": 1, "body": text, "url": ""}) + "\n\n" for text in DOCUMENTS)
+
+
+def zstd(content):
+    return pa.compress(content, "zstd", asbytes=True)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress, zstd])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("name", "content", "column"),
+    [
+        ("a.txt", "\n".join(DOCUMENTS), None),
+        ("a", "\r\n\r\n".join(DOCUMENTS) + "\r\n", None),
+        ("a", "\r".join(DOCUMENTS) + "\r", None),
+        ("a.csv.gz", CSV, None),
+        ("-", CSV.replace("id,", "id;").replace("1,", "1;").replace("2,", "2;"), "text"),
+        ("a.csv", CSV.replace("id,text", "ID , TEXT ").replace(',"', ', "') + "  \n", None),
+        ("a.tsv", "\n".join(f"1\t{text}" for text in ["text", *DOCUMENTS]), None),
+        ("a.TSV", CSV, None),
+        ("a.tsv.zst", CSV.replace("id,", "id\t").replace("1,", "1\t").replace("2,", "2\t"), None),
+        ("a.csv", "sep=,\r\n" + CSV, None),
+        ("a.csv", "Sentences, for the test,\r\n,,\r\n" + CSV, "Text"),
+        ("a.json", json.dumps(DOCUMENTS), None),
+        ("-", json.dumps([{"text": text} for text in [None, *DOCUMENTS]], indent=1), None),
+        ("a.jsonl", JSONL, "body"),
+        ("-", "\n" + JSONL, "body"),
+    ],
+)
+def test_each_layout_gives_the_same_documents(name, content, column, encoding, pack):
+    assert list(Corpus(name, io.BytesIO(pack(content.encode(encoding))), None, column).documents()) == DOCUMENTS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "column", "cause"),
+    [
+        ("a.txt", b"a\nb\ncaf\xe9\n", None, "Line 3 is not valid UTF-8"),
+        ("a.jsonl", b'{"text": "a"}\n\n{"text": \n', None, "Line 3: It is not one JSON value"),
+        ("a.jsonl", b'{"text": "a"}\n{"text": 7}\n', None, "Line 2 has no text under “text”, but a number"),
+        ("a.csv", b"A title\nen,ne\na,b\n", None, "If line 1 is a title, delete it"),
+        ("a.parquet", b"PAR1\x15 cut short", None, "Get a whole copy"),
+        ("a.xz", lzma.compress(b"line\n" * 9999)[:-20], None, "Get a whole copy"),
+        ("a.zst", zstd(b"line\n" * 9999)[:-5], None, "Get a whole copy"),
+        ("a.jsonl", b'{"text": "\\ud800"}\n', None, "Line 1 holds half"),
+        ("a.csv", b'id,text\n1,"a\nb"\n2,b,c\n', None, "line 4 is broken: it has 3 fields"),
+        ("a.csv", b'id,text\n1,"a\n2,b\n', None, "line 2 is broken"),
+        ("a.csv", b"en,ne\na,b\n", None, "several columns. Choose one of “en” and “ne”"),
+        ("a.csv", b"en,ne\na,b\n", "de", "no column called “de”"),
+        ("a.gz", gzip.compress(b"line\n" * 9999)[:-20], None, "Get a whole copy"),
+        ("a.jsonl", b'{"id": "a", "messages": []}\n', None, "several columns"),
+        ("a", b'[\n{"text": "a"}, {"text"', None, "Row 2: The JSON array breaks"),
+        ("a.tar.gz", gzip.compress(bytes(257) + b"ustar"), None, "tar archive"),
+        ("a.zip", b"PK\x03\x04", None, "Unpack it"),
+    ],
+)
+def test_a_bad_line_is_reported_with_its_number(name, content, column, cause):
+    with pytest.raises(tok.TokError, match=f"Cannot read {name}.*{cause}"):
+        list(Corpus(name, io.BytesIO(content), None, column).documents())
+
+
+def read(name, content):
+    corpus = Corpus(name, io.BytesIO(content if isinstance(content, bytes) else content.encode()))
+    return list(corpus.documents()), corpus.warnings
+
+
+@given(
+    st.lists(st.text('a "\t\n,', min_size=1, max_size=8).map("x{}".format), min_size=1, max_size=4),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC]),
+    st.sampled_from(["\t", ",", ";"]),
+)
+def test_a_tsv_that_pandas_saves_gives_its_texts(texts, quoting, separator):
+    saved = pd.DataFrame({"id": range(len(texts)), "text": texts}).to_csv(sep=separator, quoting=quoting, index=False)
+    assert read("a.tsv", saved)[0] == texts
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["plain", '"Quoted" from the start'],
+        ['"opens', "between", 'closes"'],
+        ['"whole"', 'a 5" nail'],
+        ['"never closed', "b"],
+    ],
+)
+def test_an_unquoted_tsv_keeps_its_quotes(texts):
+    assert read("a.tsv", "a, b, c\ttext\n" + "".join(f"1\t{text}\n" for text in texts)) == (texts, [])
+
+
+def test_parquet_under_any_name_and_a_text_that_starts_like_it():
+    saved = pd.DataFrame({"id": [1, 2, 3], "Text": ["a", None, "b"]}).to_parquet()
+    assert read("rows", saved) == (["a", "b"], ["rows: Skipped 1 row whose “Text” is null or missing."])
+    assert read("genes", "PAR1 is a receptor\n") == (["PAR1 is a receptor"], [])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "warning"),
+    [
+        ("a.csv", "id\n1\n2\n", "Its only column, “id”, holds only numbers"),
+        ("a.csv", "id,text\n", "It has no documents"),
+        ("a.csv", "", "It has no documents"),
+        ("a.txt", "\n", "It has no documents"),
+        ("a.csv", "Title\n\nid,text\n1,a\n", "Line 3 is taken as the heading"),
+        ("a.tsv", 'id\ttext\n1\t"a"\n', "Quotes round a whole field"),
+        ("a.jsonl", '{"text": null}\n{"text": "a"}\n{}', "Skipped 2 rows"),
+    ],
+)
+def test_a_doubt_is_said_by_the_command_and_on_the_page(tmp_path, capsys, name, content, warning):
+    (tmp_path / name).write_text(content)
+    assert main(["corpus", "demo-bpe", "--file", str(tmp_path / name), "--json"]) == 0
+    said = capsys.readouterr()
+    assert f"tok: warning: {name}: {warning}" in said.err
+    has_documents = json.loads(said.out)["rows"][0]["documents"] > 0  # Without any, the page gives an error.
+    assert (warning in " ".join(warnings_on(name, content.encode(), None))) == has_documents

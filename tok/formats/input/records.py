@@ -1,0 +1,79 @@
+"""The records of a data set, as a stream: JSON Lines, a JSON array or Parquet."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO
+
+from tok.core.errors import TokError
+from tok.formats.input.streams import LONGEST_LINE, TextStream, is_valid
+
+Row = tuple[int, object]
+"""Its line, or in an array or in Parquet its place, from 1. Then its value, or the TokError that it raised."""
+_BLOCK = 1 << 16
+_GAP = re.compile(r"\s*,?\s*")
+
+
+def json_lines(lines: Iterable[str], encoding: str) -> Iterator[Row]:
+    for number, line in enumerate(lines, start=1):
+        try:
+            if line.strip():
+                yield number, json.loads(line) if is_valid(line) else TokError(f"It is not valid {encoding}")
+        except (ValueError, RecursionError) as error:
+            yield number, TokError(f"It is not one JSON value ({getattr(error, 'msg', 'too deep or too long')})")
+
+
+def json_array(stream: TextStream) -> Iterator[Row]:
+    """A row at a time, by the standard decoder, since streaming parsers refuse NaN and large numbers."""
+    text, encoding = stream.text, stream.encoding
+    decode, waiting, number = json.JSONDecoder().raw_decode, text.read(_BLOCK).lstrip()[1:], 1
+    at = 0
+    while True:
+        start = _GAP.match(waiting, at).end()  # type: ignore[union-attr]
+        if waiting[start : start + 1] == "]":
+            if (waiting[start + 1 :] + text.read(_BLOCK)).strip():
+                yield number, TokError("The JSON array ends here, and what follows it is not read")
+            return
+        try:
+            value, at = decode(waiting, start)
+        except (ValueError, RecursionError) as error:
+            if len(waiting) - start < LONGEST_LINE and (more := text.read(max(_BLOCK, len(waiting) - start))):
+                waiting, at = waiting[start:] + more, 0
+                continue
+            cause = getattr(error, "msg", "too deep")
+            yield number, TokError(f"The JSON array breaks here ({cause}), so no later row can be read")
+            return
+        yield number, value if is_valid(waiting[start:at]) else TokError(f"It is not valid {encoding}")
+        number += 1
+
+
+def is_parquet(head: bytes) -> bool:
+    """A text may start with the same four letters, but no control character follows them there."""
+    return head.startswith(b"PAR1") and head[4:5] < b" " and head[4:5] not in b"\t\r\n"
+
+
+class Parquet:
+    def __init__(self, stream: BinaryIO) -> None:
+        from pyarrow import parquet
+
+        if not stream.seekable():
+            raise TokError("Parquet cannot be read from a pipe. Give the file itself.")
+        with _as_os_errors():
+            self._file = parquet.ParquetFile(stream)
+        self.columns: list[str] = self._file.schema_arrow.names
+
+    def rows(self, columns: list[str] | None = None) -> Iterator[tuple[int, dict[str, Any]]]:
+        with _as_os_errors():
+            batches = self._file.iter_batches(256, columns=columns)
+            yield from enumerate((row for batch in batches for row in batch.to_pylist()), start=1)
+
+
+@contextmanager
+def _as_os_errors() -> Iterator[None]:
+    import pyarrow as pa
+
+    try:
+        yield
+    except pa.ArrowException as error:
+        raise OSError(str(error)) from None

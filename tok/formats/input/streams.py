@@ -1,0 +1,101 @@
+"""A file or a pipe that is too long to hold in memory: unpacked, and read as text, as it arrives."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO, NamedTuple
+
+from tok.core.errors import TokError
+from tok.core.text.labels import printable
+from tok.core.text.wording import shorten
+from tok.formats.input.text import encoding_of
+
+LONGEST_LINE = 50_000_000
+PACKED_ENDINGS = (".gz", ".bz2", ".xz", ".zst", ".zstd")
+
+
+class _Rejoined(io.RawIOBase):
+    """A stream whose start has been read, whole again. A pipe cannot go back."""
+
+    def __init__(self, head: bytes, rest: BinaryIO) -> None:
+        self._head, self._rest = io.BytesIO(head), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._head.read(len(buffer)) or self._rest.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def peeked(stream: Any) -> tuple[bytes, Any]:
+    """The start of a stream, and the stream whole again."""
+    head = stream.read(4096)
+    return head, io.BufferedReader(_Rejoined(head, stream), 1 << 16)
+
+
+def _zstd(stream: BinaryIO) -> Any:
+    import pyarrow as pa
+
+    return pa.input_stream(stream, compression="zstd")
+
+
+_UNPACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ\0": lzma.open,
+    b"\x28\xb5\x2f\xfd": _zstd,
+    **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
+}
+
+
+class TextStream(NamedTuple):
+    text: io.TextIOWrapper
+    """A byte that is not valid comes as a surrogate, so that its line can be named."""
+    start: str
+    encoding: str
+
+    def lines(self) -> Iterator[str]:
+        """With their ends."""
+        for number, line in enumerate(iter(lambda: self.text.readline(LONGEST_LINE + 1), ""), start=1):
+            if len(line) > LONGEST_LINE:
+                raise TokError(f"Line {number:,} has over {LONGEST_LINE:,} characters. Break it into several.")
+            yield line
+
+
+def is_valid(text: str) -> bool:
+    try:
+        return text.isascii() or bool(text.encode())
+    except UnicodeEncodeError:
+        return False
+
+
+def text_stream(stream: BinaryIO) -> TextStream:
+    """Only a line feed ends a line, or a carriage return where the file starts with no line feed."""
+    head, data = peeked(stream)
+    if unpack := next((unpack for magic, unpack in _UNPACKERS.items() if head.startswith(magic)), None):
+        head, data = peeked(unpack(data))
+    if head.startswith(b"PK\x03\x04"):
+        raise TokError("It is a zip file or a spreadsheet. Unpack it, or save the sheet as CSV.")
+    if head[257:262] == b"ustar":
+        raise TokError("It is a tar archive. Unpack it, and give the files.")
+    codec, name = encoding_of(head)
+    newline = "\r" if b"\r" in head[:-3] and b"\n" not in head else "\n"
+    text = io.TextIOWrapper(data, codec, "surrogateescape" if codec.startswith("utf-8") else "surrogatepass", newline)
+    return TextStream(text, head.decode(codec, "ignore"), name)
+
+
+@contextmanager
+def streaming(name: str) -> Iterator[None]:
+    """Start the message of any failure with the file's name."""
+    try:
+        yield
+    except TokError as error:
+        raise TokError(printable(f"Cannot read {name}. {error}")) from None
+    except (EOFError, zlib.error, lzma.LZMAError, OSError, UnicodeError) as error:
+        cause = shorten(str(error).rstrip("."), 120)
+        raise TokError(printable(f"Cannot read {name}: {cause}. Get a whole copy of the file.")) from None
