@@ -21,7 +21,7 @@ CL100K = "tokenizers/tiktoken-cl100k"
 def libraries():
     for name, source in (("GPT-2", GPT2), ("XLM-R", XLMR)):
         library = tokenizers.Tokenizer.from_file(hub_file(source, "tokenizer.json"))
-        yield name, source, lambda lines, library=library: library.encode_batch(lines, add_special_tokens=False)
+        yield name, source, lambda lines, library=library: library.encode_batch_fast(lines, add_special_tokens=False)
     yield "Skyer", SKYER, sentencepiece.SentencePieceProcessor(model_file=str(data(SKYER))).encode
     ranks = {loaded(CL100K).token(n).bytes: n for n in range(100256)}
     cl100k = tiktoken.Encoding("", pat_str=NAMED["cl100k"], mergeable_ranks=ranks, special_tokens={})

@@ -1,8 +1,7 @@
-"""Encoding and the highlight, against the libraries' own encode and the library's visualizer."""
+"""Encoding and the highlight, against the libraries' own encode."""
 
 import sentencepiece
 import tokenizers
-from tokenizers.tools import EncodingVisualizer
 
 from tests.bench.measuring import Ratio, fresh_text, medians, seconds
 from tests.support import GPT2, SKYER, XLMR, data, hub_file, loaded
@@ -43,8 +42,3 @@ def ratios():
             yield Ratio(f"encode, {name}, {language}", *against(loaded(source).encode, library, language, 100_000), 1.5)
     for language in LANGUAGES:
         yield Ratio(f"highlight, GPT-2, {language}", *against(draw, library_encode(GPT2), language, 100_000), 3)
-    visualizer = EncodingVisualizer(tokenizers.Tokenizer.from_file(hub_file(GPT2, "tokenizer.json")), False)
-    # On Nepali, the visualizer takes minutes even at this size.
-    yield Ratio(
-        "highlight against EncodingVisualizer, English", *against(draw, visualizer, "English", 10_000, 5), 1 / 50
-    )

@@ -24,12 +24,17 @@ def commonest(counts, ties):
 
 
 def recounting(words, merges, ties="first", least=2):
-    """Each merge and its count."""
-    rows, learned = [list(word) for word in words], []
+    """Each merge and its count. Each distinct word is gone through once."""
+    times, learned = Counter(map(tuple, words)), []
+    rows = list(map(list, times))
     for _ in range(merges):
         counts = Counter()
-        for row in rows:
-            counts.update(pairwise(row))
+        for row, weight in zip(rows, times.values(), strict=True):
+            if weight == 1:
+                counts.update(pairwise(row))
+            else:
+                for pair in pairwise(row):
+                    counts[pair] += weight
         if not counts or counts[pair := commonest(counts, ties)] < least:
             break
         learned.append((pair, counts[pair]))
