@@ -5,6 +5,7 @@ import json
 import random
 from functools import cache
 
+import numpy as np
 import pytest
 
 import tok
@@ -22,7 +23,7 @@ from tok.sources.samples import corpus
 def homework():
     """Stories with runs of one character, and with words on both sides of a special token."""
     words, draw = corpus("Latin").split()[:900], random.Random(0)
-    extras = ["hmmm", "...", "zzzz", "banana", "नेपाल", "aaah!!!"]
+    extras = ["hmmm", "...", "zzzz", "banana", "नेपाल", "aaah!!!", "the\nend"]
     stories = (
         " ".join(["Once", *words[at : at + 15], *draw.sample(extras, 2), "so"]) for at in range(0, len(words), 15)
     )
@@ -95,6 +96,10 @@ SHAPES = {
     "pairs.json": lambda merges: json.dumps([list(map(to_byte_level, pair)) for pair in merges]),
     "ids.json": lambda merges: json.dumps({f"{a},{b}": n for n, (a, b) in enumerate(numbered(merges)[1], 256)}),
     "printed.txt": repr,
+    "items.txt": lambda merges: repr([(pair, n) for n, pair in enumerate(numbered(merges)[1], 256)]),
+    "tuples.txt": lambda merges: repr([tuple(map(tuple, pair)) for pair in merges]),
+    "numpy.txt": lambda merges: repr([tuple(map(np.int64, pair)) for pair in numbered(merges)[1]]),
+    "arrays.txt": lambda merges: repr([tuple(map(bytearray, pair)) for pair in merges]),
     "hex.txt": lambda merges: "".join(f"{left.hex()} {right.hex()}\n" for left, right in merges),
     "my.model": lambda merges: f"minbpe v1\n\n1\n{END} 999\n" + "".join(f"{a} {b}\n" for a, b in numbered(merges)[1]),
     "my.tiktoken": lambda merges: "".join(
@@ -143,6 +148,9 @@ def test_line_ends_may_have_been_read_either_way(grade, saved, trained_on, lines
         (trainers.SpecialAsText(), "across-special-tokens", []),
         (trainers.SpecialDeleted(), "across-special-tokens", []),
         (trainers.SpecialAsWord(), "across-special-tokens", []),
+        (trainers.Lowercased(), "lowercase", ["--pattern", "gpt2"]),
+        (trainers.LinesJoined(), "line-ends", []),
+        (trainers.DropsTheLastToken(), "updates", []),
         (trainers.SetOfWords(), "word-counts", []),
         (trainers.NeverLowered(), "stale-counts", []),
         (trainers.RecountsSeldom(), "stale-counts", []),
@@ -162,8 +170,9 @@ def test_each_slip_is_named_at_the_first_merge_that_it_changes(grade, trainer, s
 def test_a_merge_that_is_moved_repeated_or_lost(grade):
     merges = right_merges()
     assert grade([*merges[:9], merges[0], *merges[9:]])["first_difference"] == 10
-    moved = grade([merges[0], merges[2], merges[1], *merges[3:]])
-    assert (moved["first_difference"], moved["slip"]["code"]) == (2, "order")
+    moved = grade([merges[1], merges[0], *merges[2:]])
+    assert (moved["first_difference"], moved["slip"]["code"]) == (1, "order")
+    assert grade(merges[::-1])["first_difference"] == 1, "a merge may come before its parts"
     lost = grade(trainers.LettersOnly().train(TEXT))
     assert (lost["expected"]["labels"], lost["slip"]["code"]) == ([".", "."], "skipped")
 
@@ -172,6 +181,12 @@ def test_a_corpus_of_one_document_does_not_make_every_pair_tie(grade):
     text = TEXT.replace(END, " ")
     found = grade(trainers.RecountsSeldom().train(text), text=text)
     assert (found["recipe"]["pattern"], found["slip"]["code"]) == ("gpt2", "stale-counts")
+
+
+def test_the_number_of_merges_is_marked_when_it_is_given(grade):
+    short, whole = (grade(right_merges()[:size], "--merges", "120") for size in (119, 120))
+    assert (short["matches"], short["slip"]["code"], whole["matches"]) == (False, "length", True)
+    assert grade([(b"a", b"b")], "--merges", "120", text="ab")["matches"], "no pair is left"
 
 
 def test_merges_from_another_corpus(grade):
@@ -225,7 +240,7 @@ def test_a_class_gives_one_table_with_a_row_for_each_student(tmp_path, run, is_z
         ("b_merges.txt", "right", ""),
         ("c.zip", "wrong", "Word counts ignored"),
     ]
-    assert "2 of 4 follow a recipe" in run(source)[1]
+    assert "2 of 4 are right" in run(source)[1]
 
 
 @pytest.mark.parametrize(

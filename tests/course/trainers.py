@@ -40,11 +40,14 @@ class Right:
     def best(self, counts):
         return commonest(counts, self.ties)
 
+    def merged(self, row, pair):
+        return joined(row, pair)
+
     def train(self, text, size=120):
         rows, merges = [(self.symbols(word), times) for word, times in self.words(text).items()], []
         while len(merges) < size and (counts := self.counts(rows, merges)):
             merges.append(pair := self.best(counts))
-            rows = [(joined(row, pair) if pair[0] in row else row, times) for row, times in rows]
+            rows = [(self.merged(row, pair) if pair[0] in row else row, times) for row, times in rows]
         return merges
 
 
@@ -100,6 +103,22 @@ class SpecialDeleted(Right):
 class SpecialAsWord(Right):
     def words(self, text):
         return super().words(text) + Counter({END: text.count(END)})
+
+
+class Lowercased(Right):
+    def documents(self, text):
+        return text.lower().split(END)
+
+
+class LinesJoined(Right):
+    def documents(self, text):
+        return text.replace("\n", "").split(END)
+
+
+class DropsTheLastToken(Right):
+    def merged(self, row, pair):
+        merged = joined(row, pair)
+        return merged[:-1] if merged != row and merged[-1] == row[-1] else merged
 
 
 class SetOfWords(Right):

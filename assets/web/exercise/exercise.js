@@ -12,8 +12,11 @@ export default function ({ parentElement, data, setTriggerValue }) {
   draw(root);
   root.onclick = (event) => {
     const button = event.target.closest("button");
-    if (!button || button.ariaDisabled === "true") return;
-    if ("check" in button.dataset) return setTriggerValue("event", { key: data.key, answer: root.answer });
+    if (!button || button.ariaDisabled === "true" || button.dataset.do) return;
+    if ("check" in button.dataset) {
+      if (document.fullscreenElement) document.exitFullscreen(); // The verdict is outside it.
+      return setTriggerValue("event", { key: data.key, answer: root.answer });
+    }
     root.answer = "undo" in button.dataset ? root.answer.slice(0, -1) : changed(root.answer, Number(button.dataset.choice), data.kind);
     draw(root);
   };

@@ -1,7 +1,7 @@
 // Serves the buttons of every figure: full screen, and saving as SVG, as PNG, or as a replay that needs no server.
 
 const LARGEST_CANVAS = 16000;
-const NARROWEST_GUESS = 360;
+const NARROWEST_CAPTION = 360;
 
 export default function ({ data }) {
   if (window.tokHasFigures) return;
@@ -22,21 +22,23 @@ export default function ({ data }) {
   });
 }
 
-// The picture as it stands at this step, whole, and without its controls.
+// The picture as it stands at this step, whole, and without its controls. Its sentence and any guess go under it.
 async function svgFile({ root, picture }, path) {
   await document.fonts.ready;
   const scrolled = [root, ...root.querySelectorAll("*"), document.querySelector("[data-testid=stMain]")]
     .filter((pane) => pane.scrollTop || pane.scrollLeft)
     .map((pane) => [pane, { top: pane.scrollTop, left: pane.scrollLeft, behavior: "instant" }]);
-  const [snapshot, guesses] = [new Snapshot(), copyOfGuesses()];
+  const [snapshot, under] = [new Snapshot(), copyOfGuesses()];
+  if (picture) under.prepend(root.querySelector(".sentence")?.cloneNode(true) ?? "");
   root.classList.add("saving");
   try {
     snapshot.add(picture ? (root.querySelector(picture) ?? chartBeside(root).querySelector(picture)) : root);
-    guesses.style.cssText = `position: fixed; width: ${Math.max(NARROWEST_GUESS, snapshot.width) - 2 * HTML_MARGIN}px`;
-    document.querySelector("[data-testid=stMain]").append(guesses);
-    snapshot.add(guesses);
+    under.className = "under-picture";
+    under.style.width = `${Math.max(NARROWEST_CAPTION, snapshot.width) - 2 * HTML_MARGIN}px`;
+    root.append(under);
+    snapshot.add(under);
   } finally {
-    guesses.remove();
+    under.remove();
     root.classList.remove("saving");
     for (const [pane, place] of scrolled) pane.scrollTo(place);
   }

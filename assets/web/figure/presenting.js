@@ -67,7 +67,7 @@ class Presentation {
     const overflows = (pane) => pane.scrollHeight > pane.clientHeight + 1 || pane.scrollWidth > pane.clientWidth + 1;
     for (let zoom = LARGEST_ZOOM; zoom > SMALLEST_ZOOM - 0.01; zoom -= 0.05) {
       [root.style.zoom, this.guesses.style.zoom] = [zoom, 1 / zoom];
-      if (![root, ...root.querySelectorAll(".table")].some(overflows)) break;
+      if (![root, ...root.querySelectorAll(".table, .board")].some(overflows)) break;
     }
   }
 
@@ -110,6 +110,7 @@ function listenForPresenting() {
   });
   on("keydown", (event) => {
     if (!shown || !(event.key in WAYS) || event.target.matches("input[type=number]")) return;
+    if (!shown.root.stepper && !shown.steps) return;
     event.preventDefault();
     event.stopPropagation();
     shown.move(WAYS[event.key]);

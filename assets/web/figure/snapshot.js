@@ -21,12 +21,16 @@ class Snapshot {
       this.svg.append(...this.copied(element).children);
       return Object.assign(this, { width, height });
     }
-    const box = element.getBoundingClientRect();
-    if (!box.height) return;
-    this.origin = { x: box.left - HTML_MARGIN, y: box.top - this.height - HTML_MARGIN };
-    this.paint(element, this.svg, element);
-    this.width = Math.ceil(Math.max(this.width, Math.max(box.width, element.scrollWidth) + 2 * HTML_MARGIN));
-    this.height += Math.ceil(box.height + 2 * HTML_MARGIN);
+    // In full screen, the element itself is as large as the screen, whatever it holds.
+    const parts = [...element.children].filter((part) => part.getBoundingClientRect().height);
+    if (!parts.length) return;
+    const boxes = parts.map((part) => part.getBoundingClientRect());
+    const [left, top] = ["left", "top"].map((side) => Math.min(...boxes.map((box) => box[side])));
+    const right = Math.max(...boxes.map((box, place) => box.left + Math.max(box.width, parts[place].scrollWidth)));
+    this.origin = { x: left - HTML_MARGIN, y: top - this.height - HTML_MARGIN };
+    for (const part of parts) this.paint(part, this.svg, element);
+    this.width = Math.ceil(Math.max(this.width, right - left + 2 * HTML_MARGIN));
+    this.height += Math.ceil(Math.max(...boxes.map((box) => box.bottom)) - top + 2 * HTML_MARGIN);
   }
 
   async file(paper, path) {
@@ -65,6 +69,8 @@ class Snapshot {
     for (const box of boxes) holder.append(...this.backgrounds(style, box), ...this.edges(style, box), ...this.before(element, box));
     if (style.display !== "inline" || style.unicodeBidi !== "normal") line = element;
     for (const child of element.childNodes) {
+      const isCutOff = style.overflowY === "hidden" && child instanceof Element && child.getBoundingClientRect().top >= element.getBoundingClientRect().bottom;
+      if (isCutOff) continue;
       if (child instanceof Element) this.paint(child, holder, line);
       else if (child instanceof Text) this.write(child, style, holder, line);
     }
@@ -152,7 +158,15 @@ class Snapshot {
 
   placed(source, box, style) {
     const [viewBox, preserveAspectRatio] = ["viewBox", "preserveAspectRatio"].map((name) => source.getAttribute(name) ?? undefined);
-    return svgElement("svg", { ...box, viewBox, preserveAspectRatio, overflow: style.overflowX }, ...this.copied(source).children);
+    const copy = this.copied(source);
+    if (preserveAspectRatio !== "none") return svgElement("svg", { ...box, viewBox, overflow: style.overflowX }, ...copy.children);
+    // Few programs keep a line's width when its picture is stretched, so the steps of a curve are stretched instead.
+    const [across, down] = [box.width / source.viewBox.baseVal.width, box.height / source.viewBox.baseVal.height];
+    for (const path of copy.querySelectorAll("path")) {
+      const stretched = (_, move, n) => `${move}${(n * ("MH".includes(move) ? across : down)).toFixed(2)}`;
+      path.setAttribute("d", path.getAttribute("d").replace(/([MHV ])([\d.]+)/g, stretched));
+    }
+    return svgElement("svg", { ...box, overflow: "visible" }, ...copy.children);
   }
 
   looks(style, names) {
@@ -170,7 +184,7 @@ class Snapshot {
     const [style, isText] = [getComputedStyle(source), source instanceof SVGTextContentElement];
     if (source.localName === "style" || (style.display === "none" && source.localName !== "title" && !source.closest("defs"))) return "";
     const attributes = Object.fromEntries([...source.attributes].map(({ name, value }) => [name, value]));
-    const own = { opacity: style.opacity === "1" ? undefined : style.opacity, "vector-effect": style.vectorEffect === "none" ? undefined : style.vectorEffect };
+    const own = { opacity: style.opacity === "1" ? undefined : style.opacity };
     const looks = source instanceof SVGGeometryElement || isText ? this.looks(style, isText ? [...INHERITED, ...FOR_TEXT] : INHERITED) : {};
     if (source.localName === "text" && scriptOf(source.textContent)) return this.outlined(source, { transform: attributes.transform, ...own });
     // A chart's font is not in the file, and a wider one would run into the next label.

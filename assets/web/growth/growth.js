@@ -9,7 +9,7 @@ export default function ({ parentElement, data }) {
 
 function update(root, data) {
   const [old, box] = [root.data, root.querySelector("input[type=number]")];
-  if (old?.lifespans === data.lifespans && old.chart === data.chart) return;
+  if (old?.lifespans === data.lifespans && old.chart === data.chart && old.tieOrder === data.tieOrder) return;
   root.data = data;
   root.classList.toggle("training", Boolean(data.topPairs));
   root.querySelector(".lifespans").innerHTML = data.lifespans;
@@ -18,9 +18,11 @@ function update(root, data) {
   box.max = data.merges;
   box.oninput = () => box.value && root.stepper.go(Math.floor(Number(box.value)));
   box.onblur = () => (box.value = root.stepper.step);
-  // Another text is shown at the same size of vocabulary. Training starts from its first step.
-  const step = data.topPairs ? 0 : old?.merges === data.merges ? root.stepper.step : data.merges;
-  root.stepper.reset(data.merges, step, { ...data, resting: data.topPairs ? 0 : data.merges });
+  // Another text is shown at the same size of vocabulary. Training starts from its first step, or stays at its step
+  // under another recipe.
+  const [stays, start] = data.topPairs ? [old?.text === data.text, 0] : [old?.merges === data.merges, data.merges];
+  const step = stays ? root.stepper.step : start;
+  root.stepper.reset(data.merges, step, { ...data, resting: start });
 }
 
 function counted(number, noun) {

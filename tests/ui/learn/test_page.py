@@ -58,6 +58,14 @@ def test_a_tie_is_shown_with_the_rule_that_broke_it(visit):
     expect(user.main.locator(".sentence")).to_contain_text("whose bytes sort last")
 
 
+def test_another_tie_rule_keeps_the_step_and_is_named_even_if_it_changes_nothing(visit):
+    user = visit("learn", text="aaabdaaabac", step=1)
+    user.choose("Tie rule", "Greatest bytes")
+    expect(user.main.locator(".sentence")).to_contain_text("whose bytes sort last")
+    user.choose("Tie rule", "Smallest bytes")
+    expect(user.main.locator(".winner")).to_contain_text("a + b")
+
+
 def test_a_full_size_tokenizer_is_trained_for_one_visitor_alone(visit):
     user = visit("learn")
     user.main.get_by_role("tab", name="Train at full size").click()

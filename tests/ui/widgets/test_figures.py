@@ -66,6 +66,15 @@ def test_a_saved_highlight_looks_as_the_page_does(visit):
     assert sum(apart[90:]) < 0.05 * sum(shown.reduce(2).histogram()[:128])
 
 
+def test_full_screen_saves_all_of_a_figure_that_is_taller_than_the_screen(visit):
+    user = visit(tokenizer="demo-bpe", text="first\n" + "and more words\n" * 25 + "last")
+    user.button("Full screen").click()
+    expect(user.button("Leave")).to_be_visible()
+    picture = ElementTree.fromstring(saved(user, "SVG"))
+    heights = [float(each.get("y")) for each in picture.iterfind(".//{*}text")]
+    assert 0 < min(heights) < 720 < max(heights) < float(picture.get("height"))
+
+
 def test_a_guess_goes_wherever_the_picture_does(visit):
     user = visit(tokenizer="skyer-vocab", text="walking")
     guess = user.main.locator(".tok-guess").inner_text()

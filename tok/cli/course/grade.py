@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="SOURCE", help=source)
     special = "by default the file's own, or else each <|…|> in the corpus; '' for none"
     add_recipe(parser, pattern="by default any", ties="by default any", special=special)
+    parser.add_argument("--merges", metavar="N", type=int, help="how many merges were asked for; by default any")
     parser.add_argument("--csv", action="store_true", help="print a row for each submission")
 
 
@@ -65,7 +66,7 @@ def _print_class(marked: list[Marked]) -> None:
         [name.replace("_", " ") for name in columns],
         ([shorten(str(record[name])) for name in columns] for record in records),
     )
-    print(f"\n{sum(each.matches for each in marked):,} of {len(marked):,} follow a recipe. Mark one alone for details.")
+    print(f"\n{sum(each.matches for each in marked):,} of {len(marked):,} are right. Mark one alone for details.")
     notes: dict[str, list[str]] = {}
     for name, result in marked:
         for note in [result] if isinstance(result, str) else result.notes:
@@ -78,7 +79,7 @@ def run(options: argparse.Namespace) -> int:
     if options.json and options.csv:
         raise TokError("--json and --csv do not go together. Give one of them.")
     special = None if options.special is None else tuple(special_list(filter(None, options.special)))
-    assignment = Assignment(options.pattern, options.ties, special)
+    assignment = Assignment(options.pattern, options.ties, special, options.merges)
     handed_in = _handed_in(options)
     is_class = len(handed_in) > 1
     with terminal_progress() as progress:

@@ -11,13 +11,22 @@ from tok.core.progress import Progress, silent
 from tok.core.settings import Settings
 from tok.core.text.patterns import NO_SPLIT
 from tok.core.text.spelling import Spelling
-from tok.core.text.wording import listed, shorten
+from tok.core.text.wording import count, listed, shorten
 from tok.core.training.byte_level import Merge
 from tok.core.training.pair_counts import PairCounts
 from tok.core.training.ties import TIE_RULES
 from tok.course.grading.handed_in import HandedIn, files_of, submissions
 from tok.course.grading.replay import ANY_TIES, OTHER_TIES, Replay
-from tok.course.grading.slips import ACROSS, COUNTINGS, SPECIAL_USES, Slip, likely_slip
+from tok.course.grading.slips import (
+    ACROSS,
+    COUNTINGS,
+    LINE_ENDS,
+    LOWERCASE,
+    SPECIAL_USES,
+    UNKNOWN_TIES,
+    Slip,
+    likely_slip,
+)
 from tok.course.grading.splittings import LINES, PATTERNS, Homework, Splitting
 from tok.course.grading.submission import Reading, Submission
 from tok.formats.corpus import numbered_documents, uploaded
@@ -36,6 +45,7 @@ class Assignment:
     pattern: str | None = None
     ties: str | None = None
     special_tokens: tuple[str, ...] | None = None
+    merges: int | None = None
 
 
 class Recipe(NamedTuple):
@@ -63,6 +73,11 @@ class Grade:
     slip: Slip | None = None
     notes: tuple[str, ...] = ()
 
+    @property
+    def is_right(self) -> bool:
+        """A slip with no difference means that the list is too short or too long."""
+        return self.difference is None and self.slip is None
+
 
 class Marked(NamedTuple):
     name: str
@@ -71,7 +86,7 @@ class Marked(NamedTuple):
 
     @property
     def matches(self) -> bool:
-        return isinstance(self.result, Grade) and self.result.difference is None
+        return isinstance(self.result, Grade) and self.result.is_right
 
 
 class _Trial(NamedTuple):
@@ -124,13 +139,20 @@ class _Marker:
                 seen.add(key)
                 yield _Trial(reading, splitting)
 
+    def changed_text(self, trial: _Trial) -> Slip | None:
+        """Some courses lowercase the text or drop its line ends. That is a slip once the teacher gives the recipe."""
+        splitting, is_given = trial.splitting, self.assignment.pattern is not None
+        if splitting.lines == "joined" or (is_given and splitting.lines == "bare lines"):
+            return LINE_ENDS
+        return LOWERCASE if is_given and splitting.lowercase else None
+
     def fitting_rules(self, trial: _Trial, rules: Iterable[str]) -> list[str]:
         is_possible = self.depth(trial) == self.total
         return [rule for rule in rules if is_possible and self.depth(trial, rule) == self.total]
 
     def grade(self) -> Grade:
         allowed = []
-        for trial in self.trials(self.assignment.pattern):
+        for trial in filter(lambda trial: not self.changed_text(trial), self.trials(self.assignment.pattern)):
             if rules := self.fitting_rules(trial, self.rules):
                 return self.right(trial, rules)
             allowed.append(trial)
@@ -148,7 +170,19 @@ class _Marker:
             )
         if pattern == NO_SPLIT and not self.assignment.pattern:
             self.notes.append("Its merges cross pre-tokens, which is a slip if the assignment has a split pattern.")
-        return Grade(self.total, Recipe(trial.splitting, rules[0], trial.reading.spelling), notes=tuple(self.notes))
+        recipe = Recipe(trial.splitting, rules[0], trial.reading.spelling)
+        return Grade(self.total, recipe, None, self.wrong_length(trial), tuple(self.notes))
+
+    def wrong_length(self, trial: _Trial) -> Slip | None:
+        """A list may stop early if no pair is left."""
+        if (asked := self.assignment.merges) in (None, self.total):
+            return None
+        replay = self.replay(trial)
+        if replay.depth() and replay.counts.commonest() is None:
+            return None
+        return Slip(
+            "length", f"It has {count(self.total, 'merge')}, and the assignment asks for {asked:,}.", is_sure=True
+        )
 
     def suspects(self, allowed: Sequence[_Trial]) -> Iterator[tuple[_Trial, _Trial, Slip]]:
         """Each faulty trainer, after the right one that it was meant to be."""
@@ -160,9 +194,12 @@ class _Marker:
             for counting, slip in COUNTINGS.items():
                 yield meant, meant._replace(counting=counting), slip
         asked = self.assignment.pattern or ""
+        for trial in self.trials(self.assignment.pattern):
+            if changed := self.changed_text(trial):
+                yield trial._replace(splitting=Splitting(trial.splitting.pattern, self.special)), trial, changed
         for trial in self.trials(None) if asked else ():
             if (pattern := trial.splitting.pattern) != asked:
-                meant = trial._replace(splitting=replace(trial.splitting, pattern=asked))
+                meant = trial._replace(splitting=Splitting(asked, self.special))
                 other = Slip("pattern", f"It follows the split pattern {shorten(pattern)}. Use the assignment's.")
                 yield meant, trial, ACROSS if pattern == NO_SPLIT else other
 
@@ -180,10 +217,7 @@ class _Marker:
             if len(self.homework.words(faulty.splitting)) >= _ENOUGH_WORDS:
                 suspects.append((meant, faulty, slip))
         if tied:
-            advice = (
-                "Every merge is among the commonest pairs, but its choice between those follows no rule known here."
-            )
-            return tied[0], self.nearest_rule(tied[0]), Slip("ties", advice, is_sure=True)
+            return tied[0], self.nearest_rule(tied[0]), UNKNOWN_TIES
         deepest = max(map(self.depth, allowed))
         for meant, faulty, slip in sorted(suspects, key=lambda suspect: -self.depth(suspect[1])):
             if self.depth(faulty) >= min(self.total, 2 * deepest + _NO_ACCIDENT):
@@ -216,6 +250,8 @@ def mark(
     if not any(text.strip() for text in texts):
         raise TokError("The corpus is empty. Give the text that the merges were learned on.")
     Settings(pattern=assignment.pattern).checked()
+    if assignment.merges is not None and assignment.merges < 1:
+        raise TokError(f"The number of merges is {assignment.merges:,}. Give at least 1, or leave it out.")
     homework, marked = Homework(texts), []
     for place, (name, content) in enumerate(handed_in):
         progress(place / len(handed_in), f"Marking {name}")

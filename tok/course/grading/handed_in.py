@@ -16,7 +16,7 @@ from tok.core.origin import ModelFile, ParsedFile, PartialModel, SideFile
 from tok.core.text.labels import printable
 from tok.core.text.wording import listed
 from tok.course.grading.submission import Submission, has_merges, read_submission
-from tok.formats.detect import read_file
+from tok.formats.detect import NotATokenizer, read_file
 from tok.formats.input.file import File
 from tok.sources.folders.archive import MAGIC, unzipped
 from tok.sources.folders.paths import fetch_file
@@ -85,10 +85,10 @@ def _one_student(key: str, files: Files) -> HandedIn:
     name = printable(key.removesuffix("/") if key.endswith("/") else (lists[0].name if lists else next(iter(files))))
     name = name if key.endswith("/") or name in files else printable(next(iter(files)))
     if not lists:
-        failures = [str(failure) for failure in found if isinstance(failure, TokError)]
-        only = failures[0] if len(found) == 1 and failures else None
+        broken = [str(each) for each in found if isinstance(each, TokError) and not isinstance(each, NotATokenizer)]
+        shape = "Save them as a list of pairs, such as [(b' ', b't'), (b'h', b'e')], with print or as JSON."
         return HandedIn(
-            name, only or printable(f"No list of merges was found in {listed(files)}. {' '.join(failures[:2])}").strip()
+            name, printable(" ".join([f"No merges were found in {listed(files)}.", *(broken[:2] or [shape])]))
         )
     vocabularies = [part for part in parts if isinstance(part, PartialModel) and not has_merges(part)]
     beside = [part for part in parts if isinstance(part, SideFile)]

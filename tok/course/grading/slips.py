@@ -18,6 +18,10 @@ TITLES = {
     "word-counts": "Word counts ignored",
     "stale-counts": "Stale counts",
     "repeats": "Repeats within a word not counted",
+    "updates": "Counts updated wrongly",
+    "lowercase": "The text is lowercased",
+    "line-ends": "Line ends are lost",
+    "length": "Another number of merges",
     "pattern": "Another split pattern",
     "order": "Merges out of order",
     "skipped": "A pair is left out",
@@ -60,6 +64,21 @@ SPECIAL_USES: dict[SpecialUse, Slip] = {
     "words": Slip("across-special-tokens", f"Each special token is trained on as a word. {_SPLIT_FIRST}"),
 }
 ACROSS = Slip("across-pre-tokens", "Some tokens span two pre-tokens. Count and merge within each match of the pattern.")
+LOWERCASE = Slip("lowercase", "It trains on the text in lower case. Leave the text as it is.")
+LINE_ENDS = Slip(
+    "line-ends", "It drops the line ends. Read the file whole, since a line feed is a byte like any other."
+)
+UNKNOWN_TIES = Slip(
+    "ties",
+    "Every merge is among the commonest pairs, but the choice between those follows no known rule. A plain max() takes "
+    "whichever pair was stored first: give it a key that breaks ties.",
+    is_sure=True,
+)
+_UPDATES = Slip(
+    "updates",
+    "The first merge is right, so it counts well at the start. After each merge, compare its words and counts with a "
+    "fresh count, weighted by how often each word occurs. If they agree, it had another corpus.",
+)
 _BY_TRACE = {
     "across-pre-tokens": ACROSS,
     "across-special-tokens": Slip("across-special-tokens", f"Some tokens reach into a special token. {_SPLIT_FIRST}"),
@@ -68,10 +87,8 @@ _BY_TRACE = {
     "corpus": Slip("corpus", "Many of its tokens are nowhere in this text. Give the corpus that it was trained on."),
     "exhausted": Slip("exhausted", "Every word is one token already. Stop training when no pair is left."),
 }
-_ORDER = Slip(
-    "order", "That merge comes later in the list, and the others are right. Save merges in the order learned."
-)
-_SKIPPED = Slip("skipped", "The commonest pair is passed over from there on. Look for a filter, or a lost line.")
+_ORDER = Slip("order", "That merge comes a little later. Either the list was reordered, or a count is slightly off.")
+_SKIPPED = Slip("skipped", "That pair is passed over from there on. It is filtered out, or its count is far too low.")
 _MOST_WRONG = 60
 
 
@@ -129,4 +146,4 @@ def _of_the_counts(replay: Replay, wrong: Sequence[Moment], traces: Sequence[set
     if len(wrong) > 3 and all(moment.best and moment.best.pair == first.best.pair for moment in wrong[:10]):
         return _SKIPPED
     is_stale = len(wrong) > 2 and sum("stale-counts" in found for found in traces) >= 0.8 * len(wrong)
-    return _BY_TRACE["stale-counts"] if is_stale else None
+    return _BY_TRACE["stale-counts"] if is_stale else _UPDATES if first.number > 1 else None

@@ -14,11 +14,12 @@ from tok.core.training.byte_level import between_special, count_words
 AT_SPACES, WORDS_AND_PUNCTUATION = r"\S+", r"\w+|[^\w\s]+"
 PATTERNS = tuple(dict.fromkeys(["gpt2", "none", "cl100k", AT_SPACES, *NAMED, WORDS_AND_PUNCTUATION]))
 """The likeliest first, since the first that fits is reported."""
-Lines = Literal["whole", "lines", "bare lines", "crlf"]
+Lines = Literal["whole", "lines", "bare lines", "joined", "crlf"]
 LINES: dict[Lines, str] = {
     "whole": "",
     "lines": "reading a line at a time",
     "bare lines": "reading a line at a time, without line ends",
+    "joined": "with its line ends deleted",
     "crlf": "keeping CRLF line ends",
 }
 SpecialUse = Literal["split", "text", "deleted", "words"]
@@ -49,6 +50,8 @@ class Homework:
         if splitting.lines in ("lines", "bare lines"):
             line = r"[^\n]*\n|[^\n]+" if splitting.lines == "lines" else r"[^\n]+"
             texts = [found for text in texts for found in regex.findall(line, text)]
+        if splitting.lines == "joined":
+            texts = [text.replace("\n", "") for text in texts]
         if splitting.special_use == "deleted":
             texts = ["".join(between_special([text], special)) for text in texts]
         parts = texts if splitting.special_use == "text" else between_special(texts, special)

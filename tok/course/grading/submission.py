@@ -10,6 +10,7 @@ from tok.core.text.patterns import NAMED, name_of
 from tok.core.text.spelling import BYTE_ALPHABET, END_OF_WORD, Spelling, from_byte_level
 from tok.core.training.byte_level import Merge
 from tok.formats.common.bpe import END_CHARACTER, merges_alone
+from tok.formats.homemade.cells import explicit_bytes
 from tok.formats.homemade.merge_rows import merge_rows
 from tok.formats.homemade.raw_merges import RAW_MERGES
 from tok.formats.homemade.readings import merged
@@ -65,6 +66,14 @@ def _written_pairs(part: PartialModel) -> Pairs | None:
     return pairs if len(pairs) == len(rows) else None
 
 
+def _spelled_bytes(part: PartialModel) -> tuple[Merge, ...]:
+    """Merges that are written as bytes need no earlier ones to be read, so they may be in any order."""
+    rows = (merge_rows(part.entries[0]) or []) if part.kind == "merges" else []
+    pairs = [(explicit_bytes(left), explicit_bytes(right)) for row in rows for left, right in row.splits[:1]]
+    merges = tuple((left, right) for left, right in pairs if left and right)
+    return merges if len(merges) == len(rows) else ()
+
+
 def _without_ids(pairs: Pairs) -> tuple[Reading, ...]:
     """Over GPT-2's alphabet if they can be, and over characters."""
     as_characters = Reading.of(pairs, merges_alone("", "", pairs).spec.vocabulary.spelling)
@@ -99,6 +108,8 @@ def _stated_pattern(tokenizer: Tokenizer) -> str | None:
 
 def read_submission(name: str, parts: Sequence[ParsedFile]) -> Submission:
     halves = [part for part in parts if isinstance(part, PartialModel)]
+    if len(halves) == 1 and (merges := _spelled_bytes(halves[0])) and "special_tokens" not in halves[0].entries[1]:
+        return Submission((Reading(merges, BYTES),), notes=_guesses(halves[0]))
     if len(halves) == 1 and not any(isinstance(part, ModelFile) for part in parts) and has_merges(halves[0]):
         try:
             join_partial_models(halves)

@@ -80,9 +80,10 @@ def _boundaries(tokenizer: Tokenizer, word: str) -> Question | None:
     spans = [span for span in encoding.spans if span[0] < span[1]]
     ends, edges = {end for _, end in spans[:-1]}, character_starts(data).tolist()
     edges = edges if ends <= set(edges) else list(range(len(data) + 1))
+    is_unknown = tokenizer.has_ids and not {None, tokenizer.unk_id}.isdisjoint(encoding.ids)
     dropped = {at for (_, end), (start, _) in pairwise(spans) for at in range(end + 1, start + 1)}
     edges = [edge for edge in edges if edge not in dropped]
-    if not 2 < len(edges) <= _MOST_LEAVES + 1 or not spans or (tokenizer.has_ids and None in encoding.ids):
+    if not 2 < len(edges) <= _MOST_LEAVES + 1 or not spans or is_unknown:
         return None
     cells = tuple(data[start:end] for start, end in pairwise(edges))
     shows_bytes = tokenizer.spelling.byte_level and len(cells) < len(data)

@@ -43,7 +43,9 @@ def _exercise(tokenizer: Tokenizer, word: str, kinds: list[Kind]) -> Exercise | 
     for kind in kinds if len(word) <= _LONGEST_WORD else ():
         with suppress(TokError):  # Its steps cannot be followed for this word.
             if question := MAKERS[kind](tokenizer, word):
-                return Exercise(question, clues(tokenizer, question))
+                found = clues(tokenizer, question)
+                if found.merges or found.tokens or kind in ("path", "why"):  # Or there is nothing to work out.
+                    return Exercise(question, found)
     return None
 
 

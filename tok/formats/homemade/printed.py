@@ -15,13 +15,16 @@ _CELL = rf"(?:{QUOTED}|\d+)"
 _PAIR = rf"\(\s*{_CELL}\s*,\s*{_CELL}\s*\)"
 # A first entry that only Python writes so: a tuple, or a token or key that is not in JSON's quotes.
 _OPENING = re.compile(
-    rf"^ *(?:\w+ *[=:] *)?(?P<value>\[\s*(?:{_PAIR}|\[\s*(?!\"){QUOTED}\s*,)|\{{\s*(?!\")(?:{_CELL}|{_PAIR})\s*:)",
+    r"^ *(?:\w+ *[=:] *)?"
+    rf"(?P<value>\[\s*(?:{_PAIR}|\(\s*\(\d|\[\s*(?!\"){QUOTED}\s*,)|\{{\s*(?!\")(?:{_CELL}|{_PAIR})\s*:)",
     re.MULTILINE,
 )
 # Python writes a string in double quotes only if it holds a single one. Any other is a spreadsheet's cell.
 _PRINTED = rf"""(?!"[^'"]*"){QUOTED}"""
 _MERGE_ROW = re.compile(rf" *(?:\( *({_CELL}) *, *({_CELL}) *\)|({_PRINTED})[ \t,]+({_PRINTED})),?[ \t\r]*", re.ASCII)
 _VOCABULARY_ROW = re.compile(rf" *(\d{{1,20}})[ \t:,]+((?=b){QUOTED}),?[ \t\r]*", re.ASCII)
+# How NumPy's numbers and byte arrays print. A string is matched too, so that nothing inside one is touched.
+_WRAPPED = re.compile(rf"(?:np\.u?int\d+|bytearray)\(({_CELL})\)|{QUOTED}")
 _HEAD = 5000
 # Python's parser needs several hundred bytes of memory for each character.
 _LONGEST = 2_000_000
@@ -40,13 +43,21 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, str | int | float | None) else repr(value)
 
 
+def _unwrapped(text: str) -> str:
+    """
+    >>> _unwrapped("(np.int64(3), bytearray(b'a'), 'np.int64(3)')")
+    "(3, b'a', 'np.int64(3)')"
+    """
+    return _WRAPPED.sub(lambda match: match[1] or match[0], text) if "np." in text or "bytearray(" in text else text
+
+
 def _whole(file: File) -> tuple[Any, list[str]] | None:
     lines, removed = file.unwrapped
-    opening = _OPENING.search("\n".join(line.text[:_HEAD] for line in lines[:30]))
+    opening = _OPENING.search("\n".join(_unwrapped(line.text[:_HEAD]) for line in lines[:30]))
     if opening is None:
         return None
     start = opening.start("value")
-    text = "\n".join(line.text for line in lines)
+    text = "\n".join(_unwrapped(line.text) if len(line.text) <= _LONGEST else line.text for line in lines)
     if len(text) > _LONGEST:
         raise TokError(
             f"It is a printed Python value of more than {_LONGEST:,} characters, which is the limit. "

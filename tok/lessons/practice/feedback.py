@@ -47,9 +47,8 @@ def _tree_mistake(question: Question, answer: Answer) -> tuple[Html, int]:
         start, end = next(span for span in theirs if span not in ours)
         return concat("No merge builds ", inline(b"".join(cells[start:end])), " here, so stop before that."), len(ours)
     start, end = ours[missed]
-    return concat(
-        "Your tree lacks ", inline(b"".join(cells[start:end])), f", which merge {missed + 1} builds."
-    ), missed + 1
+    said = f" over boxes {start + 1} to {end}, which merge {missed + 1} builds."
+    return concat("Your tree lacks ", inline(b"".join(cells[start:end])), said), missed + 1
 
 
 def _path_mistake(question: Question, answer: Answer) -> str:
@@ -82,8 +81,11 @@ def feedback(tokenizer: Tokenizer, question: Question, answer: Answer) -> Feedba
         mistake, step = _tree_mistake(question, answer)
     elif question.kind == "path":
         mistake = _path_mistake(question, answer)
-    elif question.kind != "why":
-        mistake = concat("The tokenizer gives ", tag("bdi", in_words(question, question.solution)), ".")
+    elif question.kind == "why":
+        mistake = in_words(question, question.solution)
+    else:
+        theirs, ours = (tag("bdi", in_words(question, each), class_="inline") for each in (answer, question.solution))
+        mistake = concat("You gave ", theirs, " and the tokenizer gives ", ours)
     words = tag("p", tag("b", "✕ Not quite."), " ", mistake, class_="verdict bad", role="status")
     if question.kind == "why":
         return Feedback(words, "view", {"html": reason_card(tokenizer, reason_for(tokenizer, question.word))})

@@ -38,8 +38,8 @@ _PROMPTS: dict[Kind, tuple[str, str, str]] = {
 CAUSES: dict[Cause, str] = {
     "added token": "An added token is matched inside it.",
     "added token unmatched": "It is an added token, but is not matched here.",
-    "normalizer": "The normalizer changes it into something that is not a token.",
-    "pre-tokenizer": "The pre-tokenizer splits it before the model runs.",
+    "normalizer": "The normalizer, which tidies characters, changes it into what is no token.",
+    "pre-tokenizer": "The pre-tokenizer, which splits a text into words, splits it first.",
     "no such token": "It reaches the model in one piece, but the vocabulary has no token for it.",
     "unknown": "Part of it is unknown to the vocabulary.",
     "earlier merge": "It is a token, but an earlier merge takes one of its parts.",
@@ -99,8 +99,8 @@ def board(question: Question, answer: Answer = ()) -> Html:
         choice(n, "edge", label_html(edge.token.bytes), tag("small", score_text(edge.score)), style=_over(*edge[:2]))
         for n, edge in enumerate(question.edges)
     ]
-    way = "rtl" if has_right_to_left(question.word.strip()[:1]) else "ltr"
-    return tag("div", *parts, class_=f"board {question.kind}", dir=way)
+    way = "rtl" if has_right_to_left(question.word.strip()[:1]) and all(map(is_whole_text, cells)) else "ltr"
+    return tag("div", *parts, class_=f"board {question.kind}", dir=way, style=f"--cells:{len(cells)}")
 
 
 def clues_html(clues: Clues, algorithm: str, kind: Kind) -> Html:
@@ -114,9 +114,7 @@ def clues_html(clues: Clues, algorithm: str, kind: Kind) -> Html:
         for data, score in clues.tokens
     )
     if not (items := [*merges, *tokens]):
-        return concat(
-            met, "" if kind == "path" else tag("p", "No merge fits." if algorithm == "bpe" else "No token fits.")
-        )
+        return concat(met)
     rule = (
         "The tokens of the vocabulary that fit in it."
         if kind == "why"

@@ -34,7 +34,7 @@ def pair_words(pair: Merge) -> str:
 def verdict(grade: Grade) -> str:
     if grade.difference is None:
         merges = "Its one merge follows" if grade.merges == 1 else f"All {grade.merges:,} merges follow"
-        return f"{merges} a recipe: {recipe_words(grade.recipe)}."
+        return f"{merges} a recipe: {recipe_words(grade.recipe)}." + (f" {grade.slip.advice}" if grade.slip else "")
     where = f"Merge {grade.difference.number:,} of {grade.merges:,} is the first that goes wrong"
     return f"{where}, by the nearest recipe: {recipe_words(grade.recipe)}."
 
@@ -52,7 +52,7 @@ def why_it_loses(difference: Difference, ties: str) -> str:
 def slip_words(grade: Grade) -> tuple[str, str]:
     """A heading, and advice."""
     if grade.slip is None:
-        return "No known slip explains it.", "Check that this is its corpus, and print its pair counts at that merge."
+        return "No known slip explains it.", "Compare its pair counts with these, and check that this is its corpus."
     return f"{'The' if grade.slip.is_sure else 'The likely'} slip: {grade.slip.title.lower()}.", printable(
         grade.slip.advice
     )
@@ -94,13 +94,20 @@ def mark_json(marked: Marked) -> dict[str, Any]:
     }
 
 
+def _splitting_words(recipe: Recipe) -> str:
+    splitting = recipe.splitting
+    changes = [splitting.lowercase and "lowercased", splitting.lines != "whole" and splitting.lines]
+    return ", ".join([splitting.pattern, *(str(each) for each in changes if each)])
+
+
 def mark_record(marked: Marked) -> dict[str, object]:
     record: dict[str, object] = dict.fromkeys(COLUMNS, "") | {"submission": marked.name}
     if isinstance(grade := marked.result, str):
         return record | {"result": "unreadable", "details": grade}
-    record |= {"merges": grade.merges, "pattern": grade.recipe.splitting.pattern, "ties": grade.recipe.ties}
+    record |= {"merges": grade.merges, "pattern": _splitting_words(grade.recipe), "ties": grade.recipe.ties}
     if grade.difference is None:
-        return record | {"result": "right", "details": " ".join([verdict(grade), *grade.notes])}
+        record |= {"result": "wrong", "slip": grade.slip.title} if grade.slip else {"result": "right"}
+        return record | {"details": " ".join([verdict(grade), *grade.notes])}
     said = [why_it_loses(grade.difference, grade.recipe.ties), *slip_words(grade), *grade.notes]
     slip = grade.slip.title if grade.slip else "Not known"
     return record | {

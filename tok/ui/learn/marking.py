@@ -51,8 +51,9 @@ def _assignment() -> Assignment:
     pattern = recipe.pattern_menu(choices.MARKED_PATTERN, {_ANY: "Any"})
     ties = recipe.ties_menu(choices.MARKED_TIES, {_ANY: "Any"})
     recipe.special_box(choices.MARKED_SPECIAL, "any <|…|>")
+    merges = fields.number("Merges", choices.MARKED_MERGES, placeholder="any", width=130)
     special = recipe.special_tokens(choices.MARKED_SPECIAL) or None
-    return Assignment(None if pattern == _ANY else pattern, None if ties == _ANY else ties, special)
+    return Assignment(None if pattern == _ANY else pattern, None if ties == _ANY else ties, special, merges)
 
 
 @messages.fragment
@@ -68,7 +69,7 @@ def marking() -> None:
         options = {"accept_multiple_files": True, "max_upload_size": size}
         controls.uploader(label, "submissions", _take_submissions, place=_PLACE, **options)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = fields.select("Corpus", choices.MARKED_CORPUS, list(space.corpora), width=220) if space.corpora else None
+        name = fields.select("Corpus", choices.MARKED_CORPUS, list(space.corpora), width=190) if space.corpora else None
         assignment, column = _assignment(), column_menu()
     with st.container(horizontal=True, vertical_alignment="center"):
         wanted = " and ".join(

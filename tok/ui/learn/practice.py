@@ -18,7 +18,10 @@ from tok.ui.state.session import bound, session, workspace
 from tok.ui.widgets import components, controls, fields, messages, texts
 
 _PLACE = "practice"
-_ALGORITHM_NEEDED = "Next merge and Build the tree need a BPE, and Best path needs a Unigram."
+_WHY_UNSUITED = (
+    "A word may be too short or too long, or have no merge or token that fits. Next merge and Build the tree are only "
+    "for a BPE, and Best path for a Unigram."
+)
 _MAKING = "making a set"
 """It is no part of a link, so that a teacher's link does not open on the key."""
 
@@ -34,7 +37,7 @@ def _own_set() -> None:
 def _remarks(found: PracticeSet) -> None:
     if found.unsuited:
         words = listed(map(quoted, found.unsuited))
-        messages.info(f"No question suits {words}. Try other words, or other kinds. {_ALGORITHM_NEEDED}")
+        messages.info(f"No question suits {words}. {_WHY_UNSUITED}")
     if found.beyond:
         messages.info(
             f"A set has {MOST_QUESTIONS} words at most, which leaves out {found.beyond:,}. Make those a second set."

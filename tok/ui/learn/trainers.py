@@ -79,8 +79,8 @@ def in_steps() -> None:
     text = space.stepped_text.text
     with st.container(), messages.shown_errors():
         trained, story = _stepped()
-        step = components.step_of(session(), choices.TRAINING_STEP, (text, trained.tokenizer))
-        components.mount("growth", "training", story | step)
+        step = components.step_of(session(), choices.TRAINING_STEP, text)
+        components.mount("growth", "training", story | step | {"text": text[:SAMPLE_CHARACTERS]})
         caption = (
             f"The commonest pair of neighbours is merged. In a tie, {TIE_RULES[ties]} wins. "
             "Overlapping pairs all count, so aaa has a + a twice."
