@@ -40,7 +40,7 @@ def against_the_library(name, source, encode):
     counting, full, library = medians(
         lambda _: ours(True), lambda _: ours(False), lambda _: seconds(encode, lines), rounds=3
     )
-    yield Ratio(f"corpus, counts only, {name}", counting, library, 1.5)
+    yield Ratio(f"corpus, counts only, {name}", counting, library, 1.2)
     yield Ratio(f"corpus, every figure, {name}", full, library, 4)
 
 
