@@ -42,7 +42,7 @@ def test_a_lossy_count_is_marked_and_an_empty_file_is_no_error():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--format", "jsonl"], "Line 2 is not one JSON object"),
+        (["--format", "jsonl"], "Line 2: It is not one JSON value"),
         (["--file", "nowhere"], "Cannot open nowhere"),
         (["--relative-to", "x"], "names none of the files"),
     ],
