@@ -45,6 +45,21 @@ def start_of(page: str) -> str:
     return _STARTS.get(page, _USUAL_START)
 
 
+def _with_files(
+    held: dict[str, bytes], files: Iterable[tuple[str, bytes]], most: int, what: str, command: str
+) -> dict[str, bytes]:
+    """Those that are held, and these. Another file of a name that is taken gets a number."""
+    found = dict(held)
+    for name, data in files:
+        found[free_file_name(name, {other for other, content in found.items() if content != data})] = data
+    if len(found) > most or sum(map(len, found.values())) > limits.CORPUS_BYTES:
+        raise TokError(
+            f"That would be over {most} {what} or {limits.CORPUS_BYTES // 10**6} MB, the limit here. "
+            f"Remove some, or use `{command}`, which has no limit."
+        )
+    return found
+
+
 @dataclass
 class Workspace:
     active: str = _USUAL_START
@@ -148,28 +163,10 @@ class Workspace:
         return own, self.templates.setdefault(own, Draft(own))
 
     def with_corpora(self, files: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
-        """The corpora and these files. Another file of a name that is taken gets a number."""
-        corpora = dict(self.corpora)
-        for name, data in files:
-            corpora[free_file_name(name, {other for other, content in corpora.items() if content != data})] = data
-        if len(corpora) > limits.CORPUS_FILES or sum(map(len, corpora.values())) > limits.CORPUS_BYTES:
-            raise TokError(
-                f"That would be over {limits.CORPUS_FILES} corpus files or {limits.CORPUS_BYTES // 10**6} MB, the "
-                "limit here. Remove some, or use `tok corpus`, which has no limit."
-            )
-        return corpora
+        return _with_files(self.corpora, files, limits.CORPUS_FILES, "corpus files", "tok corpus")
 
     def with_submissions(self, files: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
-        """As `with_corpora`."""
-        found = dict(self.submissions)
-        for name, data in files:
-            found[free_file_name(name, {other for other, content in found.items() if content != data})] = data
-        if len(found) > limits.SUBMITTED_FILES or sum(map(len, found.values())) > limits.CORPUS_BYTES:
-            raise TokError(
-                f"That would be over {limits.SUBMITTED_FILES} files or {limits.CORPUS_BYTES // 10**6} MB to mark, the "
-                "limit here. Remove them first, or use `tok grade`, which has no limit."
-            )
-        return found
+        return _with_files(self.submissions, files, limits.SUBMITTED_FILES, "files to mark", "tok grade")
 
     def add_answer(self, key: str, answer: list[int]) -> None:
         """The same answer again is not another try."""
