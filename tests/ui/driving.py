@@ -90,7 +90,8 @@ class Visit:
         self.on("request", lambda request: request.url.startswith(local) or self.faults.append(request.url))
         self.main = page.get_by_test_id("stMain")
         self.sidebar = page.get_by_test_id("stSidebar")
-        self.editor = page.locator(".tok-editor textarea")
+        # The editor of the tab before stays, hidden, until the run ends.
+        self.editor = page.locator(".tok-editor textarea").filter(visible=True)
         self.running = page.locator("[data-part=running]")
         self.ids = page.locator("[data-part=ids]")
         self.card = self.main.locator("aside.card")
