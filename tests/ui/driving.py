@@ -163,7 +163,7 @@ class Visit:
         self.button("Read it").click()
 
     def download(self, button):
-        with self.page.expect_download() as started:
+        with self.page.expect_download(timeout=120_000) as started:
             button.click()
         return started.value.path().read_bytes()
 

@@ -7,6 +7,7 @@ const DOWNLOADS = "[data-testid=stDownloadButton] button";
 const PICTURE_DOWNLOADS = "[data-do=svg], [data-do=png], [data-do=html]";
 const DOUBLE_CLICK_MILLISECONDS = 1000;
 const DOUBLE_CLICK_PIXELS = 8;
+const REST_MILLISECONDS = 1000;
 
 function listen(type, listener) {
   addEventListener(type, listener, { capture: true });
@@ -50,21 +51,37 @@ function hearActions(acted) {
   listen("drop", acted);
 }
 
-// While the server is busy, Streamlit makes one click of several on the same button. So the later ones wait here.
-function queueRepeatedClicks(app) {
-  const [sent, waiting] = [new Set(), []];
+// Finds a button again after a run, which may have drawn it afresh.
+function finder(button) {
+  const key = [...(button.closest("[data-testid=stElementContainer]")?.classList ?? [])].find((name) => name.startsWith("st-key-"));
+  return () => (button.isConnected || !key ? button : document.querySelector(`.${key} button`));
+}
+
+// Streamlit makes one click of several on a button that the server has yet to hear of. So each later one waits here
+// until the server has answered. The app also looks idle between two runs, so only a lasting rest is trusted.
+function queueRepeatedClicks(keeper) {
+  const sent = new Set();
+  let released, rest;
+  let turn = Promise.resolve();
   listen("click", (event) => {
     const button = event.target.closest?.("[data-testid=stButton] button");
     if (!button) return;
-    if (sent.has(button) && !app.isIdle) {
+    if (sent.has(button) && button !== released) {
       swallow(event);
-      waiting.push(button);
+      const find = finder(button);
+      turn = turn.then(async () => {
+        await keeper.upToDate();
+        released = find();
+        released?.click();
+        released = null;
+      });
     }
     sent.add(button);
+    clearTimeout(rest);
   });
-  app.onIdle(() => {
-    sent.clear();
-    while (waiting.length && !sent.size) waiting.shift().click();
+  keeper.app.listeners.add(() => {
+    clearTimeout(rest);
+    if (keeper.app.isIdle) rest = setTimeout(() => sent.clear(), REST_MILLISECONDS);
   });
 }
 
@@ -76,10 +93,10 @@ function holdDownloads(keeper) {
     const button = event.target.closest?.(isBehind ? `${DOWNLOADS}, ${PICTURE_DOWNLOADS}` : DOWNLOADS);
     if (!button || button === released) return;
     swallow(event);
-    const key = [...(button.closest("[class*=st-key-download-]")?.classList ?? [])].find((name) => name.startsWith("st-key-"));
+    const find = finder(button);
     button.focus();
     await keeper.upToDate();
-    released = button.isConnected || !key ? button : document.querySelector(`.${key} button`);
+    released = find();
     released?.click();
     released = null;
   });

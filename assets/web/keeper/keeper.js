@@ -33,10 +33,6 @@ class App {
     return this.isConnected && this.element.dataset.testScriptState === "notRunning";
   }
 
-  onIdle(listener) {
-    this.listeners.add(() => this.isIdle && listener());
-  }
-
   until(condition) {
     return new Promise((resolve) => {
       const check = () => condition() && this.listeners.delete(check) && resolve();
@@ -62,7 +58,7 @@ class Keeper {
       this.address.acted(this.typed);
       if (!this.timer) this.soon(QUIET_MILLISECONDS);
     });
-    queueRepeatedClicks(this.app);
+    queueRepeatedClicks(this);
     holdDownloads(this);
     listen("input", (event) => event.target.matches("textarea, input[type=text], input[type=search]") && (this.address.mayAdd = false));
     this.app.listeners.add(() => this.appChanged());
@@ -75,7 +71,8 @@ class Keeper {
 
   drawn(banner, data, send) {
     const isNewSession = data.key !== this.data?.key;
-    Object.assign(this, { banner, data, send });
+    // Of two events that reach a busy server only the later is heard, so each carries the echo that is awaited.
+    Object.assign(this, { banner, data, send: (event) => send({ ...event, echo: this.echo }) });
     this.say(this.problem);
     [...this.app.listeners].forEach((listener) => listener());
     if (!isNewSession) return;
@@ -227,8 +224,8 @@ class Keeper {
   // Resolves once the page has been drawn from everything that has been typed and clicked so far.
   async upToDate() {
     await this.inTurn(() => this.exchange()).catch(() => {});
-    const echo = Date.now();
-    this.send({ echo });
+    const echo = (this.echo = Date.now());
+    this.send({});
     await this.app.until(() => this.data.echo >= echo && this.app.isIdle);
     await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   }

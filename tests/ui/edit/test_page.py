@@ -13,7 +13,7 @@ AMHARIC = "ሰላምነውእንዴት"
 
 
 def downloaded(user, folder):
-    zipfile.ZipFile(io.BytesIO(user.download(user.main.get_by_role("button", name="Download")))).extractall(folder)
+    zipfile.ZipFile(io.BytesIO(user.download(user.main.locator(".st-key-download-edited button")))).extractall(folder)
     return tok.load(folder), json.loads((folder / "id_map.json").read_text())
 
 

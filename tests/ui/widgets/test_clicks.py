@@ -4,6 +4,7 @@ import io
 import json
 import re
 import zipfile
+from urllib.parse import urljoin
 
 from playwright.sync_api import expect
 
@@ -146,3 +147,20 @@ def test_share_has_the_number_that_was_typed_just_before_it(visit):
     user = visit("vocabulary", tab="browse")
     user.main.get_by_label("Length to").fill("9")
     assert user.shared()[1]["longest"] == ["9"]
+
+
+def test_a_control_whose_script_comes_late_has_its_value_and_changes_nothing(visit):
+    user, held = visit(), []
+    user.page.route(re.compile(r"/(NumberInput|Selectbox)\.[^/]*js"), lambda route: held.append(route))
+    user.page.goto(urljoin(user.page.url, "edit?tokenizer=demo-unigram&tab=extend&add=64"), wait_until="commit")
+    expect(user.button("Extend")).to_be_visible()
+    for _ in range(2):  # Streamlit sends a widget's value with one run alone.
+        user.page.wait_for_timeout(300)
+        user.wait_until_kept()
+    expect(user.name).to_have_count(0)
+    for route in held:
+        route.continue_()
+    expect(user.main.get_by_role("spinbutton")).to_have_value("64")
+    expect(user.name).to_have_value("demo-unigram")
+    user.wait_until_kept()
+    expect(user.page).to_have_url(re.compile("tokenizer=demo-unigram.*add=64"))

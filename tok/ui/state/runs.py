@@ -4,7 +4,15 @@ import math
 import time
 from dataclasses import dataclass, field
 
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
 _SECONDS_TO_SEND = 0.2
+
+
+def _keys_in_browser() -> set[str]:
+    """Those of the widgets whose state the browser has just sent. A widget's id ends in its key."""
+    context = get_script_run_ctx()
+    return {state.id.split("-", 2)[-1] for state in context.session_state.get_widget_states()} if context else set()
 
 
 @dataclass
@@ -24,9 +32,12 @@ class Runs:
     _ended: float = math.inf
 
     def start(self) -> None:
-        """A run that cuts another short, or follows it at once, drops what that one has not yet sent."""
-        if time.monotonic() - self._ended > _SECONDS_TO_SEND:
-            self.written.clear()
+        """A run that cuts another short, or follows it at once, drops what that one has not yet sent.
+
+        A widget whose script is still loading also misses its value, and would then report its default as a choice.
+        """
+        if self.written and time.monotonic() - self._ended > _SECONDS_TO_SEND:
+            self.written -= _keys_in_browser()
         self._ended, self.touched = math.inf, set()
 
     def end(self) -> None:

@@ -359,6 +359,7 @@ def bound(key: str, value: object, on_change: Callable[[Any], object], options: 
     visitor, runs, name = session(), session().runs, key
     key = runs.keys.get(name, name)
     if (shown := widget_value(key, ...)) is not ... and shown != value:
+        runs.written.discard(key)
         key = runs.keys[name] = f"{name}-{secrets.token_hex(3)}"
     if shown != value or key in runs.written or runs.options.get(name) != options:
         runs.written.add(key)
