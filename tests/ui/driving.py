@@ -22,10 +22,10 @@ def chromium_path():
     return os.environ.get("TOK_TEST_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
 
 
-def launch(playwright):
+def launch(playwright, *flags):
     require(chromium_path(), "needs Chromium: put it on PATH, or set TOK_TEST_CHROMIUM")
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-    return playwright.chromium.launch(executable_path=chromium_path(), args=[*quiet, "--disable-gpu"])
+    return playwright.chromium.launch(executable_path=chromium_path(), args=[*quiet, "--disable-gpu", *flags])
 
 
 class Server:

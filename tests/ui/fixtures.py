@@ -6,13 +6,19 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support import require_full_run, require_hub
 from tests.ui.driving import Visit, launch, new_tab, serve
 
+# A test's page is gone before optimizing its scripts or collecting their garbage pays off.
+SHORT_LIVED = (
+    "--js-flags=--max-opt=1 --min-semi-space-size=64 --max-semi-space-size=64 --initial-old-space-size=1024 "
+    "--single-threaded-gc --no-flush-bytecode --no-memory-reducer"
+)
+
 
 @pytest.fixture(scope="session")
 def browser():
     require_full_run("a browser")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        yield launch(playwright, SHORT_LIVED)
 
 
 @pytest.fixture(scope="session")
