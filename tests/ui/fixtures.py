@@ -6,11 +6,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support import require_full_run, require_hub
 from tests.ui.driving import Visit, launch, new_tab, serve
 
-# A test's page is gone before optimizing its scripts or collecting their garbage pays off.
-SHORT_LIVED = (
-    "--js-flags=--max-opt=1 --min-semi-space-size=64 --max-semi-space-size=64 --initial-old-space-size=1024 "
-    "--single-threaded-gc --no-flush-bytecode --no-memory-reducer"
-)
+# A test's page is gone before V8's optimizers pay off, and the other workers need the cores.
+SHORT_LIVED = "--js-flags=--max-opt=1 --single-threaded-gc --min-semi-space-size=32"
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from tok.ui.shell import keeping, links
 from tok.ui.shell.file_request import ask_for_files
 from tok.ui.shell.sidebar import sidebar
 from tok.ui.state.address import page_at, view_of
-from tok.ui.state.session import PAGE, SIDEBAR, session
+from tok.ui.state.session import PAGE, SIDEBAR, keys_in_browser, session
 from tok.ui.widgets import components, editing, messages, training
 from tok.ui.widgets.opening import open_asked
 
@@ -42,7 +42,7 @@ def main() -> None:
     components.add_styles()
     visitor = session()
     visitor.runs.drawn_shell = None
-    visitor.runs.start()
+    visitor.runs.start(keys_in_browser)
     keeping.meet_browser(page_at(page.url_path))
     _come_to(page_at(page.url_path))
 

@@ -2,17 +2,10 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-
 _SECONDS_TO_SEND = 0.2
-
-
-def _keys_in_browser() -> set[str]:
-    """Those of the widgets whose state the browser has just sent. A widget's id ends in its key."""
-    context = get_script_run_ctx()
-    return {state.id.split("-", 2)[-1] for state in context.session_state.get_widget_states()} if context else set()
 
 
 @dataclass
@@ -31,13 +24,13 @@ class Runs:
     """What each widget offered when it was last given a value."""
     _ended: float = math.inf
 
-    def start(self) -> None:
+    def start(self, keys_in_browser: Callable[[], set[str]]) -> None:
         """A run that cuts another short, or follows it at once, drops what that one has not yet sent.
 
         A widget whose script is still loading also misses its value, and would then report its default as a choice.
         """
         if self.written and time.monotonic() - self._ended > _SECONDS_TO_SEND:
-            self.written -= _keys_in_browser()
+            self.written -= keys_in_browser()
         self._ended, self.touched = math.inf, set()
 
     def end(self) -> None:

@@ -15,6 +15,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, TypeVarTuple
 from weakref import ref
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from tok.core.errors import TokError
 from tok.core.origin import Weights
@@ -337,6 +338,12 @@ def held(key: str, make: Callable[[], Result]) -> Result:
 
 def widget_value(key: str, default: Any = None) -> Any:
     return st.session_state.get(key, default)
+
+
+def keys_in_browser() -> set[str]:
+    """Those of the widgets whose state the browser has just sent. A widget's id ends in its key."""
+    context = get_script_run_ctx()
+    return {state.id.split("-", 2)[-1] for state in context.session_state.get_widget_states()} if context else set()
 
 
 def callback(call: Callable[[], object] = lambda: None) -> Callable[[], None]:

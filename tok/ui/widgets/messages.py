@@ -13,7 +13,7 @@ from tok.core.progress import Progress
 from tok.render.common.markdown import code_span
 from tok.render.common.markup import tag
 from tok.tokenizer import Tokenizer, guesses_of
-from tok.ui.state.session import PAGE, Notice, callback, session
+from tok.ui.state.session import PAGE, Notice, callback, keys_in_browser, session
 
 Arguments = ParamSpec("Arguments")
 
@@ -84,7 +84,7 @@ def fragment(draw: Callable[Arguments, None], every: float | None = None) -> Cal
                 visitor.act()
             if runs.touched - {draw.__name__} or visitor.shell() != runs.drawn_shell:
                 st.rerun()
-            runs.start()
+            runs.start(keys_in_browser)
         runs.fragment = draw.__name__
         try:
             with shown_errors():  # Streamlit would show any failure in it as a crash.
