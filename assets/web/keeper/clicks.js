@@ -51,53 +51,49 @@ function hearActions(acted) {
   listen("drop", acted);
 }
 
-// Finds a button again after a run, which may have drawn it afresh.
-function finder(button) {
-  const key = [...(button.closest("[data-testid=stElementContainer]")?.classList ?? [])].find((name) => name.startsWith("st-key-"));
-  return () => (button.isConnected || !key ? button : document.querySelector(`.${key} button`));
+// Clicks that wait, in order, until the page has been drawn from all that was typed and clicked before them.
+class HeldClicks {
+  constructor(keeper) {
+    Object.assign(this, { keeper, turn: Promise.resolve(), released: null });
+  }
+
+  // A run may draw the button afresh, so it is found again by its key.
+  hold(event, button) {
+    swallow(event);
+    const key = [...(button.closest("[data-testid=stElementContainer]")?.classList ?? [])].find((name) => name.startsWith("st-key-"));
+    this.turn = this.turn.then(async () => {
+      await this.keeper.upToDate();
+      this.released = button.isConnected || !key ? button : document.querySelector(`.${key} button`);
+      this.released?.click();
+      this.released = null;
+    });
+  }
 }
 
-// Streamlit makes one click of several on a button that the server has yet to hear of. So each later one waits here
-// until the server has answered. The app also looks idle between two runs, so only a lasting rest is trusted.
-function queueRepeatedClicks(keeper) {
+// Streamlit makes one click of several on a button that the server has yet to hear of, so the later ones are held.
+// The app also looks idle between two runs, so only a lasting rest is trusted.
+function holdRepeatedClicks(app, held) {
   const sent = new Set();
-  let released, rest;
-  let turn = Promise.resolve();
+  let rest;
   listen("click", (event) => {
     const button = event.target.closest?.("[data-testid=stButton] button");
     if (!button) return;
-    if (sent.has(button) && button !== released) {
-      swallow(event);
-      const find = finder(button);
-      turn = turn.then(async () => {
-        await keeper.upToDate();
-        released = find();
-        released?.click();
-        released = null;
-      });
-    }
+    if (sent.has(button) && button !== held.released) held.hold(event, button);
     sent.add(button);
     clearTimeout(rest);
   });
-  keeper.app.listeners.add(() => {
+  app.listeners.add(() => {
     clearTimeout(rest);
-    if (keeper.app.isIdle) rest = setTimeout(() => sent.clear(), REST_MILLISECONDS);
+    if (app.isIdle) rest = setTimeout(() => sent.clear(), REST_MILLISECONDS);
   });
 }
 
-// The click is held until the page has been drawn from all that was typed and clicked before it.
-function holdDownloads(keeper) {
-  let released;
-  listen("click", async (event) => {
+function holdDownloads(keeper, held) {
+  listen("click", (event) => {
     const isBehind = !keeper.app.isIdle || Object.keys(keeper.typed).length > 0;
     const button = event.target.closest?.(isBehind ? `${DOWNLOADS}, ${PICTURE_DOWNLOADS}` : DOWNLOADS);
-    if (!button || button === released) return;
-    swallow(event);
-    const find = finder(button);
+    if (!button || button === held.released) return;
     button.focus();
-    await keeper.upToDate();
-    released = find();
-    released?.click();
-    released = null;
+    held.hold(event, button);
   });
 }

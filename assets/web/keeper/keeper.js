@@ -58,8 +58,9 @@ class Keeper {
       this.address.acted(this.typed);
       if (!this.timer) this.soon(QUIET_MILLISECONDS);
     });
-    queueRepeatedClicks(this);
-    holdDownloads(this);
+    const held = new HeldClicks(this);
+    holdRepeatedClicks(this.app, held);
+    holdDownloads(this, held);
     listen("input", (event) => event.target.matches("textarea, input[type=text], input[type=search]") && (this.address.mayAdd = false));
     this.app.listeners.add(() => this.appChanged());
     // A run may be so short that Streamlit never says it is running.
