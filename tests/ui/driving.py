@@ -162,8 +162,8 @@ class Visit:
         self.put(self.sidebar.get_by_label("The text of a tokenizer file"), text)
         self.button("Read it").click()
 
-    def download(self, button):
-        with self.page.expect_download(timeout=120_000) as started:
+    def download(self, button, **options):
+        with self.page.expect_download(**options) as started:
             button.click()
         return started.value.path().read_bytes()
 

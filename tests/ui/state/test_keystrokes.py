@@ -137,7 +137,7 @@ def test_a_box_that_was_left_in_the_middle_of_a_keystroke_comes_back_with_its_te
     user.press("2 Merges")
     expect(user.main.locator(".node.leaf")).to_have_count(len("walked"))
     user.settle()
-    expect(user.editor).to_have_count(1)
+    expect(user.page.locator(".tok-editor textarea")).to_have_count(1)
     expect(user.editor).to_have_value("walked")
     user.editor.fill("the")
     expect(user.main.locator(".node.leaf")).to_have_count(3)

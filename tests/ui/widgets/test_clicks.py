@@ -47,8 +47,11 @@ def test_a_double_click_closes_one_tokenizer_and_brings_back_one_text(visit):
 
 def test_a_double_click_makes_one_copy_one_step_and_one_flip(visit):
     user = visit("learn", tab="steps")
+    step = user.main.locator(".tok-growth input[type=number]")
+    expect(step).to_have_value("0")
+    expect(user.editor).to_have_value("aaabdaaabac")  # Until both are drawn, the button may still move.
     double_click(user.button("Forward"))
-    expect(user.main.locator(".tok-growth input[type=number]")).to_have_value("1")
+    expect(step).to_have_value("1")
     double_click(user.button("Use it on every page"), pause=0)
     assert names(user) == ["my-bpe"]
     user.button("Use it on every page").click()
@@ -77,8 +80,8 @@ def test_a_setting_is_applied_after_the_mode_was_switched_on_the_page(visit):
     expect(user.sidebar.get_by_role("radio", name="Merge order")).to_be_checked()
 
 
-def added_in_download(user):
-    data = user.download(user.main.get_by_role("button", name="Download the files"))
+def added_in_download(user, **options):
+    data = user.download(user.main.get_by_role("button", name="Download the files"), **options)
     return json.loads(zipfile.ZipFile(io.BytesIO(data)).read("tokenizer.json"))["added_tokens"]
 
 
@@ -116,7 +119,8 @@ def test_no_click_is_dropped_while_a_large_tokenizer_is_copied(visit, online_ser
     for _ in range(3):
         user.main.get_by_role("button", name="Another token").click()
     expect(user.main.get_by_label("New token 6")).to_be_visible(timeout=120_000)
-    flags = [(token["special"], token["normalized"], token["lstrip"]) for token in added_in_download(user)[-3:]]
+    added = added_in_download(user, timeout=120_000)  # transformers first reads all of XLM-R back.
+    flags = [(token["special"], token["normalized"], token["lstrip"]) for token in added[-3:]]
     assert flags == [(True, False, False), (True, False, False), (True, False, True)]
 
 
