@@ -158,8 +158,12 @@ def terminal_progress() -> Iterator[Progress]:
             print(f"\r{'':<65}\r", end="", file=sys.stderr, flush=True)
 
 
+def json_text(value: object) -> str:
+    return _TERMINAL_CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
+
+
 def print_json(value: object) -> None:
-    print(_TERMINAL_CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False)))
+    print(json_text(value))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,10 +1,15 @@
 """Split a text into tokens."""
 
 import argparse
+from collections.abc import Iterator
+from functools import cache
 
-from tok.cli.common import add_source, add_text, print_json, print_table, text_from, tokenizer_from
+from tok.cli.common import add_source, add_text, text_from, tokenizer_from
+from tok.cli.long_output import json_items, json_lists, write
+from tok.core.encoding import Encoding
 from tok.core.text.labels import label
 from tok.core.text.wording import count
+from tok.tokenizer import Tokenizer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,11 +27,30 @@ def run(options: argparse.Namespace) -> int:
     text = text_from(options)
     tokenizer = tokenizer_from(options)
     encoding = tokenizer.encode(text, add_special=options.add_special, parse_special=options.parse_special)
-    labels = [label(tokenizer.bytes_at(encoding, index)) for index in range(len(encoding))]
+    labels = _labels(tokenizer, encoding)
     if options.json:
-        print_json({"ids": encoding.ids, "spans": encoding.spans, "labels": labels})
+        write(json_lists(ids=json_items(encoding.ids), spans=json_items(encoding.spans), labels=json_items(labels)))
         return 0
-    rows = zip(encoding.ids, encoding.spans, labels, strict=True)
-    print_table(["id", "bytes", "token"], (["none" if i is None else i, f"{a}-{b}", name] for i, (a, b), name in rows))
+    write(_table(encoding, labels))
     print(f"{count(len(encoding), 'token')}, {count(len(text), 'character')}, {count(len(text.encode()), 'byte')}")
     return 0
+
+
+def _labels(tokenizer: Tokenizer, encoding: Encoding) -> list[str]:
+    """Each distinct token is labelled once."""
+    by_id = {token_id: label(tokenizer.bytes_of(token_id)) for token_id in set(encoding.ids) if token_id is not None}
+    by_bytes = cache(label)
+    return [
+        by_bytes(tokenizer.bytes_at(encoding, index)) if token_id is None else by_id[token_id]
+        for index, token_id in enumerate(encoding.ids)
+    ]
+
+
+def _table(encoding: Encoding, labels: list[str]) -> Iterator[str]:
+    """Laid out as by `print_table`, but a row at a time. Spans never go backwards, so the last is the widest."""
+    names = {token_id: "none" if token_id is None else str(token_id) for token_id in set(encoding.ids)}
+    id_width = max(map(len, ["id", *names.values()]))
+    span_width = max(map(len, ["bytes", *(f"{start}-{end}" for start, end in encoding.spans[-1:])]))
+    yield f"{'id'.rjust(id_width)}  {'bytes'.rjust(span_width)}  token\n"
+    for token_id, (start, end), shown in zip(encoding.ids, encoding.spans, labels, strict=True):
+        yield f"{names[token_id].rjust(id_width)}  {f'{start}-{end}'.rjust(span_width)}  {shown}\n"

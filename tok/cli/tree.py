@@ -1,19 +1,27 @@
 """Show how a text's tokens come about: BPE's merges, Unigram's best paths, or each candidate that is tried."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
-from tok.cli.common import add_source, add_text, print_json, text_from, tokenizer_from
+from tok.cli.common import add_source, add_text, json_text, text_from, tokenizer_from
+from tok.cli.long_output import joined, json_items, json_lists, write
 from tok.core.errors import TokError
 from tok.core.text.labels import label
+from tok.core.text.wording import count
+from tok.explain.bpe.tree import Merge
+from tok.explain.choices import Choice
 from tok.explain.scenes import scenes
-from tok.explain.trace import choice_trace, in_merge_order, merge_trace
+from tok.explain.streaming import TraceStream
+from tok.explain.trace import in_merge_order, merge_trace
 from tok.render.merges.scene_svg import scenes_svg
 from tok.render.merges.scene_text import scene_lines
-from tok.render.merges.tree_svg import summary, tree_svg
-from tok.render.merges.tree_text import tree_lines
-from tok.tokenizer import Tokenizer
+from tok.render.merges.tree_svg import tree_svg
+from tok.render.merges.tree_text import totals_line, tree_lines
+
+# A picture is laid out whole, in memory.
+PICTURE_CHARACTERS = 10_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,43 +32,62 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     text = text_from(options)
+    if options.svg and len(text) > PICTURE_CHARACTERS:
+        raise TokError(
+            f"The text has {len(text):,} characters, and the limit for a picture is {PICTURE_CHARACTERS:,}. "
+            "Shorten it, or leave out --svg."
+        )
     tokenizer = tokenizer_from(options)
     merges = options.mode != "longest-match" and in_merge_order(tokenizer).algorithm == "bpe"
-    (_merges if merges else _choices)(tokenizer, text, options)
+    if options.svg:
+        picture = (
+            tree_svg(merge_trace(tokenizer, text))
+            if merges
+            else scenes_svg(scenes(tokenizer, text), tokenizer.spelling)
+        )
+        _save(options.svg, picture)
+    stream = TraceStream(in_merge_order(tokenizer) if merges else tokenizer, text)
+    if options.json:
+        steps = stream.merges(_merge_json) if merges else stream.choices(_choice_json)
+        write(json_lists(ids=json_items(stream.ids), steps=joined(", ", steps)))
+    elif merges:
+        write(_trees(stream))
+        if tokenizer.algorithm != "bpe" and (own := tokenizer.encode(text).ids) != stream.ids:
+            print("This is merge order. Longest match, this tokenizer's default, gives: ", end="")
+            write(joined(" ", map(str, own)))
+            print()
+    else:
+        write(stream.scenes(lambda scene: _text_of(scene_lines(scene))))
+        print(count(len(stream.ids), "token"))
     return 0
 
 
-def _save(path: Path | None, draw: Callable[[], str]) -> None:
+def _save(path: Path, picture: str) -> None:
     try:
-        if path:
-            path.write_text(draw(), encoding="utf-8")
+        path.write_text(picture, encoding="utf-8")
     except OSError as error:
         raise TokError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
 
 
-def _merges(tokenizer: Tokenizer, text: str, options: argparse.Namespace) -> None:
-    trace = merge_trace(tokenizer, text)
-    _save(options.svg, lambda: tree_svg(trace))
-    if options.json:
-        steps = [
-            {"rank": s.rank, "left": s.left.id, "right": s.right.id, "id": s.result.id, "label": label(s.result.bytes)}
-            for s in trace.steps
-        ]
-        print_json({"ids": trace.ids, "steps": steps})
-        return
-    print(*tree_lines(trace), summary(trace), sep="\n")
-    if (own := tokenizer.encode(text).ids) != trace.ids:
-        print(f"This is merge order. Longest match, this tokenizer's default, gives: {' '.join(map(str, own))}")
+def _text_of(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
 
 
-def _choices(tokenizer: Tokenizer, text: str, options: argparse.Namespace) -> None:
-    _save(options.svg, lambda: scenes_svg(scenes(tokenizer, text), tokenizer.spelling))
-    if options.json:
-        trace = choice_trace(tokenizer, text)
-        steps = [
-            {"id": step.chosen.id, "label": label(step.chosen.bytes), "lost": [token.id for token in step.lost]}
-            for step in trace.steps
-        ]
-        print_json({"ids": trace.ids, "steps": steps})
-    else:
-        print(*scene_lines(scenes(tokenizer, text)), sep="\n")
+def _trees(stream: TraceStream) -> Iterator[str]:
+    yield from stream.trees(lambda trace: _text_of(tree_lines(trace)))
+    yield totals_line(stream.merge_count, len(stream.ids)) + "\n"
+
+
+def _merge_json(step: Merge) -> str:
+    return _step_json(step.rank, step.left.id, step.right.id, step.result.id, step.result.bytes)
+
+
+@lru_cache(maxsize=8192)
+def _step_json(rank: int, left: int | None, right: int | None, result: int | None, data: bytes) -> str:
+    return json_text({"rank": rank, "left": left, "right": right, "id": result, "label": label(data)})
+
+
+@lru_cache(maxsize=8192)
+def _choice_json(step: Choice) -> str:
+    lost = [token.id for token in step.lost]
+    return json_text({"id": step.chosen.id, "label": label(step.chosen.bytes), "lost": lost})

@@ -1,5 +1,6 @@
 """WordPiece and longest match: take the longest token that fits, again and again."""
 
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from tok.explain.matching import Match, Matcher
@@ -27,11 +28,16 @@ def greedy(matcher: Matcher, word: str, longest_word: int | None = None) -> Gree
     """
     if longest_word is not None and len(word) > longest_word:
         return GreedySearch([], "too long")
-    steps = []
+    steps = list(search_steps(matcher, word))
+    return GreedySearch(steps, "nothing fits" if steps and not steps[-1].fits else None)
+
+
+def search_steps(matcher: Matcher, word: str) -> Iterator[SearchStep]:
+    """Up to the end of the word, or to the first place at which nothing fits."""
     position = 0
     while position < len(word):
-        steps.append(SearchStep(position, matcher.fits(word, position)))
-        if not steps[-1].fits:
-            return GreedySearch(steps, "nothing fits")
-        position = steps[-1].fits[0].end
-    return GreedySearch(steps)
+        fits = matcher.fits(word, position)
+        yield SearchStep(position, fits)
+        if not fits:
+            return
+        position = fits[0].end

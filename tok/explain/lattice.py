@@ -11,7 +11,7 @@ from tok.core.encoding import Word
 from tok.core.token import TokenRef
 from tok.core.vocabulary import BYTE, CONTROL, UNKNOWN, UNUSED, USER_DEFINED
 from tok.explain.matching import Matcher
-from tok.explain.viterbi import Edge, Path, best_paths
+from tok.explain.viterbi import Edge, Path, best_paths, best_whole_paths
 from tok.tokenizer import Tokenizer, cached
 
 UNKNOWN_PENALTY = 10.0
@@ -38,7 +38,8 @@ class Lattice:
 
     @property
     def runners_up(self) -> list[Path]:
-        return [path for path in self.paths[len(self.text)] if path.edges != self.taken.edges][:_RUNNERS_UP]
+        best = best_whole_paths(self.edges, len(self.text), _RUNNERS_UP + 1)
+        return [path for path in best if path.edges != self.taken.edges][:_RUNNERS_UP]
 
     def best_to(self, place: int) -> Path:
         """Where the engine's path passes this place, that is the one, even if another ties with it."""

@@ -1,17 +1,17 @@
 """How an algorithm with no merges tokenizes a text, in scenes that can each be drawn: lattices, searches, look-ups."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
 from typing import NamedTuple
 
 from tok.core.encoding import Word
 from tok.core.text.spelling import Spelling
 from tok.core.token import TokenRef
-from tok.explain.choices import GREEDY, search, trace_choices
-from tok.explain.greedy import SearchStep
+from tok.explain.choices import GREEDY, always_fits, choices_in, longest_word
+from tok.explain.greedy import SearchStep, greedy, search_steps
 from tok.explain.lattice import Lattice, lattices
+from tok.explain.matching import Matcher
 from tok.explain.trace import verify
 from tok.tokenizer import Tokenizer, cached
 
@@ -77,39 +77,47 @@ def _attempts(tokenizer: Tokenizer, word: str, step: SearchStep) -> list[Attempt
     return [*(Attempt(step.start, end, None) for end in failed), *(Attempt(*fit) for fit in taken)]
 
 
-def _searches(tokenizer: Tokenizer, word: str) -> Iterator[Search]:
+def _parts(steps: Iterable[SearchStep]) -> Iterator[list[SearchStep]]:
     """Longest match may take a whole text as one word, so that is shown in parts."""
-    found = search(tokenizer, word)
-    parts: list[list[SearchStep]] = [[]]
-    for step in found.steps:
-        if tokenizer.algorithm == "longest-match" and parts[-1]:
-            data, has_text = step.fits[0].token.bytes, any(t.fits[0].token.bytes.strip() for t in parts[-1])
-            if (data[:1].isspace() and has_text) or (len(parts[-1]) >= _STEPS_IN_A_PART and data[0] & 0xC0 != 0x80):
-                parts.append([])
-        parts[-1].append(step)
-    unknown = TokenRef(tokenizer.unk_id, tokenizer.spelling.text_of(word))
-    for steps in parts:
-        tokens = [unknown] if found.failure else [step.fits[0].token for step in steps]
-        yield Search(
-            word, steps, [_attempts(tokenizer, word, step) for step in steps], tokens, found.failure, tokenizer.spelling
-        )
+    part: list[SearchStep] = []
+    has_text = False
+    for step in steps:
+        data = step.fits[0].token.bytes
+        if (data[:1].isspace() and has_text) or (len(part) >= _STEPS_IN_A_PART and data[0] & 0xC0 != 0x80):
+            yield part
+            part, has_text = [], False
+        part.append(step)
+        has_text |= bool(data.strip())
+    yield part
 
 
-def _scenes_of(tokenizer: Tokenizer, word: Word, tokens: list[TokenRef]) -> Iterator[Scene]:
-    if word.added_id is None and tokenizer.algorithm == "unigram":
-        yield from lattices(tokenizer, word)
-    elif word.added_id is None and tokenizer.algorithm in GREEDY:
-        yield from _searches(tokenizer, word.text)
+def _searches(tokenizer: Tokenizer, matcher: Matcher, word: str) -> Iterator[Search]:
+    parts: Iterable[list[SearchStep]]
+    if always_fits(tokenizer):
+        parts, failure = _parts(search_steps(matcher, word)), None
     else:
+        found = greedy(matcher, word, longest_word(tokenizer))
+        in_parts = tokenizer.algorithm == "longest-match" and not found.failure
+        parts, failure = _parts(found.steps) if in_parts else [found.steps], found.failure
+    unknown = [TokenRef(tokenizer.unk_id, tokenizer.spelling.text_of(word))] if failure else []
+    for steps in parts:
+        tokens = unknown or [step.fits[0].token for step in steps]
+        attempts = [_attempts(tokenizer, word, step) for step in steps]
+        yield Search(word, steps, attempts, tokens, failure, tokenizer.spelling)
+
+
+def scenes_in(tokenizer: Tokenizer, matcher: Matcher, word: Word) -> Iterator[Scene]:
+    """The scenes of one word. It has none if it gives no token."""
+    tokens = (token for token, _ in choices_in(tokenizer, matcher, word))
+    if word.added_id is not None or tokenizer.algorithm not in ("unigram", *GREEDY):
         yield from (Lookup([token], word.added_id is not None) for token in tokens)
+    elif next(tokens, None) is not None:
+        is_unigram = tokenizer.algorithm == "unigram"
+        yield from lattices(tokenizer, word) if is_unigram else _searches(tokenizer, matcher, word.text)
 
 
 def scenes(tokenizer: Tokenizer, text: str) -> list[Scene]:
-    trace = trace_choices(tokenizer, text)
-    found = [
-        scene
-        for index, steps in groupby(trace.steps, key=lambda step: step.word)
-        for scene in _scenes_of(tokenizer, trace.words[index], [step.chosen for step in steps])
-    ]
+    matcher = Matcher(tokenizer)
+    found = [scene for word in tokenizer.words(text) for scene in scenes_in(tokenizer, matcher, word)]
     verify([token.id for scene in found for token in scene.tokens], tokenizer, text)
     return found

@@ -74,14 +74,18 @@ def traced_tokens(found: MergeTrace | ChoiceTrace) -> list[TracedToken]:
 
 def verify(ids: list[int | None], tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> None:
     """An explanation that ends anywhere but in the engine's ids is never shown."""
-    if ids == tokenizer.encode(text, parse_special=parse_special).ids:
-        return
+    if ids != tokenizer.encode(text, parse_special=parse_special).ids:
+        raise disagreement(tokenizer)
+
+
+def disagreement(tokenizer: Tokenizer) -> TokError:
+    """The error for steps that do not end in the engine's ids."""
     if name := tokenizer.encoding_class:
-        raise TokError(
+        return TokError(
             f"For this text, {name} takes a step in its own Python code, which cannot be drawn. Its ids are still "
             "right. Try another text, or a part of this one."
         )
-    raise TokError(
+    return TokError(
         f"The steps that tok worked out do not end in the ids that {tokenizer.name} really gives for this text, "
         "so they are not shown. Its ids are still right. Check the file for repeated ids or tokens."
     )

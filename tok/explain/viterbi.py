@@ -1,7 +1,7 @@
 """Unigram's search: of all the ways to split a word, find those whose scores add up to the most."""
 
 import heapq
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tok.core.token import TokenRef
@@ -43,3 +43,31 @@ def best_paths(edges: Iterable[Edge], start: int, end: int, most: int = 1) -> di
         best = heapq.nlargest(most, ways, key=lambda way: way[0])
         paths[place] = [Path(total, (*path.edges, edge)) for total, path, edge in best]
     return paths
+
+
+class _Way(NamedTuple):
+    """A path, as its last edge and the way to that."""
+
+    total: float
+    last: "tuple[_Way, Edge] | None" = None
+
+
+def best_whole_paths(edges: Iterable[Edge], end: int, most: int) -> list[Path]:
+    """The same as `best_paths(edges, 0, end, most)[end]`. Paths share their beginnings, so a long word fits in memory.
+
+    >>> a, aa = TokenRef(1, b"a"), TokenRef(2, b"aa")
+    >>> edges = [Edge(0, 1, a, -2), Edge(1, 2, a, -2), Edge(0, 2, aa, -3)]
+    >>> best_whole_paths(edges, 2, most=2) == best_paths(edges, 0, 2, most=2)[2]
+    True
+    """
+    ways: list[list[_Way]] = [[_Way(0.0)], *([] for _ in range(end))]
+    for edge in sorted(edges, key=lambda edge: edge.end):
+        more = [_Way(way.total + edge.score, (way, edge)) for way in ways[edge.start]]
+        ways[edge.end] = sorted(ways[edge.end] + more, key=lambda way: -way.total)[:most]
+    return [Path(way.total, tuple(_edges_backwards(way))[::-1]) for way in ways[end]]
+
+
+def _edges_backwards(way: _Way) -> Iterator[Edge]:
+    while way.last:
+        way, edge = way.last
+        yield edge

@@ -90,7 +90,7 @@ def trace_merges(tokenizer: Tokenizer, text: str, parse_special: bool | None = N
     merged = cache(lambda word: merge_word(tokenizer, variant, variant.leaves(word), variant.whole_word(word)))
     for index, word in enumerate(tokenizer.words(text, parse_special)):
         if word.added_id is not None:
-            _add_leaf(trace, Leaf(word.text, word.added_id, tokenizer.bytes_of(word.added_id)), index, is_root=True)
+            add_added_token(trace, tokenizer, word.text, word.added_id, index)
         else:
             add_word(trace, tokenizer, variant, merged(word.text), index)
     return trace
@@ -118,6 +118,10 @@ def _add_leaf(trace: MergeTrace, leaf: Leaf, word: int, *, is_root: bool = False
     if is_root:
         trace.roots.append(node)
     return node
+
+
+def add_added_token(trace: MergeTrace, tokenizer: Tokenizer, text: str, token_id: int, word: int = 0) -> None:
+    _add_leaf(trace, Leaf(text, token_id, tokenizer.bytes_of(token_id)), word, is_root=True)
 
 
 def merge_word(tokenizer: Tokenizer, variant: Variant, leaves: list[Leaf], whole: Leaf | None = None) -> MergedWord:

@@ -1,5 +1,6 @@
 """The variants of BPE. Files give a list of merges, or else scores or ranks from which the merges follow."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tok.core.errors import TokError
@@ -27,7 +28,11 @@ class Variant:
 
     def leaves(self, word: str) -> list[Leaf]:
         """What a word starts as."""
-        return list(map(self._leaf, word))
+        return list(self.each_leaf(word))
+
+    def each_leaf(self, word: str) -> Iterator[Leaf]:
+        """The same leaves one at a time, since a word may be a whole book."""
+        return map(self._leaf, word)
 
     def leaves_of_piece(self, piece: str) -> list[Leaf]:
         """What a vocabulary entry starts as."""
@@ -44,6 +49,10 @@ class Variant:
     def settle(self, unmerged: list[Leaf]) -> list[Leaf]:
         """What becomes of a run of leaves that have no id when merging ends."""
         return unmerged
+
+    def may_fuse(self, left: Leaf, right: Leaf) -> bool:
+        """Whether `settle` may make one token of these neighbours."""
+        return False
 
     def is_undone(self, token_id: int | None) -> bool:
         """Whether a finished token is taken apart again."""
@@ -65,28 +74,29 @@ class ByMergeList(Variant):
         super().__init__(tokenizer)
         self._merges, self._options = merges, tokenizer.pipeline.model
 
-    def leaves(self, word: str, *, starts: bool = True, ends: bool = True) -> list[Leaf]:
-        leaves: list[Leaf] = []
+    def each_leaf(self, word: str, *, starts: bool = True, ends: bool = True) -> Iterator[Leaf]:
         # The library holds an unknown back until the next known character, so that it can fuse a run of them.
         unknown: list[Leaf] = []
         for index, character in enumerate(word):
             piece = self._spelling.placed(character, first=starts and index == 0, last=ends and index == len(word) - 1)
             data = self._spelling.meaning(piece)
             if piece in self._id_of:
-                leaves += [*unknown, Leaf(piece, self._id_of[piece], data)]
+                yield from unknown
+                yield Leaf(piece, self._id_of[piece], data)
                 unknown = []
             elif self._options.get("byte_fallback") and (found := self._byte_leaves(piece)):
-                leaves += found
+                yield from found
             elif self._unk_id is not None:
                 if unknown and self._options.get("fuse_unk"):
                     data = unknown.pop().data + data
-                leaves += unknown
+                yield from unknown
                 unknown = [Leaf(self._options["unk_token"], self._unk_id, data)]
-        return leaves + unknown
+        yield from unknown
 
     def leaves_of_piece(self, piece: str) -> list[Leaf]:
         bare = self._spelling.bare(piece)
-        return self.leaves(bare, starts=piece in (bare, bare + self._spelling.suffix), ends=not piece.endswith(bare))
+        starts = piece in (bare, bare + self._spelling.suffix)
+        return list(self.each_leaf(bare, starts=starts, ends=not piece.endswith(bare)))
 
     def merge(self, left: str, right: str) -> tuple[float, str] | None:
         rank = self._merges.rank_of.get((left, right))
@@ -99,8 +109,8 @@ class ByMergeList(Variant):
 class WithoutIds(ByMergeList):
     """As in subword-nmt: any character is a leaf, and nothing has an id."""
 
-    def leaves(self, word: str, *, starts: bool = True, ends: bool = True) -> list[Leaf]:
-        return [self._leaf(self._spelling.placed(c, first=False, last=n == len(word))) for n, c in enumerate(word, 1)]
+    def each_leaf(self, word: str, *, starts: bool = True, ends: bool = True) -> Iterator[Leaf]:
+        return (self._leaf(self._spelling.placed(c, first=False, last=n == len(word))) for n, c in enumerate(word, 1))
 
     def settle(self, unmerged: list[Leaf]) -> list[Leaf]:
         return [leaf for leaf in unmerged if leaf.data or not self._spelling.drops_lone_marks]
@@ -128,15 +138,13 @@ class ByScore(Variant):
         self._frozen = {vocabulary.pieces[token_id] for token_id in vocabulary.of_type(USER_DEFINED)} - {""}
         self._frozen_lengths = sorted(set(map(len, self._frozen)), reverse=True)
 
-    def leaves(self, word: str) -> list[Leaf]:
-        leaves = []
+    def each_leaf(self, word: str) -> Iterator[Leaf]:
         position = 0
         while position < len(word):
             whole = (word[position : position + length] for length in self._frozen_lengths)
             piece = next((piece for piece in whole if piece in self._frozen), word[position])
-            leaves.append(self._leaf(piece))
+            yield self._leaf(piece)
             position += len(piece)
-        return leaves
 
     def merge(self, left: str, right: str) -> tuple[float, str] | None:
         token_id = self._id_of.get(left + right)
@@ -151,6 +159,9 @@ class ByScore(Variant):
             return unmerged
         text = "".join(leaf.piece for leaf in unmerged)
         return [Leaf(text, self._unk_id, b"".join(leaf.data for leaf in unmerged))]
+
+    def may_fuse(self, left: Leaf, right: Leaf) -> bool:
+        return left.id is None and right.id is None and not (self._spelling.byte_fallback or self._is_excerpt)
 
     def is_undone(self, token_id: int | None) -> bool:
         return token_id in self._unused

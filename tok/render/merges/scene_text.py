@@ -1,38 +1,38 @@
 """Lattices and greedy searches for the terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 
 from tok.core.text.labels import label
-from tok.core.text.wording import count
 from tok.explain.lattice import Lattice
 from tok.explain.scenes import Scene, Search
 from tok.render.common.markup import id_caption
 from tok.render.merges.scene_story import behind
 
+_label = lru_cache(maxsize=8192)(label)
+
 
 def _lattice(lattice: Lattice) -> Iterator[str]:
     for path in (lattice.taken, *lattice.runners_up):
         edges = " + ".join(
-            f"{label(e.token.bytes)}{'' if e.is_known else ' (unknown)'} {e.score:.2f}" for e in path.edges
+            f"{_label(e.token.bytes)}{'' if e.is_known else ' (unknown)'} {e.score:.2f}" for e in path.edges
         )
         yield f"{path.total:9.2f} = {edges}  ({'taken' if path is lattice.taken else behind(lattice.taken, path)})"
 
 
 def _search(search: Search) -> Iterator[str]:
     for start, end, token in (attempt for tried in search.attempts for attempt in tried):
-        candidate = label(search.candidate(start, end))
+        candidate = _label(search.candidate(start, end))
         yield f"  ✕ {candidate}" if token is None else f"  ✓ {candidate}  {id_caption(token.id)}"
     if search.failure:
         why = "the word is too long" if search.failure == "too long" else "no token fits here"
         yield f"  {why}, so the whole word is unknown"
 
 
-def scene_lines(scenes: Sequence[Scene]) -> Iterator[str]:
-    for scene in scenes:
-        ids, pieces = zip(*scene.tokens, strict=True)
-        yield f"{label(b''.join(pieces))}  {', '.join(map(id_caption, ids))}"
-        if isinstance(scene, Lattice):
-            yield from _lattice(scene)
-        elif isinstance(scene, Search):
-            yield from _search(scene)
-    yield count(sum(len(scene.tokens) for scene in scenes), "token")
+def scene_lines(scene: Scene) -> Iterator[str]:
+    ids, pieces = zip(*scene.tokens, strict=True)
+    yield f"{label(b''.join(pieces))}  {', '.join(map(id_caption, ids))}"
+    if isinstance(scene, Lattice):
+        yield from _lattice(scene)
+    elif isinstance(scene, Search):
+        yield from _search(scene)

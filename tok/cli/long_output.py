@@ -1,0 +1,55 @@
+"""Output that is written while it is worked out, because all of it may not fit in memory."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from tok.cli.common import json_text
+
+_HELD_CHARACTERS = 1_000_000
+_ITEMS_AT_ONCE = 2000
+
+
+def write(texts: Iterable[str]) -> None:
+    """Print the texts with nothing between them. A short output that ends in an error prints nothing at all."""
+    held: list[str] = []
+    size = 0
+    for text in texts:
+        held.append(text)
+        size += len(text)
+        if size > _HELD_CHARACTERS:
+            sys.stdout.write("".join(held))
+            held, size = [], 0
+    sys.stdout.write("".join(held))
+
+
+def joined(separator: str, texts: Iterable[str], at_once: int = _ITEMS_AT_ONCE) -> Iterator[str]:
+    """As `separator.join(texts)`, in parts.
+
+    >>> list(joined(", ", "abc", at_once=2))
+    ['a, b', ', c']
+    """
+    rest, before = iter(texts), ""
+    while batch := list(islice(rest, at_once)):
+        yield before + separator.join(batch)
+        before = separator
+
+
+def json_items(values: Sequence[object]) -> Iterator[str]:
+    """What stands between the brackets of a JSON list, in parts."""
+    batches = (values[start : start + _ITEMS_AT_ONCE] for start in range(0, len(values), _ITEMS_AT_ONCE))
+    return joined(", ", (json_text(batch)[1:-1] for batch in batches), at_once=1)
+
+
+def json_lists(**lists: Iterable[str]) -> Iterator[str]:
+    r"""The line that `print_json` prints for an object of lists, from what stands between each list's brackets.
+
+    >>> "".join(json_lists(ids=json_items([1, None]), steps=[]))
+    '{"ids": [1, null], "steps": []}\n'
+    """
+    before = "{"
+    for name, items in lists.items():
+        yield f'{before}"{name}": ['
+        yield from items
+        before = "], "
+    yield "]}\n"
