@@ -10,9 +10,11 @@ from tok.core.text.labels import printable
 from tok.core.text.wording import listed, shorten
 from tok.formats.gguf import gguf_file
 from tok.formats.homemade import json_file, minbpe, printed, raw_merges
+from tok.formats.homemade.bpe import MERGE_KEYS, VOCABULARY_KEYS
 from tok.formats.huggingface import merges_txt, side_files, tokenizer_json, vocab_txt
 from tok.formats.input.compressed import unpacked
 from tok.formats.input.debris import removal_note
+from tok.formats.input.entry_counts import check_json_entries, check_line_entries
 from tok.formats.input.file import File
 from tok.formats.input.json_text import starts_as_json
 from tok.formats.input.not_tokenizers import refuse_lookalike, text_mode_error
@@ -46,6 +48,7 @@ JSON_READERS: tuple[Reader, ...] = (
     json_file.read_bare_vocabulary,
 )
 
+_ENTRY_KEYS = (VOCABULARY_KEYS, MERGE_KEYS, ("added_tokens_decoder",))
 _LONGEST_ROW = 10_000  # On average. Minified JSON has far longer lines, and no table has.
 _REMEDY = "Give a tokenizer file, such as tokenizer.json, a SentencePiece .model, vocab.txt or a GGUF model."
 
@@ -106,14 +109,22 @@ def _read(file: File) -> ParsedFile:
             raise NotATokenizer(f"It is a binary file, but not a tokenizer. {_REMEDY}") from None
         raise
     refuse_lookalike(text[:2048].encode())
-    if not text.strip():
+    if not text or text.isspace():
         raise TokError("It is empty. Download or copy the file again.")
     if part := side_files.read_chat_template(file):
         return part
-    if not starts_as_json(text) and (rewritten := printed.as_json(file)):
+    if starts_as_json(text):
+        check_json_entries(file, _ENTRY_KEYS)
+        return _read_json(file, "JSON")
+    line_feeds = text.count("\n")
+    has_rows = len(text) <= _LONGEST_ROW * (1 + line_feeds + text.count("\r"))
+    if has_rows:
+        check_line_entries(text, line_feeds)
+    else:  # Minified JSON, under a title or in a code fence.
+        check_json_entries(file, _ENTRY_KEYS)
+    if rewritten := printed.as_json(file):
         part = _read_json(rewritten[0], "a printed Python value")
         return part.with_notes(removal_note(file.name, rewritten[1]))
-    has_rows = not starts_as_json(text) and len(text) <= _LONGEST_ROW * (1 + text.count("\n") + text.count("\r"))
     if has_rows and (part := _first(LINE_READERS, file)):
         return part
     return _read_json(file, "JSON")

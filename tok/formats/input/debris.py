@@ -18,8 +18,8 @@ _RULE = re.compile(r"\s*\|(\s*:?-{2,}:?\s*\|)+\s*")
 _GUTTER = re.compile(r"[ ]*(\d{1,9})(?:[ ]?[|│][ ]?|:[ ]?|[→\t ,;]|$)", re.ASCII)
 _SPECIAL = re.compile(r"<\S+>|\[[A-Z]+\]")
 _MOST_OUTSIDE = 30
-
-
+SPARE_LINES = 1000
+"""How many titles and blank lines a file may have beside the most entries."""
 _LANGUAGE = string.ascii_letters + string.digits + "_.+-"
 
 
@@ -31,7 +31,7 @@ class NumberedLine(NamedTuple):
 
 def split_lines(text: str) -> list[NumberedLine]:
     """Split at line feeds only: `str.splitlines` would also split tokens that hold U+2028 or a form feed."""
-    if text.count("\n") + ("\n" not in text) * text.count("\r") > limits.VOCABULARY_ENTRIES + 1000:
+    if text.count("\n") + ("\n" not in text) * text.count("\r") > limits.VOCABULARY_ENTRIES + SPARE_LINES:
         raise TokError(
             f"It has more than {limits.VOCABULARY_ENTRIES:,} lines, and that many entries is the limit. "
             "Load a smaller vocabulary."

@@ -13,12 +13,12 @@ from tok.core.errors import TokError
 from tok.core.origin import Defect
 from tok.core.text.wording import quoted
 from tok.formats.input.debris import NumberedLine, is_blank, lines_removed, unwrap
+from tok.formats.input.json_outline import NOT_STRUCTURE
 
 _OPENING = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([\[{]|"|\d+\s*,|\]|$))')
 _MEMBER = re.compile(r'\s*("(?:[^"\\]|\\.)*"\s*[:,]|[\]}],?\s*$)')
 _ESCAPED_PIPE = re.compile(r"(?<!\\)((?:\\\\)*)\\\|")
 _LONE_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
 _TITLE_LINES = 200
 
 
@@ -54,7 +54,7 @@ def _object(repeats: list[Defect], pairs: list[tuple[str, Any]]) -> dict[str, An
 def _check_depth(data: bytes) -> None:
     """Count brackets outside strings, so that no parser meets a document deep enough to overflow its stack."""
     unescaped = data.replace(b"\\\\", b"").replace(b'\\"', b"")
-    marks = np.frombuffer(unescaped.translate(None, _NOT_STRUCTURE), dtype=np.uint8)
+    marks = np.frombuffer(unescaped.translate(None, NOT_STRUCTURE), dtype=np.uint8)
     quotes = marks == ord('"')
     outside = marks[~(np.logical_xor.accumulate(quotes) | quotes)]
     brackets = outside[outside != ord(",")]
@@ -108,7 +108,7 @@ def _fault(error: json.JSONDecodeError, lines: list[NumberedLine]) -> TokError:
 
 def starts_as_json(text: str) -> bool:
     """With an opening bracket and then a quoted key or a value, as no list of tokens does."""
-    return re.match(r'\s*(\{\s*"(?![\r\n])|\[\s*([\[{]\s*[\[{"\d]|"[^\n]*"\s*[,\]]))', text) is not None
+    return re.match(r'\s*(\{\s*"(?![\r\n])|\[\s*([\[{]\s*[\[{"\d]|"[^\n]*?"\s*[,\]]))', text) is not None
 
 
 def read_json(text: str) -> Json | None:

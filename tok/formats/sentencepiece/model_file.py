@@ -1,5 +1,6 @@
 """SentencePiece's `.model`, which is a protobuf."""
 
+import re
 from dataclasses import replace
 
 from google.protobuf.message import DecodeError
@@ -21,23 +22,18 @@ def _score_follows(data: bytes) -> bool:
     return data[4 + data[3] : 5 + data[3]] in (b"\x15", b"\x18", b"\x0a")
 
 
-def _count_pieces(data: bytes) -> int:
-    """Up to just past the limit. A piece of 128 bytes or more has a longer length, and ends the count."""
-    position = pieces = 0
-    while position + 1 < len(data) and data[position] == 0x0A and data[position + 1] < 0x80:
-        position += 2 + data[position + 1]
-        pieces += 1
-        if pieces > limits.VOCABULARY_ENTRIES:
-            break
-    return pieces
+def _has_too_many_pieces(data: bytes) -> bool:
+    """A piece is a line feed, a length and that many bytes. One of 128 bytes or more ends the count."""
+    bodies = b"|".join(rb"\x%02x.{%d}" % (length, length) for length in range(0x80))
+    return re.match(rb"(?s)(?:\n(?:%s)){%d}+" % (bodies, limits.VOCABULARY_ENTRIES + 1), data) is not None
 
 
 def read(file: File) -> ModelFile | None:
     if not starts_like_model(file.data):
         return None
     # Each piece is a field 1 inside a field 1, and parsing costs far more memory than the file takes.
-    if len(file.data) > 5 * limits.VOCABULARY_ENTRIES:
-        limits.check_entries(_count_pieces(file.data))
+    if len(file.data) > 5 * limits.VOCABULARY_ENTRIES and _has_too_many_pieces(file.data):
+        limits.check_entries(limits.VOCABULARY_ENTRIES + 1)
     proto = ModelProto()
     try:
         proto.ParseFromString(file.data)
@@ -46,6 +42,7 @@ def read(file: File) -> ModelFile | None:
         whole = False
     if not whole and damaged_by_text_mode(file.data):
         raise text_mode_error("SentencePiece model")
+    limits.check_entries(len(proto.pieces))
     # A file that stops between two pieces still parses, but the settings, which come last, are gone.
     if not whole or any(not isinstance(piece.piece, str) for piece in proto.pieces):
         raise TokError(

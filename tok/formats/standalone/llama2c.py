@@ -3,7 +3,6 @@
 import struct
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 from tok.core import limits
 from tok.core.errors import TokError
@@ -17,6 +16,16 @@ from tok.formats.input.file import File
 _ENTRY = struct.Struct("<fI")
 _FIRST_ENTRY = _ENTRY.pack(0, 5) + b"<unk>"
 _BYTE_IDS = slice(3, 259)
+
+
+def _count_entries(data: bytes) -> int:
+    """Up to just past the limit, without reading the pieces."""
+    position, last, unpack = 4, len(data) - _ENTRY.size, _ENTRY.unpack_from
+    for counted in range(limits.VOCABULARY_ENTRIES + 1):
+        if position > last:
+            return counted
+        position += _ENTRY.size + unpack(data, position)[1]
+    return limits.VOCABULARY_ENTRIES + 1
 
 
 def _entries(data: bytes) -> Iterator[tuple[str, float]]:
@@ -39,7 +48,9 @@ def read(file: File) -> ModelFile | None:
     """Text is changed as llama2.c's `run.c` changes it: a space goes in front, and nothing is normalized."""
     if not file.data.startswith(_FIRST_ENTRY, 4):
         return None
-    entries = list(islice(_entries(file.data), limits.VOCABULARY_ENTRIES + 1))
+    if len(file.data) > _ENTRY.size * limits.VOCABULARY_ENTRIES:
+        limits.check_entries(_count_entries(file.data))
+    entries = list(_entries(file.data))
     pieces, scores = [piece for piece, _ in entries], [score for _, score in entries]
     pieces[1:3] = [piece.strip("\n") for piece in pieces[1:3]]  # bos and eos are written on lines of their own.
     byte_pieces = list(map(byte_piece, range(256)))
