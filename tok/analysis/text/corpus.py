@@ -8,6 +8,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from tok.analysis.text.counting import TokenCounter, fast_encoder, worthwhile_length
 from tok.analysis.text.coverage import is_lost
 from tok.analysis.text.fragmentation import Fragmentation, Fragmented, Numbers, code_points
 from tok.analysis.vocabulary.meanings import meanings
@@ -185,19 +186,38 @@ def _batches(documents: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
+def _counters(
+    tokenizers: Sequence[Tokenizer], batches: Iterator[list[str]]
+) -> tuple[list[TokenCounter], Iterator[list[str]]]:
+    """Reads ahead, to see for whom the corpus is long enough to repay the fast encoder. Gives all the batches back."""
+    needed = [worthwhile_length(tokenizer) for tokenizer in tokenizers]
+    ahead, length, most = [], 0, max(filter(None, needed), default=0)
+    while length < most and (batch := next(batches, None)):
+        ahead.append(batch)
+        length += sum(map(len, batch))
+    counters = [
+        TokenCounter(tokenizer, fast_encoder(tokenizer) if least and length >= least else None)
+        for tokenizer, least in zip(tokenizers, needed, strict=True)
+    ]
+    return counters, chain(ahead, batches)
+
+
 def measure(
     tokenizers: Sequence[Tokenizer], corpus: str, documents: Iterable[str], *, counts_only: bool = False
 ) -> list[Row]:
     """A row for each tokenizer, from one pass. No special token is added."""
     details = [None if counts_only else _Details(tokenizer) for tokenizer in tokenizers]
+    counters, batches = _counters(tokenizers if counts_only else (), _batches(documents))
     sizes, tokens = np.zeros(3, dtype=np.int64), [0] * len(tokenizers)
-    for batch in _batches(documents):
+    for batch in batches:
         joined = "\n".join(batch)
         sizes += len(batch), len(joined.encode()) - len(batch) + 1, len(joined) - len(batch) + 1
         for place, (tokenizer, own) in enumerate(zip(tokenizers, details, strict=True)):
-            encoded = tokenizer.engine.batch_ids(batch, tokenizer.matches_special)
-            tokens[place] += sum(map(len, encoded))
-            if own is not None:
+            if own is None:
+                tokens[place] += counters[place].count(batch)
+            else:
+                encoded = tokenizer.engine.batch_ids(batch, tokenizer.matches_special)
+                tokens[place] += sum(map(len, encoded))
                 own.add(joined, encoded)
     return [
         _row(tokenizer, corpus, sizes.tolist(), total, own)
