@@ -105,6 +105,11 @@ def test_an_unquoted_tsv_keeps_its_quotes(texts):
     assert read("a.tsv", "a, b, c\ttext\n" + "".join(f"1\t{text}\n" for text in texts)) == (texts, [])
 
 
+def test_a_first_record_with_no_text_does_not_make_the_ids_the_text():
+    content = '{"id": "a1"}\n{"id": "a2", "text": "b"}\n'
+    assert read("a.jsonl", content) == (["b"], ["a.jsonl: Skipped 1 row whose “text” is null or missing."])
+
+
 def test_parquet_under_any_name_and_a_text_that_starts_like_it():
     saved = pd.DataFrame({"id": [1, 2, 3], "Text": ["a", None, "b"]}).to_parquet()
     assert read("rows", saved) == (["a", "b"], ["rows: Skipped 1 row whose “Text” is null or missing."])

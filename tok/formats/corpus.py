@@ -29,6 +29,7 @@ _ENDINGS: dict[str, Layout] = {
 _ARRAY_OF_OBJECTS = re.compile(r'\s*\[\s*\{\s*"')
 _NUMBER = re.compile(r"[\s\d.,+-]+")
 _USUAL_COLUMN = "text"
+_RECORDS_AHEAD = 100
 
 
 def _ending(name: str) -> str:
@@ -88,9 +89,9 @@ class Corpus:
         return "csv"
 
     def _open_records(self, rows: Iterator[Row]) -> Layout:
-        """A record is an object, or is its text."""
-        first = list(islice(rows, 1))
-        self.columns = [key for _, record in first if isinstance(record, dict) for key in record]
+        """A record is an object, or is its text. The first may lack a key, so several give the columns."""
+        first = list(islice(rows, _RECORDS_AHEAD))
+        self.columns = list(dict.fromkeys(key for _, record in first if isinstance(record, dict) for key in record))
         self._cells = lambda column: (
             (number, record.get(column) if isinstance(record, dict) else record)
             for number, record in chain(first, rows)
