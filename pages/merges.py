@@ -29,7 +29,7 @@ def live() -> None:
     with st.container(), messages.shown_errors():
         if controls.can_encode(tokenizer):
             if has_merges:
-                tree.tree(tokenizer, is_alone=not space[SMALLER])
+                tree.tree(tokenizer)
             else:
                 scene.scene(tokenizer)
     if has_merges:

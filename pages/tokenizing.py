@@ -12,7 +12,7 @@ from tok.ui.tokenize import explanations, tokens
 from tok.ui.widgets import controls, messages, texts
 from tok.ui.widgets.vocabulary_size import vocabulary_size
 
-_TABS: dict[str, tuple[str, Callable[[Tokenizer, str, bool], None]]] = {
+_TABS: dict[str, tuple[str, Callable[[Tokenizer, bool], None]]] = {
     "tokens": ("Tokens", tokens.result),
     "pipeline": ("Pipeline", explanations.stages),
     "why": ("Why not one token?", explanations.why),
@@ -33,7 +33,7 @@ def live() -> None:
     controls.mode_switch(tokenizer, "mode", partial(setattr, space, "mode"))
     messages.guesses(tokenizer, add_special=space[ADD_SPECIAL] or space[TABS["tokenize"]] == "pipeline")
     if controls.can_encode(tokenizer):
-        controls.tabs("tokenize", _TABS, tokenizer, space.text.text, parse_special)
+        controls.tabs("tokenize", _TABS, tokenizer, parse_special)
 
 
 controls.heading("Tokenize", "A model reads text as numbered pieces. Each colour is one piece: a token.")

@@ -10,7 +10,7 @@ from functools import cached_property, wraps
 from typing import Any, ClassVar, TypeVar
 
 from tok.core import limits
-from tok.core.cache import Cache
+from tok.core.cache import Cache, recently
 from tok.core.encoding import Encoding, Word, Wrapping, no_id_bytes, utf8
 from tok.core.errors import GuessWarning, TokError
 from tok.core.origin import Guess, ModeGuess, Origin, Weights, WrappingGuess
@@ -26,6 +26,7 @@ from tok.formats.write.huggingface import tokenizer_json
 from tok.formats.write.sentencepiece import model_proto
 
 Result = TypeVar("Result")
+_LONGEST_KEPT_WORD = 24
 
 
 @dataclass
@@ -47,6 +48,8 @@ class Tokenizer:
 
     saver: ClassVar[Callable[["Tokenizer", str | os.PathLike[str], str], None]]
     """Set by `tok/__init__.py`, since saving needs the layers above this one."""
+    engine_host: ClassVar[Callable[["Tokenizer"], Engine | None] | None] = None
+    """Set by the server, which runs the engine of a large vocabulary in another process."""
 
     def __init__(self, spec: Spec, origin: Origin) -> None:
         self.spec, self.origin, self.name = spec, origin, origin.name
@@ -260,6 +263,12 @@ class Tokenizer:
         result: Result = self._results[compute].value
         return result
 
+    def of_word(self, compute: Callable[["Tokenizer", str], Result], word: str) -> Result:
+        """What `compute` gives, which is kept for a while if the word is short. It must not be changed."""
+        if len(word) > _LONGEST_KEPT_WORD:
+            return compute(self, word)
+        return recently((compute, self.spec.digest, word), lambda: compute(self, word))
+
     @property
     def load_error(self) -> str | None:
         """Why its library refuses it, or None. Asking builds the engine."""
@@ -293,7 +302,8 @@ def _engine_or_error(tokenizer: Tokenizer) -> Engine | str:
     if defect := next((defect for defect in file.defects if defect.is_fatal), None):
         return f"{file.name} cannot be run: {defect.detail}. Correct that in the file."
     try:
-        return build_engine(tokenizer.spec, file.name, serialize)
+        hosted = Tokenizer.engine_host and Tokenizer.engine_host(tokenizer)
+        return hosted or build_engine(tokenizer.spec, file.name, serialize)
     except TokError as error:
         return str(error)
     except MemoryError:

@@ -3,21 +3,26 @@
 import importlib
 import os
 import sys
+from pathlib import Path
 
 import pytest
 
-NAMES = ["encoding", "loading", "growth", "keystrokes", "pages", "classroom", "checking", "training", "corpus", "diff"]
-NAMES += ["editing", "model_data"]
+_FOLDER = Path(__file__).parent
+MODULES = {
+    path.stem: ".".join(("tests", "bench", *path.relative_to(_FOLDER).with_suffix("").parts))
+    for path in sorted(_FOLDER.rglob("*.py"))
+    if "\ndef ratios(" in path.read_text(encoding="utf-8")
+}
 
 
 def main(names):
-    if unknown := set(names) - set(NAMES):
-        sys.exit(f"There is no benchmark called {unknown.pop()}. Give any of: {', '.join(NAMES)}.")
+    if unknown := set(names) - set(MODULES):
+        sys.exit(f"There is no benchmark called {unknown.pop()}. Give any of: {', '.join(MODULES)}.")
     os.environ["TOK_TEST_ALL"] = "1"
     missed = False
-    for name in names or NAMES:
+    for name in names or MODULES:
         try:
-            for ratio in importlib.import_module(f"tests.bench.{name}").ratios():
+            for ratio in importlib.import_module(MODULES[name]).ratios():
                 print(ratio, flush=True)
                 missed |= not ratio.met
         except pytest.fail.Exception as reason:

@@ -19,6 +19,7 @@ class Client:
         self._open, address = ExitStack(), f"{server.replace('http', 'ws')}/_stcore/stream"
         self.socket = self._open.enter_context(connect(address, max_size=None, proxy=None))
         self.widgets, self.tabs, self._in_tabs, self.faults, self.sent = {}, {}, "", [], 0
+        self._known = {}
         self.line = http.client.HTTPConnection(server.removeprefix("http://"), timeout=60)
         self.run()
 
@@ -37,7 +38,7 @@ class Client:
         request.rerun_script.query_string, request.rerun_script.page_name = self.query, self.page
         if prepare:
             prepare(request.rerun_script)
-        self.sent, start = 0, time.perf_counter()
+        self._live, self.sent, start = None, 0, time.perf_counter()
         self.socket.send(request.SerializeToString())
         while True:
             message = self._receive()
@@ -61,22 +62,60 @@ class Client:
         elif kind and (widget := getattr(getattr(element, kind), "id", "")):
             self.widgets[widget.split("-", 2)[2]] = widget, delta.fragment_id, getattr(element, kind)
 
-    def edit(self, text, component="highlight"):
-        """Seconds until the component's new content has arrived, and that content. It goes as editor.js sends it."""
-        shown = self.shown(component)
-        draft = {"text": text, "revision": shown["revision"], "caret": len(text), "stamp": time.time_ns()}
+    def post(self, message):
+        """To the short cut."""
+        channel = next(view["channel"] for view in self._views().values())
+        self.line.request("POST", f"/{channel['path']}", json.dumps(message), {"x-tok-key": channel["key"]})
+        return json.load(self.line.getresponse())
+
+    def _views(self):
+        if self._live is None:
+            components = (key for key, (*_, proto) in self.widgets.items() if getattr(proto, "json", ""))
+            self._live = {key: data for key in components if "channel" in (data := self.data(key))}
+        return self._live
+
+    def draft(self, text, box):
+        return {"text": text, "revision": self.data(box)["revision"], "caret": len(text), "stamp": time.time_ns()}
+
+    def type(self, text, box="tokenize-editor"):
+        """Seconds until the page shows that text, and what each live view was given. It goes as editor.js sends it."""
+        whole = typed = self.draft(text, box)
+        revision, (known, base) = whole["revision"], self._known.get(box, ("", None))
+        if len(known) > 2000 and text.startswith(known):
+            typed = whole | {"text": text[len(known) :], "base": base, "start": len(known), "end": len(known)}
+        self._known[box] = text, whole["stamp"]
+        views = [key for key, view in self._views().items() if revision.partition("-")[0] in view["stamps"]]
         start = time.perf_counter()
-        self.line.request(
-            "POST", f"/{shown['channel']['path']}", json.dumps(draft), {"x-tok-key": shown["channel"]["key"]}
-        )
-        answer = json.load(self.line.getresponse())
-        return time.perf_counter() - start, answer
+        answer = self.post({"box": box, "typed": typed, "views": views}) if views else {"views": {}, "rerun": True}
+        if answer["rerun"]:
+            self.set(box, json_value=json.dumps({"draft": whole}))
+        return time.perf_counter() - start, answer["views"]
+
+    def set(self, key, **value):
+        """Seconds for the rerun that a widget's new value causes."""
+        widget, fragment, _ = self.widgets[key]
+
+        def prepare(rerun):
+            rerun.fragment_id = fragment
+            rerun.widget_states.widgets.add(id=widget, **value)
+
+        return self.run(prepare)
+
+    def totals(self, views):
+        """Those views, once nothing is pending for them."""
+        while ended := [view["ended"] for view in views.values() if view["ended"] is not None]:
+            time.sleep(0.2)
+            views = self.post({"views": list(views), "ended": min(ended)})["views"] or views
+        return views
 
     def run_on(self, tab):
         return self.run(tab and (lambda rerun: rerun.widget_states.widgets.add(id=self.tabs[tab], string_value=tab)))
 
-    def shown(self, key):
+    def data(self, key):
         return json.loads(self.widgets[key][2].json)
+
+    def shown(self, key):
+        return self.data(key).get("shown", self.data(key))
 
     def upload(self, name, content):
         """The server must have its protection against forged requests off."""

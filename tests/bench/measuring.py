@@ -45,6 +45,12 @@ def fresh_text(language, size, turn):
 
 
 @cache
+def book(language):
+    """Nearly as long as the editor allows, with room left to type."""
+    return "\n".join(fresh_text(language, 5000, turn) for turn in range(200))[:999_900]
+
+
+@cache
 def _lines(path):
     return path.read_text(encoding="utf-8").splitlines()
 
@@ -69,6 +75,10 @@ def medians(*timings, rounds=5):
     """Each timing is a function of the round's number. They take turns, so that a busy moment slows all alike."""
     results = [[timing(turn) for timing in timings] for turn in range(rounds)]
     return [statistics.median(column) for column in zip(*results, strict=True)]
+
+
+def percentile_95(timings):
+    return statistics.quantiles(timings, n=20)[-1]
 
 
 class Run(NamedTuple):

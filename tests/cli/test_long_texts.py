@@ -8,9 +8,10 @@ import pytest
 
 import tok
 from tests.support import AWKWARD, LLAMA2, ROOT, as_bytes, bpe_json, data
-from tok.cli import long_output, tree
+from tok.cli import long_output
 from tok.cli.common import print_json, print_table
 from tok.cli.main import main
+from tok.core import limits
 from tok.core.text.labels import label
 from tok.core.text.wording import count
 from tok.explain import streaming, stretches
@@ -176,6 +177,6 @@ def test_a_long_output_starts_before_the_text_is_explained_and_stops_at_a_wrong_
 
 def test_a_picture_of_a_long_text_is_an_error(capsys, tmp_path):
     path = tmp_path / "tree.svg"
-    assert main(["tree", "demo-bpe", "a" * (tree.PICTURE_CHARACTERS + 1), "--svg", str(path)]) == 2
+    assert main(["tree", "demo-bpe", "a" * (limits.PICTURE_CHARACTERS + 1), "--svg", str(path)]) == 2
     assert "Shorten it, or leave out --svg." in capsys.readouterr().err
     assert not path.exists()

@@ -78,7 +78,7 @@ def view_of(server, link):
     ]
     return {
         "heading": client.heading,
-        "texts": [data["text"] for data in shown.values() if "placeholder" in data],
+        "texts": [data["text"] for data in shown.values() if "rows" in data],
         "ids": re.findall(r'data-token-id="(\d*)"', "".join(filter(None, drawn)))[:40],
         "faults": client.faults,
     }

@@ -155,7 +155,8 @@ class Visit:
         self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
         box.press("ControlOrMeta+a")
         box.press("ControlOrMeta+v")
-        expect(box).to_have_value(text)
+        if len(text) <= 100_000:  # Of a longer one, the editor holds a section.
+            expect(box).to_have_value(text)
 
     def paste(self, text):
         self.sidebar.get_by_role("tab", name="Paste").click()

@@ -67,7 +67,7 @@ def test_no_page_fails(name):
     space[TABS["vocabulary"]] = "browse"
     app.switch_page(str(ROOT / "pages" / "vocabulary.py")).run()
     assert not app.exception
-    assert name == "subword-nmt" or app.text_input(key=TOKEN_SEARCH.key)
+    assert name == "subword-nmt" or TOKEN_SEARCH.key in visitor.channel.boxes
 
 
 @pytest.mark.parametrize("path", ["assets/tokenizers/demo-unigram.json", "{}", "demo-unigram,{}", "hf:{}"])

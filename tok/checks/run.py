@@ -101,6 +101,19 @@ def run_checks(
     return _report(outcomes, subject)
 
 
+def textless_outcomes(tokenizer: Tokenizer, progress: Progress = silent) -> dict[str, Outcome]:
+    """Those of the checks that no text can change."""
+    run_checks(tokenizer, "", progress)
+    known = tokenizer.derived(_Outcomes, reads_origin=True).by_code
+    return {code: outcome for code, outcome in known.items() if not CHECKS[code].reads_text}
+
+
+def check_text(tokenizer: Tokenizer, text: str, known: dict[str, Outcome]) -> Report:
+    """As `run_checks`, for another process than the one that has worked out the `textless_outcomes`."""
+    tokenizer.derived(_Outcomes, reads_origin=True).by_code.update(known)
+    return run_checks(tokenizer, text)
+
+
 def check_added(tokenizer: Tokenizer, tokens: Sequence[AddedToken], text: str) -> list[Finding]:
     """What these added tokens bring on, leaving aside all that was wrong before."""
     subject = Subject(tokenizer, text, tokens, None)

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from typing import Any, TypeVar
+
+import regex
 
 from tok.analysis.text.coverage import Coverage, coverage
 from tok.analysis.vocabulary.scripts import script_of_character
@@ -20,6 +22,7 @@ from tok.sources.samples import script_samples
 from tok.tokenizer import Tokenizer, cached
 
 Item = TypeVar("Item")
+LETTERS = regex.compile(r"(?V1)\p{L}[[\p{L}\p{M}]--\p{Variation_Selector}]*")
 _SAMPLED = 200_000
 _MOST_WORDS = 20_000
 
@@ -53,6 +56,17 @@ def _vocabulary_scripts(tokenizer: Tokenizer) -> list[str]:
     return _main_scripts(vocabulary_text(tokenizer) + ordinary)
 
 
+@cache
+def _sample_parts() -> frozenset[str]:
+    texts = script_samples().values()
+    return frozenset([*texts, *" ".join(texts).split(), *LETTERS.findall(" ".join(texts))])
+
+
+@cached
+def _sample_results(_: Tokenizer) -> dict[object, Any]:
+    return {}
+
+
 @dataclass(frozen=True, eq=False)
 class Subject:
     tokenizer: Tokenizer
@@ -74,6 +88,16 @@ class Subject:
         if isinstance(self._results[compute], TokError):
             raise self._results[compute]
         result: Item = self._results[compute]
+        return result
+
+    def on_text(self, compute: Callable[[Tokenizer, str], Item], text: str) -> Item:
+        """For a sample text or one of its words, the result is kept, since each keystroke tries them all again."""
+        if text not in _sample_parts():
+            return compute(self.tokenizer, text)
+        known = _sample_results(self.tokenizer)
+        if (compute, text) not in known:
+            known[compute, text] = compute(self.tokenizer, text)
+        result: Item = known[compute, text]
         return result
 
     @property

@@ -7,6 +7,7 @@ import sys
 
 from tok.cli.common import tokenizers_from
 from tok.core.assets import app_folder
+from tok.hosting import memory
 from tok.sources.launch import VARIABLE, encode_launch_sources
 from tok.sources.load import split_sources
 from tok.sources.remote import downloads
@@ -19,11 +20,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--address", help="the address to listen on; default: 127.0.0.1, which only this machine reaches"
     )
     parser.add_argument("--hub", metavar="on|off|LIST", help="what visitors may download; a list is ORG/NAME,ORG/NAME")
+    parser.add_argument("--memory", metavar="MB", help="past this, uploads are refused; default: 75%% of the machine's")
 
 
 def run(options: argparse.Namespace) -> int:
     if options.hub is not None:
         downloads.check_setting(options.hub)
+    if options.memory is not None:
+        memory.bytes_in(options.memory)
     groups = [split_sources(source) for source in options.sources]
     tokenizers_from(options.sources)  # A bad source is reported here, and not to the first visitor.
     # Without -P, a file such as tokenize.py in the current folder would be imported in place of the real module.
@@ -35,6 +39,8 @@ def run(options: argparse.Namespace) -> int:
     environment = os.environ | {VARIABLE: encode_launch_sources(groups)}
     if options.hub is not None:
         environment[downloads.VARIABLE] = options.hub
+    if options.memory is not None:
+        environment[memory.VARIABLE] = options.memory
     if os.name == "posix":  # Become the server, so that a signal sent to this process stops it.
         os.execve(sys.executable, command, environment)
     return subprocess.call(command, env=environment)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tok.cli.common import add_source, add_text, json_text, text_from, tokenizer_from
 from tok.cli.long_output import joined, json_items, json_lists, write
+from tok.core import limits
 from tok.core.errors import TokError
 from tok.core.text.labels import label
 from tok.core.text.wording import count
@@ -20,9 +21,6 @@ from tok.render.merges.scene_text import scene_lines
 from tok.render.merges.tree_svg import tree_svg
 from tok.render.merges.tree_text import totals_line, tree_lines
 
-# A picture is laid out whole, in memory.
-PICTURE_CHARACTERS = 10_000
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source(parser)
@@ -32,9 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     text = text_from(options)
-    if options.svg and len(text) > PICTURE_CHARACTERS:
+    if options.svg and len(text) > limits.PICTURE_CHARACTERS:
         raise TokError(
-            f"The text has {len(text):,} characters, and the limit for a picture is {PICTURE_CHARACTERS:,}. "
+            f"The text has {len(text):,} characters, and the limit for a picture is {limits.PICTURE_CHARACTERS:,}. "
             "Shorten it, or leave out --svg."
         )
     tokenizer = tokenizer_from(options)

@@ -1,9 +1,10 @@
-"""A bounded cache that threads share."""
+"""Bounded caches that threads share."""
 
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
+from functools import lru_cache
+from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
 Item = TypeVar("Item")
@@ -18,6 +19,9 @@ class Cache(Generic[Item]):
         self._recent: OrderedDict[Hashable, tuple[Item, int]] = OrderedDict()
         self._making: WeakValueDictionary[Hashable, threading.Semaphore] = WeakValueDictionary()
         self._lock = threading.Lock()
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._in_use
 
     def get(self, key: Hashable, make: Callable[[], Item], size: int = 1) -> Item:
         with self._lock:
@@ -37,3 +41,20 @@ class Cache(Generic[Item]):
         """Let go of the items that nobody uses."""
         with self._lock:
             self._recent.clear()
+
+
+@lru_cache(maxsize=16_384)
+def _holder(_: Hashable) -> list[Any]:
+    return []
+
+
+def recently(key: Hashable, make: Callable[[], Item]) -> Item:
+    """For the small result of one word or character, which the next keystroke will want again.
+
+    >>> recently("example", list) is recently("example", list)
+    True
+    """
+    if not (holder := _holder(key)):
+        holder.append(make())
+    item: Item = holder[0]
+    return item

@@ -8,6 +8,10 @@ JSON_DEPTH = 100
 # Enough for the largest vocabulary and its merges, and few enough to parse within 2 GB.
 JSON_VALUES = 12_000_000
 EDITOR_CHARACTERS = 1_000_000
+# For `tok tree --svg`. A picture is laid out whole, in memory.
+PICTURE_CHARACTERS = 10_000
+# The server works on a longer text, a larger file or a larger vocabulary (in characters) in another process.
+INLINE_CHARACTERS, INLINE_FILE_BYTES, INLINE_VOCABULARY = 10_000, 2_000_000, 800_000
 # What all the tokens of a file may spell together. Merges that double a token each time pass it in 27 steps.
 VOCABULARY_BYTES = 100_000_000
 # Past these, `tokenizers` overflows its stack, fills the memory or runs for minutes. The file can still be browsed.
@@ -22,6 +26,8 @@ FETCHED_EMBEDDINGS_BYTES = 2_500_000_000
 # A saved workspace, unpacked.
 WORKSPACE_BYTES = 1_000_000_000
 TEMPLATE_SECONDS = 3
+# The chat templates, and the risky patterns, that may run at one time.
+SANDBOXES = 16
 # For transformers to open a model folder. A text gets a sixth of it, and a second for each 10,000 characters.
 CLASS_SECONDS = 60
 # What is derived from tokenizers that are no longer in use is kept up to this total, counted in the characters of

@@ -130,7 +130,10 @@ def _normalized_boundaries(
     tokenizer: Tokenizer, stretches: list[Stretch], boundaries: Sequence[int], changed: str
 ) -> Iterator[int]:
     """Normalizing the text up to a boundary shows where it falls, unless the normalizer treats an end apart."""
-    guesses = _carried(boundaries, "".join(stretch.text for stretch in stretches), changed)
+    if (text := "".join(stretch.text for stretch in stretches)) == changed:
+        yield from boundaries
+        return
+    guesses = _carried(boundaries, text, changed)
     for boundary, guess in zip(boundaries[:-1], guesses, strict=False):
         head = _normalized(tokenizer, _within(stretches, 0, boundary))
         yield len(head) if changed.startswith(head) else guess
@@ -156,8 +159,8 @@ def pipeline(tokenizer: Tokenizer, text: str, parse_special: bool | None = None)
     changed = _normalized(tokenizer, stretches)
     changed_boundaries = list(accumulate(_normalized_boundaries(tokenizer, stretches, boundaries, changed), max))
     back = None if not tokenizer.has_ids else tokenizer.decode(encoding.ids)
-    back_boundaries = [min(len(back), len(tokenizer.decode(encoding.ids[:first]))) if back else 0 for first in firsts]
-    back_boundaries = list(accumulate(back_boundaries, max))
+    heads = (min(len(back), len(tokenizer.decode(encoding.ids[:first]))) if back else 0 for first in firsts)
+    back_boundaries = list(boundaries if back == text else accumulate(heads, max))
     columns = [
         Column(
             _within(stretches, *boundaries[n : n + 2]),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from tok.core import limits
+from tok.core.elsewhere import Elsewhere
 from tok.core.errors import TokError
 from tok.core.origin import ParsedFile, SideFile
 from tok.core.text.labels import printable
@@ -87,6 +88,13 @@ def reading(name: str) -> Iterator[None]:
 def read_file(file: File) -> ParsedFile:
     """What one file declares."""
     limits.check_file_size(file.name, len(file.data))
+    if len(file.data) > limits.INLINE_FILE_BYTES:
+        parsed: ParsedFile = Elsewhere.run(_read_file, file)
+        return parsed
+    return _read_file(file)
+
+
+def _read_file(file: File) -> ParsedFile:
     with reading(file.name):
         return _read(unpacked(file))
 

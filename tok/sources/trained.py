@@ -156,7 +156,9 @@ def train_full_size(
     check_full_size(text, size)
     with in_turn(progress):
         if trainer == "bpe":
-            data = SideProcess(byte_level_file, [text], size, pattern, ties, special_tokens).result(progress)
+            data = SideProcess().last_call(
+                byte_level_file, [text], size, pattern, ties, special_tokens, progress=progress
+            )
         else:
             texts = list(between_special([text], special_tokens))
             data = train_with_library(trainer, texts, size, special_tokens, progress)

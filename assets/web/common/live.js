@@ -1,14 +1,99 @@
-// Makes a component that the editor can also draw into, by the short cut of tok/ui/state/live.py.
+// The browser's end of the short cut of tok/ui/state/live.py. A text box posts its edit, and the views that follow it
+// draw the answer. One request is on its way at a time, and what is typed meanwhile goes next.
+
+const MILLISECONDS_BETWEEN_POLLS = 200;
+
+class ShortCut {
+  boxes = new Set(); // Those with something to send.
+  stale = new Set(); // The views to ask for again.
+
+  get views() {
+    return [...document.querySelectorAll("[data-live]")].filter((root) => root.channel);
+  }
+
+  // An error is Streamlit's own element, and only a rerun can take it away.
+  followers(box) {
+    if (document.querySelector("[data-testid=stMain] [data-testid=stAlertContentError]")) return [];
+    return this.views.filter((root) => box.draftId in root.live.stamps);
+  }
+
+  async run() {
+    if (this.isBusy) return;
+    this.isBusy = true;
+    while (this.boxes.size || this.stale.size) {
+      const [box] = this.boxes;
+      const views = box ? this.followers(box) : this.views.filter((root) => this.stale.has(root));
+      if (!this.boxes.delete(box)) this.stale.clear();
+      if (views.length) await this.ask(views, box);
+      else box?.rerun();
+    }
+    this.isBusy = false;
+    this.pollSoon();
+  }
+
+  async ask(views, box, ended) {
+    const rerun = () => (box ? box.rerun() : views[0].send({ woken: Date.now() }));
+    try {
+      const { path, key } = views[0].channel;
+      const message = { views: views.map((root) => root.live.key), ended, ...box?.startSending() };
+      const response = await fetch(path, { method: "POST", headers: { "x-tok-key": key }, body: JSON.stringify(message) });
+      const answer = await response.json();
+      box?.endSending(!answer.resend);
+      if (answer.resend) this.boxes.add(box);
+      for (const root of views) if (root.live.key in answer.views) root.take(answer.views[root.live.key]);
+      if (answer.rerun) rerun();
+    } catch {
+      box?.endSending(false);
+      for (const root of views) root.channel = null;
+      rerun();
+    }
+  }
+
+  // While a job is pending, ask whether one has ended since the views were drawn.
+  pollSoon() {
+    this.timer ??= setTimeout(async () => {
+      const views = this.views.filter((root) => root.live.ended !== null);
+      if (views.length && !this.isBusy) await this.ask(views, null, Math.min(...views.map((root) => root.live.ended)));
+      this.timer = null;
+      if (this.views.some((root) => root.live.ended !== null)) this.pollSoon();
+    }, MILLISECONDS_BETWEEN_POLLS);
+  }
+}
+
+function shortCut() {
+  return (window.tokShortCut ??= new ShortCut());
+}
+
+// Makes a component that the short cut can also draw into. It may be given plain data too, and then follows no box.
 // `draw` gets the element that `selector` picks, the data, and a function that sends an event to Python.
 function liveComponent(selector, draw) {
   return ({ parentElement, data, setTriggerValue }) => {
     const root = parentElement.querySelector(selector);
-    root.channel = data.channel;
+    root.send = (event) => setTriggerValue("event", event);
     root.toggleAttribute("data-live", Boolean(data.channel));
-    root.draw = (data) => draw(root, (root.data = data), (event) => setTriggerValue("event", event));
-    // A rerun may have started before the last keystroke, which was answered by the short cut. Then ask again.
-    if (data.revision === root.data?.revision && data.stamp < root.data?.stamp) {
-      document.querySelector(".tok-editor textarea")?.report();
-    } else root.draw(data);
+    if (!data.channel) return draw(root, (root.data = data), root.send);
+    if (data.channel.key !== root.channelKey) root.live = null;
+    Object.assign(root, { channel: data.channel, channelKey: data.channel.key });
+
+    // A rerun and the short cut may overtake each other. Neither's answer will then do, so ask again.
+    root.take = (live) => {
+      const isOlder = ([id, stamp]) => stamp < root.live.stamps[id];
+      if (root.live && (live.turn < root.live.turn || Object.entries(live.stamps).some(isOlder))) {
+        shortCut().stale.add(root);
+        return shortCut().run();
+      }
+      const written = JSON.stringify(live.shown);
+      root.live = live;
+      if (live.ended !== null) shortCut().pollSoon();
+      if (live.shown.waiting) return (root.dataset.waiting = live.shown.waiting);
+      delete root.dataset.waiting;
+      if (written !== root.written && written !== "{}") draw(root, (root.data = live.shown), (event) => root.send(event));
+      root.written = written;
+    };
+    root.take(data);
+    // A keystroke may have been lost on its way, as to a server that was starting.
+    for (const box of document.querySelectorAll(".tok-editor > :first-child")) {
+      if (box.stamp > data.stamps[box.draftId]) box.report();
+    }
   };
 }

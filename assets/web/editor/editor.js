@@ -3,76 +3,100 @@
 
 const CHARACTERS_PER_MILLISECOND_OF_WAIT = 2000;
 const LONGEST_GROWN = 5000;
+const LONGEST_SENT_WHOLE = 2000;
 
 export default function ({ parentElement, data, setStateValue }) {
-  const box = parentElement.querySelector("textarea");
+  const box = parentElement.querySelector("textarea, input:not([type=range])");
   box.setAttribute("aria-label", data.label);
-  box.rows = data.rows;
+  if (data.rows) box.rows = data.rows;
+  if (data.kind) box.type = data.kind;
+  if (data.longest) box.maxLength = data.longest;
   if (data.placeholder) box.placeholder = data.placeholder;
+  if (data.caption) parentElement.querySelector(".caption").textContent = data.caption;
+  box.sections ??= new Sections(box, () => typed(box));
+  box.limit = data.limit;
 
   // A later stamp than the box's own is of a keystroke in another page's box, which arrived late.
   window.tokStamp = Math.max(window.tokStamp ?? Date.now(), data.stamp);
   if ((box.revision !== data.revision || data.stamp > box.stamp) && data.text !== null) {
     clearTimeout(box.timer);
-    Object.assign(box, { value: data.text, revision: data.revision, stamp: data.stamp, timer: null });
+    const { text, revision, stamp } = data;
+    Object.assign(box, { revision, stamp, draftId: revision.split("-")[0], timer: null, draft: null, known: { text, stamp } });
+    box.sections.show(text, 0);
     fit(box);
   }
 
   // The app leaves out a text that the box has just sent. If the box is new all the same, ask for it.
   if (box.revision === undefined) setStateValue("draft", { wanted: Date.now() });
 
-  const rerun = () => {
+  box.rerun = () => {
     clearTimeout(box.timer);
     box.timer = null;
-    setStateValue("draft", draft(box, data.limit));
+    shortCut().boxes.delete(box);
+    // With a count of its own, since Streamlit takes the same state again for no change.
+    if (box.draft) setStateValue("draft", { ...(box.known = box.draft), sent: ++window.tokStamp });
+    else setStateValue("draft", { wanted: Date.now() });
   };
   box.report = () => {
-    const picture = document.querySelector("[data-live]");
-    if (picture?.channel) return post(box, picture, data.limit, rerun);
-    const wait = Math.floor(box.value.length / CHARACTERS_PER_MILLISECOND_OF_WAIT);
-    if (wait < 5) rerun();
-    else box.timer ??= setTimeout(rerun, wait);
+    if (!box.draft) return;
+    if (shortCut().followers(box).length) {
+      shortCut().boxes.add(box);
+      return shortCut().run();
+    }
+    const wait = Math.floor(box.draft.text.length / CHARACTERS_PER_MILLISECOND_OF_WAIT);
+    if (wait < 5) box.rerun();
+    else box.timer ??= setTimeout(box.rerun, wait);
   };
-  box.oninput = () => {
-    fit(box);
-    if (box.revision) window.tokKeeper?.heardTyping(draft(box, data.limit));
-    box.report();
+  box.startSending = () => {
+    box.sending = box.draft;
+    return box.draft && { box: data.key, typed: editOf(box.known, box.draft) };
   };
+  box.endSending = (wasTaken) => {
+    if (box.sending?.revision === box.revision) box.known = wasTaken ? box.sending : null;
+    box.sending = null;
+  };
+  box.oninput = () => typed(box);
   // Whatever is clicked next must see all that was typed.
-  box.onblur = () => (box.timer || box.posting) && rerun();
+  box.onblur = () => (box.timer || box.sending || shortCut().boxes.has(box)) && box.rerun();
 }
 
-// Two drafts may overtake each other on their two ways to the server, so each has a stamp that only grows.
-function draft(box, limit) {
+// Two drafts may overtake each other on their ways to the server, so each has a stamp that only grows.
+function typed(box) {
+  fit(box);
+  if (!box.revision) return;
   box.stamp = ++window.tokStamp;
   // Past twice the limit in UTF-16 units the text is surely too long, and Python needs no more to say so.
-  const text = box.value.slice(0, 2 * limit + 2).toWellFormed();
-  return { text, revision: box.revision, caret: box.selectionEnd, stamp: box.stamp };
+  const text = box.sections.text.slice(0, 2 * box.limit + 2).toWellFormed();
+  box.draft = { text, revision: box.revision, caret: box.sections.caret, stamp: box.stamp };
+  window.tokKeeper?.heardTyping(box.draft);
+  box.report();
 }
 
-// The short cut of tok/ui/state/live.py. One request is on its way at a time, and what is typed meanwhile goes next.
-async function post(box, picture, limit, rerun) {
-  box.behind = Boolean(box.posting);
-  if (box.posting) return;
-  box.posting = true;
-  try {
-    const { path, key } = picture.channel;
-    const body = JSON.stringify(draft(box, limit));
-    const response = await fetch(path, { method: "POST", headers: { "x-tok-key": key }, body });
-    const answer = await response.json();
-    if (answer.revision === box.revision) picture.draw(answer);
-    if (answer.rerun) rerun();
-  } catch {
-    picture.channel = null;
-    rerun();
+// Of a long text, only what has changed since the one that the server is known to have.
+function editOf(known, draft) {
+  if (!known || draft.text.length <= LONGEST_SENT_WHOLE) return draft;
+  const [old, text] = [known.text, draft.text];
+  const most = Math.min(old.length, text.length);
+  let start = sameLength(most, (from, to) => old.slice(from, to) === text.slice(from, to));
+  const ending = (whole, from, to) => whole.slice(whole.length - to, whole.length - from);
+  let kept = sameLength(most - start, (from, to) => ending(old, from, to) === ending(text, from, to));
+  if (isInsidePair(text, start) || isInsidePair(old, start)) start -= 1;
+  if (isInsidePair(text, text.length - kept)) kept -= 1;
+  return { ...draft, text: text.slice(start, text.length - kept), base: known.stamp, start, end: old.length - kept };
+}
+
+// How far `isSame` holds, in ever smaller strides.
+function sameLength(most, isSame) {
+  let length = 0;
+  for (let stride = 1 << 15; stride >= 1; stride >>= 3) {
+    while (length + stride <= most && isSame(length, length + stride)) length += stride;
   }
-  box.posting = false;
-  if (box.behind && box.isConnected) box.report();
+  return length;
 }
 
 // Grow with the text, in a browser whose style sheet cannot do that.
 function fit(box) {
-  if (CSS.supports("field-sizing", "content")) return;
+  if (CSS.supports("field-sizing", "content") || !box.rows) return;
   if (box.value.length > LONGEST_GROWN) {
     box.style.height = "100vh";
     return;

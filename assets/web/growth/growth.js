@@ -1,16 +1,17 @@
 // A text under its first N merges. Python sends every token that it ever has, with the N at which each comes and goes.
 // In training, it also sends each step's commonest pairs and a sentence.
 
-export default function ({ parentElement, data }) {
-  const root = parentElement.querySelector(".tok-growth");
+export default liveComponent(".tok-growth", show);
+
+function show(root, data) {
   root.stepper ??= new Stepper(root, (step) => draw(root, step));
   root.stepper.follow(data.linked, () => update(root, data));
 }
 
 function update(root, data) {
-  const [old, box] = [root.data, root.querySelector("input[type=number]")];
+  const [old, box] = [root.story, root.querySelector("input[type=number]")];
   if (old?.lifespans === data.lifespans && old.chart === data.chart && old.tieOrder === data.tieOrder) return;
-  root.data = data;
+  root.story = data;
   root.classList.toggle("training", Boolean(data.topPairs));
   root.querySelector(".lifespans").innerHTML = data.lifespans;
   root.querySelector(".chart").innerHTML = data.chart;

@@ -4,6 +4,7 @@
 const QUIET_MILLISECONDS = 300;
 const BUSY_MILLISECONDS = 1000;
 const CHARACTERS_PER_MILLISECOND_OF_QUIET = 500;
+const LONGEST_STORED_AT_ONCE = 100_000;
 const SAVE_IT = "To keep it, use “Save to a file” under “Your work” in the sidebar.";
 const PROBLEMS = {
   full: `This browser's storage is full, so your latest work will be lost when this tab closes. ${SAVE_IT}`,
@@ -235,7 +236,12 @@ class Keeper {
 
   heardTyping(typed) {
     this.typed[typed.revision.split("-")[0]] = typed;
-    if (!this.isForgotten) this.store.saveTyped(this.typed).catch(() => {});
+    const store = () => {
+      this.storing = null;
+      if (!this.isForgotten) this.store.saveTyped(this.typed).catch(() => {});
+    };
+    if (typed.text.length <= LONGEST_STORED_AT_ONCE) store();
+    else this.storing ??= setTimeout(store, BUSY_MILLISECONDS);
     this.soon(QUIET_MILLISECONDS + typed.text.length / CHARACTERS_PER_MILLISECOND_OF_QUIET);
   }
 

@@ -1,7 +1,6 @@
 import json
 import math
 
-import pandas as pd
 import pytest
 import regex
 from hypothesis import assume, given
@@ -15,8 +14,13 @@ from tok.analysis.vocabulary.entries import entries, search
 from tok.analysis.vocabulary.merge_list import built_from, merge_list, search_merges
 from tok.analysis.vocabulary.scores import first_of_each_script, scores, summary
 from tok.core.text.labels import from_label, label
+from tok.core.text.spelling import to_byte_level
 from tok.core.token import TokenRef
 from tok.sources.builtin import BUILT_INS
+
+
+def found_ids(tokenizer, query, by):
+    return entries(tokenizer)["id"].take(search(tokenizer, query, by)).tolist()
 
 
 @pytest.mark.parametrize("source", [*BUILT_INS, LLAMA2, "tokenizers/sp-yelp"])
@@ -42,7 +46,7 @@ def test_the_table_agrees_with_token(source):
     ],
 )
 def test_search(query, by, ids):
-    assert search(entries(loaded("supernova-nepali")), query, by)["id"].tolist() == ids
+    assert found_ids(loaded("supernova-nepali"), query, by) == ids
 
 
 @pytest.mark.parametrize(
@@ -67,14 +71,15 @@ def test_search(query, by, ids):
 def test_a_search_understands_labels(query, by, ids):
     tokens = [b" the", b" they", b"the", b"a\n", b"\t", b"\xe0\xa4"]
     tokens += [text.encode() for text in ("ा", "a\u200d", "\x1b", "␣x", "\u2028")]
-    table = pd.DataFrame({"id": range(len(tokens)), "bytes": tokens, "piece": ""})
-    assert search(table, query, by)["id"].tolist() == ids
+    model = {"type": "BPE", "vocab": {to_byte_level(token): n for n, token in enumerate(tokens)}, "merges": []}
+    byte_level = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}
+    assert found_ids(from_content({"model": model, "pre_tokenizer": byte_level}), query, by) == ids
 
 
 def test_a_regex_with_a_shown_space_finds_what_the_file_of_gpt2_has():
     with open(hub_file(GPT2, "vocab.json"), encoding="utf-8") as stream:  # noqa: PTH123
         expected = [token_id for piece, token_id in json.load(stream).items() if piece.startswith("Ġthe")]
-    assert search(entries(loaded(GPT2)), "^␣the", "regex")["id"].tolist() == sorted(expected)
+    assert found_ids(loaded(GPT2), "^␣the", "regex") == sorted(expected)
 
 
 @given(st.binary(max_size=8) | texts.map(str.encode))
@@ -84,7 +89,7 @@ def test_a_label_leads_back_to_its_bytes(data):
 
 
 def test_the_files_own_spelling_finds_a_token():
-    assert search(entries(loaded("skyer-vocab")), "▁the", "text")["id"].tolist() == [11]
+    assert found_ids(loaded("skyer-vocab"), "▁the", "text") == [11]
 
 
 @pytest.mark.parametrize(
@@ -98,13 +103,13 @@ def test_the_files_own_spelling_finds_a_token():
 )
 def test_a_bad_search(query, by, cause):
     with pytest.raises(tok.TokError, match=cause):
-        search(entries(loaded("supernova-nepali")), query, by)
+        found_ids(loaded("supernova-nepali"), query, by)
 
 
 def test_a_regex_that_backtracks_without_end_is_stopped(monkeypatch):
     monkeypatch.setattr(entries_module, "_SEARCH_SECONDS", 0.2)
     with pytest.raises(tok.TokError, match="was stopped"):
-        search(entries(from_content(bpe_json(["a" * 80 + "!"]))), "(a|aa)+$", "regex")
+        found_ids(from_content(bpe_json(["a" * 80 + "!"])), "(a|aa)+$", "regex")
 
 
 @pytest.mark.parametrize(
@@ -150,7 +155,8 @@ def test_the_merge_list_of_gpt2_is_the_files_hash_marks_and_all():
 
 @pytest.mark.parametrize("source", ["skyer-vocab", SKYER])
 def test_the_merge_list_of_sentencepiece_follows_from_its_scores(source):
-    (row,) = [row for row in search_merges(merge_list(loaded(source)), "有限公司") if row.result.id == 616]
+    found = [merge_list(loaded(source))[place] for place in search_merges(loaded(source), "有限公司")]
+    (row,) = [row for row in found if row.result.id == 616]
     assert (row.rank, row.left.id, row.right.id) == (612, 534, 182)
 
 

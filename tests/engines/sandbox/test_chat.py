@@ -1,4 +1,6 @@
 import json
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -6,6 +8,7 @@ import tok
 from tests.checks.planted import CHAT, CHATML, config
 from tests.support import SMOLLM2, data, from_content, loaded, require_hub
 from tok.engines.sandbox.chat import default_template, render_chat
+from tok.engines.sandbox.worker import Worker
 
 CHATS = [
     [{"role": "user", "content": "Hi"}],
@@ -91,3 +94,19 @@ def test_a_bad_template_gets_a_message_and_the_next_one_still_runs(template, cau
     with pytest.raises(tok.TokError, match=cause):
         render(tokenizer, template=template)
     assert render(tokenizer, template="{{ messages[0].content }}") == "Hi"
+
+
+def test_nobody_waits_out_the_time_limit_of_another_visitors_loop():
+    worker, loop = (
+        Worker("chat_job", most=4),
+        "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}",
+    )
+    with ThreadPoolExecutor(2) as pool:
+        try:
+            looping = [pool.submit(worker.ask, ["render", loop, {}, 100], 600) for _ in range(2)]
+            while len(worker._busy_since) < 2:
+                time.sleep(0.01)
+            assert worker.ask(["render", "{{ 1 + 1 }}", {}, 100], 600) == {"result": "2"}
+            assert not any(each.done() for each in looping)
+        finally:
+            worker.stop()

@@ -116,7 +116,7 @@ CASES = {
         "take too long",
     ),
     "too many lines": (lambda: "[UNK]\n" + "a\n" * 2_100_000, "a", "2,000,000"),
-    "too many values": (lambda: "[" + "[]," * 30_000_000 + "[]]", "a", "values"),
+    "too many values": (lambda: "[" + ("[" + "[]," * 1000 + "[]],") * 30_000 + "[]]", "a", "values"),
     "too many pieces": (lambda: b"\x0a\x08\x0a\x01a\x15\0\0\0\0" * 9_000_000, "a", "2,000,000"),
     "a GGUF length past the end": (
         lambda: gguf(model="gpt2")[:24] + struct.pack("<Q", 2**60),

@@ -7,7 +7,7 @@ import tok
 from tests.checks.planted import bytes_bpe, chars
 from tests.support import MBERT, XLMR, from_content, loaded
 from tok.analysis.compare.diff import diff
-from tok.analysis.compare.losses import lost_text
+from tok.analysis.compare.losses import lost_text, totals
 from tok.analysis.text.corpus import measure
 from tok.render.compare import aligned, tables
 from tok.render.compare.charts import frequency_curves
@@ -20,7 +20,7 @@ def plain(markup):
 
 def remarks(text, *tokenizers):
     encodings = [(tokenizer, tokenizer.encode(text)) for tokenizer in tokenizers]
-    drawn = aligned.counts(encodings, text, [lost_text(each, text, encoding) for each, encoding in encodings])
+    drawn = aligned.counts(encodings, text, totals(encodings, text))
     return list(map(plain, re.findall("</b> (.*?)</div>", drawn)))
 
 

@@ -6,7 +6,7 @@ import tokenizers
 import tok
 from tests.checks.planted import bytes_bpe
 from tests.support import ROOT, as_bytes
-from tok.analysis.vocabulary.added_tokens import chat_tokens, matches
+from tok.analysis.vocabulary.added_tokens import chat_tokens, matching
 from tok.core.token import ROLES, AddedToken
 from tok.formats.input.file import File
 from tok.render.special.token_list import token_list
@@ -67,5 +67,5 @@ def test_an_empty_text_is_drawn_as_a_place_for_one():
     [(" a\t\n", "␣a⇥↵"), ("a\u200d", "‹ZWJ›"), ("\u093e", "◌\u093e"), ("␣", "␣"), ("न", "‹e0 a4›"), ("\x1b", "␛")],
 )
 def test_a_search_understands_labels(content, label):
-    assert matches(AddedToken(1, content), label)
-    assert not matches(AddedToken(1, "other"), label)
+    assert matching([AddedToken(1, content)], label)
+    assert not matching([AddedToken(1, "other")], label)

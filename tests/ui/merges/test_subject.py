@@ -12,7 +12,8 @@ from tok.ui.state.choices import SMALLER
 
 def drawn(app, component):
     found = (each.proto for each in app.get("bidi_component") if each.proto.component_name == f"tok_{component}")
-    return json.loads(next(found).json)
+    data = json.loads(next(found).json)
+    return data.get("shown", data)
 
 
 def merges_page(app):

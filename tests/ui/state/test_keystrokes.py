@@ -68,11 +68,12 @@ def test_a_key_reaches_only_its_own_visitors_text(offline_server):
         response = other.line.getresponse()
         return response.status, response.read().decode()
 
-    own = other.shown("highlight")["channel"]["key"]
-    assert own != owner.shown("highlight")["channel"]["key"]
-    assert (post("", "{}"), post(own[:-1], "{}"), post(own, "not JSON")[0]) == ((404, ""), (404, ""), 422)
-    assert "<b>5</b> characters" in json.loads(post(own, "{}")[1])["counts"]
-    other.edit("changed!")
+    own, ask = other.data("highlight")["channel"]["key"], json.dumps({"views": ["highlight"]})
+    assert own != owner.data("highlight")["channel"]["key"]
+    assert (post("", ask), post(own[:-1], ask)) == ((404, ""), (404, ""))
+    assert {post(own, body)[0] for body in ("not JSON", "[]", "{}", '{"views": ["absent"]}')} == {422}
+    assert "<b>5</b> characters" in json.loads(post(own, ask)[1])["views"]["highlight"]["shown"]["counts"]
+    other.type("changed!")
     owner.run()
     assert "<b>6</b> characters" in owner.shown("highlight")["counts"]
     owner.close()
@@ -145,11 +146,9 @@ def test_a_box_that_was_left_in_the_middle_of_a_keystroke_comes_back_with_its_te
 
 def test_a_late_keystroke_from_one_editor_never_lands_in_another(offline_server):
     client = Client(offline_server, "merges")
-    late = {"text": "late", "revision": client.shown("tree")["revision"], "caret": 0, "stamp": 1}
+    late = client.draft("late", "tree-editor")
     client.page = ""
     client.run()
-    client.line.request(
-        "POST", "/tok-live", json.dumps(late), {"x-tok-key": client.shown("highlight")["channel"]["key"]}
-    )
-    assert f"<b>{len(samples()['Greeting'])}</b> characters" in json.load(client.line.getresponse())["counts"]
+    views = client.post({"box": "tokenize-editor", "typed": late, "views": ["highlight"]})["views"]
+    assert f"<b>{len(samples()['Greeting'])}</b> characters" in views["highlight"]["shown"]["counts"]
     client.close()

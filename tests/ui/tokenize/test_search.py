@@ -11,15 +11,20 @@ from tok.ui.state.choices import TABS, WHY_PART, WHY_PLACE
 WORDS = " ".join(f"word{n}" for n in range(3000))
 
 
+def shown(app):
+    views = (json.loads(each.proto.json).get("shown", {}) for each in app.get("bidi_component"))
+    return "".join(view.get("html", "") for view in views)
+
+
 def asked(text, part, place=1):
     """The part that the answer is about, and the page."""
     app = started(tokenizer="demo-bpe", text=text).run()
-    app.session_state["session"].workspace[TABS["tokenize"]] = "why"
-    app.run().text_input(key=WHY_PART.key).set_value(part).run()
+    space = app.session_state["session"].workspace
+    space[TABS["tokenize"]], space[WHY_PART] = "why", part
+    app.run()
     if place > 1:
         app.number_input(key=WHY_PLACE.key).set_value(place).run()
-    shown = "".join(json.loads(each.proto.json).get("html", "") for each in app.get("bidi_component"))
-    about = re.search('class="asked">(.*?) is in', shown)
+    about = re.search('class="asked">(.*?) is in', shown(app))
     return about and re.sub("<.*?>", "", about[1]), app
 
 
@@ -43,4 +48,4 @@ def test_the_whole_text_is_searched_by_text_or_label(text, part, about):
 
 def test_each_place_of_a_part_can_be_asked_about():
     _, app = asked(WORDS, "word299", place=2)
-    assert any(f"character {WORDS.index('word2990') + 1:,}." in caption.value for caption in app.caption)
+    assert f"character {WORDS.index('word2990') + 1:,}." in shown(app)

@@ -2,13 +2,16 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import accumulate
+from operator import itemgetter
 from typing import NamedTuple
 
 from tok.core.encoding import Encoding
 from tok.core.text.clusters import cluster_edges
 
 _MOST_COLUMNS = 9
+_START, _END = itemgetter(0), itemgetter(1)
 
 
 class Cell(NamedTuple):
@@ -65,16 +68,17 @@ def _block_spans(data: bytes, encodings: Sequence[Encoding], first: int, last: i
 
 def _window(encoding: Encoding, start: int, end: int) -> range:
     """The tokens that have bytes from `start` up to `end`, or that are empty and stand before one of those bytes."""
-    first = bisect_right(encoding.spans, start, key=lambda span: span[1])
+    first = bisect_right(encoding.spans, start, key=_END)
     while first and encoding.spans[first - 1] == (start, start):
         first -= 1
-    return range(first, bisect_left(encoding.spans, end, key=lambda span: span[0]))
+    return range(first, bisect_left(encoding.spans, end, key=_START))
 
 
 def blocks(text: str, encodings: Sequence[Encoding], first: int, last: int) -> Iterator[Block]:
     """For the bytes from `first` up to `last`. A token with no text of its own gets a column to itself."""
     data = text.encode()
 
+    @cache
     def meant(span: tuple[int, int]) -> tuple[int, int]:
         return _past_spaces(data, span[0]), _past_spaces(data, span[1])
 
@@ -83,14 +87,15 @@ def blocks(text: str, encodings: Sequence[Encoding], first: int, last: int) -> I
         spans = [[encoding.spans[at] for at in window] for encoding, window in zip(encodings, windows, strict=True)]
         shared = set.intersection(*({meant(span) for span in row} for row in spans))
         offsets = sorted({start, end, *(edge for row in spans for span in row for edge in span if start < edge < end)})
-        empties = [max(row.count((offset, offset)) for row in spans) for offset in offsets]
+        has_empty = {a for row in spans for a, b in row if a == b}
+        empties = [max(row.count((at, at)) for row in spans) if at in has_empty else 0 for at in offsets]
         # At each offset come the columns for empty tokens, and then the one for the bytes up to the next offset.
         opens = dict(zip(offsets, accumulate((n + 1 for n in empties), initial=0), strict=False))
         rows = []
         for window, row in zip(windows, spans, strict=True):
             cells = []
             for place, (a, b) in enumerate(row):
-                column = opens[max(a, start)] + row[:place].count((a, a))
+                column = opens[max(a, start)] + (row[:place].count((a, a)) if has_empty else 0)
                 last_column = column + 1 if a == b else opens[min(b, end)]
                 cells.append(
                     Cell(window[place], column, last_column, a < b and meant((a, b)) in shared, a < start, b > end)

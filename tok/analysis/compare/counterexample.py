@@ -72,11 +72,11 @@ def _stage(left: Tokenizer, right: Tokenizer, text: str, parse_special: bool | N
 
 
 def counterexample(
-    left: Tokenizer, right: Tokenizer, texts: Iterable[str], *, parse_special: bool | None = None
+    left: Tokenizer, right: Tokenizer, texts: Iterable[str], *, parse_special: bool | None = None, wraps: bool = True
 ) -> Counterexample | None:
-    """A difference in the text's own tokens comes before one in the special tokens round it."""
+    """A difference in the text's own tokens comes before one in the special tokens that it `wraps` them in."""
     candidates = sorted(filter(None, texts), key=len)
-    for add_special in (False, True):
+    for add_special in (False, True) if wraps else (False,):
 
         def differ(text: str, add_special: bool = add_special) -> bool:
             try:

@@ -81,8 +81,8 @@ class _Losses:
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
-        self._unknown_alone = cache(partial(_is_unknown_alone, tokenizer))
-        self._dropped_by = cache(partial(_dropped_by, tokenizer))
+        self._unknown_alone = cache(partial(tokenizer.of_word, _is_unknown_alone))
+        self._dropped_by = cache(partial(tokenizer.of_word, _dropped_by))
         self._bytes = cache(tokenizer.bytes_of)
         self._looked = 0
         self.unknown: dict[str, Loss] = {}
@@ -158,18 +158,18 @@ def _by_frequency(losses: dict[str, Loss]) -> list[Loss]:
     return sorted(losses.values(), key=lambda loss: -loss.times)
 
 
-def losses(tokenizer: Tokenizer, text: str) -> tuple[list[Loss], list[Loss]]:
-    """What is unknown and what is dropped, in a short text."""
+def losses(tokenizer: Tokenizer, text: str, encoding: Encoding | None = None) -> tuple[list[Loss], list[Loss]]:
+    """What is unknown and what is dropped. `encoding` is the text's, if that is at hand."""
     found = _Losses(tokenizer)
-    found.add(text, tokenizer.encode(text))
+    found.add(text, tokenizer.encode(text) if encoding is None else encoding)
     return _by_frequency(found.unknown), _by_frequency(found.dropped)
 
 
 def is_lost(tokenizer: Tokenizer, character: str) -> bool:
     """Whether it is unknown or dropped. Removing a control character, as normalizers do, loses nothing."""
-    stage = _dropped_by(tokenizer, character)
+    stage = tokenizer.of_word(_dropped_by, character)
     is_tidied = stage == "normalizer" and unicodedata.category(character)[0] == "C"
-    return (stage is not None and not is_tidied) or _is_unknown_alone(tokenizer, character)
+    return (stage is not None and not is_tidied) or tokenizer.of_word(_is_unknown_alone, character)
 
 
 def lost_share(tokenizer: Tokenizer, text: str, encoding: Encoding) -> float:

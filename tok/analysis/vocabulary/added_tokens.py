@@ -26,13 +26,14 @@ def sort_of(token: AddedToken) -> Sort:
     return "marker" if MARKER.fullmatch(token.content.strip(" ▁")) else "ordinary text"
 
 
-def matches(token: AddedToken, query: str) -> bool:
-    r"""Whether the query is its id or a part of its text, which may be written as a label.
+def matching(tokens: list[AddedToken], query: str) -> list[AddedToken]:
+    r"""Those whose id is the query, or whose text holds it. It may be written as a label.
 
-    >>> [matches(AddedToken(7, " a\u200d\n"), query) for query in ("7", " a", "␣a", "‹ZWJ›↵", "b")]
-    [True, True, True, True, False]
+    >>> [len(matching([AddedToken(7, " a\u200d\n")], query)) for query in ("7", " a", "␣a", "‹ZWJ›↵", "b")]
+    [1, 1, 1, 1, 0]
     """
-    return query.strip() == str(token.id) or query in token.content or from_label(query) in token.content.encode()
+    number, labelled = query.strip(), from_label(query)
+    return [t for t in tokens if query in t.content or number == str(t.id) or labelled in t.content.encode()]
 
 
 def _sample_chat(tokenizer: Tokenizer) -> str:

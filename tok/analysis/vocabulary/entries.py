@@ -7,7 +7,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 import regex
+from numpy.typing import NDArray
 
+from tok.analysis.vocabulary.byte_search import ByteColumn
 from tok.analysis.vocabulary.scripts import MARKUP, scripts_of
 from tok.core.errors import TokError
 from tok.core.text.labels import from_label, pattern_from_label
@@ -16,6 +18,8 @@ from tok.core.text.wording import echoed
 from tok.tokenizer import Tokenizer, cached
 
 SearchBy = Literal["text", "regex", "id", "hex"]
+Places = NDArray[np.intp]
+"""Some rows of `entries`, by their positions."""
 _SEARCH_SECONDS = 3.0
 _ID_RANGE = regex.compile(r"([0-9]{1,12})(?:[-–]([0-9]{1,12}))?")
 
@@ -68,24 +72,29 @@ def entries(tokenizer: Tokenizer) -> pd.DataFrame:
     )
 
 
-def search(frame: pd.DataFrame, query: str, by: SearchBy) -> pd.DataFrame:
+@cached
+def _columns(tokenizer: Tokenizer) -> tuple[ByteColumn, ByteColumn]:
+    """Each row's bytes, and its piece."""
+    table = entries(tokenizer)
+    return ByteColumn(table["bytes"].tolist()), ByteColumn([piece.encode() for piece in table["piece"].tolist()])
+
+
+def search(tokenizer: Tokenizer, query: str, by: SearchBy) -> Places:
     """The rows of `entries` that match a query, which may be a label. For text and hex, exact matches come first."""
+    table = entries(tokenizer)
     if not (query if by in ("text", "regex") else query.strip()):
-        return frame
+        return np.arange(len(table))
     if by == "id":
-        return frame[_id_mask(frame["id"].to_numpy(), query)]
-    tokens = frame["bytes"].tolist()
+        return np.flatnonzero(_id_mask(table["id"].to_numpy(), query))
     if by == "regex":
-        return frame[_regex_mask(tokens, query)]
+        return np.flatnonzero(_regex_mask(table["bytes"].tolist(), query))
+    (tokens, pieces), typed = _columns(tokenizer), query.encode("utf-8", "replace")
     # A token may hold the very characters of a label, such as a real "␣".
-    needles = {_hex(query)} if by == "hex" else {from_label(query), query.encode("utf-8", "replace")}
-    mask = np.zeros(len(tokens), dtype=bool)
-    for needle in needles:
-        mask |= np.array([needle in token if needle else not token for token in tokens], dtype=bool)
+    needles = [_hex(query)] if by == "hex" else [from_label(query), typed]
+    exact, found = tokens.equals(*needles), tokens.holds(*filter(None, needles))
     if by == "text":  # The file's own spelling finds a token too: "Ġthe", "##ing".
-        mask |= frame["piece"].to_numpy() == query
-    found = frame[mask]
-    return found.iloc[np.argsort([token not in needles for token in found["bytes"]], kind="stable")]
+        found |= pieces.equals(typed)
+    return np.concatenate([np.flatnonzero(exact), np.flatnonzero(found & ~exact)])
 
 
 def _id_mask(ids: np.ndarray, query: str) -> np.ndarray:

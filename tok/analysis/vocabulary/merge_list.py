@@ -3,6 +3,10 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from tok.analysis.vocabulary.byte_search import ByteColumn
 from tok.core.text.labels import from_label
 from tok.core.token import TokenRef
 from tok.explain.bpe.replay import replay
@@ -48,25 +52,30 @@ def built_from(tokenizer: Tokenizer, part: TokenRef) -> list[MergeRow]:
     return [row for row in merge_list(tokenizer) if part in (row.left, row.right)]
 
 
-def search_merges(rows: list[MergeRow], query: str) -> list[MergeRow]:
-    """Merges whose result holds the query, as text, as a label or as hex. A number also finds a rank or an id.
+@cached
+def _columns(tokenizer: Tokenizer) -> tuple[ByteColumn, NDArray[np.int64]]:
+    """Each row's result, and its rank and id."""
+    rows = merge_list(tokenizer)
+    numbers = [[row.rank for row in rows], [-1 if row.result.id is None else row.result.id for row in rows]]
+    return ByteColumn([row.result.bytes for row in rows]), np.array(numbers, dtype=np.int64)
 
-    Exact matches come first, and then those of the text, since a word such as "be" is hex too.
+
+def search_merges(tokenizer: Tokenizer, query: str) -> NDArray[np.intp]:
+    """The places in `merge_list` whose result holds the query, as text, as a label or as hex.
+
+    A number also finds a rank or an id. Exact matches come first, and then those of the text, since a word such as
+    "be" is hex too.
     """
     if not query:
-        return rows
+        return np.arange(len(merge_list(tokenizer)))
+    results, numbers = _columns(tokenizer)
     text = query.encode("utf-8", "replace")
     labelled = as_hex = from_label(query) or text
     with suppress(ValueError):
         as_hex = bytes.fromhex(query) or text
-    number = int(query) if query.strip().isdecimal() and len(query) < 12 else -1
-    exact, by_text, by_hex = [], [], []
-    for row in rows:
-        data = row.result.bytes
-        if data in (text, labelled, as_hex) or number in (row.rank, row.result.id):
-            exact.append(row)
-        elif text in data or labelled in data:
-            by_text.append(row)
-        elif as_hex in data:
-            by_hex.append(row)
-    return exact + by_text + by_hex
+    exact = results.equals(text, labelled, as_hex)
+    if query.strip().isdecimal() and len(query) < 12:
+        exact |= (numbers == int(query)).any(axis=0)
+    by_text = results.holds(text, labelled) & ~exact
+    by_hex = results.holds(*{as_hex} - {text, labelled}) & ~exact & ~by_text
+    return np.concatenate([np.flatnonzero(mask) for mask in (exact, by_text, by_hex)])

@@ -7,6 +7,7 @@ from tok.checks.rules.templates import sample_chat
 from tok.checks.subject import NotRun, Subject
 from tok.core.errors import TokError
 from tok.engines.sandbox.chat import BrokenTemplate
+from tok.tokenizer import Tokenizer
 
 
 def _explanations(subject: Subject) -> list[str]:
@@ -29,6 +30,10 @@ def _texts(subject: Subject) -> Iterator[str]:
     yield from (first + second * 2 for first in stripping for second in blank)
 
 
+def _round_trip(tokenizer: Tokenizer, text: str) -> None:
+    tokenizer.decode(tokenizer.encode(text, parse_special=True).ids)
+
+
 def _found(failure: object, example: str | None = None) -> Found:
     """An error's message ends with its remedy."""
     cause, _, remedy = str(failure).rpartition(". ")
@@ -47,7 +52,7 @@ def engine_refuses(subject: Subject) -> Found | None:
         raise NotRun("The library stops at missing-unk. Check again once that is mended.")
     for text in _texts(subject):
         try:
-            tokenizer.decode(tokenizer.encode(text, parse_special=True).ids)
+            subject.on_text(_round_trip, text)
         except TokError as failure:
             return _found(failure, text)
     try:

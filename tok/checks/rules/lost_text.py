@@ -26,7 +26,7 @@ def _in_samples(subject: Subject) -> dict[str, _Lost]:
     subject.need_engine(with_model=False)
     if subject.tokenizer.is_excerpt:
         subject.need_whole()
-    return {script: _Lost(*losses(subject.tokenizer, text)) for script, text in subject.samples.items()}
+    return {script: _Lost(*subject.on_text(losses, text)) for script, text in subject.samples.items()}
 
 
 def _each(lost: list[Loss]) -> str:

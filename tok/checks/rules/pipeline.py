@@ -8,15 +8,15 @@ from tok.analysis.text.round_trips import survives
 from tok.analysis.vocabulary.scripts import script_of_character
 from tok.checks.report import Evidence
 from tok.checks.rule import Found, rule
-from tok.checks.subject import NotRun, Subject
+from tok.checks.subject import LETTERS, NotRun, Subject
 from tok.core.pipeline import steps
 from tok.core.text.llama_cpp import PRE_TOKENIZERS
 from tok.core.text.wording import listed, quoted
 from tok.explain.stages import normalized, word_text
 from tok.formats.gguf.gguf_file import GgufFile
+from tok.tokenizer import Tokenizer
 
 _MARK = regex.compile(r"(?V1)[\p{M}--\p{Variation_Selector}]")
-_LETTERS = regex.compile(r"(?V1)\p{L}[[\p{L}\p{M}]--\p{Variation_Selector}]*")
 _JOINED = ("गर्\u200dयो", "می\u200cخواهم", "👩\u200d🏫")
 _JOINERS = "\u200d\u200c"
 _MOST_WORDS = 2000
@@ -29,13 +29,13 @@ def _need_pipeline(subject: Subject) -> None:
 
 
 def _marks(text: str) -> int:
-    return len(_MARK.findall(unicodedata.normalize("NFD", text)))
+    return 0 if text.isascii() else len(_MARK.findall(unicodedata.normalize("NFD", text)))
 
 
 def _marked_words(subject: Subject) -> list[str]:
-    words = dict.fromkeys(_LETTERS.findall(" ".join(subject.words)))
+    words = dict.fromkeys(LETTERS.findall(" ".join(subject.words)))
     marked = [word for word in words if _marks(word)]
-    own = set(_LETTERS.findall(subject.text[:200_000]))
+    own = set(LETTERS.findall(subject.text[:200_000]))
     return [word for word in marked if word in own][:_MOST_WORDS] + [word for word in marked if word not in own]
 
 
@@ -66,21 +66,28 @@ def unknown_pre_tokenizer(subject: Subject) -> Found | None:
     )
 
 
+def _split_at_marks(tokenizer: Tokenizer, word: str) -> list[str]:
+    """Its pre-tokens, if one of the later ones starts with a mark."""
+    words = tokenizer.words(word)
+    parts = [word_text(tokenizer, part) for part in words]
+    return parts if all(part.added_id is None for part in words) and any(map(_MARK.match, parts[1:])) else []
+
+
+def _without_marks(tokenizer: Tokenizer, word: str) -> str | None:
+    """What the normalizer makes of it, if that has fewer marks."""
+    after = normalized(tokenizer, word).strip()
+    return after if _marks(after) < _marks(word) else None
+
+
 @rule("splits-marks", "warning", "The pre-tokenizer splits letters from their marks", reads_text=True)
 def splits_marks(subject: Subject) -> Found | None:
     """In many scripts, vowels are combining marks. No token can cross such a split, so however it is trained, it never
     learns a whole syllable, and these languages cost several times as many tokens.
     """
     _need_pipeline(subject)
-    tokenizer = subject.tokenizer
-    if tokenizer.algorithm == "char":
+    if subject.tokenizer.algorithm == "char":
         raise NotRun("A character model splits everywhere by design.")
-    split = {}
-    for word in _marked_words(subject):
-        words = tokenizer.words(word)
-        parts = [word_text(tokenizer, part) for part in words]
-        if all(part.added_id is None for part in words) and any(map(_MARK.match, parts[1:])):
-            split[word] = parts
+    split = {word: parts for word in subject.once(_marked_words) if (parts := subject.on_text(_split_at_marks, word))}
     if not split:
         return None
     word, parts = next(iter(split.items()))
@@ -100,8 +107,9 @@ def strips_marks(subject: Subject) -> Found | None:
     cannot write them.
     """
     _need_pipeline(subject)
-    after = {word: normalized(subject.tokenizer, word).strip() for word in _marked_words(subject)}
-    stripped = [word for word in after if _marks(after[word]) < _marks(word)]
+    results = {word: subject.on_text(_without_marks, word) for word in subject.once(_marked_words)}
+    after = {word: result for word, result in results.items() if result is not None}
+    stripped = list(after)
     if not stripped:
         return None
     examples = {script_of_character(word[0]): word for word in reversed(stripped)}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
-from tok.analysis.compare.counterexample import counterexample, tokens_of, written_tokens
+from tok.analysis.compare.counterexample import Counterexample, counterexample, tokens_of, written_tokens
 from tok.analysis.text.differences import first_difference
 from tok.checks.report import Contrast, Evidence
 from tok.checks.rule import Found, rule
@@ -32,11 +32,21 @@ _SAMPLED_TOKENS = 1000
 _DIGIT_AND_COMMA = re.compile(r"\d,")
 
 
+def _differences_in_samples(_: Tokenizer) -> dict[str, Counterexample | None]:
+    """By the hash of the other tokenizer."""
+    return {}
+
+
 def runtime_difference(files: Tokenizer, by_class: Tokenizer, own: Tokenizer, text: str) -> Found | None:
-    """`own` is the one in use. `text` is tried beside the sample texts."""
-    head = text[:_SAMPLED_CHARACTERS]
-    parts = [head[start : start + _LONGEST_LINE] for start in range(0, len(head), _LONGEST_LINE)]
-    found = counterexample(files, by_class, [*trying_texts(files), *trying_texts(by_class), *parts])
+    """`own` is the one in use. `text` is tried unless the sample texts already get other tokens."""
+    known = files.derived(_differences_in_samples)
+    if by_class.spec.digest not in known:
+        known[by_class.spec.digest] = counterexample(files, by_class, [*trying_texts(files), *trying_texts(by_class)])
+    found = known[by_class.spec.digest]
+    if text and (found is None or found.stage == "post-processor"):
+        head = text[:_SAMPLED_CHARACTERS]
+        parts = [head[start : start + _LONGEST_LINE] for start in range(0, len(head), _LONGEST_LINE)]
+        found = counterexample(files, by_class, parts, wraps=found is None) or found
     if found is None:
         return None
     is_wrapped = found.stage == "post-processor"

@@ -11,8 +11,8 @@ from tok.core.text.wording import shorten
 from tok.engines.sandbox.worker import Worker
 
 Message = Mapping[str, object]
-_worker = Worker("chat_job")
-_data_worker = Worker("chat_job")  # So that nobody who types a message waits for a data set.
+_worker = Worker("chat_job", most=limits.SANDBOXES)
+_data_worker = Worker("chat_job", most=4)  # So that nobody who types a message waits for a data set.
 
 
 class BrokenTemplate(TokError):

@@ -1,58 +1,90 @@
-"""Runs one of tok's own functions in a process of its own, so that long work never holds up the server."""
+"""Runs tok's own functions in another process, so that long work never holds up the server."""
 
 import os
 import pickle
 import subprocess
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
-from tok.core.errors import TokError
-from tok.core.progress import Progress
+from tok.core.errors import GuessWarning, TokError
+from tok.core.progress import Progress, silent
 
 Result = TypeVar("Result")
 _SECONDS_BETWEEN_REPORTS = 0.2
-_START = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import serve; serve()"
+_START = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import serve; serve(int(sys.argv[2]))"
 
 
-class SideProcess(Generic[Result]):
-    """`work` is called with the arguments and a `Progress`. Pickles pass only between tok's own two processes."""
+class ProcessLost(TokError):
+    """The process was stopped, or has died, before it answered."""
 
-    def __init__(self, work: Callable[..., Result], *arguments: object) -> None:
-        self._call = work, arguments
-        command = [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[3])]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
-    def cancel(self) -> None:
-        """From any thread."""
+class SideProcess:
+    """It answers one call at a time, until it is stopped. Pickles pass only between tok's own two processes."""
+
+    def __init__(self, *, is_urgent: bool = False) -> None:
+        """Unless it `is_urgent`, it runs at low priority, so that other visitors' keystrokes come first."""
+        command = [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[3]), "0" if is_urgent else "10"]
+        self._process: Any = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def kill(self) -> None:
+        """From any thread. A call that is waiting then fails."""
         self._process.kill()
 
-    def result(self, progress: Progress) -> Result:
-        pipes: Any = self._process
+    def close(self) -> None:
+        self.kill()
+        self._process.wait()
+        for pipe in (self._process.stdin, self._process.stdout):
+            with suppress(OSError):
+                pipe.close()
+
+    def call(self, work: Callable[..., Result], *arguments: object, progress: Progress | None = None) -> Result:
+        """`work` of the arguments, and also of a `Progress` if one is given. Its TokError is raised here."""
         try:
-            pickle.dump(self._call, pipes.stdin)
-            pipes.stdin.flush()
-            while (message := pickle.load(pipes.stdout))[0] == "progress":
-                progress(*message[1])
-        except (OSError, EOFError, pickle.UnpicklingError):
-            raise TokError(
-                "The work stopped before its end, perhaps for lack of memory. Try a smaller corpus."
+            # A pickle goes through a pipe a frame at a time, and other threads run between the frames.
+            pickle.dump((work, arguments, progress is not None), self._process.stdin)
+            self._process.stdin.flush()
+            while (message := pickle.load(self._process.stdout))[0] == "progress":
+                (progress or silent)(*message[1])
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            self.close()
+            raise ProcessLost(
+                "The work stopped before its end, perhaps for lack of memory. Try again, or with a smaller file."
             ) from None
-        finally:
-            self.cancel()
-            self._process.communicate()
+        except BaseException:  # The answer would be taken for the next call's.
+            self.close()
+            raise
         if message[0] == "error":
-            raise TokError(message[1])
+            raise _rebuilt(*message[1])
         found: Result = message[1]
         return found
 
+    def last_call(self, work: Callable[..., Result], *arguments: object, progress: Progress) -> Result:
+        try:
+            return self.call(work, *arguments, progress=progress)
+        finally:
+            self.close()
 
-def serve() -> None:
-    with suppress(AttributeError, OSError):  # So that other visitors come first.
-        os.nice(10)
+
+def _rebuilt(kind: type[TokError], arguments: tuple[object, ...], fields: dict[str, object]) -> TokError:
+    """Without its `__init__`, which may take other arguments than the message."""
+    failure = kind.__new__(kind, *arguments)
+    vars(failure).update(fields)
+    return failure
+
+
+def serve(niceness: int) -> None:
+    with suppress(AttributeError, OSError):
+        os.nice(niceness)
+    warnings.simplefilter("ignore", GuessWarning)  # The page shows the guesses.
     channel, reported, stage = os.fdopen(os.dup(1), "wb"), 0.0, ""
     os.dup2(2, 1)  # Whatever a library prints stays out of the channel.
 
@@ -66,8 +98,12 @@ def serve() -> None:
             reported, stage = time.monotonic(), doing
             send("progress", (share, doing))
 
-    work, arguments = pickle.load(sys.stdin.buffer)
-    try:
-        send("result", work(*arguments, report))
-    except TokError as failure:
-        send("error", str(failure))
+    def answer(work: Callable[..., object], arguments: tuple[object, ...], has_progress: bool) -> None:
+        try:
+            send("result", work(*arguments, report) if has_progress else work(*arguments))
+        except TokError as failure:
+            send("error", (type(failure), failure.args, vars(failure)))
+
+    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):  # The server has gone.
+        while True:
+            answer(*pickle.load(sys.stdin.buffer))

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from tok.core import limits
 from tok.core.errors import TokError
 from tok.core.pipeline import Pipeline
 from tok.core.text import patterns
@@ -55,7 +56,7 @@ def _is_risky(pipeline: Pipeline, added: Sequence[AddedToken]) -> bool:
     return grows or overlaps or not all(_is_harmless(step.get("Regex")) for step in steps)
 
 
-_worker = Worker("trial_run_job")
+_worker = Worker("trial_run_job", most=limits.SANDBOXES)
 
 
 class TrialRun:

@@ -80,13 +80,17 @@ def _lifespans(tokenizer: Tokenizer, leaves: list[Leaf], whole: Leaf | None) -> 
             yield Lifespan(node.id, node.bytes, appears[node], last, node.start == 0)
 
 
+def _word_lifespans(tokenizer: Tokenizer, word: str) -> list[Lifespan]:
+    variant = variant_of(tokenizer)
+    return list(_lifespans(tokenizer, variant.leaves(word), variant.whole_word(word)))
+
+
 def growth(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> Growth:
     tokenizer = in_merge_order(tokenizer)
-    variant = variant_of(tokenizer)
     found = Growth(len(_merge_ranks(tokenizer)), [])
     for word in tokenizer.words(text, parse_special):
         if word.added_id is None:
-            found.lifespans.extend(_lifespans(tokenizer, variant.leaves(word.text), variant.whole_word(word.text)))
+            found.lifespans.extend(tokenizer.of_word(_word_lifespans, word.text))
         else:
             found.lifespans.append(_lifelong(tokenizer, word.added_id))
     verify([lifespan.id for lifespan in found.at(found.merges)], tokenizer, text, parse_special)

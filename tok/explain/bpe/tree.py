@@ -1,7 +1,7 @@
 """Merge trees: how BPE builds the tokens of a text, or one token of the vocabulary."""
 
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,6 +9,9 @@ from tok.core.notebook import Drawable
 from tok.explain.bpe.replay import Pair, Replay, replay
 from tok.explain.bpe.variants import Leaf, Variant, variant_of
 from tok.tokenizer import Tokenizer
+
+# A text this short may be traced again at each keystroke, and then most of its words are the same.
+_TYPED_TEXT = 1000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,12 +85,17 @@ class MergedWord(NamedTuple):
     """The token that takes the word whole, if no merges lead to it."""
 
 
+def _merged(tokenizer: Tokenizer, word: str) -> MergedWord:
+    variant = variant_of(tokenizer)
+    return merge_word(tokenizer, variant, variant.leaves(word), variant.whole_word(word))
+
+
 def trace_merges(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> MergeTrace:
     """Each word is merged to the end before the next begins, as in the engine."""
     variant = variant_of(tokenizer)
     trace = MergeTrace()
     # A word that comes again merges in the same way.
-    merged = cache(lambda word: merge_word(tokenizer, variant, variant.leaves(word), variant.whole_word(word)))
+    merged = cache(partial(tokenizer.of_word, _merged) if len(text) <= _TYPED_TEXT else partial(_merged, tokenizer))
     for index, word in enumerate(tokenizer.words(text, parse_special)):
         if word.added_id is not None:
             add_added_token(trace, tokenizer, word.text, word.added_id, index)

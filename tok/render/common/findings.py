@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from tok.checks.report import LEVEL_NAMES, Contrast, Evidence, Finding
 from tok.core.errors import TokError
@@ -25,6 +26,7 @@ from tok.tokenizer import Tokenizer
 REPAIR = "repair "
 _SIGNS = {"error": "✕", "warning": "!", "info": "i", None: "✓"}
 _SHOWN, _FOLDED = 10, 150
+_LONGEST_KEPT = 1000  # Longer than any label.
 
 
 def sign(severity: str | None) -> Html:
@@ -36,6 +38,11 @@ def banner(level: str, mark: Html, headline: str, detail: Html) -> Html:
 
 
 def _evidence(token: Evidence) -> Html:
+    return _chip(Evidence(token.id, token.bytes[:_LONGEST_KEPT], token.remark))
+
+
+@lru_cache(maxsize=4096)
+def _chip(token: Evidence) -> Html:
     remark = " · ".join(filter(None, ["" if token.id is None else str(token.id), token.remark]))
     shown = label_html(token.bytes) if token.bytes or not token.remark else ""
     return tag(

@@ -4,27 +4,19 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from tok.explain.bpe.growth import Growth
+from tok.explain.bpe.growth import Growth, Lifespan
 from tok.render.common.markup import COLOURS, Html, id_attribute, id_text, join, label_html, tag
 
 Curve = Sequence[tuple[int, int]]
 _LINEAR_UP_TO = 1000
 
 
-def _lifespans(found: Growth) -> Html:
-    """Every token that the text ever has. The page shows those that it has at one time."""
-    return join(
-        tag(
-            "span",
-            label_html(lifespan.bytes),
-            tag("small", id_text(lifespan.id)),
-            class_="chip",
-            data_token_id=id_attribute(lifespan.id),
-            data_appears=lifespan.appears,
-            data_disappears=lifespan.disappears,
-            data_opens="" if lifespan.opens else None,
-        )
-        for lifespan in found.lifespans
+def _chip(lifespan: Lifespan) -> Html:
+    steps = f'data-appears="{lifespan.appears}" data-disappears="{lifespan.disappears}"'
+    opens = ' data-opens=""' if lifespan.opens else ""
+    return Html(
+        f'<span class="chip" data-token-id="{id_attribute(lifespan.id)}" {steps}{opens}>'
+        f"{label_html(lifespan.bytes)}<small>{id_text(lifespan.id)}</small></span>"
     )
 
 
@@ -68,7 +60,7 @@ def curve_chart(curves: Sequence[tuple[str, Curve]], merges: int) -> Html:
 
 def size_story(found: Growth) -> dict[str, Any]:
     return {
-        "lifespans": _lifespans(found),
+        "lifespans": join(map(_chip, found.lifespans)),  # The page shows those that the text has at one time.
         "merges": found.merges,
         "logarithmic": found.merges > _LINEAR_UP_TO,
         "curve": found.curve or [(0, 0)],

@@ -1,7 +1,7 @@
 """The small pieces that the HTML views share. Every text from a file or a user is escaped here."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from html import escape
 
 import regex
@@ -21,15 +21,28 @@ class Html(str):
 
 
 def text(value: object) -> Html:
-    return value if isinstance(value, Html) else Html(escape(printable(str(value))))
+    return value if isinstance(value, Html) else Html(_safe(value))
+
+
+def _safe(value: object) -> str:
+    """As `text`. A page has thousands of these at each keystroke, and most need no change."""
+    if isinstance(value, Html):
+        return value
+    written = str(value)
+    return written if written.isalnum() else escape(written if written.isprintable() else printable(written))
+
+
+@cache
+def _attribute_name(key: str) -> str:
+    return key.rstrip("_").replace("_", "-")
 
 
 def join(parts: Iterable[object], separator: str = "") -> Html:
-    return Html(separator.join(map(text, parts)))
+    return Html(separator.join(map(_safe, parts)))
 
 
 def concat(*parts: object) -> Html:
-    return Html("".join(map(text, parts)))
+    return Html("".join(map(_safe, parts)))
 
 
 def tag(name: str, *children: object, **attributes: object) -> Html:
@@ -37,12 +50,8 @@ def tag(name: str, *children: object, **attributes: object) -> Html:
     >>> tag("b", "<s>", class_="x", data_id=1)
     '<b class="x" data-id="1">&lt;s&gt;</b>'
     """
-    written = "".join(
-        f' {key.rstrip("_").replace("_", "-")}="{text(value)}"'
-        for key, value in attributes.items()
-        if value is not None
-    )
-    return Html(f"<{name}{written}>{join(children)}</{name}>")
+    written = [f' {_attribute_name(key)}="{_safe(value)}"' for key, value in attributes.items() if value is not None]
+    return Html(f"<{name}{''.join(written)}>{''.join(map(_safe, children))}</{name}>")
 
 
 def class_list(always: str, **conditions: object) -> str:
@@ -107,7 +116,11 @@ def id_attribute(token_id: int | None) -> str:
 
 def chip(token_id: int | None, data: bytes, *, classes: str = "", opens: bool = False) -> Html:
     """A token as its label and its id. One that `opens` is a button that leads to the token's tree."""
-    is_button = opens and token_id is not None
+    return _chip(token_id, data[: _LONGEST_LABEL + 1], classes, opens and token_id is not None)
+
+
+@lru_cache(maxsize=8192)
+def _chip(token_id: int | None, data: bytes, classes: str, is_button: bool) -> Html:
     return tag(
         "button" if is_button else "span",
         label_html(data),
@@ -122,6 +135,11 @@ def chip(token_id: int | None, data: bytes, *, classes: str = "", opens: bool = 
 def chips(*children: object) -> Html:
     """Tokens in a row that wraps."""
     return tag("span", *children, class_="chips")
+
+
+def pending(sentence: str) -> Html:
+    """Stands in the place of what is still being worked out for a long text."""
+    return tag("span", sentence, class_="pending")
 
 
 def quiet(sentence: object) -> Html:
@@ -147,10 +165,11 @@ def score_text(score: float) -> str:
 
 def table(headings: Sequence[object], rows: Iterable[Sequence[object]], *, numeric: Iterable[int] = ()) -> Html:
     """`numeric` lists the columns that are aligned right."""
-    right = set(numeric)
+    right = dict.fromkeys(numeric, ' class="num"')
 
     def cells(name: str, values: Sequence[object]) -> Html:
-        return tag("tr", *(tag(name, value, class_="num" if i in right else None) for i, value in enumerate(values)))
+        written = [f"<{name}{right.get(i, '')}>{_safe(value)}</{name}>" for i, value in enumerate(values)]
+        return Html(f"<tr>{''.join(written)}</tr>")
 
     body = tag("tbody", *(cells("td", row) for row in rows))
     return tag("div", tag("table", tag("thead", cells("th", headings)), body), class_="table", tabindex=0)

@@ -2,11 +2,23 @@
 
 from collections.abc import Collection, Sequence
 
-from tok.analysis.compare.alignment import Block, Cell, blocks, boundaries
-from tok.analysis.text.coverage import lost_share
+from tok.analysis.compare.alignment import Block, Cell, blocks
+from tok.analysis.compare.losses import Totals
+from tok.core.cache import recently
 from tok.core.encoding import Encoding
 from tok.core.text.wording import and_more, count, shorten
-from tok.render.common.markup import Html, class_list, concat, id_attribute, id_text, inline, join, label_html, tag
+from tok.render.common.markup import (
+    Html,
+    class_list,
+    concat,
+    id_attribute,
+    id_text,
+    inline,
+    join,
+    label_html,
+    pending,
+    tag,
+)
 from tok.render.common.running import has_right_to_left, text_html
 from tok.render.common.tokens import kind_of
 from tok.render.compare.metrics import whole_percent
@@ -31,13 +43,12 @@ def _cell(tokenizer: Tokenizer, encoding: Encoding, cell: Cell, row: int) -> Htm
     )
 
 
-def _block(encodings: Encodings, block: Block, lost: Collection[str]) -> Html:
+def _drawn_block(encodings: Encodings, block: Block, is_lost: bool) -> Html:
     cells = (
         _cell(*pair, cell, row)
         for row, (pair, own) in enumerate(zip(encodings, block.rows, strict=True), start=2)
         for cell in own
     )
-    is_lost = any(item in lost for item in (*block.text, block.text.strip()))
     return tag(
         "div",
         tag("span", text_html(block.text.strip(" ").replace("\n", "↵")), class_=class_list("source", lost=is_lost)),
@@ -46,6 +57,19 @@ def _block(encodings: Encodings, block: Block, lost: Collection[str]) -> Html:
         style=f"grid-template-columns:repeat({block.columns},auto)",
         dir="rtl" if has_right_to_left(block.text) else "ltr",
     )
+
+
+def _block(encodings: Encodings, block: Block, lost: Collection[str]) -> Html:
+    """A keystroke changes few blocks, so each is known by all that its picture shows."""
+    is_lost = any(item in lost for item in (*block.text, block.text.strip()))
+    shown: list[object] = [_drawn_block, block.text, block.columns, block.ends_shared, is_lost]
+    for (tokenizer, encoding), cells in zip(encodings, block.rows, strict=True):
+        shown.append(tokenizer.spec.digest)
+        for cell in cells:
+            token_id = encoding.ids[cell.position]
+            token = tokenizer.bytes_at(encoding, cell.position) if token_id is None else token_id
+            shown += token, cell.position % 2, cell[1:]
+    return recently(tuple(shown), lambda: _drawn_block(encodings, block, is_lost))
 
 
 def aligned(encodings: Encodings, text: str, part: slice, lost: Collection[str]) -> Html:
@@ -58,7 +82,7 @@ def aligned(encodings: Encodings, text: str, part: slice, lost: Collection[str])
     keys = {"shared": "all split it like this", "c0": "they differ here", "c1 unknown": "unknown, or no id"}
     picture = tag(
         "div",
-        tag("div", *[tag("div", tag("span"), names)] * len(drawn), class_="names", aria_hidden="true"),
+        tag("div", Html(tag("div", tag("span"), names) * len(drawn)), class_="names", aria_hidden="true"),
         tag("div", *drawn, class_="blocks"),
         class_="aligned",
         tabindex=0,
@@ -76,29 +100,33 @@ def aligned(encodings: Encodings, text: str, part: slice, lost: Collection[str])
     )
 
 
-def _warning(tokenizer: Tokenizer, text: str, encoding: Encoding, lost: Sequence[str]) -> Html:
+def _warning(tokenizer: Tokenizer, lost: Sequence[str], share: float) -> Html:
     if not tokenizer.has_model:
         return tag("span", "⚠ no model file", class_="bad")
-    share = lost_share(tokenizer, text, encoding)
     named = join((inline(shorten(item, 12).encode()) for item in lost[:_MOST_NAMED]), " ")
     amount = f"{whole_percent(share)}: " if share else ""
     return tag("span", f"⚠ loses {amount}", named, and_more(len(lost), _MOST_NAMED), class_="bad")
 
 
-def counts(encodings: Encodings, text: str, lost: Sequence[Sequence[str]]) -> Html:
-    """`lost` is what each loses. The star goes to the shortest of those that lose nothing, unless all of them tie."""
+def _remarks(encodings: Encodings, text: str, found: Totals) -> list[Html | str]:
+    """The star goes to the shortest of those that lose nothing, unless all of them tie."""
     sizes = [len(encoding) for _, encoding in encodings]
-    fewest = min((size for size, own in zip(sizes, lost, strict=True) if not own), default=0)
-    has_winner = bool(text.strip()) and (len(set(sizes)) > 1 or any(lost))
+    fewest = min((size for size, lost in zip(sizes, found.lost, strict=True) if not lost), default=0)
+    has_winner = bool(text.strip()) and (len(set(sizes)) > 1 or any(found.lost))
     star = tag("span", "★ fewest" if fewest == min(sizes) else "★ fewest with no loss", class_="together")
-    items = []
-    for (tokenizer, encoding), size, own in zip(encodings, sizes, lost, strict=True):
-        remark = _warning(tokenizer, text, encoding, own) if own else star if has_winner and size == fewest else ""
-        items.append(
-            tag("div", tag("small", title(tokenizer.name)), tag("b", count(size, "token")), " ", remark, class_="card")
-        )
-    data = text.encode()
-    edges = [boundaries(data, encoding) for _, encoding in encodings]
-    summary = f"{len(set.intersection(*edges)):,} of {len(set.union(*edges)):,}"
-    items.append(tag("div", tag("small", "Boundaries that all share"), tag("b", summary), class_="card"))
+    return [
+        _warning(tokenizer, lost, share) if lost else star if has_winner and size == fewest else ""
+        for (tokenizer, _), size, lost, share in zip(encodings, sizes, found.lost, found.lost_shares, strict=True)
+    ]
+
+
+def counts(encodings: Encodings, text: str, found: Totals | None) -> Html:
+    """`found` is None while it is pending."""
+    remarks = _remarks(encodings, text, found) if found else [pending("losses pending…")] * len(encodings)
+    items = [
+        tag("div", tag("small", title(each.name)), tag("b", count(len(encoding), "token")), " ", remark, class_="card")
+        for (each, encoding), remark in zip(encodings, remarks, strict=True)
+    ]
+    shared = tag("b", f"{found.shared_boundaries:,} of {found.all_boundaries:,}") if found else pending("pending…")
+    items.append(tag("div", tag("small", "Boundaries that all share"), shared, class_="card"))
     return tag("div", *items, class_="tallies", aria_live="polite")

@@ -1,13 +1,14 @@
 """A merge tree as SVG that stands alone in a file, and that the page can step through."""
 
 from collections.abc import Container
+from functools import lru_cache
 
 from tok.core.assets import web_files
 from tok.core.encoding import is_whole_text
 from tok.core.text.labels import Part, hex_bytes, label
 from tok.core.text.wording import count
 from tok.explain.bpe.tree import MergeTrace, Node
-from tok.render.common.markup import COLOURS, Html, class_list, id_attribute, id_caption, id_text, join, tag
+from tok.render.common.markup import COLOURS, Html, class_list, concat, id_attribute, id_caption, id_text, join, tag
 from tok.render.merges import tree_layout as plan
 from tok.render.merges.tree_layout import CHARACTER_HEIGHT, NODE_HEIGHT, Box
 
@@ -26,21 +27,20 @@ def colours(trace: MergeTrace) -> dict[Node, str]:
 
 
 def svg_text(parts: list[Part], x: float, y: float, classes: str) -> Html:
-    spans = (
-        tag(
-            "tspan",
-            part.text,
-            class_=None if part.kind == "text" else part.kind,
-            dx=3 if place and part.kind == "hex" else None,
-        )
-        for place, part in enumerate(parts)
+    return Html(f'<text x="{x:.1f}" y="{y:.1f}" class="{classes}">{_spans(tuple(parts))}</text>')
+
+
+@lru_cache(maxsize=4096)
+def _spans(parts: tuple[Part, ...]) -> Html:
+    return join(
+        tag("tspan", text, class_=None if kind == "text" else kind, dx=3 if place and kind == "hex" else None)
+        for place, (kind, text) in enumerate(parts)
     )
-    return tag("text", *spans, x=f"{x:.1f}", y=f"{y:.1f}", class_=classes)
 
 
 def _rect(box: Box, height: float, classes: str) -> Html:
-    left = f"{box.x - box.width / 2:.1f}"
-    return tag("rect", x=left, y=f"{box.y:.1f}", width=f"{box.width:.1f}", height=height, rx=7, class_=classes)
+    place = f'x="{box.x - box.width / 2:.1f}" y="{box.y:.1f}"'
+    return Html(f'<rect {place} width="{box.width:.1f}" height="{height}" rx="7" class="{classes}"></rect>')
 
 
 def _edge(child: Box, parent: Box) -> str:
@@ -79,17 +79,14 @@ def _node(node: Node, index: int, box: Box, classes: str, *, is_bare: bool, is_n
         left, top = box.x - box.width / 2 - 2, box.y - 8
         body.append(tag("rect", x=f"{left:.1f}", y=f"{top:.1f}", width=32, height=14, rx=7, class_="new-mark"))
         body.append(svg_text([Part("text", "new")], left + 16, top + 11, "small strong middle new-word"))
-    about = f"{label(node.bytes[:200])}, {id_caption(node.id, node.rank)}"
-    return tag(
-        "g",
-        tag("title", f"{about}, bytes {hex_bytes(node.bytes[:48])}"),
-        _rect(box, NODE_HEIGHT, "under"),
-        _rect(box, NODE_HEIGHT, "box"),
-        *body,
-        class_=classes,
-        data_node=index,
-        data_token_id=id_attribute(node.id),
-    )
+    boxes = _rect(box, NODE_HEIGHT, "under"), _rect(box, NODE_HEIGHT, "box")
+    inner = concat(_title(node.bytes[:200], node.id, node.rank), *boxes, *body)
+    return Html(f'<g class="{classes}" data-node="{index}" data-token-id="{id_attribute(node.id)}">{inner}</g>')
+
+
+@lru_cache(maxsize=4096)
+def _title(data: bytes, token_id: int | None, rank: int | None) -> Html:
+    return tag("title", f"{label(data)}, {id_caption(token_id, rank)}, bytes {hex_bytes(data[:48])}")
 
 
 def _shape(node: Node) -> str:

@@ -131,8 +131,7 @@ def token_card(tokenizer: Tokenizer, text: str, encoding: Encoding, position: in
     )
 
 
-def counts(tokenizer: Tokenizer, text: str, encoding: Encoding, changes: Sequence[Change] | None) -> Html:
-    """`changes` are those of a round trip, or None where there are no ids to make one with."""
+def counts(tokenizer: Tokenizer, text: str, encoding: Encoding) -> Html:
     unk_id = tokenizer.unk_id
     numbers = {
         "token": len(encoding),
@@ -153,11 +152,16 @@ def counts(tokenizer: Tokenizer, text: str, encoding: Encoding, changes: Sequenc
     ]
     if missing := encoding.ids.count(None):
         items.append(tag("span", tag("b", f"{missing:,}"), " with no id", class_="count", data_count="missing"))
+    return concat(*items)
+
+
+def round_trip_verdict(changes: Sequence[Change] | None) -> Html:
+    """`changes` is None where there are no ids to make a round trip with."""
     if changes is None:
-        return concat(*items, tag("span", "No ids, so no round trip", class_="verdict quiet"))
+        return tag("span", "No ids, so no round trip", class_="verdict quiet")
     verdict = "≠ The ids decode to another text" if changes else "✓ The ids decode to the same text"
     title = "A round trip encodes the text, and then decodes the ids"
-    return concat(*items, tag("span", verdict, class_=f"verdict {'bad' if changes else 'good'}", title=title))
+    return tag("span", verdict, class_=f"verdict {'bad' if changes else 'good'}", title=title)
 
 
 def _chips(tokenizer: Tokenizer, encoding: Encoding, positions: range) -> Html:

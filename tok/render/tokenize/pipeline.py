@@ -28,6 +28,8 @@ def _text(text: str) -> Html:
 
 def _against(old: str, new: str) -> Html:
     """The new text, with what it gained marked and what it only lost struck out. A cluster is never split."""
+    if old == new:
+        return _text(new)
     before, after = CLUSTER.findall(old), CLUSTER.findall(new)
     out: list[Html] = []
     start = new_start = 0
@@ -65,7 +67,8 @@ def _pre_tokens(column: Column) -> Html:
 
 
 def _ids(found: PipelineTrace, column: Column) -> Html:
-    return join((tag("span", id_text(found.tokens[at].id), class_=f"id c{at % COLOURS}") for at in column.tokens), " ")
+    spans = (f'<span class="id c{at % COLOURS}">{id_text(found.tokens[at].id)}</span>' for at in column.tokens)
+    return Html(" ".join(spans))
 
 
 def pipeline_table(tokenizer: Tokenizer, found: PipelineTrace) -> Html:
@@ -79,9 +82,9 @@ def pipeline_table(tokenizer: Tokenizer, found: PipelineTrace) -> Html:
     def row(name: str, cells: Iterable[Html], *, changed: bool = True, wraps: bool = False) -> Html:
         before, after = (([inserted(ids) if wraps else ""] if ids else []) for ids in (found.before, found.after))
         job = tag("small", _JOBS[name] if changed else "ids; adds nothing" if wraps else "no change")
-        own = (tag("div", cell, dir=way) for cell, way in zip(cells, directions, strict=True))
-        body = (tag("td", cell) for cell in (*before, *own, *after))
-        return tag("tr", tag("th", name, job, scope="row"), *body, class_=None if changed else "idle", data_stage=name)
+        own = (f'<div dir="{way}">{cell}</div>' for cell, way in zip(cells, directions, strict=True))
+        body = Html("".join(f"<td>{cell}</td>" for cell in (*before, *own, *after)))
+        return tag("tr", tag("th", name, job, scope="row"), body, class_=None if changed else "idle", data_stage=name)
 
     parts = [part for column in columns for part in column.parts if not part.is_added]
     stretches = sum(part.is_added for column in columns for part in column.parts) + 1

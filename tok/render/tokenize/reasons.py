@@ -43,12 +43,12 @@ def picker(explainer: Explainer, picked: str) -> Html:
     """Each word sends "span START END", and each boundary between two tokens sends "boundary POSITION"."""
     encoding, data = explainer.encoding, explainer.data
 
-    def button(content: object, message: str, classes: str, title: str) -> Html:
-        chosen = str(message == picked).lower()
-        return tag("button", content, class_=classes, data_send=message, title=title, aria_pressed=chosen)
+    def button(content: Html, message: str, classes: str, title: str) -> Html:
+        state = f'data-send="{message}" title="{title}" aria-pressed="{str(message == picked).lower()}"'
+        return Html(f'<button class="{classes}" {state}>{content}</button>')
 
     def boundary(at: int) -> Html:
-        return button("✂", f"boundary {at}", "boundary", f"Why are tokens {at} and {at + 1} not one?")
+        return button(Html("✂"), f"boundary {at}", "boundary", f"Why are tokens {at} and {at + 1} not one?")
 
     out, drawn = [], encoding_chips(explainer.tokenizer, encoding)
     for words, tokens in _groups(encoding.spans, word_spans(data.decode())) if len(encoding) else ():
@@ -57,7 +57,8 @@ def picker(explainer: Explainer, picked: str) -> Html:
             for a, b in words
         )
         row = (concat(boundary(at) if at else "", drawn[at]) for at in tokens)
-        out.append(tag("div", tag("div", *heads, class_="asks"), tag("div", *row, class_="chips"), class_="group"))
+        inner = f'<div class="asks">{join(heads)}</div><div class="chips">{join(row)}</div>'
+        out.append(Html(f'<div class="group">{inner}</div>'))
     return tag(
         "div",
         *out,

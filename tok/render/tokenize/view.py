@@ -2,15 +2,16 @@
 
 from bisect import bisect_left
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from tok.analysis.text.differences import disagreements, text_changes
-from tok.core import limits
+from tok.analysis.text.differences import Change, disagreements, text_changes
+from tok.analysis.text.packed import Packed, ids_among
 from tok.core.encoding import Encoding
 from tok.core.spec import MODES
 from tok.core.text.wording import listed
 from tok.explain.context import InWord, word_of
 from tok.render.common.highlight import PAGE_TOKENS, Position, highlight, page_count, page_range
+from tok.render.common.markup import concat, pending
 from tok.render.common.names import file_name
 from tok.render.common.round_trip import round_trip
 from tok.render.tokenize import cards
@@ -20,28 +21,67 @@ from tok.tokenizer import Tokenizer
 _MOST_COPIED = 20_000
 
 
+class Totals(NamedTuple):
+    """What takes another pass over the whole text."""
+
+    changes: list[Change] | None
+    """Those of a round trip, or None where there are no ids to make one with."""
+    differs: bytes = b""
+    """A flag for each token, set if the other mode splits it differently."""
+    comparison: str = ""
+
+
+def totals(
+    tokenizer: Tokenizer, text: str, add_special: bool, parse_special: bool, plain: Encoding | None = None
+) -> Totals:
+    """`plain` is the text's encoding, if that is at hand."""
+
+    def wrapped(encoding: Encoding) -> Encoding:
+        return tokenizer.wrapping.around(encoding, len(text.encode())) if add_special else encoding
+
+    plain = tokenizer.encode(text, parse_special=parse_special) if plain is None else plain
+    changes = text_changes(text, tokenizer.decode(plain.ids)) if tokenizer.has_ids else None
+    if not tokenizer.modes or not text:
+        return Totals(changes)
+    other = tokenizer.in_mode(next(mode for mode in MODES if mode != tokenizer.algorithm))
+    if other.load_error:
+        return Totals(changes)
+    ours, theirs = wrapped(plain), wrapped(other.encode(text, parse_special=parse_special))
+    places, differs = disagreements(ours, theirs), bytearray(len(ours))
+    for place in places:
+        differs[place.ours.start : place.ours.stop] = b"\1" * len(place.ours)
+    return Totals(changes, bytes(differs), cards.mode_differences(tokenizer, text, ours, theirs, places))
+
+
 class TokensView:
     """The work that depends on the text is done once, so that a click on a token costs little."""
 
-    def __init__(self, tokenizer: Tokenizer, text: str, add_special: bool, parse_special: bool) -> None:
-        limits.check_editor_text(text)
-        self._tokenizer, self._text = tokenizer, text
-        self._add_special, self._parse_special = add_special, parse_special
-        self._plain = tokenizer.encode(text, parse_special=parse_special)
-        self.encoding = self._wrapped(self._plain)
-        self._drawn: dict[int, dict[str, Any]] = {}
-
-    def _wrapped(self, encoding: Encoding) -> Encoding:
-        return self._tokenizer.wrapping.around(encoding, len(self._text.encode())) if self._add_special else encoding
+    def __init__(
+        self, tokenizer: Tokenizer, text: str, add_special: bool, parse_special: bool, packed: Packed | None = None
+    ) -> None:
+        """A long text comes already `packed`, and its `totals` are None until they are given."""
+        self._tokenizer, self._text, self._parse_special = tokenizer, text, parse_special
+        self.totals: Totals | None = None
+        if packed:
+            self.encoding = self._plain = packed.encoding
+            if add_special:
+                self.encoding = packed.wrapped(tokenizer.wrapping).encoding
+        else:
+            self.encoding = self._plain = tokenizer.encode(text, parse_special=parse_special)
+            if add_special:
+                self.encoding = tokenizer.wrapping.around(self._plain, len(text.encode()))
+            self.totals = totals(tokenizer, text, add_special, parse_special, self._plain)
+        self._drawn: dict[tuple[int, bool], dict[str, Any]] = {}
 
     @property
     def is_too_long_to_copy(self) -> bool:
         return len(self.encoding) > _MOST_COPIED
 
-    @property
+    @cached_property
     def warning(self) -> str | None:
-        tokenizer, ids = self._tokenizer, set() if self._parse_special else set(self._plain.ids)
-        still = [t.content for t in tokenizer.added_tokens if t.id in ids and tokenizer.kind(t.id) == "special"]
+        special = [] if self._parse_special else [t for t in self._tokenizer.added_tokens if t.special]
+        ids = ids_among(self._plain, [t.id for t in special if self._tokenizer.kind(t.id) == "special"])
+        still = [token.content for token in special if token.id in ids]
         if not still:
             return None
         return (
@@ -49,7 +89,7 @@ class TokensView:
             "The library does the same, so this switch does not keep typed special tokens out."
         )
 
-    @property
+    @cached_property
     def remark(self) -> str | None:
         if self._plain.ids.count(None) * 2 <= len(self._plain) or not self._tokenizer.has_ids:
             return None
@@ -60,39 +100,25 @@ class TokensView:
         )
         return f"These files give most of this text no id. {remedy}, or try another sample text."
 
-    @cached_property
-    def _other_mode(self) -> tuple[set[int], str]:
-        """The tokens that the other mode splits differently, and a table of them."""
-        tokenizer = self._tokenizer
-        if not tokenizer.modes or not self._text:
-            return set(), ""
-        other = tokenizer.in_mode(next(mode for mode in MODES if mode != tokenizer.algorithm))
-        if other.load_error:
-            return set(), ""
-        theirs = self._wrapped(other.encode(self._text, parse_special=self._parse_special))
-        places = disagreements(self.encoding, theirs)
-        table = cards.mode_differences(tokenizer, self._text, self.encoding, theirs, places)
-        return {position for place in places for position in place.ours}, table
-
-    @cached_property
-    def _whole(self) -> dict[str, Any]:
-        tokenizer, text = self._tokenizer, self._text
-        changes = None if not tokenizer.has_ids else text_changes(text, tokenizer.decode(self._plain.ids))
-        return {
-            "counts": cards.counts(tokenizer, text, self.encoding, changes),
-            "trip": round_trip(changes or []),
-            "comparison": self._other_mode[1],
+    def _page(self, page: int, shown: range) -> dict[str, Any]:
+        tokenizer, text, encoding, found = self._tokenizer, self._text, self.encoding, self.totals
+        differing = {at for at in shown if found.differs[at]} if found and found.differs else ()
+        verdict = cards.round_trip_verdict(found.changes) if found else pending("The round trip is pending…")
+        return highlight(tokenizer, text, encoding, page, differing)._asdict() | {
+            "counts": concat(cards.counts(tokenizer, text, encoding), verdict),
+            "trip": round_trip((found and found.changes) or []),
+            "comparison": found.comparison if found else "",
             "file": file_name(tokenizer, "tokens"),
-            "pages": page_count(self.encoding),
-            "copy": None if self.is_too_long_to_copy else str(self.encoding.ids),
+            "pages": page_count(encoding),
+            "copy": None if self.is_too_long_to_copy else str(encoding.ids[:]),
         }
 
     def word_at(self, position: int) -> InWord:
         return word_of(self._tokenizer, self._text, self.encoding, position)
 
     def page_at(self, caret: int) -> int:
-        """`caret` is in UTF-16 units, as the browser counts."""
-        typed = self._text.encode("utf-16-le")[: 2 * caret].decode("utf-16-le", "ignore")
+        """`caret` is in characters."""
+        typed = self._text[:caret]
         return bisect_left(self.encoding.spans, len(typed.encode()), key=lambda span: span[1]) // PAGE_TOKENS
 
     def data(self, position: Position) -> dict[str, Any]:
@@ -101,10 +127,10 @@ class TokensView:
         page = position.page = max(0, min(position.page, page_count(encoding) - 1))
         shown = page_range(text, encoding, page)
         picked = position.picked = position.picked if position.picked in shown else shown.start
-        drawn = self._drawn.get(page) or highlight(tokenizer, text, encoding, page, self._other_mode[0])._asdict()
-        self._drawn = {page: drawn}
+        key = page, self.totals is None
+        drawn = self._drawn.get(key) or self._page(page, shown)
+        self._drawn = {key: drawn}
         return {
-            **self._whole,
             **drawn,
             "card": cards.token_card(tokenizer, text, encoding, picked) if shown else "",
             "picked": picked,

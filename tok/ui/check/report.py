@@ -2,62 +2,104 @@
 
 import json
 from functools import partial
+from typing import cast
 
 import streamlit as st
 
 from tok.checks.report import Report
-from tok.checks.run import run_checks
+from tok.checks.run import check_text, run_checks, textless_outcomes
 from tok.core import limits
+from tok.core.progress import Progress, silent
 from tok.render.check import summary
 from tok.render.check.coverage import coverage_line, coverage_tables
 from tok.render.check.reports import report_json, report_markdown
+from tok.render.common.markup import Html
 from tok.render.common.names import file_name
 from tok.tokenizer import Tokenizer
-from tok.ui.state.session import session, workspace
-from tok.ui.widgets import components, controls, messages, texts
+from tok.ui.state.long_texts import is_long
+from tok.ui.state.session import Session, session, workspace
+from tok.ui.widgets import controls, live_views, messages, texts
 from tok.ui.widgets.findings import show_cards
 
+_CHECKED_FIRST = 1000
 
-def _verdict(tokenizer: Tokenizer) -> Report:
-    typed, text = workspace().check_text.text, ""
+
+def _text(visitor: Session) -> str:
+    """One past the limit is left out, and the page says so."""
+    typed = visitor.workspace.check_text.text
+    return typed if len(typed) <= limits.EDITOR_CHARACTERS else ""
+
+
+def _whole(visitor: Session, tokenizer: Tokenizer, progress: Progress = silent, *, waits: bool) -> Report | None:
+    """None while that of a long text is pending."""
+    if not is_long(text := _text(visitor)):
+        visitor.long_texts.jobs.drop("report")
+        return visitor.remember("report", partial(run_checks, progress=progress), tokenizer, text)
+    known = visitor.remember("outcomes", partial(textless_outcomes, progress=progress), tokenizer)
+    return visitor.long_texts.total("report", check_text, tokenizer, text, known, waits=waits)
+
+
+def _so_far(tokenizer: Tokenizer, progress: Progress = silent) -> tuple[Report, bool]:
+    """The report, and whether it is only of the part that is being typed in, since that of the whole is pending."""
+    visitor, draft = session(), workspace().check_text
+    if report := _whole(visitor, tokenizer, progress, waits=False):
+        return report, False
+    start = max(0, min(draft.caret_place - _CHECKED_FIRST // 2, len(draft.text) - _CHECKED_FIRST))
+    return visitor.remember("report", run_checks, tokenizer, draft.text[start : start + _CHECKED_FIRST]), True
+
+
+def _verdict(tokenizer: Tokenizer) -> None:
+    visitor, draft = session(), workspace().check_text
+
+    def whole() -> Report:
+        return cast(Report, _whole(visitor, tokenizer, waits=True))
+
+    def html() -> Html:
+        report, is_partial = _so_far(tokenizer)
+        return summary.verdict(report, _CHECKED_FIRST if is_partial else None)
+
     with st.container(key="check-remark"):
         with messages.shown_errors():
-            limits.check_editor_text(typed, "check")
-            text = typed
+            limits.check_editor_text(draft.text, "check")
         with messages.progress_bar(after=0.3) as progress:
-            report = session().remember("report", partial(run_checks, progress=progress), tokenizer, text)
+            _so_far(tokenizer, progress)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch", key="verdict-box"):
-            components.show(summary.verdict(report), "verdict")
+            live_views.show("verdict", [draft], html, beside=lambda: _text(visitor) == draft.text)
         name = file_name(tokenizer, "check")
         controls.download(
-            "JSON", lambda: json.dumps(report_json(report), ensure_ascii=False, indent=1), f"{name}.json", "json"
+            "JSON", lambda: json.dumps(report_json(whole()), ensure_ascii=False, indent=1), f"{name}.json", "json"
         )
-        controls.download("Markdown", lambda: report_markdown(tokenizer, report), f"{name}.md", "markdown")
+        controls.download("Markdown", lambda: report_markdown(tokenizer, whole()), f"{name}.md", "markdown")
     messages.guesses(tokenizer)
-    return report
 
 
 @messages.fragment
 def checked() -> None:
     space, tokenizer, top = workspace(), session().with_weights(session().current()), st.container()
-    others = {"Use the text from Tokenize": space.text.text}
+    draft, others = space.check_text, {"Use the text from Tokenize": space.text.text}
     placeholder = "Type or paste your own text, to check it too"
-    texts.editor_with_others(
-        space.check_text, "check", "Your own text", others, placeholder=placeholder, command="check"
-    )
+    texts.editor_with_others(draft, "check", "Your own text", others, placeholder=placeholder, command="check")
     with top:
-        report = _verdict(tokenizer)
-    # Each part has a container, so that its coming and going does not redraw the others.
-    with st.container():
-        if report.coverage:
-            components.show(coverage_line(report.coverage), "coverage-line")
-    with st.container():
-        if report.findings:
-            show_cards(tokenizer, report.findings, "findings", space.check_text.text[: limits.EDITOR_CHARACTERS])
-    with st.container():
-        if report.coverage:
-            components.show(coverage_tables(report.coverage, is_whole=tokenizer.is_whole), "coverage")
-        elif space.check_text.text and report.worst == "error":
+        _verdict(tokenizer)
+
+    def report() -> Report:
+        return _so_far(tokenizer)[0]
+
+    def line() -> Html | str:
+        now, is_partial = _so_far(tokenizer)
+        return coverage_line(now.coverage) if now.coverage and not is_partial else ""
+
+    def tables() -> Html | str:
+        return coverage_tables(found, is_whole=tokenizer.is_whole) if (found := report().coverage) else ""
+
+    def cannot_encode() -> bool:
+        return bool(draft.text) and not report().coverage and report().worst == "error"
+
+    live_views.show("coverage-line", [draft], line)
+    show_cards(tokenizer, lambda: report().findings, "findings", [draft], lambda: _text(session()))
+    live_views.show("coverage", [draft], tables, beside=cannot_encode)
+    with st.container(key="encoding-remark"):
+        if cannot_encode():
             messages.info("Your text cannot be encoded until the errors above are mended.")
-    components.show(summary.others(report), "other-checks")
+    live_views.show("other-checks", [draft], lambda: summary.others(report()))

@@ -14,6 +14,7 @@ from tok.ui.compare.pair import chosen_pair
 from tok.ui.state.choices import LINES_CORPUS, LINES_PAGE
 from tok.ui.state.session import session
 from tok.ui.widgets import components, controls, fields, messages
+from tok.ui.widgets.paging import pager
 
 
 def _compared(left: Tokenizer, right: Tokenizer, name: str, data: bytes, column: str | None) -> LineDiff:
@@ -34,7 +35,7 @@ def lines(tokenizers: list[Tokenizer]) -> None:
         st.markdown(f"**{found.summary}**", width="stretch")
         controls.download("JSON", lambda: json.dumps(lines_json(found), ensure_ascii=False), "lines.json", "lines")
     if found.examples:
-        window = fields.pager(len(found.examples), LINES_PAGE, "line", size=10, of=(pair[0].name, pair[1].name, name))
+        window = pager(len(found.examples), LINES_PAGE, "line", size=10, of=(pair[0].name, pair[1].name, name))
         components.show(lines_html(found.examples[window], (title(pair[0].name), title(pair[1].name))), "lines")
     if len(found.numbers) > MOST_EXAMPLES:
         st.caption(f"The first {MOST_EXAMPLES} are drawn. The download has the number of every one.")

@@ -50,10 +50,8 @@ def _closer_look(tokenizers: list[Tokenizer], rows: list[Row]) -> None:
     fold = fields.expander(f"The tokens that never occur ({len(unused):,})", choices.UNUSED)
     if workspace()[choices.UNUSED]:
         with fold:
-            table = entries(tokenizer)
-            rows_with_export(
-                tokenizer, table[table["id"].isin(unused)], choices.UNUSED_PAGE, (name, row.corpus), size=10
-            )
+            places = np.flatnonzero(entries(tokenizer)["id"].isin(unused))
+            rows_with_export(tokenizer, lambda: (places, (name, row.corpus, len(places))), choices.UNUSED_PAGE, size=10)
 
 
 @messages.fragment

@@ -2,31 +2,52 @@
 
 import streamlit as st
 
-from tok.analysis.compare.losses import lost_text
+from tok.analysis.compare.losses import Totals, totals, totals_of_text
 from tok.core import limits
 from tok.render.common.figure import as_figure
+from tok.render.common.markup import Html
 from tok.render.compare import aligned
 from tok.tokenizer import Tokenizer
 from tok.ui.state.choices import COMPARED_PART
-from tok.ui.state.session import workspace
-from tok.ui.widgets import components, messages, texts
-from tok.ui.widgets.excerpts import part_of
+from tok.ui.state.long_texts import is_long
+from tok.ui.state.session import session, workspace
+from tok.ui.widgets import live_views, messages, texts
+from tok.ui.widgets.excerpts import part_of, part_pager
+
+
+def _compared(tokenizers: list[Tokenizer]) -> tuple[str, aligned.Encodings, Totals | None]:
+    """The totals of a long text are None while they are pending."""
+    visitor, text = session(), workspace().text.text
+    limits.check_editor_text(text, "corpus")
+    encodings = visitor.remember("compared", visitor.long_texts.encodings, tokenizers, text)
+    if is_long(text):
+        return text, encodings, visitor.long_texts.total("compared totals", totals_of_text, tokenizers, text)
+    return text, encodings, visitor.remember("compared totals", lambda *_: totals(encodings, text), tokenizers, text)
+
+
+def _counts(tokenizers: list[Tokenizer]) -> Html:
+    text, encodings, found = _compared(tokenizers)
+    return aligned.counts(encodings, text, found)
+
+
+def _blocks(tokenizers: list[Tokenizer]) -> Html:
+    text, encodings, found = _compared(tokenizers)
+    blocks = aligned.aligned(encodings, text, part_of(text, COMPARED_PART), set().union(*found.lost if found else ()))
+    return as_figure(blocks, "comparison", steps=".block")
 
 
 @messages.fragment
 def one_text(tokenizers: list[Tokenizer]) -> None:
-    space = workspace()
-    with texts.editor_row(space.text, "compare", "Text to compare on"):
+    draft, able = workspace().text, []
+    with texts.editor_row(draft, "compare", "Text to compare on"):
         texts.sample_picker()
-    text, encodings = space.text.text, []
     with st.container(key="compare-remark"), messages.shown_errors():
-        limits.check_editor_text(text, "corpus")
+        limits.check_editor_text(draft.text, "corpus")
         for tokenizer in tokenizers:
             with messages.shown_errors():
-                encodings.append((tokenizer, tokenizer.encode(text)))
-    if encodings:
-        lost = [lost_text(tokenizer, text, encoding) for tokenizer, encoding in encodings]
-        components.show(aligned.counts(encodings, text, lost), "compare-counts")
-        part = part_of(text, COMPARED_PART, "The whole text is counted. This is part")
-        blocks = aligned.aligned(encodings, text, part, set().union(*lost))
-        components.show(as_figure(blocks, "comparison", steps=".block"), "compare-blocks")
+                tokenizer.encode("" if is_long(draft.text) else draft.text)
+                able.append(tokenizer)
+    if able:
+        live_views.show("compare-counts", [draft], lambda: _counts(able))
+        part_pager(COMPARED_PART, "The whole text is counted. This is part")
+        live_views.show("compare-blocks", [draft], lambda: _blocks(able))

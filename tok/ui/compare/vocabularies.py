@@ -24,6 +24,7 @@ from tok.ui.compare.pair import chosen_pair
 from tok.ui.state import choices
 from tok.ui.state.session import session
 from tok.ui.widgets import components, controls, fields, messages
+from tok.ui.widgets.paging import pager
 
 _NAMES = {"moved": "Moved", "only left": "Only left", "only right": "Only right", "same": "Same id"}
 
@@ -43,7 +44,7 @@ def _tokens(found: Diff) -> None:
             disabled=not sizes[status],
         )
     place = st.container()
-    window = fields.pager(sizes[status], choices.DIFF_PAGE, "token", size=10, of=(left, right, status))
+    window = pager(sizes[status], choices.DIFF_PAGE, "token", size=10, of=(left, right, status))
     if sizes[status]:
         with place:
             records = list(token_records(found, [status], window))
@@ -57,9 +58,7 @@ def _tokens(found: Diff) -> None:
 def _added_tokens(found: Diff) -> None:
     if pairings := found.added_tokens:
         st.subheader("Special and added tokens that differ", anchor=False)
-        window = fields.pager(
-            len(pairings), choices.DIFF_ADDED_PAGE, "token", size=10, of=(found.left.name, found.right.name)
-        )
+        window = pager(len(pairings), choices.DIFF_ADDED_PAGE, "token", size=10, of=(found.left.name, found.right.name))
         components.show(side_by_side_table(found.left, found.right, pairings[window]), "diff-added-table")
 
 

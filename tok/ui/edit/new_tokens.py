@@ -1,26 +1,31 @@
 """The tab on which tokens are added to a copy of the tokenizer."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
 
+from tok.checks.report import Finding
 from tok.checks.run import check_added
 from tok.core import limits
 from tok.core.text.wording import quoted
-from tok.core.token import FLAGS
+from tok.core.token import FLAGS, AddedToken
 from tok.edit.add import AddTokens
 from tok.edit.apply import changed_by_conversion
 from tok.formats.write.conversion import why_incomplete
 from tok.render.common import findings
 from tok.render.common.added_tokens import FLAG_MEANINGS
-from tok.render.edit.before_after import before_and_after
+from tok.render.common.markup import Html
+from tok.render.edit.before_after import with_added
 from tok.sources.samples import sample_texts
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
+from tok.ui.edit.sides import sides
 from tok.ui.state.draft import Rows
+from tok.ui.state.long_texts import is_long
 from tok.ui.state.rows import NewToken
-from tok.ui.state.session import bound, workspace
-from tok.ui.widgets import components, controls, messages, texts
+from tok.ui.state.session import bound, session, workspace
+from tok.ui.widgets import controls, live_views, messages, texts
 from tok.ui.widgets.copy import copy_of, take_away, wanted_tokens
 from tok.ui.widgets.rows import add_button, remove_button
 
@@ -60,20 +65,47 @@ def _rows() -> None:
     texts.offer_typed(rows, "new-tokens", what="my tokens")
 
 
-def _result(source: Tokenizer, edit: AddTokens, text: str) -> None:
+def _pair(source: Tokenizer, copy: Tokenizer | str, tokens: Sequence[AddedToken]) -> None:
+    def html() -> Html:
+        before, after, text = sides(source, copy)
+        return with_added(source, before, after, tokens, text)
+
+    live_views.show("before-after", [workspace().text], html)
+
+
+def _result(source: Tokenizer, edit: AddTokens) -> None:
     with st.spinner("Adding them to a copy…"):
         copy = copy_of(source)
-    tokens = edit.tokens_in(copy)
-    components.show(before_and_after(source, copy, tokens, text), "before-after")
-    if changed := changed_by_conversion(source, copy, tokens, [text, *sample_texts()]):
+        _ = copy.engine
+    visitor, draft, tokens = session(), workspace().text, edit.tokens_in(copy)
+
+    def tried() -> str:
+        return draft.text[: limits.INLINE_CHARACTERS]
+
+    def changed_among(source: Tokenizer, copy: Tokenizer, texts: list[str]) -> str | None:
+        return changed_by_conversion(source, copy, tokens, texts)
+
+    def changed() -> str | None:
+        in_text = visitor.remember("converted text", changed_among, source, copy, [tried()])
+        return in_text or visitor.remember("converted samples", changed_among, source, copy, sample_texts())
+
+    def found() -> list[Finding]:
+        return visitor.remember("new token findings", check_added, copy, tokens, tried())
+
+    def cards() -> Html | str:
+        return findings.cards(copy, now, opens=False) if (now := found()) else ""
+
+    _pair(source, copy, tokens)
+    if example := changed():
         messages.warning(
-            f"Converted to a tokenizer.json, {title(source.name)} splits {quoted(changed)} differently, even where it "
+            f"Converted to a tokenizer.json, {title(source.name)} splits {quoted(example)} differently, even where it "
             "has no new token. Compare the two on your own texts before you use the files."
         )
     take_away(source)
-    if found := check_added(copy, tokens, text):
-        components.show(findings.cards(copy, found, opens=False), "new-token-findings")
-    else:
+    if is_long(draft.text):
+        st.caption(f"The checks try the first {limits.INLINE_CHARACTERS:,} characters. The Check page tries them all.")
+    live_views.show("new-token-findings", [draft], cards, beside=lambda: (changed(), not found(), is_long(draft.text)))
+    if not found():
         st.success("The checks find nothing wrong with these tokens.", icon=":material/check:")
 
 
@@ -88,8 +120,7 @@ def new_tokens(source: Tokenizer) -> None:
     edit, draft = wanted_tokens(), workspace().text
     texts.editor(draft, "new-token", "Text to try them on")
     with st.container(), messages.shown_errors():
-        limits.check_editor_text(draft.text)
         if edit.tokens:
-            _result(source, edit, draft.text)
+            _result(source, edit)
         else:
-            components.show(before_and_after(source, None, [], draft.text), "before-after")
+            _pair(source, "Type a token above to see what it does.", [])

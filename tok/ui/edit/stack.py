@@ -7,7 +7,6 @@ from functools import partial
 import streamlit as st
 
 from tok.actions.steps import Step, files_after
-from tok.core import limits
 from tok.core.text.wording import count
 from tok.render.common.names import file_name
 from tok.render.edit.before_after import in_brief
@@ -17,9 +16,10 @@ from tok.sources.folders.archive import zipped
 from tok.tokenizer import Tokenizer
 from tok.ui.edit.corpus import corpus_named
 from tok.ui.edit.new_tokens import new_tokens
+from tok.ui.edit.sides import sides
 from tok.ui.state.recipe import Recipe
 from tok.ui.state.session import PAGE, bound, session, workspace
-from tok.ui.widgets import components, controls, editing, messages, texts
+from tok.ui.widgets import components, controls, editing, live_views, messages, texts
 
 
 def _copy() -> Recipe:
@@ -86,9 +86,8 @@ def _on_own_text(tokenizer: Tokenizer) -> None:
     copy, draft = _copy(), workspace().text
     with texts.editor_row(draft, "edit", "Text to try it on"):
         texts.sample_picker(160)
-    limits.check_editor_text(draft.text)
-    before, after = (_original(copy), tokenizer) if copy.steps else (tokenizer, None)
-    components.show(in_brief(before, after, draft.text), "edit-before-after")
+    before, after = (_original(copy), tokenizer) if copy.steps else (tokenizer, "Make an edit to see what it does.")
+    live_views.show("edit-before-after", [draft], lambda: in_brief(*sides(before, after)))
 
 
 def beside_result(action: Callable[[Tokenizer], None]) -> Callable[[Tokenizer], None]:

@@ -16,7 +16,7 @@ from tok.ui.state.draft import Draft
 from tok.ui.state.live import LiveView
 from tok.ui.state.recipe import Recipe
 from tok.ui.state.session import session, workspace
-from tok.ui.widgets import components, controls, fields, messages, texts
+from tok.ui.widgets import components, controls, fields, live_views, messages, texts
 
 _MOST_CHARACTERS = 120
 _STEPS = "tbody tr, dd, .cluster"
@@ -77,7 +77,7 @@ def _picture(number: int, own: Draft, switches: list[str], another: Tokenizer | 
         if len(own.text) > _MOST_CHARACTERS:
             messages.info(f"Only the first {_MOST_CHARACTERS} characters are drawn.")
     if shown().data:
-        components.mount_live("view" if isinstance(figure(), Html) else "tree", f"lesson-{number}", own, shown, heard)
+        live_views.mount("view" if isinstance(figure(), Html) else "tree", f"lesson-{number}", [own], shown, heard)
 
 
 def _other_tokenizer(number: int, lesson: Lesson) -> Tokenizer | None:

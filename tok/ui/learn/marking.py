@@ -44,7 +44,7 @@ def _marked(
     progress: Progress, files: dict[str, bytes], name: str, data: bytes, column: str | None, assignment: Assignment
 ) -> list[Marked]:
     with in_turn(progress):
-        return SideProcess(mark_uploads, files, name, data, column, assignment).result(progress)
+        return SideProcess().last_call(mark_uploads, files, name, data, column, assignment, progress=progress)
 
 
 def _assignment() -> Assignment:

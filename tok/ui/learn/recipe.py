@@ -41,7 +41,9 @@ def ties_menu(choice: Choice[str], before: Mapping[str, str] | None = None, **op
 
 def special_box(choice: Choice[str], placeholder: str = "none") -> None:
     hint = "Put spaces between them. The text is split at each, so no merge crosses one or spells it."
-    fields.search_box("Special tokens", choice, placeholder, label_visibility="visible", help=hint, width=150)
+    with st.container(width=150, gap=None):
+        st.markdown(":small[Special tokens]", help=hint)
+        fields.search_box("Special tokens", choice, placeholder, kind="text")
 
 
 def special_tokens(choice: Choice[str]) -> tuple[str, ...]:

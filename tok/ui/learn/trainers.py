@@ -14,6 +14,7 @@ from tok.core.training.ties import TIE_RULES
 from tok.engines.sandbox.training import Trainer
 from tok.explain.bpe.growth import growth
 from tok.render.common.highlight import token_strip
+from tok.render.common.markup import quiet
 from tok.render.common.names import ALGORITHM_NAMES
 from tok.render.learn.training import training_story
 from tok.sources.samples import TEXTBOOK, corpus
@@ -21,21 +22,25 @@ from tok.sources.trained import Trained, check_full_size, train_in_steps
 from tok.tokenizer import Tokenizer
 from tok.ui.learn import recipe
 from tok.ui.state import choices
+from tok.ui.state.live import LiveView
 from tok.ui.state.recipe import Recipe
 from tok.ui.state.session import session, workspace
 from tok.ui.state.training import MOST_TRAINED, SAMPLE_CHARACTERS, FullTraining, TrainingRequest
-from tok.ui.widgets import components, controls, fields, messages, texts
+from tok.ui.widgets import components, controls, fields, live_views, messages, texts
 from tok.ui.widgets.training import training_bars
 
 _PLACE = "trainer"
 
 
-def _take_away(made: Callable[[], Recipe], tokenizer: Tokenizer, key: str) -> None:
+def _take_away(made: Callable[[], Recipe], key: str) -> None:
     """The two ways to take a result away."""
     [(name, data)] = made().files
     controls.use_everywhere(made, "Your tokenizer is now the one in the sidebar.", f"{key}-use", type="primary")
     controls.download(name, lambda: data, name, key)
-    st.caption(f"{ALGORITHM_NAMES[tokenizer.algorithm]}, {count(len(tokenizer), 'token')}.", width="stretch")
+
+
+def _size(tokenizer: Tokenizer) -> str:
+    return f"{ALGORITHM_NAMES[tokenizer.algorithm]}, {count(len(tokenizer), 'token')}."
 
 
 def _train_in_steps(
@@ -76,22 +81,28 @@ def in_steps() -> None:
         ties = recipe.ties_menu(choices.STEPPED_TIES)
         recipe.special_box(choices.STEPPED_SPECIAL)
         fields.number("Merges, at most", choices.STEPPED_MERGES, width=130)
-    text = space.stepped_text.text
-    with st.container(), messages.shown_errors():
-        trained, story = _stepped()
+    draft = space.stepped_text
+
+    def shown() -> LiveView:
+        (_, story), text = _stepped(), draft.text
         step = components.step_of(session(), choices.TRAINING_STEP, text)
-        components.mount("growth", "training", story | step | {"text": text[:SAMPLE_CHARACTERS]})
+        return LiveView(story | step | {"text": text[:SAMPLE_CHARACTERS]}, len(text) > SAMPLE_CHARACTERS)
+
+    follows = [draft, fields.box_of(choices.STEPPED_SPECIAL)]
+    with st.container(), messages.shown_errors():
+        live_views.mount("growth", "training", follows, shown)
         caption = (
             f"The commonest pair of neighbours is merged. In a tie, {TIE_RULES[ties]} wins. "
             "Overlapping pairs all count, so aaa has a + a twice."
         )
         if pattern != NO_SPLIT:
             caption += " A wider gap is where the split pattern ends a word."
-        if len(text) > SAMPLE_CHARACTERS:
+        if len(draft.text) > SAMPLE_CHARACTERS:
             caption += f" The first {SAMPLE_CHARACTERS} characters are drawn, and all are counted."
         st.caption(caption)
         with st.container(horizontal=True, vertical_alignment="center"):
-            _take_away(_stepped_recipe, trained.tokenizer, "stepped")
+            _take_away(_stepped_recipe, "stepped")
+            live_views.show("stepped-size", follows, lambda: quiet(_size(_stepped()[0].tokenizer)))
 
 
 def _ask_to_train() -> None:
@@ -123,7 +134,8 @@ def _result(result: FullTraining, *, is_latest: bool) -> None:
             why = "The text is too short for more" if is_short else "Its characters alone need that many"
             messages.info(f"It has {count(len(tokenizer), 'token')}, not {result.size:,}. {why}.")
         with st.container(horizontal=True, vertical_alignment="center"):
-            _take_away(lambda: result.recipe, tokenizer, key)
+            _take_away(lambda: result.recipe, key)
+            st.caption(_size(tokenizer), width="stretch")
             controls.button(
                 "Remove", partial(_remove, result), f"remove-{key}", icon=":material/close:", type="tertiary"
             )
@@ -144,6 +156,7 @@ def full_size() -> None:
         recipe.special_box(choices.FULL_SPECIAL)
         controls.button("Train", _ask_to_train, "train", place=_PLACE, type="primary")
     st.caption(f"As `tok train` does, on up to {limits.EDITOR_CHARACTERS:,} characters. One visitor trains at a time.")
+    live_views.watch("full", [space.full_text, fields.box_of(choices.FULL_SPECIAL)])
     with st.container(key="trainer-remark"):
         messages.notices(_PLACE)
         training_bars()

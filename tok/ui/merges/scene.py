@@ -17,7 +17,7 @@ from tok.ui.merges.inputs import offered_text
 from tok.ui.state.choices import TREE_STEP, TREE_WORD
 from tok.ui.state.live import LiveView
 from tok.ui.state.session import Session, session, workspace
-from tok.ui.widgets import components, messages
+from tok.ui.widgets import components, live_views, messages
 
 
 def _text_of(tokenizer: Tokenizer, token_id: int) -> str:
@@ -81,4 +81,4 @@ def scene(tokenizer: Tokenizer) -> None:
 
     if found:
         shown = partial(_shown, visitor, tokenizer)
-        components.mount_live("scene", "scene", space.tree_text, shown, heard, on_typed=space.show_tree_text)
+        live_views.mount("scene", "scene", [space.tree_text], shown, heard)

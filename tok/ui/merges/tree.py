@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from tok.analysis.vocabulary.merge_list import merge_list, search_merges
-from tok.explain.bpe.growth import growth, token_growth
+from tok.analysis.vocabulary.merge_list import MergeRow, merge_list, search_merges
+from tok.explain.bpe.growth import Growth, growth, token_growth
 from tok.render.merges.table import merges_table
 from tok.render.merges.tree_view import MOST_CHARACTERS, TreeView, tree_view
 from tok.sources.titles import title
@@ -14,7 +14,8 @@ from tok.ui.merges.inputs import offered_text
 from tok.ui.state import choices
 from tok.ui.state.live import LiveView
 from tok.ui.state.session import session, workspace
-from tok.ui.widgets import components, controls, fields, messages
+from tok.ui.widgets import components, controls, fields, live_views, messages
+from tok.ui.widgets.paging import Page, chosen_page, live_pager
 from tok.ui.widgets.vocabulary_size import size_slider
 
 
@@ -29,7 +30,7 @@ def _showpiece(tokenizer: Tokenizer) -> int | None:
     return max(rows, key=lambda row: min(len(row.result.bytes), 10)).result.id if rows else None
 
 
-def tree(tokenizer: Tokenizer, *, is_alone: bool) -> None:
+def tree(tokenizer: Tokenizer) -> None:
     visitor, space = session(), workspace()
 
     def current() -> TreeView:
@@ -61,32 +62,38 @@ def tree(tokenizer: Tokenizer, *, is_alone: bool) -> None:
         _open_token(event)
 
     if trace.leaves:
-        components.mount_live(
-            "tree", "tree", space.tree_text, shown, heard, on_typed=space.show_tree_text, is_alone=is_alone
-        )
+        live_views.mount("tree", "tree", [space.tree_text], shown, heard)
+    else:
+        live_views.watch("tree", [space.tree_text], lambda: shown().beside)
 
 
 def smaller_vocabulary(tokenizer: Tokenizer) -> None:
     """Of just what the tree shows."""
     visitor, space = session(), workspace()
-    if space.tree_token is None:
-        found = visitor.remember("growth", growth, tokenizer, space.tree_text.text[:MOST_CHARACTERS])
-    elif tokenizer.has(space.tree_token):
-        found = visitor.remember("growth", token_growth, tokenizer, space.tree_token)
-    else:
-        return
-    size_slider(found, tokenizer, choices.SMALLER_STEP)
+
+    def found() -> Growth:
+        if space.tree_token is None:
+            return visitor.remember("growth", growth, tokenizer, space.tree_text.text[:MOST_CHARACTERS])
+        return visitor.remember("growth", token_growth, tokenizer, space.tree_token)
+
+    if space.tree_token is None or tokenizer.has(space.tree_token):
+        size_slider(found, tokenizer, choices.SMALLER_STEP, space.tree_text)
 
 
 def all_merges(tokenizer: Tokenizer) -> None:
     st.subheader("All merges", anchor=False)
     if tokenizer.merges is None:
         st.caption("This format stores no merge list. Each token's merge is found by replaying the scores or ranks.")
-    query = fields.search_box(
-        "Search the merges", choices.MERGE_SEARCH, "Search by text, label (␣the), hex, id or rank", type="search"
-    )
+    fields.search_box("Search the merges", choices.MERGE_SEARCH, "Search by text, label (␣the), hex, id or rank")
     with st.spinner("Listing the merges…"):
-        rows = session().remember("merges", lambda *_: search_merges(merge_list(tokenizer), query), tokenizer, query)
-    window = fields.pager(len(rows), choices.MERGE_PAGE, "merge", size=15, of=(tokenizer.name, query))
-    if rows:
-        components.show(merges_table(rows[window]), "merge-table", _open_token)
+        rows = merge_list(tokenizer)
+
+    def found() -> tuple[Page, list[MergeRow]]:
+        query = workspace()[choices.MERGE_SEARCH]
+        places = session().remember("merges", search_merges, tokenizer, query)
+        page = chosen_page(len(places), choices.MERGE_PAGE, 15, (tokenizer.name, query))
+        return page, [rows[place] for place in places[page.rows]]
+
+    follows = [fields.box_of(choices.MERGE_SEARCH)]
+    live_pager(choices.MERGE_PAGE, "merge", follows, lambda: found()[0])
+    live_views.show("merge-table", follows, lambda: merges_table(own) if (own := found()[1]) else "", _open_token)

@@ -85,6 +85,7 @@ def _come_to(page: str) -> None:
     if page != visitor.page:
         if visitor.page:
             visitor.clear_notices()
+            visitor.long_texts.jobs.drop_unfinished()
         if visitor.link and visitor.link.asked_with is not None:
             visitor.link = None
         visitor.page = page

@@ -32,6 +32,7 @@ def meet_browser(page: str) -> None:
             own.arrived.set()
 
     if is_browser := bool(st.context.url):
+        visitor.long_texts.is_polled = True
         with st.container(key="keeper"):
             data = {"path": keeper.PATH, "key": own.key, "echo": own.echo}
             components.component("keeper")(key="keeper-script", data=data, on_event_change=heard)

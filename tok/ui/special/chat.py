@@ -9,13 +9,14 @@ from tok.checks.run import check_template
 from tok.engines.sandbox.chat import default_template, render_chat
 from tok.formats.write.conversion import why_incomplete
 from tok.render.common.highlight import token_strip
+from tok.render.common.markup import Html
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.state import choices
 from tok.ui.state.draft import Draft
 from tok.ui.state.rows import ROLES, ChatTurn
 from tok.ui.state.session import bound, session, workspace
-from tok.ui.widgets import components, controls, fields, messages, texts
+from tok.ui.widgets import components, controls, fields, live_views, messages, texts
 from tok.ui.widgets.copy import take_away
 from tok.ui.widgets.findings import show_cards
 from tok.ui.widgets.rows import add_button, remove_button
@@ -42,8 +43,8 @@ def _conversation() -> None:
     texts.offer_typed(turns, "chat", what="my messages")
 
 
-def _template(tokenizer: Tokenizer) -> str:
-    """The file's template, as this visitor has edited it."""
+def _template(tokenizer: Tokenizer) -> None:
+    """The editor of the file's template."""
     named, space = tokenizer.spec.chat_templates, workspace()
     with fields.expander("The template", choices.TEMPLATE_SHOWN):
         if len(named) > 1:
@@ -54,7 +55,6 @@ def _template(tokenizer: Tokenizer) -> str:
             components.editor(draft, f"template-{list(space.templates).index(own)}", "Chat template", rows=4)
         controls.button("Undo my changes", partial(draft.swap_in, own), "undo-template", disabled=draft.text == own)
     texts.offer_typed(draft, "template", what="my template")
-    return draft.text
 
 
 def _rendered(tokenizer: Tokenizer) -> str:
@@ -76,15 +76,26 @@ def chat(tokenizer: Tokenizer) -> None:
     with left:
         st.caption("A chat model never sees messages. A template joins them into one text, with markers between.")
         _conversation()
-    template = _template(tokenizer)
-    found: list[Finding] = []
-    with right, messages.shown_errors():
+    _template(tokenizer)
+    visitor, space = session(), workspace()
+    own, template = space.template(tokenizer)
+    follows = [template, *(turn.draft for turn in space.chat.rows)]
+
+    def tokens() -> Html:
         text = _rendered(tokenizer)
-        components.show(token_strip(tokenizer, text, tokenizer.encode(text, parse_special=True)), "chat-tokens")
+        [(_, encoding)] = visitor.long_texts.encodings([tokenizer], text, True)
+        return token_strip(tokenizer, text, encoding)
+
+    def found() -> list[Finding]:
+        return visitor.remember("template", check_template, tokenizer, template.text)
+
+    is_sound = False
+    with right, messages.shown_errors():
+        live_views.show("chat-tokens", follows, tokens, beside=lambda: template.text == own)
         controls.button("Open in Tokenize", lambda: controls.open_in_tokenize(_rendered(tokenizer)), "open-chat")
-        found = session().remember("template", check_template, tokenizer, template)
+        is_sound = True
     with st.container(), messages.shown_errors():
-        if template != workspace().template(tokenizer)[0] and not why_incomplete(tokenizer.spec):
+        if template.text != own and not why_incomplete(tokenizer.spec):
             take_away(tokenizer)
-    if found:
-        show_cards(tokenizer, found, "template-findings")
+    if is_sound:
+        show_cards(tokenizer, found, "template-findings", [template])

@@ -26,6 +26,7 @@ from tok.tokenizer import Tokenizer
 from tok.ui.state import choices
 from tok.ui.state.session import session, workspace
 from tok.ui.widgets import components, controls, fields, messages
+from tok.ui.widgets.paging import pager
 
 _PLACE, _SAMPLE = "chat-data", "conversations.jsonl"
 Rows = list[Conversation | BadRow]
@@ -85,10 +86,7 @@ def _one(tokenizer: Tokenizer, rows: Rows, template: str | None, limit: int | No
         raise TokError(f"{example.reason}. Correct or delete that row.")
     place, page = st.container(), 0
     if len(example.ids) > PAGE_TOKENS:
-        page = (
-            fields.pager(len(example.ids), choices.CHAT_PAGE, "token", size=PAGE_TOKENS, of=row.line).start
-            // PAGE_TOKENS
-        )
+        page = pager(len(example.ids), choices.CHAT_PAGE, "token", size=PAGE_TOKENS, of=row.line).start // PAGE_TOKENS
     with place:
         components.show(masked_text(tokenizer, example, limit, page), "masked-text")
 

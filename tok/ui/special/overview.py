@@ -6,10 +6,11 @@ from typing import get_args
 
 import streamlit as st
 
-from tok.analysis.vocabulary.added_tokens import Sort, config_entries, matches, paired_added_tokens, sort_of
+from tok.analysis.vocabulary.added_tokens import Sort, config_entries, matching, paired_added_tokens, sort_of
 from tok.core.token import AddedToken
 from tok.render.common.added_tokens import side_by_side_table
 from tok.render.common.figure import as_figure
+from tok.render.common.markup import Html
 from tok.render.special import tables
 from tok.render.special.token_list import token_list
 from tok.render.special.wrapping import wrapping
@@ -17,8 +18,9 @@ from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.state import choices
 from tok.ui.state.session import bound, session, workspace
-from tok.ui.widgets import components, controls, fields, messages
+from tok.ui.widgets import components, controls, fields, live_views, messages
 from tok.ui.widgets.findings import badge_clicked, token_findings
+from tok.ui.widgets.paging import Page, chosen_page, live_pager, pager
 
 _PARTNERS = ("xlmr-language-tags", "speecht5-nepali")
 _PAGE = 12
@@ -48,30 +50,38 @@ def overview(tokenizer: Tokenizer) -> None:
         components.show(tables.settings_table(tokenizer), "settings")
 
 
-def _filtered(tokenizer: Tokenizer) -> tuple[list[AddedToken], object]:
-    """Draw the filters, and give the tokens that pass them, with what was asked for."""
+def _filters(tokenizer: Tokenizer) -> str:
+    """Draw them, and give the sort that is chosen."""
     tokens = tokenizer.added_tokens
     tally = Counter(map(sort_of, tokens))
     with st.container(horizontal=True, vertical_alignment="center"):
         titles = {name: f"{name.capitalize()} ({tally[name]:,})" for name in get_args(Sort) if tally[name]}
         sort = fields.buttons("Show", choices.ADDED_SORT, {"all": f"All ({len(tokens):,})", **titles}, wrap=True)
-        query = fields.search_box("Search", choices.ADDED_SEARCH, "Text or id", type="search", width=150)
-    found = [token for token in tokens if sort in ("all", sort_of(token)) and matches(token, query)]
-    return found, (tokenizer.name, sort, query)
+        fields.search_box("Search", choices.ADDED_SEARCH, "Text or id", width=150)
+    return sort
 
 
 @messages.fragment
 def _added_tokens(tokenizer: Tokenizer) -> None:
     """A list that fits on one page needs no controls."""
     is_long = len(tokenizer.added_tokens) > _PAGE
-    shown, wanted = _filtered(tokenizer) if is_long else (tokenizer.added_tokens, None)
-    place = st.container()
+    sort, follows = _filters(tokenizer) if is_long else "all", [fields.box_of(choices.ADDED_SEARCH)]
+    of_sort = [token for token in tokenizer.added_tokens if sort in ("all", sort_of(token))]
+    with st.container(key="added-remark"):
+        findings = token_findings(tokenizer, added_only=True)
+
+    def found() -> tuple[Page, list[AddedToken]]:
+        wanted = tokenizer.name, sort, (query := workspace()[choices.ADDED_SEARCH] if is_long else "")
+        tokens = session().remember("added tokens", lambda *_: matching(of_sort, query), tokenizer, wanted)
+        page = chosen_page(len(tokens), choices.ADDED_PAGE, _PAGE, wanted)
+        return page, tokens[page.rows]
+
+    def html() -> Html | str:
+        return token_list(tokenizer, shown, findings) if (shown := found()[1]) else ""
+
+    live_views.show("added", follows, html, partial(badge_clicked, tokenizer))
     if is_long:
-        shown = shown[fields.pager(len(shown), choices.ADDED_PAGE, "token", size=_PAGE, of=wanted)]
-    if shown:
-        with place:
-            html = token_list(tokenizer, shown, token_findings(tokenizer, added_only=True))
-            components.show(html, "added", partial(badge_clicked, tokenizer))
+        live_pager(choices.ADDED_PAGE, "token", follows, lambda: found()[0])
 
 
 @messages.fragment
@@ -88,6 +98,6 @@ def _beside_another(tokenizer: Tokenizer) -> None:
     )
     other = session().tokenizer(name)
     pairings = paired_added_tokens(tokenizer, other)
-    window = fields.pager(len(pairings), choices.BESIDE_PAGE, "token", size=_PAGE, of=(tokenizer.name, name))
+    window = pager(len(pairings), choices.BESIDE_PAGE, "token", size=_PAGE, of=(tokenizer.name, name))
     if pairings:
         components.show(side_by_side_table(tokenizer, other, pairings[window]), "beside-table")

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Generic, Protocol, TypeVar
+from typing import Annotated, Any, Generic, Protocol, TypeVar
 
 from pydantic import Field
 
@@ -35,6 +35,35 @@ class Draft:
         """It changes whenever the app replaces the text. No two drafts share one, so a late keystroke finds its own."""
         return f"{self.id}-{self.replacements}"
 
+    def completed(self, typed: dict[str, Any]) -> dict[str, Any] | None:
+        """What the browser sent, with its whole text. None if it is an edit of another text than this one.
+
+        >>> draft = Draft("a 😀 b", stamp=5)
+        >>> edit = {"base": 5, "start": 2, "end": 4, "text": "new", "stamp": 6, "revision": draft.revision}
+        >>> draft.completed(edit)["text"], draft.completed(edit | {"base": 4})
+        ('a new b', None)
+        """
+        stamp, text = self.stamp, self.text
+        if "base" not in typed or typed["stamp"] <= stamp:  # `take` passes over one that has come already.
+            return typed
+        if (typed["base"], typed["revision"]) != (stamp, self.revision):
+            return None
+        units = text.encode("utf-16-le")
+        head, tail = (part.decode("utf-16-le") for part in (units[: 2 * typed["start"]], units[2 * typed["end"] :]))
+        return typed | {"text": head + typed["text"] + tail}
+
+    @property
+    def caret_place(self) -> int:
+        """In characters. It is 0 where nothing has been typed."""
+        if self.text.isascii() or not self.caret:
+            return self.caret or 0
+        return len(self.text.encode("utf-16-le")[: 2 * self.caret].decode("utf-16-le", "ignore"))
+
+    def moved_caret(self) -> int | None:
+        """`caret_place`, once after each keystroke, for a page that turns to what is being typed."""
+        place, self.caret = None if self.caret is None else self.caret_place, None
+        return place
+
     def take(self, typed: object) -> bool:
         """Take what the browser sent. False if it is another editor's, or was typed over a text since replaced."""
         match typed:
@@ -45,13 +74,14 @@ class Draft:
         if owner != self.id or not number.isdecimal():
             return False
         if stamp > self.stamp:
-            self.stamp = stamp
             if int(number) < self.replacements:
+                self.stamp = stamp
                 self.keep(text)
                 return False
             if int(number) > self.replacements:  # The browser has outlived a server, and saw a later replacement.
                 self.swap_in(text)
             self.text, self.replacements, self.caret, self.is_typed = text, int(number), max(0, caret), True
+            self.stamp = stamp  # Last, so that a picture with this stamp is of this text.
         return revision == self.revision
 
     def keep(self, text: str) -> None:

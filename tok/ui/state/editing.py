@@ -26,14 +26,14 @@ class EditJob:
         self.base, self.request = base, request
         self.share, self.doing = 0.0, "Starting"
         self.outcome: Step | str | None = None
-        self._process: SideProcess[Step] | None = None
+        self._process: SideProcess | None = None
         self._cancelled = threading.Event()
         threading.Thread(target=self._run, args=(source, request, text, corpus), daemon=True).start()
 
     def cancel(self) -> None:
         self._cancelled.set()
         if self._process:
-            self._process.cancel()
+            self._process.kill()
 
     def _report(self, share: float, doing: str) -> None:
         if self._cancelled.is_set():
@@ -46,8 +46,8 @@ class EditJob:
             while not _turns.acquire(timeout=0.5):
                 self._report(0.0, "Waiting for other visitors' edits to end")
             try:
-                self._process = SideProcess(carry_out, *arguments)
-                outcome = self._process.result(self._report)
+                self._process = SideProcess()
+                outcome = self._process.last_call(carry_out, *arguments, progress=self._report)
             finally:
                 _turns.release()
         except TokError as failure:

@@ -50,6 +50,11 @@ def is_public(name: str) -> bool:
     )
 
 
+def is_held(name: str) -> bool:
+    """Whether opening it takes no memory that the server's owner has not reckoned with."""
+    return name in listed_names() or name in _named
+
+
 def fetch(name: str, progress: Progress) -> Tokenizer:
     tokenizer = _named.get(name, lambda: _load(name, progress))
     return _listed.setdefault(name, tokenizer) if name in listed_names() else tokenizer

@@ -1,11 +1,12 @@
-"""A short cut for keystrokes where a class types: on the Tokens tab, on Merge trees and in the lessons.
+"""A short cut for keystrokes.
 
-A rerun costs the server and the browser several times what the picture itself does. So the editor posts its text
-here, and draws the answer. If that fails, or the answer says so, it falls back on a rerun.
+A rerun costs the server and the browser many times what a picture does. So a text box posts its edit here, and the
+views that follow it are drawn from the answer. If that fails, or the answer says so, it falls back on a rerun.
 """
 
 import json
 import secrets
+import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
@@ -17,36 +18,65 @@ from starlette.routing import Route
 
 from tok.core import limits
 from tok.core.errors import TokError
+from tok.ui.state.draft import Draft
+from tok.ui.state.long_texts import LongTexts
 
-Answer = Callable[[object], dict[str, Any]]
+Message = dict[str, Any]
 _PATH = "tok-live"
 # The editor sends at most twice the limit in UTF-16 units, and JSON spells a control character in six bytes.
 _LARGEST_BODY = 13 * limits.EDITOR_CHARACTERS
 
 
 class LiveView(NamedTuple):
-    """What a page shows of the text in its editor."""
+    """What a page shows of the text in a box."""
 
     data: dict[str, Any]
     """For the component. Empty if there is nothing to draw."""
-    beside: object
+    beside: object = None
     """What Streamlit's own elements show of the text. A keystroke needs a rerun only if it changes this."""
 
 
+class Box(NamedTuple):
+    draft: Draft
+    on_typed: Callable[[], None] | None
+
+
 class Channel:
-    """Carries keystrokes to one component of one visitor.
+    """Carries one visitor's keystrokes. Its key is a secret that only their page is told."""
 
-    Its key is a secret that only their page is told, and it closes when they are forgotten.
-    """
-
-    def __init__(self) -> None:
-        self._key = secrets.token_urlsafe(24)
-        self.answer: Answer | None = None
+    def __init__(self, long_texts: LongTexts) -> None:
+        self._key, self._long_texts = secrets.token_urlsafe(24), long_texts
+        self.boxes: dict[str, Box] = {}
+        self.views: dict[str, Callable[[], Message]] = {}
+        """Each gives its component's data, with `rerun` if Streamlit's elements are out of date."""
+        self.typing = threading.Lock()
+        """Held while a draft has a keystroke that its `on_typed` has not yet passed on."""
+        self.turns = 0
+        """How many views have been mounted. The browser tells a newer picture from an older by it."""
         _channels[self._key] = self
 
     @property
     def address(self) -> dict[str, str]:
         return {"path": _PATH, "key": self._key}
+
+    def clear(self) -> None:
+        self.boxes.clear()
+        self.views.clear()
+
+    def answer(self, message: Message) -> Message:
+        """It names some `views`. With a `box` it has what was `typed` there, and with `ended` it asks for news."""
+        self._long_texts.is_polled = True
+        if message.get("ended") == self._long_texts.jobs.ended:
+            return {"views": {}}
+        if "box" in message:
+            draft, on_typed = self.boxes[message["box"]]
+            if (typed := draft.completed(message["typed"])) is None:
+                return {"views": {}, "resend": True}
+            with self.typing:
+                if draft.take(typed) and on_typed:
+                    on_typed()
+        views = {key: self.views[key]() for key in message["views"]}
+        return {"views": views, "rerun": any(view["rerun"] for view in views.values())}
 
 
 _channels: WeakValueDictionary[str, Channel] = WeakValueDictionary()
@@ -63,15 +93,15 @@ async def body_of(request: Request, largest: int) -> bytes | None:
 
 
 async def _posted(request: Request) -> Response:
-    channel = _channels.get(request.headers.get("x-tok-key", ""))
-    if channel is None or (answer := channel.answer) is None:
+    if (channel := _channels.get(request.headers.get("x-tok-key", ""))) is None:
         return Response(status_code=404)
     try:
         if (body := await body_of(request, _LARGEST_BODY)) is None:
             return Response(status_code=413)
         # On a connection that is kept, a short answer waits 40 ms for the acknowledgement of its headers.
-        return JSONResponse(await run_in_threadpool(answer, json.loads(body)), headers={"connection": "close"})
-    except (TokError, ValueError, RecursionError, ClientDisconnect):  # The rerun that follows shows the message.
+        return JSONResponse(await run_in_threadpool(channel.answer, json.loads(body)), headers={"connection": "close"})
+    # The rerun that follows shows the message.
+    except (TokError, ValueError, LookupError, TypeError, AttributeError, RecursionError, ClientDisconnect):
         return Response(status_code=422)
 
 

@@ -10,6 +10,7 @@ from tok.actions.steps import Step
 from tok.core.progress import Progress, silent
 from tok.core.settings import Settings
 from tok.formats.input.file import File
+from tok.hosting import memory
 from tok.sources.folders.listing import PART_MARK
 from tok.sources.load import lay_over, load_files, with_settings
 from tok.tokenizer import Tokenizer
@@ -56,6 +57,13 @@ class Recipe:
         """Another tokenizer of the same source."""
         name = "" if self.files else self.name.partition(PART_MARK)[0] + PART_MARK + part
         return Recipe(name, self.files, part=part)
+
+    def make_new(self, progress: Progress = silent) -> Tokenizer:
+        """Only if the server has room. What a visitor had already is made again without asking."""
+        if not self.is_own and library.is_held(self.name):
+            return self.make(progress)
+        with memory.room_for(memory.TOKENIZER_GROWTH * sum(len(data) for _, data in self.files), "another tokenizer"):
+            return self.make(progress)
 
     def make(self, progress: Progress = silent) -> Tokenizer:
         if self.layers:

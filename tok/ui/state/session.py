@@ -6,8 +6,8 @@ This is the only module that touches `st.session_state`.
 import gc
 import secrets
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -28,8 +28,10 @@ from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.state.address import VIEW_PARAMETERS, Address, Link, Query, address_of
 from tok.ui.state.choices import Choice
+from tok.ui.state.draft import Draft
 from tok.ui.state.editing import EditJob
 from tok.ui.state.live import Channel
+from tok.ui.state.long_texts import LongTexts, identity
 from tok.ui.state.naming import telling_names
 from tok.ui.state.recipe import Recipe
 from tok.ui.state.runs import Runs
@@ -90,14 +92,27 @@ class Session:
     edit_job: EditJob | None = None
     marks: dict[str, Any] = field(default_factory=dict)
     """What a callback leaves for the page, such as a dialog to open."""
-    channels: defaultdict[str, Channel] = field(default_factory=lambda: defaultdict(Channel))
-    """By which keystrokes reach each picture without a rerun."""
+    boxes: dict[str, Draft] = field(default_factory=dict)
+    """What keeps each search box in step with its choice."""
+    long_texts: LongTexts = field(default_factory=LongTexts)
     runs: Runs = field(default_factory=Runs)
     fetched_weights: dict[str, Weights] = field(default_factory=dict)
     """By the name of their tokenizer on the Hub."""
     _subjects: dict[str, object] = field(default_factory=dict)
     _tokenizers: dict[str, Tokenizer] = field(default_factory=dict)
     _results: dict[str, tuple[object, Any]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.channel = Channel(self.long_texts)
+
+    @contextmanager
+    def outside_a_run(self) -> Iterator[None]:
+        """Make it this thread's `session()`, for an answer by the short cut."""
+        _thread.session = ref(self)
+        try:
+            yield
+        finally:
+            del _thread.session
 
     def take_over(self, earlier: "Session") -> None:
         """Go on from where the same browser was before a reload, or is in another tab."""
@@ -113,7 +128,9 @@ class Session:
         for held in (
             self.opening,
             self.offered,
-            self.channels,
+            self.channel,
+            self.boxes,
+            self.long_texts,
             self.fetched_weights,
             self._subjects,
             self._tokenizers,
@@ -176,7 +193,7 @@ class Session:
 
     def remember(self, slot: str, compute: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """`compute(*arguments)`, reused while they stay the same. One result a slot keeps memory bounded."""
-        key = [(each, each.name, each.origin.weights) if isinstance(each, Tokenizer) else each for each in arguments]
+        key = identity(arguments)
         known = self._results.get(slot)
         if known is None or known[0] != key:
             known = self._results[slot] = key, compute(*arguments)
@@ -231,7 +248,7 @@ class Session:
 
     def open(self, recipe: Recipe, progress: Progress = silent, *, replacing: str | None = None) -> None:
         """Make a tokenizer, list it and activate it, in place of `replacing`. A failure changes nothing."""
-        tokenizer = self._tokenizers[recipe.name] if recipe.name in self._tokenizers else recipe.make(progress)
+        tokenizer = self._tokenizers[recipe.name] if recipe.name in self._tokenizers else recipe.make_new(progress)
         if not recipe.name:
             space = self.workspace
             same = [name for name, other in space.opened.items() if replace(other, name="") == recipe]
@@ -289,7 +306,8 @@ class Session:
         self._tokenizers.pop(name, None)
         self._results.clear()
         self._subjects.clear()
-        self.channels.clear()
+        self.channel.clear()
+        self.long_texts.clear()
 
     def open_tree(self, token_id: int | None) -> None:
         """Go to the Merge trees page in merge order, and draw this token or, with None, that page's text."""
@@ -315,7 +333,7 @@ def reported(key: str, default: Any = None) -> Any:
 
 
 def session() -> Session:
-    """A thread only ever runs one visitor's script."""
+    """A thread runs one visitor's script, or answers one keystroke at a time."""
     found: Session | None = _thread.session() if hasattr(_thread, "session") else reported("session")
     if found is None:
         from_link = any(name in st.query_params for name in VIEW_PARAMETERS)

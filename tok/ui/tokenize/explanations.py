@@ -1,5 +1,7 @@
 """The tabs that explain a text: its pipeline, and why a part of it is not one token."""
 
+from typing import NamedTuple
+
 import streamlit as st
 
 from tok.core import limits
@@ -8,29 +10,38 @@ from tok.explain.context import occurrence, surroundings
 from tok.explain.pipeline import pipeline
 from tok.explain.reasons import Explainer, Reason
 from tok.render.common.figure import as_figure
+from tok.render.common.markup import Html, quiet
 from tok.render.common.names import file_name
 from tok.render.tokenize.pipeline import pipeline_table
 from tok.render.tokenize.reasons import picker, reason_card, word_spans
 from tok.tokenizer import Tokenizer
 from tok.ui.state.choices import WHY_PART, WHY_PLACE, WHY_QUESTION
 from tok.ui.state.session import session, workspace
-from tok.ui.widgets import components, fields, messages
-from tok.ui.widgets.excerpts import PART_CHARACTERS, excerpt
+from tok.ui.widgets import components, fields, live_views, messages
+from tok.ui.widgets.excerpts import PART_CHARACTERS, excerpt, excerpt_pager
+from tok.ui.widgets.paging import Page, chosen_page, live_pager
 
 # The bytes that are shown on each side of a part that is found in a long text.
 _REACH = 24
 
 
-def stages(tokenizer: Tokenizer, text: str, parse_special: bool) -> None:
+def stages(tokenizer: Tokenizer, parse_special: bool) -> None:
     if tokenizer.encoding_class:
         messages.caption(
             f"{tokenizer.encoding_class} is Python code, whose own steps cannot be drawn one by one. The ids and the "
             "decoding are its own. Where it changes the text, the rows above them are worked back from its tokens."
         )
-    if text := excerpt(text):
+    draft = workspace().text
+    excerpt_pager()
+
+    def html() -> Html | str:
+        if not (text := excerpt()):
+            return ""
         table = pipeline_table(tokenizer, pipeline(tokenizer, text, parse_special))
-        components.show(as_figure(table, file_name(tokenizer, "pipeline"), steps="tr"), "pipeline")
-    else:
+        return as_figure(table, file_name(tokenizer, "pipeline"), steps="tr")
+
+    live_views.show("pipeline", [draft], html, beside=lambda: not draft.text)
+    if not draft.text:
         messages.info("Type a text to follow it through each stage.")
 
 
@@ -52,47 +63,79 @@ def _answer(explainer: Explainer, question: str) -> Reason | None:
     return None
 
 
-def _found(text: str, typed: str) -> tuple[str, str] | None:
-    """The stretch of the whole text in which a typed part stands, and the question that asks about it there."""
-    data = text.encode()
+class _Found(NamedTuple):
+    """Where a typed part stands."""
+
+    page: Page
+    """Which of its places this is."""
+    stretch: str
+    """The words round it, or the whole of a short text."""
+    question: str
+    caption: str
+
+
+def _found() -> _Found | None:
+    text, typed = workspace().text.text, workspace()[WHY_PART]
+    data = text.encode() if typed else b""
     part = next((part for part in (typed.encode("utf-8", "replace"), from_label(typed)) if part and part in data), None)
     if part is None:
         return None
-    times, index = data.count(part), 0
-    if times > 1:
-        index = fields.pager(times, WHY_PLACE, "The text has that more than once. This is place", size=1, of=part).start
-    start, end = occurrence(data, part, index)
+    page = chosen_page(data.count(part), WHY_PLACE, 1, part)
+    start, end = occurrence(data, part, page.number - 1)
     low, high = surroundings(data, (start, end), _REACH) if len(text) > PART_CHARACTERS else (0, len(data))
-    if high - low < len(data):
-        place = len(data[:start].decode("utf-8", "ignore")) + 1
-        st.caption(f"Found at character {place:,}. The words round it are tokenized alone.")
-    return data[low:high].decode(), f"span {start - low} {end - low}"
+    place = len(data[:start].decode("utf-8", "ignore")) + 1
+    caption = f"Found at character {place:,}. The words round it are tokenized alone." if high - low < len(data) else ""
+    return _Found(page, data[low:high].decode(), f"span {start - low} {end - low}", caption)
 
 
-def why(tokenizer: Tokenizer, text: str, parse_special: bool) -> None:
-    if not text:
+def why(tokenizer: Tokenizer, parse_special: bool) -> None:
+    visitor, space = session(), workspace()
+    if not space.text.text:
         messages.info("Type a text, and then pick one of its words.")
         return
-    limits.check_editor_text(text)
+    limits.check_editor_text(space.text.text)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Pick a word, or a ✂ between two tokens.", width="stretch")
-        typed = fields.search_box(
-            "Any part of the text", WHY_PART, "or type any part of the text", width=260, max_chars=PART_CHARACTERS
-        )
-    with st.container():
-        found = _found(text, typed) if typed else None
-        if typed and not found:
-            messages.info("The text does not have that part. Type it exactly as it stands there.")
-            return
-        stretch, question = found or (excerpt(text), None)
-    explainer = session().remember("explainer", Explainer, tokenizer, stretch, parse_special)
-    space = workspace()
-    session().reset_for((tokenizer, stretch, parse_special, question), WHY_QUESTION)
-    asked = space[WHY_QUESTION] or question or session().remember("question", _first_question, explainer)
+        hint = "or type any part of the text"
+        fields.search_box("Any part of the text", WHY_PART, hint, kind="text", longest=PART_CHARACTERS, width=260)
+    follows = [space.text, fields.box_of(WHY_PART)]
+
+    def found() -> _Found | None:
+        asked = space.text.text, space[WHY_PART], space[WHY_PLACE]
+        return visitor.remember("found part", lambda *_: _found(), *asked)
+
+    def case() -> tuple[bool, ...]:
+        return bool(space.text.text), bool(space[WHY_PART]), found() is None
+
+    def asked() -> tuple[Explainer, str]:
+        stretch, question = (now.stretch, now.question) if (now := found()) else (excerpt(), None)
+        explainer = visitor.remember("explainer", Explainer, tokenizer, stretch, parse_special)
+        visitor.reset_for((tokenizer, stretch, parse_special, question), WHY_QUESTION)
+        return explainer, space[WHY_QUESTION] or question or visitor.remember("question", _first_question, explainer)
+
+    def place() -> Html | str:
+        return quiet(now.caption) if (now := found()) and now.caption else ""
+
+    def words() -> Html | str:
+        return picker(*asked()) if case() == drawn else ""
+
+    def card() -> Html | str:
+        return reason_card(tokenizer, reason) if case() == drawn and (reason := _answer(*asked())) else ""
 
     def heard(event: components.Event) -> None:
         space[WHY_QUESTION] = str(event.get("send"))
 
-    components.show(picker(explainer, asked), "why-picker", heard)
-    if reason := _answer(explainer, asked):
-        components.show(reason_card(tokenizer, reason), "why-answer", reveal=True)
+    drawn = case()
+    live_views.watch("why", follows, case)
+    with st.container():
+        if not space[WHY_PART]:
+            excerpt_pager()
+        elif found() is None:
+            messages.info("The text does not have that part. Type it exactly as it stands there.")
+            return
+        else:
+            more = "The text has that more than once. This is place"
+            live_pager(WHY_PLACE, more, follows, lambda: now.page if (now := found()) else Page(1, 1, 1))
+            live_views.show("why-place", follows, place)
+    live_views.show("why-picker", follows, words, heard)
+    live_views.show("why-answer", follows, card, reveal=True)

@@ -1,21 +1,26 @@
 """The Tokens tab, and the options of the whole page."""
 
 import json
+from collections.abc import Callable
+from contextlib import suppress
 
 import streamlit as st
 
 from tok.analysis.text.differences import parse_ids
+from tok.core import limits
 from tok.core.encoding import Encoding
 from tok.core.text.wording import listed
 from tok.render.common.highlight import Position
+from tok.render.common.markup import Html
 from tok.render.tokenize import cards
-from tok.render.tokenize.view import TokensView
+from tok.render.tokenize.view import TokensView, totals
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.state import choices
 from tok.ui.state.live import LiveView
+from tok.ui.state.long_texts import Pending, is_long
 from tok.ui.state.session import session, workspace
-from tok.ui.widgets import components, controls, fields, messages, texts
+from tok.ui.widgets import components, controls, fields, live_views, messages, texts
 
 
 def options(tokenizer: Tokenizer) -> bool:
@@ -32,16 +37,25 @@ def options(tokenizer: Tokenizer) -> bool:
     return usual if space[choices.PARSE_SPECIAL] is None else bool(space[choices.PARSE_SPECIAL])
 
 
-def result(tokenizer: Tokenizer, _: str, parse_special: bool) -> None:
-    """The text is read from the workspace, since a keystroke changes it without a rerun."""
+def result(tokenizer: Tokenizer, parse_special: bool) -> None:
     visitor, space = session(), workspace()
     add_special, whitespace = space[choices.ADD_SPECIAL], space[choices.WHITESPACE]
 
     def view() -> TokensView:
-        return visitor.remember("tokens", TokensView, tokenizer, space.text.text, add_special, parse_special)
+        limits.check_editor_text(text := space.text.text)
+        asked, long_texts = (tokenizer, text, add_special, parse_special), visitor.long_texts
+        if not is_long(text):
+            return visitor.remember("tokens", TokensView, *asked)
+
+        def of_long_text(*_: object) -> TokensView:
+            return TokensView(*asked, long_texts.packed("tokens", tokenizer, text, parse_special))
+
+        now = visitor.remember("tokens", of_long_text, *asked)
+        now.totals = long_texts.total("token totals", totals, *asked)
+        return now
 
     def shown() -> LiveView:
-        now, caret, space.text.caret = view(), space.text.caret, None
+        now, caret = view(), space.text.moved_caret()
         picked = space[choices.PICKED_TOKEN]
         position = Position(space[choices.TOKEN_PAGE] - 1, (picked or 1) - 1)
         if caret is not None:  # In a long text, the page that is drawn follows the typing.
@@ -59,36 +73,44 @@ def result(tokenizer: Tokenizer, _: str, parse_special: bool) -> None:
             space[choices.TOKEN_PAGE] = event["page"] + 1
         if isinstance(event.get("open"), int):
             visitor.open_tree(event["open"])
-        if event.get("word") in range(len(view().encoding)):
-            word, focus = view().word_at(event["word"])
-            visitor.open_word(word, tokenizer.algorithm, focus)
+        with suppress(Pending):
+            if event.get("word") in range(len(view().encoding)):
+                word, focus = view().word_at(event["word"])
+                visitor.open_word(word, tokenizer.algorithm, focus)
 
-    with st.container(key="tokens-remark"):
+    with st.container(key="tokens-remark"), suppress(Pending):
         if warning := view().warning:
             messages.warning(warning)
         if remark := view().remark:
             messages.info(remark)
             texts.offer_best_sample(tokenizer)
-    picture = st.container()
-    if view().is_too_long_to_copy:
-        controls.download("Download all the ids", lambda: json.dumps(view().encoding.ids), "ids.json", "ids")
-    with fields.expander("Turn ids back into text", choices.DECODING):
-        has_pasted = _decoder(tokenizer, view().encoding) and space[choices.DECODING]
-    with picture:
-        components.mount_live("highlight", "highlight", space.text, shown, heard, is_alone=not has_pasted)
+    live_views.mount("highlight", "highlight", [space.text], shown, heard)
+    with st.container(key="ids-remark"), suppress(Pending):
+        if view().is_too_long_to_copy:
+            ids = view().encoding.ids
+            controls.download("Download all the ids", lambda: json.dumps(ids[:]), "ids.json", "ids")
+    with fields.expander("Turn ids back into text", choices.DECODING), messages.shown_errors():
+        _decoder(tokenizer, lambda: view().encoding)
 
 
-def _decoder(tokenizer: Tokenizer, encoding: Encoding) -> bool:
-    """Whether any ids are pasted."""
-    label = "Paste ids to decode them, and to compare them with this text's"
-    pasted = fields.search_box(label, choices.PASTED_IDS, "[270, 32, 283]", label_visibility="visible")
-    if pasted.strip():
-        with messages.shown_errors():
-            ids = parse_ids(pasted)
-            if absent := dict.fromkeys(i for i in ids if i is not None and not tokenizer.has(i)):
-                messages.warning(
-                    f"{title(tokenizer.name)} has no token with id {listed(absent)}, so ⁇ stands there. "
-                    "Check that the ids come from this tokenizer."
-                )
-            components.show(cards.decoded_ids(tokenizer, ids, encoding.ids), "decoded")
-    return bool(pasted.strip())
+def _decoder(tokenizer: Tokenizer, encoding: Callable[[], Encoding]) -> None:
+    label, space = "Paste ids to decode them, and to compare them with this text's", workspace()
+    fields.search_box(label, choices.PASTED_IDS, "[270, 32, 283]", shows_label=True, kind="text")
+
+    def absent() -> list[int]:
+        ids = parse_ids(space[choices.PASTED_IDS])
+        return list(dict.fromkeys(i for i in ids if i is not None and not tokenizer.has(i)))
+
+    def html() -> Html | str:
+        pasted = space[choices.PASTED_IDS]
+        return cards.decoded_ids(tokenizer, parse_ids(pasted), encoding().ids) if pasted.strip() else ""
+
+    if not space[choices.DECODING]:
+        return
+    with st.container(key="decoder-remark"):
+        if lacking := absent():
+            messages.warning(
+                f"{title(tokenizer.name)} has no token with id {listed(lacking)}, so ⁇ stands there. "
+                "Check that the ids come from this tokenizer."
+            )
+    live_views.show("decoded", [space.text, fields.box_of(choices.PASTED_IDS)], html, beside=absent)

@@ -2,10 +2,11 @@
 
 from typing import cast
 
-import pandas as pd
+import numpy as np
 import streamlit as st
+from numpy.typing import NDArray
 
-from tok.analysis.vocabulary.entries import SearchBy, entries, search
+from tok.analysis.vocabulary.entries import Places, SearchBy, entries, search
 from tok.analysis.vocabulary.scores import scores
 from tok.core.token import KINDS
 from tok.sources.titles import title
@@ -43,7 +44,7 @@ def token_table() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         by = cast(SearchBy, fields.buttons("Search by", choices.SEARCH_BY, list(_EXAMPLES), label_visibility="visible"))
         example = f"For example, {_EXAMPLES[by]}"
-        query = fields.search_box("Search", choices.TOKEN_SEARCH, example, type="search", label_visibility="visible")
+        fields.search_box("Search", choices.TOKEN_SEARCH, example, shows_label=True)
     with st.container(horizontal=True):
         kinds = fields.several("Kind", choices.KINDS_SHOWN, KINDS, placeholder="Any kind")
         present = table["script"].value_counts().index.tolist()
@@ -58,25 +59,31 @@ def token_table() -> None:
         )
         order = fields.select("Sort by", choices.ORDER, {name: each[0] for name, each in _ORDERS.items()}, width=160)
 
-    def matching() -> pd.DataFrame:
-        rows = search(table, query, by)
-        if kinds:
-            rows = rows[rows["kind"].isin(kinds)]
-        if scripts:
-            rows = rows[rows["script"].isin(scripts)]
-        if code:
-            rows = rows[rows["id"].isin(flagged[code])]
-        if shortest is not None:
-            rows = rows[rows["length"] >= shortest]
-        if longest is not None:
-            rows = rows[rows["length"] <= longest]
-        _, column, ascending = _ORDERS[order]
-        return rows if column == "id" else rows.sort_values(column, ascending=ascending, kind="stable")
+    filters = tokenizer.name, kinds, scripts, code, shortest, longest, order
 
-    wanted = (tokenizer.name, query, by, kinds, scripts, code, shortest, longest, order)
+    def passing(*_: object) -> NDArray[np.bool_]:
+        mask = np.ones(len(table), dtype=bool)
+        for column, values in (("kind", kinds), ("script", scripts), ("id", flagged.get(code))):
+            if values:
+                mask &= table[column].isin(values).to_numpy()
+        lengths = table["length"].to_numpy()
+        return mask & (lengths >= (shortest or 0)) & (lengths <= (np.inf if longest is None else longest))
+
+    def matching(query: str) -> Places:
+        places = search(tokenizer, query, by)
+        places = places[session().remember("filters", passing, tokenizer, filters)[places]]
+        _, column, ascending = _ORDERS[order]
+        if column == "id":
+            return places
+        values = table[column].to_numpy()[places]
+        return places[np.argsort(values if ascending else -values, kind="stable")]
+
+    def found() -> tuple[Places, object]:
+        wanted = (query := workspace()[choices.TOKEN_SEARCH]), by, filters
+        return session().remember("table", lambda *_: matching(query), tokenizer, wanted), wanted
+
     with messages.shown_errors():
-        rows = session().remember("table", lambda *_: matching(), tokenizer, wanted)
-        rows_with_export(tokenizer, rows, choices.BROWSE_PAGE, wanted, size=50)
+        rows_with_export(tokenizer, found, choices.BROWSE_PAGE, size=50, follows=[fields.box_of(choices.TOKEN_SEARCH)])
     measure = scores(tokenizer).measure
     meaning = f"Its {measure.name}: {measure.meaning}" if measure else "This vocabulary has no scores."
     st.caption(f"{meaning} Length is in characters, and a run of leftover bytes counts as one.")

@@ -22,6 +22,7 @@ from tok.ui.state import choices
 from tok.ui.state.session import bound, session
 from tok.ui.state.workspace import Workspace
 from tok.ui.widgets import components, controls, fields, messages
+from tok.ui.widgets.paging import pager
 
 RANGE: tuple[choices.Choice[Any], ...] = (
     choices.RANGE_PANEL,
@@ -137,7 +138,7 @@ def _token_list(picked: Picked, tokenizers: Sequence[Tokenizer]) -> None:
         return
     table = st.container()
     with st.container(horizontal=True):
-        window = fields.pager(len(rows), choices.RANGE_PAGE, "token", size=6, of=(tokenizer.name, panel, selection))
+        window = pager(len(rows), choices.RANGE_PAGE, "token", size=6, of=(tokenizer.name, panel, selection))
         name = file_name(tokenizer, "tokens")
         controls.exports(name, "range", partial(entries_csv, rows), partial(entries_json, rows))
     with table:

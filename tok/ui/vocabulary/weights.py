@@ -24,6 +24,7 @@ from tok.tokenizer import Tokenizer
 from tok.ui.state import choices
 from tok.ui.state.session import session, workspace
 from tok.ui.widgets import components, controls, fields, messages
+from tok.ui.widgets.paging import pager
 from tok.weights.matrix import matrix_of, says_tied
 from tok.weights.undertrained import CAVEAT, Ranking, neighbours, ranking
 
@@ -125,9 +126,7 @@ def _listed(tokenizer: Tokenizer, found: Ranking, drawn: Plotted, selection: Sel
             controls.button("Clear", _clear, "weights-clear", type="tertiary")
     place = st.container()
     with st.container(horizontal=True):
-        shown = rows.iloc[
-            fields.pager(len(rows), choices.WEIGHTS_PAGE, "token", size=5, of=(tokenizer.name, selection))
-        ]
+        shown = rows.iloc[pager(len(rows), choices.WEIGHTS_PAGE, "token", size=5, of=(tokenizer.name, selection))]
         records = partial(candidate_records, tokenizer, found, rows["id"].tolist())
         as_csv = partial(csv_file, ("id", "label", "distance"))
         controls.exports(

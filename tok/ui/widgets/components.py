@@ -14,7 +14,7 @@ from tok.render.common.fonts import SCRIPTS, font_faces
 from tok.render.common.markup import Html
 from tok.ui.state.choices import Choice
 from tok.ui.state.draft import Draft
-from tok.ui.state.live import LiveView
+from tok.ui.state.live import Box
 from tok.ui.state.session import PAGE, Session, callback, reported, session
 
 Event = dict[str, Any]
@@ -31,6 +31,7 @@ class Component(NamedTuple):
 
 
 _KEYS, _LIVE, _STEPPER = "common/keys.js", "common/live.js", "stepper/stepper.js"
+_EDITOR = (_LIVE, "editor/sections.js", "editor/editor.js")
 COMPONENTS = {
     "view": Component(
         "view/view.html",
@@ -46,11 +47,12 @@ COMPONENTS = {
             "view/grades.css",
         ),
     ),
-    "editor": Component("editor/editor.html", ("editor/editor.js",), ("editor/editor.css",)),
+    "editor": Component("editor/editor.html", _EDITOR, ("editor/editor.css",)),
+    "search_box": Component("editor/search-box.html", _EDITOR),
     "highlight": Component("highlight/highlight.html", (_LIVE, "highlight/highlight.js"), ("highlight/highlight.css",)),
     "tree": Component("tree/tree.html", (_LIVE, _STEPPER, "tree/player.js", "tree/tree.js"), ("tree/tree.css",)),
     "scene": Component("scene/scene.html", (_KEYS, _LIVE, _STEPPER, "scene/scene.js"), ("scene/scene.css",)),
-    "growth": Component("growth/growth.html", (_STEPPER, "growth/growth.js"), ("growth/growth.css",)),
+    "growth": Component("growth/growth.html", (_LIVE, _STEPPER, "growth/growth.js"), ("growth/growth.css",)),
     "exercise": Component("exercise/exercise.html", ("exercise/exercise.js",), ("exercise/exercise.css",)),
     "figure": Component(
         "figure/figure.html",
@@ -82,52 +84,23 @@ def component(name: str) -> Any:
     return st.components.v2.component(f"tok_{name}", html=html, js=web_files(*files.scripts), isolate_styles=False)
 
 
-def mount(name: str, key: str, data: dict[str, Any], on_event: Callable[[Event], None] | None = None) -> None:
+def mount(
+    name: str, key: str, data: dict[str, Any], on_event: Callable[[Event], None] | None = None, **options: Any
+) -> None:
     """Draw a component. `on_event` hears what its script sends, at the start of the next run."""
 
     def changed() -> None:
         event = reported(key, {}).get("event")
-        if on_event and isinstance(event, dict):
+        if on_event and isinstance(event, dict) and "woken" not in event:  # That only asks for a run.
             session().actions.append((partial(on_event, event), PAGE))
 
-    component(name)(key=key, data=data, on_event_change=callback(changed))
+    component(name)(key=key, data=data, on_event_change=callback(changed), **options)
 
 
 def step_of(visitor: Session, choice: Choice[int | None], subject: object) -> dict[str, Any]:
     """The data by which a player starts at the chosen step of `subject`, and reports its own steps."""
     visitor.reset_for(subject, choice)
     return {"linked": {"name": choice.key, "step": visitor.workspace[choice], "epoch": visitor.epoch}}
-
-
-def mount_live(
-    name: str,
-    key: str,
-    draft: Draft,
-    shown: Callable[[], LiveView],
-    on_event: Callable[[Event], None] | None = None,
-    *,
-    on_typed: Callable[[], None] | None = None,
-    is_alone: bool = True,
-) -> None:
-    """A component that the page's editor redraws without a rerun, if it `is_alone` in showing the text.
-
-    `shown` then runs outside a rerun, so it must call nothing of Streamlit's.
-    """
-
-    def stamped() -> LiveView:
-        stamps = {"revision": draft.revision, "stamp": draft.stamp}
-        data, beside = shown()
-        return LiveView(data and data | stamps, beside)
-
-    def answer(typed: object) -> dict[str, Any]:
-        if draft.take(typed) and on_typed:
-            on_typed()
-        data, beside = stamped()
-        return data | {"rerun": beside != drawn.beside}
-
-    drawn, channel = stamped(), session().channels[key]
-    channel.answer = answer
-    mount(name, key, drawn.data | {"channel": channel.address if is_alone else None}, on_event)
 
 
 def show(
@@ -140,6 +113,29 @@ def show(
     mount("view", key, {"html": html, "reveal": reveal}, on_event)
 
 
+def text_box(
+    name: str, draft: Draft, key: str, look: dict[str, Any], on_typed: Callable[[], None] | None, **options: Any
+) -> None:
+    """A box that reports every keystroke: by the short cut if a live view follows it, and else by a rerun."""
+
+    def typed() -> None:
+        draft.just_typed = draft.take(reported(key, {}).get("draft"))
+        if draft.just_typed and on_typed:
+            on_typed()
+
+    data = {
+        "key": key,
+        "limit": limits.EDITOR_CHARACTERS,
+        "revision": draft.revision,
+        "stamp": draft.stamp,
+        # The browser needs the text only when it draws the box afresh.
+        "text": None if draft.just_typed else draft.text,
+    }
+    draft.just_typed = False
+    session().channel.boxes[key] = Box(draft, on_typed)
+    component(name)(key=key, data=data | look, on_draft_change=callback(typed), **options)
+
+
 def editor(
     draft: Draft,
     key: str,
@@ -149,25 +145,7 @@ def editor(
     placeholder: str = "",
     on_typed: Callable[[], None] | None = None,
 ) -> None:
-    """A text box that reports every keystroke. Streamlit's own stays silent until it loses the focus."""
-
-    def typed() -> None:
-        draft.just_typed = draft.take(reported(key, {}).get("draft"))
-        if draft.just_typed and on_typed:
-            on_typed()
-
-    data = {
-        "label": label,
-        "rows": rows,
-        "placeholder": placeholder,
-        "limit": limits.EDITOR_CHARACTERS,
-        "revision": draft.revision,
-        "stamp": draft.stamp,
-        # The browser needs the text only when it draws the box afresh.
-        "text": None if draft.just_typed else draft.text,
-    }
-    draft.just_typed = False
-    component("editor")(key=key, data=data, on_draft_change=callback(typed))
+    text_box("editor", draft, key, {"label": label, "rows": rows, "placeholder": placeholder}, on_typed)
 
 
 def chart(figure: go.Figure, name: str, **options: Any) -> None:

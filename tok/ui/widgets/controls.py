@@ -7,7 +7,9 @@ from typing import Any, TypeVarTuple
 
 import streamlit as st
 
+from tok.core.text.wording import listed
 from tok.formats.input.file import File
+from tok.hosting import memory
 from tok.render.common.markup import tag
 from tok.render.common.names import MODE_NAMES
 from tok.sources.titles import title
@@ -125,12 +127,16 @@ def uploader(label: str, key: str, take: Callable[[list[File]], None], *, place:
     marks = session().marks
     turn = marks.get(f"{key}-turn", 0)
 
+    def take_if_room(files: list[File]) -> None:
+        memory.check_room(sum(len(file.data) for file in files), listed(file.name for file in files))
+        take(files)
+
     def dropped() -> None:
         given = reported(f"{key}-{turn}")
         files = [File(file.name, file.getvalue()) for file in (given if isinstance(given, list) else [given]) if file]
         if files:
             marks[f"{key}-turn"] = turn + 1
-            later(partial(take, files), place)()
+            later(partial(take_if_room, files), place)()
 
     st.file_uploader(label, key=f"{key}-{turn}", on_change=callback(dropped), **options)
 

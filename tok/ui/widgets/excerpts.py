@@ -1,26 +1,50 @@
 """A text that is too long to draw is taken a part at a time."""
 
-import streamlit as st
+from bisect import bisect_left
 
 from tok.core import limits
 from tok.ui.state.choices import EXCERPT, Choice
-from tok.ui.widgets import fields
+from tok.ui.state.session import session, workspace
+from tok.ui.widgets.paging import Page, chosen_page, live_pager
 
 PART_CHARACTERS = 400
 
 
-def part_of(text: str, choice: Choice[int], caption: str) -> slice:
-    """The part that the visitor has paged to. A part ends before a space, if it can."""
+def _starts(text: str) -> list[int]:
+    """A part ends before a space, if it can."""
     starts = [0]
-    while len(text) - starts[-1] > PART_CHARACTERS:
-        end = starts[-1] + PART_CHARACTERS
-        space = max(text.rfind(blank, end - PART_CHARACTERS // 2, end) for blank in " \n")
+    while (end := starts[-1] + PART_CHARACTERS) < len(text):
+        middle = end - PART_CHARACTERS // 2
+        space = max(text.rfind(" ", middle, end), text.rfind("\n", middle, end))
         starts.append(space if space > 0 else end)
-    with st.container():
-        part = fields.pager(len(starts), choice, caption, size=1).start if starts[1:] else 0
-    return slice(starts[part], [*starts, len(text)][part + 1])
+    return starts
 
 
-def excerpt(text: str) -> str:
-    limits.check_editor_text(text)
-    return text[part_of(text, EXCERPT, "A long text is explained in parts, each tokenized alone. This is part")]
+def _page(text: str, choice: Choice[int]) -> tuple[Page, slice]:
+    space, starts = workspace(), session().remember("parts", _starts, text)
+    session().reset_for(space.text.revision, choice)
+    if (caret := space.text.moved_caret()) is not None:
+        space[choice] = max(1, bisect_left(starts, caret))
+    page = chosen_page(len(starts), choice, 1, space.text.revision)
+    return page, slice(starts[page.number - 1], starts[page.number] if page.number < len(starts) else len(text))
+
+
+def part_of(text: str, choice: Choice[int]) -> slice:
+    """Of the Tokenize page's text: the part that the visitor has paged to, or is typing in."""
+    return _page(text, choice)[1]
+
+
+def part_pager(choice: Choice[int], caption: str) -> None:
+    draft = workspace().text
+    live_pager(choice, caption, [draft], lambda: _page(draft.text, choice)[0])
+
+
+def excerpt() -> str:
+    """The part of the Tokenize page's text that is explained."""
+    limits.check_editor_text(text := workspace().text.text)
+    return text[part_of(text, EXCERPT)]
+
+
+def excerpt_pager() -> None:
+    limits.check_editor_text(workspace().text.text)
+    part_pager(EXCERPT, "A long text is explained in parts, each tokenized alone. This is part")

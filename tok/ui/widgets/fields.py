@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import streamlit as st
 
-from tok.core.text.wording import count
 from tok.ui.state.choices import Choice
+from tok.ui.state.draft import Draft
 from tok.ui.state.session import bound, session, workspace
+from tok.ui.widgets import components
 
 Value = TypeVar("Value")
 Titles = Mapping[str, str] | Iterable[str]
@@ -63,11 +64,31 @@ def several(
     return chosen
 
 
-def search_box(label: str, choice: Choice[str], placeholder: str, **options: Any) -> str:
-    """A text box that reports as one types."""
-    options.setdefault("label_visibility", "collapsed")
-    st.text_input(label, placeholder=placeholder, live=True, **linked(choice, workspace()[choice]), **options)
-    return workspace()[choice]
+def box_of(choice: Choice[str]) -> Draft:
+    """What a live view follows, to follow that choice's search box."""
+    return session().boxes.setdefault(choice.key, Draft(workspace()[choice]))
+
+
+def search_box(
+    label: str,
+    choice: Choice[str],
+    placeholder: str,
+    *,
+    shows_label: bool = False,
+    kind: Literal["search", "text"] = "search",
+    longest: int | None = None,
+    width: int | str = "stretch",
+) -> None:
+    """A box of one line that reports as one types."""
+    visitor, draft = session(), box_of(choice)
+    with visitor.channel.typing:
+        draft.swap_in(workspace()[choice])
+    look = {"label": label, "caption": shows_label and label, "placeholder": placeholder, "kind": kind}
+
+    def typed() -> None:
+        visitor.workspace[choice] = draft.text
+
+    components.text_box("search_box", draft, choice.key, look | {"longest": longest}, typed, width=width)
 
 
 def number(label: str, choice: Choice[Value], **options: Any) -> Value:
@@ -76,20 +97,3 @@ def number(label: str, choice: Choice[Value], **options: Any) -> Value:
     options = {"step": 1, **({"value": None} if choice.default is None else {}), **options}
     st.number_input(label, **linked(choice, space[choice]), **options)
     return space[choice]
-
-
-def pager(total: int, choice: Choice[int], noun: str, *, size: int = 25, of: object = None) -> slice:
-    """Which rows to draw. With a `size` of 1, `noun` starts the caption.
-
-    It goes back to the first page when `of`, the thing being paged, changes.
-    """
-    pages = max(1, -(-total // size))
-    session().reset_for((of, total), choice)
-    page = min(max(workspace()[choice], 1), pages)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if pages > 1:
-            st.number_input("Page", 1, pages, width=150, label_visibility="collapsed", **linked(choice, page, pages))
-        first = (page - 1) * size
-        shown = f"Page {page:,} of {pages:,}: {first + 1:,} to {min(total, first + size):,} of " if pages > 1 else ""
-        st.caption(f"{noun} {page:,} of {pages:,}" if size == 1 else shown + count(total, noun), width="content")
-    return slice(first, first + size)

@@ -1,15 +1,19 @@
 """Findings on any page: as badges beside tokens, and as cards."""
 
+from collections.abc import Callable, Sequence
+
 from tok.actions.fix import REPAIRS, why_no_repair
 from tok.actions.steps import Request
 from tok.checks.report import Finding
 from tok.checks.run import CHECKS, run_checks
 from tok.core.settings import RUNTIMES, Settings
 from tok.render.common.findings import REPAIR, cards
+from tok.render.common.markup import Html
 from tok.tokenizer import Tokenizer
 from tok.ui.state.choices import TABS
+from tok.ui.state.draft import Draft
 from tok.ui.state.session import session, workspace
-from tok.ui.widgets import components, controls, editing, messages
+from tok.ui.widgets import components, controls, editing, live_views, messages
 
 _SLOW = ("unreachable-token", "partial-character")
 _OF_TEXT = (
@@ -50,20 +54,32 @@ def repairable(tokenizer: Tokenizer, found: list[Finding], text: str) -> list[st
     return session().remember("repairable", codes, tokenizer, [each.message for each in found])
 
 
-def show_cards(tokenizer: Tokenizer, found: list[Finding], key: str, checked_text: str | None = None) -> None:
+def show_cards(
+    tokenizer: Tokenizer,
+    found: Callable[[], list[Finding]],
+    key: str,
+    follows: Sequence[Draft],
+    checked_text: Callable[[], str] | None = None,
+) -> None:
     """Each example opens in Tokenize or Merge trees, with the switches that make it show.
 
-    For a whole report, `checked_text` is the text that it was made with, and each repair then has a button.
+    For a whole report, `checked_text` gives the text that it was made with, and each repair then has a button.
     """
-    codes = [] if checked_text is None else repairable(tokenizer, found, checked_text)
+
+    def codes() -> list[str]:
+        return repairable(tokenizer, found(), checked_text()) if checked_text else []
+
+    def html() -> Html | str:
+        repairs = {code: REPAIRS[code].effect for code in codes()}
+        return cards(tokenizer, now, repairs=repairs) if (now := found()) else ""
 
     def opened(event: components.Event) -> None:
-        if (code := str(event.get("send")).removeprefix(REPAIR)) in codes and code != event["send"]:
-            editing.start(Request("fix", (code,)), checked_text or "")
+        if checked_text and (code := str(event.get("send")).removeprefix(REPAIR)) in codes() and code != event["send"]:
+            editing.start(Request("fix", (code,)), checked_text())
             workspace()[TABS["edit"]], session().going_to = "fix", "edit"
         if event.get("send") in RUNTIMES:
             session().change_settings(tokenizer.name, Settings(runtime=event["send"]))
-        finding = next((finding for finding in found if finding.code == event.get("send")), None)
+        finding = next((finding for finding in found() if finding.code == event.get("send")), None)
         if finding is None or finding.example is None:
             return
         if finding.view == "merges":
@@ -73,5 +89,4 @@ def show_cards(tokenizer: Tokenizer, found: list[Finding], key: str, checked_tex
             controls.open_in_tokenize(finding.example, add_special=finding.view == "wrapped")
 
     wanted = session().marks.pop("wanted finding", None)
-    repairs = {code: REPAIRS[code].effect for code in codes}
-    components.show(cards(tokenizer, found, repairs=repairs), key, opened, reveal=wanted and f"[data-code={wanted}]")
+    live_views.show(key, follows, html, opened, reveal=wanted and f"[data-code={wanted}]")

@@ -1,24 +1,45 @@
 """Rows of a vocabulary, a page at a time and with their exports."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
+from tok.analysis.vocabulary.entries import Places, entries
+from tok.render.common.markup import Html
 from tok.render.common.names import file_name
 from tok.render.common.token_table import entries_csv, entries_json, entries_table
 from tok.tokenizer import Tokenizer
 from tok.ui.state.choices import Choice
-from tok.ui.widgets import components, controls, fields
+from tok.ui.state.draft import Draft
+from tok.ui.widgets import controls, live_views
 from tok.ui.widgets.findings import badge_clicked, token_findings
+from tok.ui.widgets.paging import Page, chosen_page, live_pager
 
 
-def rows_with_export(tokenizer: Tokenizer, rows: pd.DataFrame, page: Choice[int], of: object, *, size: int) -> None:
-    """A page of the rows. The downloads hold all of them, and are made only when asked for."""
+def rows_with_export(
+    tokenizer: Tokenizer,
+    found: Callable[[], tuple[Places, object]],
+    choice: Choice[int],
+    *,
+    size: int,
+    follows: Sequence[Draft] = (),
+) -> None:
+    """`found` gives the rows of `entries`, and what was asked for. The downloads hold all of them."""
+    table, findings, (places, _) = entries(tokenizer), token_findings(tokenizer), found()
+
+    def page() -> Page:
+        now, wanted = found()
+        return chosen_page(len(now), choice, size, wanted)
+
+    def html() -> Html | str:
+        shown = found()[0][page().rows]
+        return entries_table(table.take(shown), findings, has_ranks=bool(tokenizer.ranks)) if len(shown) else ""
+
     with st.container(horizontal=True, vertical_alignment="center"):
-        window = fields.pager(len(rows), page, "token", size=size, of=of)
+        live_pager(choice, "token", follows, page)
         name = file_name(tokenizer, "tokens")
-        controls.exports(name, page.key, partial(entries_csv, rows), partial(entries_json, rows), disabled=rows.empty)
-    if len(rows):
-        html = entries_table(rows.iloc[window], token_findings(tokenizer), has_ranks=bool(tokenizer.ranks))
-        components.show(html, f"{page.key}-table", partial(badge_clicked, tokenizer))
+        controls.exports(
+            name, choice.key, lambda: entries_csv(table.take(places)), lambda: entries_json(table.take(places))
+        )
+    live_views.show(f"{choice.key}-table", follows, html, partial(badge_clicked, tokenizer))

@@ -1,5 +1,7 @@
 """The slider that shows a text under a BPE's first N merges."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from tok.explain.bpe.growth import Growth, growth
@@ -9,12 +11,14 @@ from tok.render.common.names import ALGORITHM_NAMES
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.state.choices import SIZE_STEP, Choice
-from tok.ui.state.session import session
-from tok.ui.widgets import components, controls, messages
-from tok.ui.widgets.excerpts import excerpt
+from tok.ui.state.draft import Draft
+from tok.ui.state.live import LiveView
+from tok.ui.state.session import session, workspace
+from tok.ui.widgets import components, controls, live_views, messages
+from tok.ui.widgets.excerpts import excerpt, excerpt_pager
 
 
-def vocabulary_size(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> None:
+def vocabulary_size(tokenizer: Tokenizer, parse_special: bool | None = None) -> None:
     if in_merge_order(tokenizer).algorithm != "bpe":
         controls.offer(
             f"Only BPE grows one merge at a time, and {title(tokenizer.name)} uses "
@@ -25,12 +29,20 @@ def vocabulary_size(tokenizer: Tokenizer, text: str, parse_special: bool | None 
     with st.container(key="sizes-remark"):
         if tokenizer.algorithm != "bpe":
             messages.info("A vocabulary grows by merges, so this is merge order, which may differ from longest match.")
-    size_slider(session().remember("growth", growth, tokenizer, excerpt(text), parse_special), tokenizer, SIZE_STEP)
+    excerpt_pager()
+
+    def found() -> Growth:
+        return session().remember("growth", growth, tokenizer, excerpt(), parse_special)
+
+    size_slider(found, tokenizer, SIZE_STEP, workspace().text)
 
 
-def size_slider(found: Growth, tokenizer: Tokenizer, step: Choice[int | None]) -> None:
-    story = session().remember("sizes", size_story, found)
-    components.mount("growth", step.key, story | components.step_of(session(), step, tokenizer))
+def size_slider(found: Callable[[], Growth], tokenizer: Tokenizer, step: Choice[int | None], follows: Draft) -> None:
+    def shown() -> LiveView:
+        story = session().remember("sizes", size_story, found())
+        return LiveView(story | components.step_of(session(), step, tokenizer))
+
+    live_views.mount("growth", step.key, [follows], shown)
     st.caption(
         "Each merge adds one token to the vocabulary. Drag the slider to stop training early. Back and Forward jump to "
         "the next merge that changes this text."

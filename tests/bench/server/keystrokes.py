@@ -34,7 +34,7 @@ def ratios():
     with (
         sync_playwright() as playwright,
         serve() as ours,
-        serve(script="tests/bench/echo_app.py", STREAMLIT_RUNNER_POST_SCRIPT_GC="false") as bare,
+        serve(script="tests/bench/server/echo_app.py", STREAMLIT_RUNNER_POST_SCRIPT_GC="false") as bare,
     ):
         browser = launch(playwright)
         visits = Visit(new_tab(browser), ours, "", {"tokenizer": GPT2}), Visit(new_tab(browser), bare, "", {})

@@ -1,0 +1,106 @@
+"""The encoding of a long text in arrays, which are quick to send to another process and to splice."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tok.core.encoding import Encoding, Wrapping, no_id_bytes
+
+Numbers = NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False)
+class Packed:
+    data: bytes
+    """The text, in UTF-8."""
+    ids: Numbers
+    """For a token with no id, -1 is the first of `no_id`, -2 the second, and so on."""
+    starts: Numbers
+    ends: Numbers
+    no_id: tuple[bytes, ...] = ()
+
+    @classmethod
+    def of(cls, data: bytes, encoding: Encoding, no_id: Sequence[bytes] = ()) -> "Packed":
+        """It goes on from `no_id`, so that it can be joined to another that has those."""
+        numbers = {meaning: -1 - place for place, meaning in enumerate(no_id)}
+        ids = [
+            numbers.setdefault(no_id_bytes(encoding, at), -1 - len(numbers)) if token_id is None else token_id
+            for at, token_id in enumerate(encoding.ids)
+        ]
+        starts, ends = np.array(encoding.spans, dtype=np.int64).reshape(-1, 2).T.copy()
+        return cls(data, np.array(ids, dtype=np.int64), starts, ends, tuple(numbers))
+
+    @property
+    def encoding(self) -> Encoding:
+        """To be read only. Its lists make each item when it is asked for."""
+        return Encoding(cast(Any, _Ids(self)), cast(Any, _Spans(self)), _NoId(self))
+
+    def wrapped(self, wrapping: Wrapping) -> "Packed":
+        """As `Wrapping.around`."""
+        slots = wrapping.around(Encoding([None], [(0, len(self.data))]), len(self.data))
+        parts = []
+        for token_id, (start, end) in zip(slots.ids, slots.spans, strict=True):
+            ids = self.ids if token_id is None else np.array([token_id])
+            places = np.full(len(ids), start)
+            parts.append((ids, self.starts, self.ends) if start < end else (ids, places, places))
+        ids, starts, ends = map(np.concatenate, zip(*parts, strict=True))
+        return Packed(self.data, ids, starts, ends, self.no_id)
+
+
+class _Ids(Sequence[int | None]):
+    def __init__(self, packed: Packed) -> None:
+        self.numbers = packed.ids
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, at: Any) -> Any:
+        found = self.numbers[at].tolist()
+        if isinstance(at, slice):
+            return [None if token_id < 0 else token_id for token_id in found]
+        return None if found < 0 else found
+
+    def __iter__(self) -> Iterator[int | None]:
+        return (None if token_id < 0 else token_id for token_id in self.numbers.tolist())
+
+    def count(self, value: int | None) -> int:
+        return int(np.count_nonzero(self.numbers < 0 if value is None else self.numbers == value))
+
+
+class _Spans(Sequence[tuple[int, int]]):
+    def __init__(self, packed: Packed) -> None:
+        self._starts, self._ends = packed.starts, packed.ends
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def __getitem__(self, at: Any) -> Any:
+        starts, ends = self._starts[at].tolist(), self._ends[at].tolist()
+        return list(zip(starts, ends, strict=True)) if isinstance(at, slice) else (starts, ends)
+
+
+class _NoId(Mapping[int, bytes]):
+    def __init__(self, packed: Packed) -> None:
+        self._packed = packed
+
+    def __getitem__(self, at: int) -> bytes:
+        if (number := int(self._packed.ids[at])) >= 0:
+            raise KeyError(at)
+        return self._packed.no_id[-1 - number]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(np.flatnonzero(self._packed.ids < 0).tolist())
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self._packed.ids < 0))
+
+
+def ids_among(encoding: Encoding, wanted: Sequence[int]) -> set[int]:
+    """Those of the wanted ids that the encoding has, whether or not it is packed."""
+    ids: object = encoding.ids
+    if isinstance(ids, _Ids):
+        return set(np.unique(ids.numbers[np.isin(ids.numbers, wanted)]).tolist())
+    return set(wanted).intersection(encoding.ids)

@@ -1,0 +1,126 @@
+"""The encoding of a long text after a small change, for the cost of tokenizing the words round the change.
+
+A window round the change is tokenized alone. Its ends lie between words, and near each end it must give the very tokens
+that were there before. Its middle then takes the place of the old tokens. The result is that of a whole encode:
+
+- Each stage before the model looks only at a character's neighbours, and a split pattern starts afresh after a word.
+- A row of BPE tokens is the right one if each pair of neighbours is, and every pair here comes from a real encode.
+- Longest match goes on in the same way from any boundary, and the window reaches further than the longest token.
+- The other models take one pre-token at a time, so they need a pre-tokenizer that splits at spaces.
+
+Any other tokenizer is not spliced. That includes SentencePiece's Unigram, whose sums round differently in a long text.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import regex
+
+from tok.analysis.text.packed import Numbers, Packed
+from tok.core.encoding import character_start
+from tok.core.pipeline import Step, steps
+from tok.core.text.llama_cpp import LINEAR_PATTERNS
+from tok.core.text.patterns import NAMED
+from tok.tokenizer import Tokenizer, cached
+
+_MOST_BYTES = 20_000
+"""Of a change, and of the text on each side of it that is searched for the window's end."""
+_OVERLAP = 24
+_LOCAL_STEPS = {
+    *("NFC", "NFD", "NFKC", "NFKD", "Lowercase", "StripAccents", "Strip", "Prepend", "Precompiled", "Nmt"),
+    *("BertNormalizer", "SentencePiece", "ByteLevel", "Metaspace", "Whitespace", "WhitespaceSplit"),
+    *("BertPreTokenizer", "Punctuation", "Digits"),
+}
+_LOCAL_PATTERNS = {*NAMED.values(), *LINEAR_PATTERNS, " {2,}", r"\s+"}
+_BETWEEN_WORDS = r"(?<=[\p{L}\p{M}]) (?=\p{L})"
+_AFTER_A_WORD = r"(?<=[\p{L}\p{M}])[ \n。，、]"
+
+
+def encode_packed(tokenizer: Tokenizer, text: str, parse_special: bool | None) -> Packed:
+    return Packed.of(text.encode(), tokenizer.encode(text, parse_special=parse_special))
+
+
+def _is_local(step: Step) -> bool:
+    match step:
+        case {"type": "Replace" | "Split", "pattern": {"Regex": str(pattern)}}:
+            return pattern in _LOCAL_PATTERNS
+        case {"type": "Replace" | "Split", "pattern": {"String": str(text)}}:
+            return not regex.search(r"[\p{L}\p{M}]", text)
+    return step.get("type") in _LOCAL_STEPS
+
+
+@cached
+def _window_ends(tokenizer: Tokenizer) -> tuple[str, int] | None:
+    """The pattern of the places where a window may end, and how many characters it must reach past a change."""
+    pipeline = tokenizer.pipeline
+    is_local = all(_is_local(step) for stage in (pipeline.normalizer, pipeline.pre_tokenizer) for step in steps(stage))
+    if tokenizer.spec.code or tokenizer.load_error or not is_local or pipeline.word_pattern not in (None, *NAMED):
+        return None
+    reach = max([tokenizer.vocabulary.longest_piece, *(len(token.content) for token in tokenizer.added_tokens)])
+    if tokenizer.algorithm in ("bpe", "longest-match", "char", "added-only"):
+        return _AFTER_A_WORD, reach
+    return (_BETWEEN_WORDS, reach) if len(tokenizer.words("a b c")) == 3 else None
+
+
+def can_splice(tokenizer: Tokenizer) -> bool:
+    return _window_ends(tokenizer) is not None
+
+
+def _same_start(old: bytes, new: bytes) -> int:
+    size = min(len(old), len(new))
+    differs = np.frombuffer(old, np.uint8, size) != np.frombuffer(new, np.uint8, size)
+    return int(differs.argmax()) if differs.any() else size
+
+
+def _same_end(old: bytes, new: bytes, most: int) -> int:
+    differs = np.frombuffer(old, np.uint8)[len(old) - most :] != np.frombuffer(new, np.uint8)[len(new) - most :]
+    return int(differs[::-1].argmax()) if differs.any() else most
+
+
+def _places(text: str, pattern: str, reach: int, *, backwards: bool) -> Iterator[int]:
+    """The near and far ends of the overlap, and then the window's end, as distances in bytes from the change."""
+    gaps, last = [_OVERLAP, _OVERLAP, reach + _OVERLAP], 0
+    for match in regex.finditer(f"(?r){pattern}" if backwards else pattern, text):
+        distance = len(text) - match.start() if backwards else match.start()
+        if distance - last >= gaps[0]:
+            yield len((text[match.start() :] if backwards else text[: match.start()]).encode())
+            gaps, last = gaps[1:], distance
+            if not gaps:
+                return
+
+
+def _tokens(packed: Packed, start: int, end: int, shift: int = 0) -> tuple[Numbers, Numbers, Numbers]:
+    """Those that start from `start` up to `end`, once their spans are moved by `shift`."""
+    first, last = np.searchsorted(packed.starts, [start - shift, end - shift])
+    return packed.ids[first:last], packed.starts[first:last] + shift, packed.ends[first:last] + shift
+
+
+def spliced(tokenizer: Tokenizer, old: Packed, text: str, parse_special: bool | None) -> Packed | None:
+    """The encoding of `text`, given that of an earlier text. None where it has to be encoded whole."""
+    data = text.encode()
+    if data == old.data:
+        return old
+    if (ends := _window_ends(tokenizer)) is None:
+        return None
+    start = character_start(data, _same_start(old.data, data))
+    end = len(data) - _same_end(old.data, data, min(len(old.data), len(data)) - start)
+    while character_start(data, end) != end:
+        end += 1
+    low, high = (character_start(data, max(0, at)) for at in (start - _MOST_BYTES, end + _MOST_BYTES))
+    before = [start - size for size in _places(data[low:start].decode(), *ends, backwards=True)]
+    after = [end + size for size in _places(data[end:high].decode(), *ends, backwards=False)]
+    if end - start > _MOST_BYTES or (len(before) < 3 and low > 0) or (len(after) < 3 and high < len(data)):
+        return None
+    # Near an end of the text, the window simply takes all of it.
+    left, far_left, first = before if len(before) == 3 else (0, 0, 0)
+    right, far_right, last = after if len(after) == 3 else (len(data) + 1, len(data) + 1, len(data))
+
+    part, shift = data[first:last], len(data) - len(old.data)
+    window = Packed.of(part, tokenizer.encode(part.decode(), parse_special=parse_special), old.no_id)
+    for overlap, moved in (((far_left, left), 0), ((right, far_right), shift)):
+        was, now = _tokens(old, *overlap, moved), _tokens(window, *overlap, first)
+        if overlap[0] < overlap[1] and not (len(was[0]) > 1 and all(map(np.array_equal, was, now))):
+            return None
+    parts = _tokens(old, 0, left), _tokens(window, left, right, first), _tokens(old, right, len(data) + 1, shift)
+    ids, starts, stops = map(np.concatenate, zip(*parts, strict=True))
+    return Packed(data, ids, starts, stops, window.no_id)

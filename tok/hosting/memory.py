@@ -1,0 +1,81 @@
+"""The server's one memory budget. Past it nothing new is taken in, and nothing that is held is taken away."""
+
+import gc
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from tok.core.errors import TokError
+from tok.core.text.wording import echoed
+from tok.tokenizer import RESULTS
+
+VARIABLE = "TOK_MEMORY_MB"
+TOKENIZER_GROWTH = 60
+"""A tokenizer with its engine and tables takes about this many times the size of its files."""
+_DEFAULT_SHARE = 0.75
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_lock = threading.Lock()
+_promised: list[int] = []
+
+
+def bytes_in(setting: str) -> int:
+    """
+    >>> bytes_in("4,000")
+    4000000000
+    """
+    digits = setting.strip().replace(",", "").replace("_", "")
+    if not (digits.isdecimal() and len(digits) < 10 and int(digits)):
+        raise TokError(f"The memory budget {echoed(setting)} is not a number of megabytes. Give one, such as 4000.")
+    return int(digits) * 10**6
+
+
+def budget() -> int:
+    """In bytes. By default it is three quarters of the machine's memory, or of the container's."""
+    if setting := os.environ.get(VARIABLE):
+        return bytes_in(setting)
+    total = psutil.virtual_memory().total
+    with suppress(OSError, ValueError):
+        total = min(total, int(_CONTAINER_LIMIT.read_text()))
+    return int(total * _DEFAULT_SHARE)
+
+
+def used() -> int:
+    """By the server and all its processes, in bytes."""
+    server, total = psutil.Process(), 0
+    for process in (server, *server.children(recursive=True)):
+        with suppress(psutil.Error):
+            total += process.memory_info().rss
+    return total
+
+
+def check_room(size: int, what: str) -> None:
+    """Raise TokError unless `size` more bytes fit. What nobody uses any more is let go first."""
+
+    def lacking() -> bool:
+        return used() + sum(_promised) + size > budget()
+
+    if lacking():
+        RESULTS.clear()
+        gc.collect()
+        if lacking():
+            raise TokError(
+                f"The server has no room for {what}: it uses {(used() + sum(_promised)) / 1e6:,.0f} MB of its memory "
+                f"budget of {budget() / 1e6:,.0f} MB. Your other work is safe. Close a tokenizer that you no longer "
+                f"need, try again when others have left, or ask whoever runs the server to raise {VARIABLE}."
+            )
+
+
+@contextmanager
+def room_for(size: int, what: str) -> Iterator[None]:
+    """The room stays promised while the work lasts, so that uploads which come together cannot all count on it."""
+    with _lock:
+        check_room(size, what)
+        _promised.append(size)
+    try:
+        yield
+    finally:
+        _promised.remove(size)

@@ -1,0 +1,20 @@
+"""Makes this process a server, which leaves its heavy work to others."""
+
+import gc
+import sys
+
+from tok.core.elsewhere import Elsewhere
+from tok.hosting import memory
+from tok.hosting.hosted_engine import hosted
+from tok.hosting.pool import in_pool
+from tok.tokenizer import Tokenizer
+
+# A keystroke passes between threads several times, and each time waits this long for one that is busy.
+_SWITCH_SECONDS = 0.0005
+
+
+def become_server() -> None:
+    memory.budget()  # A bad setting is reported now, and not to the first visitor.
+    Tokenizer.engine_host, Elsewhere.run = hosted, in_pool
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()  # The libraries stay for good, and a collection that searched them would stop every visitor.
