@@ -1,7 +1,7 @@
 """CSV and TSV as people save them: with any usual separator, with or without quoting, and perhaps under a title.
 
 The standard `csv` module splits the rows. pyarrow's reader has no strict mode, and would take all that follows an
-unclosed quote as one field.
+unclosed quote as one field. It also numbers rows and not lines, and refuses a row that is longer than its block.
 """
 
 import csv
