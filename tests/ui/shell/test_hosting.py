@@ -1,14 +1,17 @@
 import gc
 import tomllib
 import weakref
+from copy import deepcopy
 
 import pytest
 
 from tests.checks.planted import bytes_bpe
-from tests.support import ROOT, from_content
+from tests.support import ROOT, bpe_json, from_content
 from tests.ui.test_every_page import PAGES, started, uploaded
+from tok.hosting import memory
 from tok.sources import launch
 from tok.sources.remote import hub
+from tok.ui.state.recipe import Recipe
 from tok.ui.state.session import Session
 
 PATH = str(ROOT / "assets" / "tokenizers" / "demo-unigram.json")
@@ -108,3 +111,17 @@ def test_a_launch_source_that_has_gone_gives_a_message_on_every_page(monkeypatch
         app.switch_page(str(page)).run()
         assert not app.exception
         assert "There is no file" in app.error[0].value
+
+
+def test_past_the_memory_budget_a_new_upload_is_refused_and_nobody_loses_anything(monkeypatch):
+    app = started(text="my words").run()
+    visitor = app.session_state["session"]
+    visitor.open(uploaded(bpe_json("ab"), name="first"))
+    monkeypatch.setenv(memory.VARIABLE, "1")
+    visitor.ask_to_open(uploaded(bpe_json("abc"), name="second"))
+    assert "no room for another tokenizer" in app.run().sidebar.error[0].value
+    assert (visitor.workspace.active, visitor.workspace.text.text) == ("first", "my words")
+
+    after_a_restart = Session(deepcopy(visitor.workspace))
+    assert after_a_restart.current().encode("ab").ids == [0, 1]
+    after_a_restart.open(Recipe("demo-bpe"))

@@ -56,6 +56,9 @@ def test_work_of_every_kind_outlives_a_restart_a_reload_and_a_closed_tab(profile
         user.editor.press("End")
         user.editor.press_sequentially("b")
         server.restart()
+        # After two seconds without a server, Streamlit's own dialog takes the keys.
+        user.page.wait_for_function("tokKeeper.app.isConnected", timeout=90_000)
+        expect(user.page.get_by_role("dialog")).to_have_count(0)
         user.editor.press_sequentially("a")
         expect(user.ids).to_have_text("2 3 3", timeout=90_000)
         user.go("Merge trees")

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.bench.client import Client
+from tests.bench.server.classroom import BOXES
 from tok.sources.samples import samples
 
 
@@ -151,4 +152,26 @@ def test_a_late_keystroke_from_one_editor_never_lands_in_another(offline_server)
     client.run()
     views = client.post({"box": "tokenize-editor", "typed": late, "views": ["highlight"]})["views"]
     assert f"<b>{len(samples()['Greeting'])}</b> characters" in views["highlight"]["shown"]["counts"]
+    client.close()
+
+
+@pytest.mark.parametrize("name", BOXES)
+def test_each_box_is_answered_without_a_rerun_and_as_a_rerun_would(offline_server, name):
+    box = BOXES[name]
+    client = Client(offline_server, box.page, **{"tokenizer": "demo-bpe"} | box.query)
+    before = client.type("the", box.key)[1]
+    views = client.type("the others" if box.characters else "an", box.key)[1]
+    assert not any(view["rerun"] for view in views.values())
+    assert [view["shown"] for view in views.values()] != [view["shown"] for view in before.values()]
+    client.run()
+    assert {key: view["shown"] for key, view in views.items()} == {key: client.shown(key) for key in views}
+    client.close()
+
+
+def test_an_edit_of_a_text_that_the_server_lacks_is_asked_for_whole(offline_server):
+    client = Client(offline_server, text="mine")
+    edit = client.draft("x", "tokenize-editor") | {"base": 12345, "start": 0, "end": 0}
+    assert client.post({"box": "tokenize-editor", "typed": edit, "views": []})["resend"]
+    client.run()
+    assert client.data("tokenize-editor")["text"] == "mine"
     client.close()

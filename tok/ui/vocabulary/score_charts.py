@@ -21,6 +21,7 @@ from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.state import choices
 from tok.ui.state.session import session, workspace
+from tok.ui.state.shared import shared
 from tok.ui.vocabulary.selected_tokens import RANGE, Picked, selected_tokens
 from tok.ui.widgets import components, controls, fields, messages, texts
 
@@ -97,7 +98,7 @@ def _chart(name: str, tokenizers: Sequence[Tokenizer]) -> None:
             is_mixed = len(by_measure(tokenizers)) > 1
             session().reset_for(is_mixed, choices.BY_PERCENTILE)
             options["by_percentile"] = fields.toggle("By percentile", choices.BY_PERCENTILE, is_mixed)
-        chart = session().remember("chart", lambda *_: view.draw(tokenizers, **options), name, options, *tokenizers)
+        chart = shared(view.draw, tokenizers, **options)
         session().reset_for((name, options, list(tokenizers)), *RANGE)
         picked = Picked(chart, workspace())
         if name == _HISTOGRAM and fields.toggle("Mark my text on it", choices.MARK_TEXT):
@@ -134,8 +135,8 @@ def comparison() -> None:
     right.text(_sentence(name, tokenizers))
     _chart(name, tokenizers)
     with st.expander("What the scores mean"):
-        components.show(tables.meanings(tokenizers), "meanings")
+        components.show(shared(tables.meanings, tokenizers), "meanings")
     with st.expander("Summary"):
-        components.show(tables.summary_table(tokenizers), "summary")
+        components.show(shared(tables.summary_table, tokenizers), "summary")
         if has_scores:
-            components.show(tables.arrivals_table(tokenizers), "arrivals")
+            components.show(shared(tables.arrivals_table, tokenizers), "arrivals")

@@ -20,6 +20,7 @@ from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.state import choices
 from tok.ui.state.session import bound, session
+from tok.ui.state.shared import shared
 from tok.ui.state.workspace import Workspace
 from tok.ui.widgets import components, controls, fields, messages
 from tok.ui.widgets.paging import pager
@@ -155,4 +156,4 @@ def selected_tokens(picked: Picked, tokenizers: Sequence[Tokenizer]) -> None:
     if words:
         _token_list(picked, tokenizers)
     elif panel.column == "value" and not panel.scripts:
-        components.show(tables.landmarks_table([tokenizers[place] for place in panel.members]), "landmarks")
+        components.show(shared(tables.landmarks_table, [tokenizers[place] for place in panel.members]), "landmarks")
