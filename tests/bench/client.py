@@ -1,5 +1,6 @@
 """A visitor with no browser. It speaks Streamlit's own protocol, so that many fit beside the server on two cores."""
 
+import gzip
 import http.client
 import json
 import re
@@ -65,8 +66,9 @@ class Client:
     def post(self, message):
         """To the short cut."""
         channel = next(view["channel"] for view in self._views().values())
-        self.line.request("POST", f"/{channel['path']}", json.dumps(message), {"x-tok-key": channel["key"]})
-        return json.load(self.line.getresponse())
+        headers = {"x-tok-key": channel["key"], "accept-encoding": "gzip"}
+        self.line.request("POST", f"/{channel['path']}", json.dumps(message), headers)
+        return json.loads(gzip.decompress(self.line.getresponse().read()))
 
     def _views(self):
         if self._live is None:
@@ -82,7 +84,8 @@ class Client:
         whole = typed = self.draft(text, box)
         revision, (known, base) = whole["revision"], self._known.get(box, ("", None))
         if len(known) > 2000 and text.startswith(known):
-            typed = whole | {"text": text[len(known) :], "base": base, "start": len(known), "end": len(known)}
+            end = len(known.encode("utf-16-le")) // 2
+            typed = whole | {"text": text[len(known) :], "base": base, "start": end, "end": end}
         self._known[box] = text, whole["stamp"]
         views = [key for key, view in self._views().items() if revision.partition("-")[0] in view["stamps"]]
         start = time.perf_counter()

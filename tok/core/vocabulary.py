@@ -75,9 +75,14 @@ class Vocabulary(Value):
         row = self.row(token_id)
         return None if row is None else self.pieces[row]
 
+    @cached_property
+    def _met(self) -> dict[int, bytes | None]:
+        return {}
+
     def data_of(self, token_id: int) -> bytes | None:
-        row = self.row(token_id)
-        return None if row is None else self.spelling.meaning(self.pieces[row])
+        if (data := self._met.get(token_id)) is None and (row := self.row(token_id)) is not None:
+            data = self._met[token_id] = self.spelling.meaning(self.pieces[row])
+        return data
 
 
 def compact_ids(ids: list[int]) -> Sequence[int]:

@@ -4,7 +4,7 @@ from hypothesis import given
 import tok
 from tests.checks.planted import BYTE_LEVEL, bytes_bpe, chars, unigram
 from tests.support import GPT2, LLAMA2, SKYER, T5, XLMR, from_content, loaded, texts
-from tok.analysis.compare.alignment import blocks, boundaries
+from tok.analysis.compare.alignment import block_at, boundaries, places
 from tok.analysis.compare.diff import diff
 from tok.sources.samples import script_samples
 
@@ -110,7 +110,8 @@ SMALL = [tok.load(name) for name in ("supernova-nepali", "skyer-vocab", "demo-un
 @given(texts)
 def test_aligned_blocks_hold_the_text_and_each_token_once_and_in_order(text):
     encodings = [tokenizer.encode(text) for tokenizer in SMALL]
-    found = list(blocks(text, encodings, 0, len(text.encode())))
+    data = text.encode()
+    found = [block_at(data, encodings, place) for place in places(data, encodings, 0, len(data))]
     assert "".join(block.text for block in found) == text
     for row, encoding in enumerate(encodings):
         drawn = [cell.position for block in found for cell in block.rows[row] if not cell.starts_earlier]

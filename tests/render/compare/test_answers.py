@@ -5,7 +5,7 @@ import pytest
 
 import tok
 from tests.checks.planted import bytes_bpe, chars
-from tests.support import MBERT, XLMR, from_content, loaded
+from tests.support import MBERT, XLMR, from_content, loaded, random_texts
 from tok.analysis.compare.diff import diff
 from tok.analysis.compare.losses import lost_text, totals
 from tok.analysis.text.corpus import measure
@@ -90,3 +90,16 @@ def test_both_log_axes_have_a_label_at_each_power_of_ten_alone():
     for axis in (layout.xaxis, layout.yaxis):
         assert (axis.type, axis.dtick) == ("log", 1)
         assert axis.range[0] <= 0 < 1 <= axis.range[1]
+
+
+def test_a_block_that_was_kept_is_the_one_that_would_be_drawn(monkeypatch):
+    tokenizers = list(map(loaded, ("demo-bpe", "demo-unigram", "demo-wordpiece", "speecht5-nepali")))
+
+    def drawn(text):
+        encodings = [(each, each.encode(text)) for each in tokenizers]
+        return aligned.aligned(encodings, text, slice(0, len(text)), set().union(*totals(encodings, text).lost))
+
+    texts = [f"{lead}{text}{tail}" for text in random_texts(40) for lead, tail in (("", ""), ("a ", " "), (" ", "  b"))]
+    with_kept = list(map(drawn, texts))
+    monkeypatch.setattr(aligned, "recently", lambda _, make: make())
+    assert with_kept == list(map(drawn, texts))

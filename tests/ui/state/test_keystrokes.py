@@ -160,7 +160,7 @@ def test_each_box_is_answered_without_a_rerun_and_as_a_rerun_would(offline_serve
     box = BOXES[name]
     client = Client(offline_server, box.page, **{"tokenizer": "demo-bpe"} | box.query)
     before = client.type("the", box.key)[1]
-    views = client.type("the others" if box.characters else "an", box.key)[1]
+    views = client.type("the others" if box.characters else "a", box.key)[1]
     assert not any(view["rerun"] for view in views.values())
     assert [view["shown"] for view in views.values()] != [view["shown"] for view in before.values()]
     client.run()

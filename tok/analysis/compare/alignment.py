@@ -1,8 +1,7 @@
 """Several encodings of one text, aligned on its bytes."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import accumulate
 from operator import itemgetter
 from typing import NamedTuple
@@ -53,7 +52,7 @@ def _block_spans(data: bytes, encodings: Sequence[Encoding], first: int, last: i
     windows = [_window(encoding, first, last) for encoding in encodings]
     spans = [encoding.spans[at] for encoding, window in zip(encodings, windows, strict=True) for at in window]
     edges = sorted({edge for span in spans for edge in span})
-    crossed = {offset for start, end in spans for offset in range(max(start, first) + 1, min(end, last))}
+    crossed = {offset for a, b in spans if b - a > 1 for offset in range(max(a, first) + 1, min(b, last))}
     start = first
     for offset in (first + edge for edge in cluster_edges(data[first:last].decode())):
         columns = bisect_left(edges, offset) - bisect_left(edges, start)
@@ -74,32 +73,51 @@ def _window(encoding: Encoding, start: int, end: int) -> range:
     return range(first, bisect_left(encoding.spans, end, key=_START))
 
 
-def blocks(text: str, encodings: Sequence[Encoding], first: int, last: int) -> Iterator[Block]:
-    """For the bytes from `first` up to `last`. A token with no text of its own gets a column to itself."""
-    data = text.encode()
+class Place(NamedTuple):
+    """Where a block is: its bytes from `start` up to `end`, and each encoding's tokens."""
 
-    @cache
+    start: int
+    end: int
+    windows: list[range]
+
+
+def places(data: bytes, encodings: Sequence[Encoding], first: int, last: int) -> Iterator[Place]:
+    """Of the blocks for the bytes from `first` up to `last`."""
+    for start, end in _block_spans(data, encodings, first, last):
+        yield Place(start, end, [_window(encoding, start, end) for encoding in encodings])
+
+
+def content(data: bytes, encodings: Sequence[Encoding], place: Place) -> Hashable:
+    """All that decides a block, wherever it stands. Its text goes out to the ends of its tokens and of any spaces."""
+    start, end, windows = place
+    edges = [
+        [edge - start for span in encoding.spans[window.start : window.stop] for edge in span]
+        for encoding, window in zip(encodings, windows, strict=True)
+    ]
+    low, high = min([0, *(own[0] for own in edges if own)]), max([end - start, *(own[-1] for own in edges if own)])
+    return end - start, data[start + low : _past_spaces(data, start + high)], *map(tuple, edges)
+
+
+def block_at(data: bytes, encodings: Sequence[Encoding], place: Place) -> Block:
+    """A token with no text of its own gets a column to itself."""
+    start, end, windows = place
+
     def meant(span: tuple[int, int]) -> tuple[int, int]:
         return _past_spaces(data, span[0]), _past_spaces(data, span[1])
 
-    for start, end in _block_spans(data, encodings, first, last):
-        windows = [_window(encoding, start, end) for encoding in encodings]
-        spans = [[encoding.spans[at] for at in window] for encoding, window in zip(encodings, windows, strict=True)]
-        shared = set.intersection(*({meant(span) for span in row} for row in spans))
-        offsets = sorted({start, end, *(edge for row in spans for span in row for edge in span if start < edge < end)})
-        has_empty = {a for row in spans for a, b in row if a == b}
-        empties = [max(row.count((at, at)) for row in spans) if at in has_empty else 0 for at in offsets]
-        # At each offset come the columns for empty tokens, and then the one for the bytes up to the next offset.
-        opens = dict(zip(offsets, accumulate((n + 1 for n in empties), initial=0), strict=False))
-        rows = []
-        for window, row in zip(windows, spans, strict=True):
-            cells = []
-            for place, (a, b) in enumerate(row):
-                column = opens[max(a, start)] + (row[:place].count((a, a)) if has_empty else 0)
-                last_column = column + 1 if a == b else opens[min(b, end)]
-                cells.append(
-                    Cell(window[place], column, last_column, a < b and meant((a, b)) in shared, a < start, b > end)
-                )
-            rows.append(cells)
-        is_open = any(cell.ends_later for cells in rows for cell in cells)
-        yield Block(data[start:end].decode(), opens[end], rows, not is_open)
+    spans = [[encoding.spans[at] for at in window] for encoding, window in zip(encodings, windows, strict=True)]
+    shared = set.intersection(*({meant(span) for span in row} for row in spans))
+    offsets = sorted({start, end, *(edge for row in spans for span in row for edge in span if start < edge < end)})
+    empties = [max(row.count((offset, offset)) for row in spans) for offset in offsets]
+    # At each offset come the columns for empty tokens, and then the one for the bytes up to the next offset.
+    opens = dict(zip(offsets, accumulate((n + 1 for n in empties), initial=0), strict=False))
+    rows = []
+    for window, row in zip(windows, spans, strict=True):
+        cells = []
+        for at, (a, b) in enumerate(row):
+            column = opens[max(a, start)] + row[:at].count((a, a))
+            last_column = column + 1 if a == b else opens[min(b, end)]
+            cells.append(Cell(window[at], column, last_column, a < b and meant((a, b)) in shared, a < start, b > end))
+        rows.append(cells)
+    is_open = any(cell.ends_later for cells in rows for cell in cells)
+    return Block(data[start:end].decode(), opens[end], rows, not is_open)

@@ -1,8 +1,8 @@
 """One text under several tokenizers: a block for each word, with a row for each tokenizer."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 
-from tok.analysis.compare.alignment import Block, Cell, blocks
+from tok.analysis.compare.alignment import Block, Cell, Place, block_at, content, places
 from tok.analysis.compare.losses import Totals
 from tok.core.cache import recently
 from tok.core.encoding import Encoding
@@ -43,7 +43,7 @@ def _cell(tokenizer: Tokenizer, encoding: Encoding, cell: Cell, row: int) -> Htm
     )
 
 
-def _drawn_block(encodings: Encodings, block: Block, is_lost: bool) -> Html:
+def _block(encodings: Encodings, block: Block, is_lost: bool) -> Html:
     cells = (
         _cell(*pair, cell, row)
         for row, (pair, own) in enumerate(zip(encodings, block.rows, strict=True), start=2)
@@ -59,25 +59,27 @@ def _drawn_block(encodings: Encodings, block: Block, is_lost: bool) -> Html:
     )
 
 
-def _block(encodings: Encodings, block: Block, lost: Collection[str]) -> Html:
-    """A keystroke changes few blocks, so each is known by all that its picture shows."""
-    is_lost = any(item in lost for item in (*block.text, block.text.strip()))
-    shown: list[object] = [_drawn_block, block.text, block.columns, block.ends_shared, is_lost]
-    for (tokenizer, encoding), cells in zip(encodings, block.rows, strict=True):
-        shown.append(tokenizer.spec.digest)
-        for cell in cells:
-            token_id = encoding.ids[cell.position]
-            token = tokenizer.bytes_at(encoding, cell.position) if token_id is None else token_id
-            shown += token, cell.position % 2, cell[1:]
-    return recently(tuple(shown), lambda: _drawn_block(encodings, block, is_lost))
+def _blocks(encodings: Encodings, data: bytes, first: int, last: int, lost: Collection[str]) -> Iterator[Html]:
+    """A keystroke changes few of them, so each is kept for a while, by all that its picture shows."""
+    own, digests = [encoding for _, encoding in encodings], tuple(each.spec.digest for each, _ in encodings)
+
+    def drawn(place: Place) -> Html:
+        text = data[place.start : place.end].decode()
+        is_lost = text.strip() in lost or any(character in lost for character in text)
+        shown: list[Hashable] = [digests, is_lost, content(data, own, place)]
+        for (tokenizer, encoding), window in zip(encodings, place.windows, strict=True):
+            ids = encoding.ids[window.start : window.stop]
+            shown += window.start % 2, tuple([tokenizer.bytes_at(encoding, at) for at in window] if None in ids else ())
+            shown.append(tuple(ids))
+        return recently(tuple(shown), lambda: _block(encodings, block_at(data, own, place), is_lost))
+
+    return map(drawn, places(data, own, first, last))
 
 
 def aligned(encodings: Encodings, text: str, part: slice, lost: Collection[str]) -> Html:
     """Every line of blocks is as high as the next, so the names at the side can simply repeat."""
     first, last = len(text[: part.start].encode()), len(text[: part.stop].encode())
-    drawn = [
-        _block(encodings, block, lost) for block in blocks(text, [encoding for _, encoding in encodings], first, last)
-    ]
+    drawn = list(_blocks(encodings, text.encode(), first, last, lost))
     names = join(tag("span", title(tokenizer.name), title=tokenizer.name) for tokenizer, _ in encodings)
     keys = {"shared": "all split it like this", "c0": "they differ here", "c1 unknown": "unknown, or no id"}
     picture = tag(

@@ -4,6 +4,7 @@ A rerun costs the server and the browser many times what a picture does. So a te
 views that follow it are drawn from the answer. If that fails, or the answer says so, it falls back on a rerun.
 """
 
+import gzip
 import json
 import secrets
 import threading
@@ -13,7 +14,7 @@ from weakref import WeakValueDictionary
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from tok.core import limits
@@ -92,14 +93,22 @@ async def body_of(request: Request, largest: int) -> bytes | None:
     return bytes(body)
 
 
+def _response(channel: Channel, body: bytes, takes_gzip: bool) -> Response:
+    """It is compressed here, and lightly, since the server's own middleware would do that in its one event loop."""
+    content = json.dumps(channel.answer(json.loads(body))).encode()
+    # On a connection that is kept, a short answer waits 40 ms for the acknowledgement of its headers.
+    headers = {"connection": "close"} | ({"content-encoding": "gzip"} if takes_gzip else {})
+    return Response(gzip.compress(content, 1, mtime=0) if takes_gzip else content, 200, headers, "application/json")
+
+
 async def _posted(request: Request) -> Response:
     if (channel := _channels.get(request.headers.get("x-tok-key", ""))) is None:
         return Response(status_code=404)
     try:
         if (body := await body_of(request, _LARGEST_BODY)) is None:
             return Response(status_code=413)
-        # On a connection that is kept, a short answer waits 40 ms for the acknowledgement of its headers.
-        return JSONResponse(await run_in_threadpool(channel.answer, json.loads(body)), headers={"connection": "close"})
+        takes_gzip = "gzip" in request.headers.get("accept-encoding", "")
+        return await run_in_threadpool(_response, channel, body, takes_gzip)
     # The rerun that follows shows the message.
     except (TokError, ValueError, LookupError, TypeError, AttributeError, RecursionError, ClientDisconnect):
         return Response(status_code=422)
