@@ -51,8 +51,9 @@ class Tokenizer:
     engine_host: ClassVar[Callable[["Tokenizer"], Engine | None] | None] = None
     """Set by the server, which runs the engine of a large vocabulary in another process."""
 
-    def __init__(self, spec: Spec, origin: Origin) -> None:
-        self.spec, self.origin, self.name = spec, origin, origin.name
+    def __init__(self, spec: Spec, origin: Origin, model_of: "Tokenizer | None" = None) -> None:
+        """`model_of` has the same vocabulary, merges and pipeline, so the two engines can share a model."""
+        self.spec, self.origin, self.name, self.model_of = spec, origin, origin.name, model_of
         self.algorithm, self.modes = spec.algorithm, spec.modes
         self.library, self.pipeline = spec.library, spec.pipeline
         self.vocabulary, self.spelling, self.merges = spec.vocabulary, spec.vocabulary.spelling, spec.merges
@@ -302,6 +303,8 @@ def _engine_or_error(tokenizer: Tokenizer) -> Engine | str:
     if defect := next((defect for defect in file.defects if defect.is_fatal), None):
         return f"{file.name} cannot be run: {defect.detail}. Correct that in the file."
     try:
+        if tokenizer.model_of is not None and (twin := tokenizer.model_of.engine.with_added(tokenizer.spec.added)):
+            return twin
         hosted = Tokenizer.engine_host and Tokenizer.engine_host(tokenizer)
         return hosted or build_engine(tokenizer.spec, file.name, serialize)
     except TokError as error:

@@ -7,12 +7,14 @@ import tokenizers
 import tok
 from tests.checks.planted import bytes_bpe, chars, ranks, with_vocab
 from tests.formats.samples import FORMATS
-from tests.support import CODE, EMOJI, GPT2, LLAMA2, SMOLLM2, T5, XLMR, flores, from_content, loaded
+from tests.support import CODE, EMOJI, GPT2, LLAMA2, SMOLLM2, T5, XLMR, flores, from_content, loaded, random_texts
 from tok.checks.run import check_added
 from tok.core.token import AddedToken
 from tok.edit.add import AddTokens
-from tok.edit.apply import changed_by_conversion, edited
+from tok.edit.apply import changed_by_conversion, edited, previewed
+from tok.formats.write.conversion import why_incomplete
 from tok.formats.write.huggingface import huggingface_files
+from tok.sources.builtin import BUILT_INS
 from tok.sources.folders.archive import zipped
 
 NEW = [
@@ -109,3 +111,16 @@ def test_a_conversion_that_changes_ids_is_noticed():
 def test_what_cannot_be_added_is_explained(document, tokens, cause):
     with pytest.raises(tok.TokError, match=cause):
         with_added(from_content(document), [AddedToken(0, content) for content in tokens])
+
+
+@pytest.mark.parametrize("name", [*BUILT_INS, *FORMATS])
+def test_a_preview_that_shares_its_model_is_the_copy_that_is_built_afresh(name):
+    source = from_content(*FORMATS[name]) if name in FORMATS else loaded(name)
+    known = [AddedToken(0, content, lstrip=True) for content in ("a", *list(source.roles.values())[:1])]
+    for tokens in () if why_incomplete(source.spec) else (NEW, known[:1], known):
+        edit = AddTokens(tuple(tokens))
+        preview, whole = previewed(source, edit), edited(source.renamed("so that it shares no engine"), edit)
+        assert preview == whole
+        for text in [WITH_NEW, *random_texts(10)]:
+            ids = whole.encode(text).ids
+            assert (preview.encode(text), preview.decode(ids)) == (whole.encode(text), whole.decode(ids))

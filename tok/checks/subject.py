@@ -31,11 +31,11 @@ class NotRun(Exception):
     """The check cannot tell. The message is a sentence that says why."""
 
 
-def _main_scripts(text: str) -> list[str]:
+def _main_scripts(characters: Counter[str]) -> list[str]:
     """The scripts that have 1% of the letters, or 30 different ones. The commonest comes first."""
     letters: Counter[str] = Counter()
     kinds: Counter[str] = Counter()
-    for character, times in Counter(text).items():
+    for character, times in characters.items():
         if (script := script_of_character(character)) in script_samples():
             letters[script] += times
             kinds[script] += 1
@@ -43,17 +43,11 @@ def _main_scripts(text: str) -> list[str]:
 
 
 @cached
-def vocabulary_text(tokenizer: Tokenizer) -> str:
-    """The whole characters of every entry, each entry on a line."""
-    return b"\n".join(tokenizer.vocabulary.data).decode("utf-8", "ignore")
-
-
-@cached
 def _vocabulary_scripts(tokenizer: Tokenizer) -> list[str]:
     added = (token.content for token in tokenizer.added_tokens if not token.special)
     merges = None if tokenizer.has_ids else tokenizer.merges
     ordinary = "".join([*(text for text in added if not MARKER.fullmatch(text)), *(merges.results if merges else ())])
-    return _main_scripts(vocabulary_text(tokenizer) + ordinary)
+    return _main_scripts(tokenizer.vocabulary.characters + Counter(ordinary))
 
 
 @cache
@@ -139,7 +133,7 @@ class Subject:
     @cached_property
     def scripts(self) -> list[str]:
         """The scripts that the tokenizer is for, going by the user's text and by the vocabulary."""
-        return list(dict.fromkeys([*_main_scripts(self.text[:_SAMPLED]), *self.vocabulary_scripts]))
+        return list(dict.fromkeys([*_main_scripts(Counter(self.text[:_SAMPLED])), *self.vocabulary_scripts]))
 
     @cached_property
     def samples(self) -> dict[str, str]:
@@ -157,7 +151,7 @@ class Subject:
     def plain_word(self) -> str:
         """A word that the tokenizer knows, to stand beside what is being tried."""
         letters = [
-            character for character in dict.fromkeys(vocabulary_text(self.tokenizer)[:5000]) if character.isalpha()
+            character for character in dict.fromkeys(self.tokenizer.vocabulary.text[:5000]) if character.isalpha()
         ]
         for word in ("hello", *letters[:20]):
             with suppress(TokError):

@@ -68,8 +68,8 @@ class Spec(Value):
     @cached_property
     def size(self) -> int:
         """The characters in all its tokens and merges, which the memory of anything built from it follows."""
-        added = (token.content for token in self.added)
-        return len("".join([*self.vocabulary.pieces, *(self.merges.lefts if self.merges else ()), *added]))
+        added = sum(len(token.content) for token in self.added)
+        return self.vocabulary.size + (self.merges.size if self.merges else 0) + added
 
 
 NO_MODEL = Spec("added-only", Vocabulary(range(0), (), Spelling()), library=None)

@@ -1,5 +1,6 @@
 """A vocabulary and its merges, stored by column: 250,000 entries is an ordinary size."""
 
+from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -63,6 +64,24 @@ class Vocabulary(Value):
         return max(map(len, self.pieces), default=0)
 
     @cached_property
+    def largest_id(self) -> int:
+        return max(self.ids, default=-1)
+
+    @cached_property
+    def size(self) -> int:
+        """The characters in all its pieces."""
+        return sum(map(len, self.pieces))
+
+    @cached_property
+    def text(self) -> str:
+        """The whole characters of every entry, each entry on a line."""
+        return b"\n".join(self.data).decode("utf-8", "ignore")
+
+    @cached_property
+    def characters(self) -> Counter[str]:
+        return Counter(self.text)
+
+    @cached_property
     def _rows(self) -> dict[int, int]:
         return {token_id: row for row, token_id in enumerate(self.ids)}
 
@@ -121,6 +140,10 @@ class Merges(Value):
         rows = zip(self.lefts, self.rights, self.results, strict=True)
         kept = [(left, right) for left, right, both in rows if both in pieces and left in pieces and right in pieces]
         return Merges([left for left, _ in kept], [right for _, right in kept], self.prefix)
+
+    @cached_property
+    def size(self) -> int:
+        return sum(map(len, self.lefts))
 
     @cached_property
     def results(self) -> list[str]:

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any, Protocol, runtime_checkable
 
 from tok.core.errors import TokError
 from tok.core.origin import NO_MODEL_FILE, Guess, ModelFile, Origin, SideFile
 from tok.core.spec import Spec
 from tok.core.token import AddedToken
+from tok.edit.add import AddTokens
+from tok.edit.template import SetChatTemplate
 from tok.formats.huggingface.side_files import model_config
-from tok.formats.huggingface.tokenizer_json import step_types
+from tok.formats.huggingface.tokenizer_json import numbered_by_library, step_types
 from tok.formats.write.conversion import to_huggingface
 from tok.tokenizer import Tokenizer
 
@@ -46,7 +49,13 @@ def applied(source: Tokenizer, edits: Sequence[Edit]) -> Tokenizer:
     return _with_origin(source, spec, configs, [edit.describe() for edit in edits])
 
 
-def _with_origin(source: Tokenizer, spec: Spec, configs: Mapping[str, Mapping[str, Any]], news: list[str]) -> Tokenizer:
+def _with_origin(
+    source: Tokenizer,
+    spec: Spec,
+    configs: Mapping[str, Mapping[str, Any]],
+    news: list[str],
+    model_of: Tokenizer | None = None,
+) -> Tokenizer:
     spec = replace(spec, added=tuple(replace(token, file=_CONFIG) for token in spec.added))
     model = ModelFile("tokenizer.json", "tokenizer.json", spec, added=spec.added, config=step_types(spec.pipeline))
     templates = {"chat_template": spec.chat_templates} if spec.chat_templates else {}
@@ -54,9 +63,12 @@ def _with_origin(source: Tokenizer, spec: Spec, configs: Mapping[str, Mapping[st
     side_files = own, *(model_config(document, name) for name, document in configs.items())
     kept = (note for note in source.origin.notes if isinstance(note, Guess) or not source.has_model)
     origin = Origin(source.name, model if source.has_model else NO_MODEL_FILE, side_files, spec, (*news, *kept))
-    built = set(spec.merges.results if spec.merges else ())
-    new_pieces = frozenset(built - source.vocabulary.id_of.keys() | built & source.origin.new_pieces)
-    return Tokenizer(spec, replace(origin, parts=tuple(origin.files), new_pieces=new_pieces))
+    if model_of is None:
+        built = set(spec.merges.results if spec.merges else ())
+        new_pieces = frozenset(built - source.vocabulary.id_of.keys() | built & source.origin.new_pieces)
+    else:
+        new_pieces = model_of.origin.new_pieces
+    return Tokenizer(spec, replace(origin, parts=tuple(origin.files), new_pieces=new_pieces), model_of)
 
 
 def edited(source: Tokenizer, *edits: Edit) -> Tokenizer:
@@ -70,6 +82,19 @@ def edited(source: Tokenizer, *edits: Edit) -> Tokenizer:
     if result.load_error and source.has_model:
         raise TokError(f"{source.name} cannot be saved for the tokenizers library. {result.load_error}")
     return result
+
+
+def previewed(source: Tokenizer, *edits: AddTokens | SetChatTemplate) -> Tokenizer:
+    """As `edited`, for each keystroke. These edits leave the model alone, so it is converted and built only once."""
+    converted = source.derived(edited, reads_origin=True)
+    spec = reduce(lambda spec, edit: edit.apply(spec), edits, converted.spec)
+    new = {token.content for token in spec.added} - {token.content for token in converted.added_tokens}
+    is_plain = tuple(numbered_by_library(spec.vocabulary, spec.added)) == spec.added
+    if not (source.has_model and is_plain and new.isdisjoint(source.roles.values())):
+        return edited(source, *edits)
+    configs = {side.name: side.document for side in converted.origin.side_files_of("model config")}
+    result = _with_origin(source, spec, configs, [edit.describe() for edit in edits], converted)
+    return edited(source, *edits) if result.load_error else result
 
 
 def changed_by_conversion(

@@ -12,7 +12,7 @@ from tok.core.vocabulary import Vocabulary, compact_ids
 
 
 def next_id(spec: Spec) -> int:
-    return max([-1, *spec.vocabulary.ids, *(token.id for token in spec.added)]) + 1
+    return max([spec.vocabulary.largest_id, *(token.id for token in spec.added)]) + 1
 
 
 def lowest_score(spec: Spec) -> float:

@@ -9,6 +9,7 @@ from tok.core.encoding import NO_ID_TEXT, Encoding, Span, Word, Wrapping
 from tok.core.errors import TokError
 from tok.core.text.labels import printable
 from tok.core.text.wording import shorten
+from tok.core.token import AddedToken
 from tok.core.vocabulary import Vocabulary
 
 
@@ -62,6 +63,10 @@ class Engine(Protocol):
 
     def model_ids(self, words: Sequence[str]) -> list[list[int]] | None:
         """What the model alone makes of each word, in the vocabulary's spelling. None if it cannot be asked."""
+        return None
+
+    def with_added(self, added: tuple[AddedToken, ...]) -> "Engine | None":
+        """An engine that shares this one's model, with these added tokens. None if one has to be built afresh."""
         return None
 
 

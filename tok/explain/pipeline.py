@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from tok.core.encoding import Encoding, Word
 from tok.core.text.clusters import CLUSTER
 from tok.explain.stages import normalized, word_text
-from tok.explain.trace import TracedToken, trace_as, traced_tokens
+from tok.explain.trace import TracedToken, traced_tokens
 from tok.tokenizer import Tokenizer
 
 _MOST_TOKENS = 20
@@ -152,7 +152,7 @@ def _parts(
 def pipeline(tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> PipelineTrace:
     """Each stage's text is the engine's own. Only where it is split into columns is found by comparing texts."""
     encoding, words = tokenizer.encode(text, parse_special=parse_special), tokenizer.words(text, parse_special)
-    tokens = traced_tokens(trace_as(tokenizer, text, parse_special))
+    tokens = traced_tokens(tokenizer, text, parse_special)
     added = {at for at, token in enumerate(tokens) if words[token.word].added_id is not None}
     firsts, boundaries = zip((0, 0), *_column_starts(text, encoding, added), (len(tokens), len(text)), strict=True)
     stretches = _stretches(text, encoding, added)

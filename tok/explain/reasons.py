@@ -7,11 +7,11 @@ from typing import Literal
 from tok.core.encoding import Span, Word
 from tok.core.text.spelling import to_byte_level
 from tok.core.token import TokenRef
-from tok.explain.bpe.tree import Merge, MergeTrace, Node, trace_token
+from tok.explain.bpe.tree import Merge, MergeTrace, Node, trace_token, trace_word
 from tok.explain.choices import GREEDY
 from tok.explain.lattice import TOLERANCE, lattices
 from tok.explain.stages import normalized
-from tok.explain.trace import TracedToken, trace_as, traced_tokens
+from tok.explain.trace import TracedToken, traced_tokens
 from tok.explain.viterbi import Path
 from tok.tokenizer import Tokenizer
 
@@ -71,9 +71,8 @@ class Explainer:
     def __init__(self, tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> None:
         self.tokenizer, self.data = tokenizer, text.encode()
         self.encoding = tokenizer.encode(text, parse_special=parse_special)
-        self._trace = trace_as(tokenizer, text, parse_special)
         self._words: list[Word] = tokenizer.words(text, parse_special)
-        self.tokens = traced_tokens(self._trace)
+        self.tokens = traced_tokens(tokenizer, text, parse_special)
         # Offsets into the text as the model meets it, which is the tokens' bytes laid end to end.
         self._starts = list(accumulate((len(token.bytes) for token in self.tokens), initial=0))
         self._met = b"".join(token.bytes for token in self.tokens)
@@ -161,8 +160,10 @@ class Explainer:
             return reason("no such token", culprit=self._near_miss(data))
         if len(tokens) == 1:
             return reason("inside a longer token", culprit=TokenRef(*tokens[0][:2]))
-        if isinstance(self._trace, MergeTrace):
-            merge = _first_rival(tokenizer, self._trace, span[0], wanted.id)
+        if tokenizer.algorithm == "bpe":
+            place = tokens[0].word
+            start = self._starts[next(at for at, token in enumerate(self.tokens) if token.word == place)]
+            merge = _first_rival(tokenizer, trace_word(tokenizer, self._words[place].text), span[0] - start, wanted.id)
             return reason("earlier merge", merge=merge) if merge else reason("no merge")
         if tokenizer.algorithm == "unigram":
             if paths := self._paths(tokens[0].word, span[0] - edges[0], wanted.id):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tok.core.encoding import utf8
 from tok.core.errors import TokError
-from tok.explain.bpe.tree import MergeTrace, trace_merges
+from tok.explain.bpe.tree import MergeTrace, trace_merges, trace_word
 from tok.explain.choices import ChoiceTrace, trace_choices
 from tok.tokenizer import Tokenizer, require_tokenizer
 
@@ -66,10 +66,20 @@ def merge_trace(tokenizer: Tokenizer, text: str, parse_special: bool | None = No
     return found
 
 
-def traced_tokens(found: MergeTrace | ChoiceTrace) -> list[TracedToken]:
-    if isinstance(found, MergeTrace):
-        return [TracedToken(root.id, root.bytes, root.word) for root in found.roots]
-    return [TracedToken(*step.chosen, step.word) for step in found.steps]
+def _roots(tokenizer: Tokenizer, word: str) -> list[tuple[int | None, bytes]]:
+    return [(root.id, root.bytes) for root in trace_word(tokenizer, word).roots]
+
+
+def traced_tokens(tokenizer: Tokenizer, text: str, parse_special: bool | None) -> list[TracedToken]:
+    """The tokens that the text's trace ends in. For BPE they are found a word at a time, so that words can be kept."""
+    if tokenizer.algorithm != "bpe":
+        return [TracedToken(*step.chosen, step.word) for step in choice_trace(tokenizer, text, parse_special).steps]
+    tokens = []
+    for place, (word, added_id, _) in enumerate(tokenizer.words(text, parse_special)):
+        roots = tokenizer.of_word(_roots, word) if added_id is None else [(added_id, tokenizer.bytes_of(added_id))]
+        tokens += [TracedToken(*root, place) for root in roots]
+    verify([token.id for token in tokens], tokenizer, text, parse_special)
+    return tokens
 
 
 def verify(ids: list[int | None], tokenizer: Tokenizer, text: str, parse_special: bool | None = None) -> None:

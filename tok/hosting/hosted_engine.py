@@ -5,45 +5,69 @@ another process it holds up nobody, and its memory goes back to the system when 
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import Any
 from weakref import finalize
 
 from tok.core import limits
 from tok.core.encoding import Encoding, Span, Word, Wrapping
+from tok.core.token import AddedToken
 from tok.engines.engine import Engine
 from tok.engines.sandbox.side_process import ProcessLost, SideProcess
 from tok.tokenizer import Tokenizer
 
-_engine_here: list[Engine] = []
+Added = tuple[AddedToken, ...] | None
+"""Added tokens in place of the tokenizer's own."""
+_built_here: list[Engine] = []
 
 
 def _build_here(tokenizer: Tokenizer) -> bool:
-    _engine_here.append(tokenizer.engine)
+    _built_here.append(tokenizer.engine)
     return tokenizer.engine.normalizes_added
 
 
-def _ask_here(method: str, *arguments: object) -> object:
-    return getattr(_engine_here[0], method)(*arguments)
+@lru_cache(maxsize=256)
+def _engine_here(added: Added) -> Engine | None:
+    return _built_here[0] if added is None else _built_here[0].with_added(added)
 
 
-class HostedEngine(Engine):
-    """It passes each call on. If its process dies, the next call starts another."""
+def _has_engine_here(added: Added) -> bool:
+    return _engine_here(added) is not None
+
+
+def _ask_here(added: Added, method: str, *arguments: object) -> object:
+    return getattr(_engine_here(added), method)(*arguments)
+
+
+class Host:
+    """The process of one tokenizer. If it dies, the next call starts another."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._parts, self._lock = (tokenizer.spec, tokenizer.origin), threading.Lock()
         self._start()
 
     def _start(self) -> None:
-        self._process = SideProcess(is_urgent=True)
-        finalize(self, self._process.close)
-        self.normalizes_added = self._process.call(_build_here, Tokenizer(*self._parts))
+        self.process = SideProcess(is_urgent=True)
+        finalize(self, self.process.close)
+        self.normalizes_added = self.process.call(_build_here, Tokenizer(*self._parts))
 
-    def _ask(self, method: str, *arguments: object) -> Any:
+    def call(self, work: Callable[..., Any], *arguments: object) -> Any:
         with self._lock:
-            if not self._process.is_alive:
+            if not self.process.is_alive:
                 self._start()
-            return self._process.call(_ask_here, method, *arguments)
+            return self.process.call(work, *arguments)
+
+
+class HostedEngine(Engine):
+    """It passes each call on."""
+
+    def __init__(self, host: Host, added: Added = None) -> None:
+        self._host, self.normalizes_added = host, host.normalizes_added
+        self._ask = partial(host.call, _ask_here, added)
+
+    def with_added(self, added: tuple[AddedToken, ...]) -> Engine | None:
+        return HostedEngine(self._host, added) if self._host.call(_has_engine_here, added) else None
 
     def encode(self, text: str, parse_special: bool) -> Encoding:
         encoding: Encoding = self._ask("encode", text, parse_special)
@@ -87,6 +111,6 @@ def hosted(tokenizer: Tokenizer) -> Engine | None:
     if tokenizer.spec.size <= limits.INLINE_VOCABULARY or tokenizer.spec.code:
         return None
     try:
-        return HostedEngine(tokenizer)
+        return HostedEngine(Host(tokenizer))
     except ProcessLost:
         raise MemoryError from None

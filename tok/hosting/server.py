@@ -17,4 +17,5 @@ def become_server() -> None:
     memory.budget()  # A bad setting is reported now, and not to the first visitor.
     Tokenizer.engine_host, Elsewhere.run = hosted, in_pool
     sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.set_threshold(20_000)  # A keystroke makes thousands of objects, nearly all of which go by themselves.
     gc.freeze()  # The libraries stay for good, and a collection that searched them would stop every visitor.

@@ -12,6 +12,7 @@ export default function ({ parentElement, data, setStateValue }) {
   if (data.kind) box.type = data.kind;
   if (data.longest) box.maxLength = data.longest;
   if (data.placeholder) box.placeholder = data.placeholder;
+  if (data.hint) box.parentElement.title = data.hint;
   if (data.caption) parentElement.querySelector(".caption").textContent = data.caption;
   box.sections ??= new Sections(box, () => typed(box));
   box.limit = data.limit;

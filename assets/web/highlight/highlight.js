@@ -5,6 +5,8 @@ const SHORT_TEXT = 80;
 const SHORT_SCROLL = 80;
 const CARD_GAP = 6;
 const HEADER_HEIGHT = 60;
+const LONG_PART = 20_000;
+const MILLISECONDS_OF_PAUSE = 300;
 
 export default liveComponent(".tok-highlight", draw);
 
@@ -19,11 +21,20 @@ function patch(part, html) {
   old.slice(fresh.length).forEach((node) => node.remove());
 }
 
-function draw(root, data, send) {
+// Of a long page, what is in view comes first, and the rest follows when the typing pauses.
+function canWait(part, html) {
+  return part.shown?.length > LONG_PART && html.length > LONG_PART && part.getBoundingClientRect().top > innerHeight;
+}
+
+function draw(root, data, send, isLater = false) {
   let redrawn = false;
+  clearTimeout(root.later);
+  const isTyping = !isLater && document.activeElement?.matches(".tok-editor textarea");
+  const waiting = [...root.querySelectorAll("[data-part]")].filter((part) => isTyping && canWait(part, data[part.dataset.part]));
+  if (waiting.length) root.later = setTimeout(() => draw(root, data, send, true), MILLISECONDS_OF_PAUSE);
   for (const part of root.querySelectorAll("[data-part]")) {
     const html = data[part.dataset.part];
-    if (part.shown === html) continue;
+    if (part.shown === html || waiting.includes(part)) continue;
     patch(part, (part.shown = html));
     redrawn ||= part.dataset.part === "words";
   }

@@ -25,6 +25,14 @@ class Box(NamedTuple):
     characters: int = 200
     """Each keystroke adds one to a text of this length. With none, words are typed into a search box."""
     visitors: int = 60
+    switch: str = ""
+    """One that must be turned on to show the box."""
+
+    def opened(self, server, tokenizer):
+        client = Client(server, self.page, **{"tokenizer": tokenizer} | self.query)
+        if self.switch:
+            client.set(self.switch, bool_value=True)
+        return client
 
 
 BOXES = {
@@ -38,9 +46,12 @@ BOXES = {
     "the search of special tokens": Box("special", "special-tokens-search", {"tokenizer": "xlmr-language-tags"}, 0),
     "a chat message": Box("special", "turn-1", {"tab": "chat"}),
     "Check": Box("check", "check-editor"),
+    "the text to mark": Box("vocabulary", "marked-editor", {"mark": "true"}),
+    "a new token": Box("edit", "new-token-0", {"tab": "add"}, 0),
     "Edit": Box("edit", "edit-editor"),
     "Compare": Box("compare", "compare-editor"),
     "a lesson": Box("learn", "lesson-7-editor", {"lesson": 7}, 10),
+    "practice words": Box("learn", "practice-editor", {"tab": "practice"}, 40, switch="making-set"),
     "stepped training": Box("learn", "stepped-editor", {"tab": "steps"}, 10),
 }
 
@@ -65,7 +76,7 @@ def keep_typing(box, client, number, seconds):
 
 def a_class(server, name):
     box = BOXES[name]
-    visitor = partial(Client, server, box.page, **{"tokenizer": GPT2} | box.query)
+    visitor = partial(box.opened, server, GPT2)
     first = visitor()
     keep_typing(box, first, box.visitors + 1, 1)
     lone, before = keep_typing(box, first, box.visitors, LONE_SECONDS), megabytes()

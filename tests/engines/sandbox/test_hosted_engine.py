@@ -2,13 +2,14 @@ import gc
 import inspect
 
 from tests.support import loaded, random_texts
+from tok.core.token import AddedToken
 from tok.engines.engine import Engine
-from tok.hosting.hosted_engine import HostedEngine, hosted
+from tok.hosting.hosted_engine import Host, HostedEngine, hosted
 
 
 def test_it_answers_as_the_engine_does_outlives_its_process_and_ends_it():
     tokenizer, texts = loaded("demo-unigram"), random_texts(30)
-    here, there = tokenizer.engine, HostedEngine(tokenizer)
+    here, there = tokenizer.engine, HostedEngine(Host(tokenizer))
     text, ids = " ".join(texts), tokenizer.encode("one two").ids
     calls = {
         "encode": (text, True),
@@ -23,14 +24,19 @@ def test_it_answers_as_the_engine_does_outlives_its_process_and_ends_it():
         "bare_ids": (text,),
         "model_ids": (["▁one"],),
     }
-    assert set(calls) == {name for name, _ in inspect.getmembers(Engine, inspect.isfunction) if name[0] != "_"}
+    assert {*calls, "with_added"} == {
+        name for name, _ in inspect.getmembers(Engine, inspect.isfunction) if name[0] != "_"
+    }
     for name, arguments in calls.items():
         assert getattr(there, name)(*arguments) == getattr(here, name)(*arguments), name
     assert there.normalizes_added == here.normalizes_added
 
-    there._process.close()
+    added = (*tokenizer.added_tokens, AddedToken(len(tokenizer), "e t"))
+    assert len(tokenizer) in there.with_added(added).encode("one two", True).ids
+
+    there._host.process.close()
     assert there.encode(text, True) == here.encode(text, True)
-    process = there._process
+    process = there._host.process
     del there
     gc.collect()
     assert not process.is_alive

@@ -100,7 +100,7 @@ def test_tokens_are_tried_on_a_copy_and_downloaded(visit):
     expect(user.main.locator(".strip .legend b")).to_have_text(["6 tokens", "4 tokens"])
     expect(card(user, "marker-not-special")).to_be_visible()
     user.button("special").click()
-    expect(user.main.get_by_test_id("stAlert")).to_contain_text("find nothing wrong")
+    expect(user.main.locator(".banner")).to_contain_text("find nothing wrong")
     user.button("rstrip").click()
     expect(card(user, "strip-eats-whitespace")).to_be_visible()
     files = zipfile.ZipFile(io.BytesIO(user.download(user.main.get_by_role("button", name="Download the files"))))

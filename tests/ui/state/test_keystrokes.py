@@ -155,10 +155,10 @@ def test_a_late_keystroke_from_one_editor_never_lands_in_another(offline_server)
     client.close()
 
 
-@pytest.mark.parametrize("name", BOXES)
+@pytest.mark.parametrize("name", [name for name in BOXES if name != "practice words"])
 def test_each_box_is_answered_without_a_rerun_and_as_a_rerun_would(offline_server, name):
     box = BOXES[name]
-    client = Client(offline_server, box.page, **{"tokenizer": "demo-bpe"} | box.query)
+    client = box.opened(offline_server, "demo-bpe")
     before = client.type("the", box.key)[1]
     views = client.type("the others" if box.characters else "a", box.key)[1]
     assert not any(view["rerun"] for view in views.values())
@@ -174,4 +174,12 @@ def test_an_edit_of_a_text_that_the_server_lacks_is_asked_for_whole(offline_serv
     assert client.post({"box": "tokenize-editor", "typed": edit, "views": []})["resend"]
     client.run()
     assert client.data("tokenize-editor")["text"] == "mine"
+    client.close()
+
+
+def test_typing_practice_words_needs_a_rerun_only_for_a_new_question(offline_server):
+    client = BOXES["practice words"].opened(offline_server, "demo-bpe")
+    texts = ["teacher walking", "teacher walkers", "teacher walkers lowest", "student walkers lowest"]
+    reruns = [client.type(text, "practice-editor")[1]["practice-remarks"]["rerun"] for text in texts]
+    assert reruns == [True, False, True, True]
     client.close()

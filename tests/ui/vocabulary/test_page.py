@@ -71,6 +71,9 @@ def test_on_a_phone_it_opens_on_two_distributions_that_can_be_dragged_and_marked
     user.press("Mark my text on it")
     user.editor.fill("the")
     expect(chart.locator(".annotation-text")).to_have_text(["␣the", "␣the"])
+    user.editor.press_sequentially(" of")
+    expect(chart.locator(".annotation-text")).to_contain_text(["␣the", "␣the", "␣of"])
+    expect(chart.locator(".shapelayer path").first).to_be_attached()  # The selection is still shaded.
 
 
 def test_drags_and_typed_ranges_on_xlmr_list_what_its_file_has(visit, online_server):

@@ -76,8 +76,14 @@ def first_of_each_script(tokenizer: Tokenizer) -> pd.DataFrame:
     return lettered[lettered["script"].isin(largest)].drop_duplicates("script")
 
 
-def scored_rows(tokenizer: Tokenizer, ids: Sequence[int | None]) -> pd.DataFrame:
-    """The rows of those of these tokens that have a score, once each and in the order given."""
+@cached
+def _by_id(tokenizer: Tokenizer) -> tuple[pd.Index, np.ndarray, np.ndarray]:
     frame = scores(tokenizer).frame
-    order = {token_id: place for place, token_id in enumerate(dict.fromkeys(ids)) if token_id is not None}
-    return frame[frame["id"].isin(list(order))].sort_values("id", key=lambda column: column.map(order))
+    return pd.Index(frame["id"]), frame["bytes"].to_numpy(), frame["value"].to_numpy()
+
+
+def scored_tokens(tokenizer: Tokenizer, ids: Sequence[int | None]) -> dict[int, tuple[bytes, float]]:
+    """The bytes and the score of those of these tokens that have a score, in the order given."""
+    (index, data, values), wanted = _by_id(tokenizer), [token_id for token_id in ids if token_id is not None]
+    rows = index.get_indexer(pd.Index(wanted, dtype=np.int64)).tolist()
+    return {token_id: (data[row], float(values[row])) for token_id, row in zip(wanted, rows, strict=True) if row >= 0}

@@ -11,7 +11,7 @@ from tok.analysis.text.round_trips import survives
 from tok.analysis.vocabulary.added_tokens import sort_of
 from tok.checks.report import Evidence
 from tok.checks.rule import Found, rule
-from tok.checks.subject import Subject, added_evidence, first_and_more, vocabulary_text
+from tok.checks.subject import Subject, added_evidence, first_and_more
 from tok.core.text.spelling import BYTE_PIECE, from_byte_level
 from tok.core.text.wording import count, quoted
 from tok.core.token import AddedToken
@@ -23,6 +23,7 @@ from tok.formats.gguf.gguf_file import GgufFile
 _KEPT = re.compile(rf"<\|\d+\.\d+\|>|{BYTE_PIECE.pattern}")
 _BARRED = re.compile(r"<[|｜]\S*\w\S*[|｜]>")
 _WORD = regex.compile(r"\w+")
+_WORD_BEFORE = regex.compile(r"(?r)\w*")
 _MOST_HOSTS = 5
 
 
@@ -173,14 +174,28 @@ def strip_eats_whitespace(subject: Subject) -> Found | None:
     )
 
 
+def _in_parts(text: str) -> Iterator[str]:
+    """Of whole lines, so that a search can stop early."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + 20_000) + 1 or len(text)
+        yield text[start:end]
+        start = end
+
+
 def _hosts(subject: Subject, tokens: list[AddedToken]) -> dict[AddedToken, list[str]]:
     """For each token, longer words that hold it: from the user's text, the sample texts and the vocabulary."""
     matcher = AhoCorasick([token.content for token in tokens], implementation=Implementation.ContiguousNFA)
     hosts: dict[AddedToken, list[str]] = {}
-    for word in dict.fromkeys(_WORD.findall(" ".join([*subject.words, vocabulary_text(subject.tokenizer)]))):
-        for index, start, end in matcher.find_matches_as_indexes(word, overlapping=True):
-            if end - start < len(word) and len(known := hosts.setdefault(tokens[index], [])) < _MOST_HOSTS:
-                known.append(word)
+    for text in (" ".join(subject.words), subject.tokenizer.vocabulary.text):
+        for part in _in_parts(text):
+            for index, start, end in matcher.find_matches_as_indexes(part, overlapping=True):
+                if len(known := hosts.get(tokens[index], [])) < _MOST_HOSTS:
+                    word = next(_WORD_BEFORE.finditer(part, endpos=start))[0] + next(_WORD.finditer(part, start))[0]
+                    if end - start < len(word) and word not in known:
+                        hosts[tokens[index]] = [*known, word]
+            if len(hosts) == len(tokens) and all(len(known) == _MOST_HOSTS for known in hosts.values()):
+                return hosts
     return hosts
 
 

@@ -7,7 +7,7 @@ from itertools import product
 from tok.analysis.vocabulary.scripts import script_of_character
 from tok.checks.report import Evidence, View
 from tok.checks.rule import Found, rule
-from tok.checks.subject import NotRun, Subject, first_and_more, vocabulary_text
+from tok.checks.subject import NotRun, Subject, first_and_more
 from tok.core.encoding import is_whole_text
 from tok.core.errors import TokError
 from tok.core.text.wording import quoted
@@ -87,7 +87,7 @@ def _shapes(subject: Subject, rows: Sequence[int]) -> dict[str, list[int]]:
     """Rows by the classes of their characters. Normalizers and patterns treat those of one shape alike."""
     stand_ins: dict[tuple[str, str], str] = {}
     table = {}
-    for character in set(vocabulary_text(subject.tokenizer)):
+    for character in subject.tokenizer.vocabulary.characters:
         category = unicodedata.category(character)
         if category[0] in "LMN" and unicodedata.is_normalized("NFKD", character):
             table[ord(character)] = stand_ins.setdefault((category, script_of_character(character)), character)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from tok.core.encoding import utf8
@@ -39,14 +40,16 @@ def words_in(text: str) -> list[str]:
     return list(dict.fromkeys(map(from_symbols, utf8(text).decode("utf-8-sig").split())))
 
 
-def _exercise(tokenizer: Tokenizer, word: str, kinds: list[Kind]) -> Exercise | None:
-    for kind in kinds if len(word) <= _LONGEST_WORD else ():
-        with suppress(TokError):  # Its steps cannot be followed for this word.
-            if question := MAKERS[kind](tokenizer, word):
-                found = clues(tokenizer, question)
-                if found.merges or found.tokens or kind in ("path", "why"):  # Or there is nothing to work out.
-                    return Exercise(question, found)
+def _exercise(kind: Kind, tokenizer: Tokenizer, word: str) -> Exercise | None:
+    with suppress(TokError):  # Its steps cannot be followed for this word.
+        if len(word) <= _LONGEST_WORD and (question := MAKERS[kind](tokenizer, word)):
+            found = clues(tokenizer, question)
+            if found.merges or found.tokens or kind in ("path", "why"):  # Or there is nothing to work out.
+                return Exercise(question, found)
     return None
+
+
+_EXERCISES = {kind: partial(_exercise, kind) for kind in MAKERS}
 
 
 def practice_set(tokenizer: Tokenizer, text: str, kinds: Collection[str] = ()) -> PracticeSet:
@@ -55,7 +58,8 @@ def practice_set(tokenizer: Tokenizer, text: str, kinds: Collection[str] = ()) -
     wanted = [kind for kind in MAKERS if kind in kinds or not kinds]
     exercises, unsuited = [], []
     for word in words[:MOST_QUESTIONS]:
-        if exercise := _exercise(tokenizer, word, sorted(wanted, key=used.__getitem__)):
+        made = (tokenizer.of_word(_EXERCISES[kind], word) for kind in sorted(wanted, key=used.__getitem__))
+        if exercise := next(filter(None, made), None):
             used[exercise.question.kind] += 1
             exercises.append(exercise)
         else:

@@ -1,6 +1,7 @@
 """The adapter for the `tokenizers` library."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from tok.core.token import AddedToken
 from tok.engines.engine import Engine, library_errors
 from tok.engines.huggingface import stages
 from tok.engines.huggingface.offsets import exact_spans, tiled_spans
-from tok.engines.huggingface.validation import REMEDY, validate
+from tok.engines.huggingface.validation import REMEDY, validate, validate_added
 from tok.engines.sandbox.trial_run import TrialRun
 
 
@@ -64,8 +65,24 @@ class TokenizersEngine(Engine):
                 tokenizer.normalizer = _normalizer(aligned)
             in_file = set(map(_flags, tokenizer.get_added_tokens_decoder().values()))
             tokenizer.add_tokens(stages.library_tokens(token for token in spec.added if _flags(token) not in in_file))
-        self._splitter = cache(lambda parse: stages.Splitter(spec.added, parse, tokenizer))
-        self._characters = cache(lambda parse: stages.character_by_character(spec.added, parse, tokenizer))
+        self._start_stages()
+
+    def _start_stages(self) -> None:
+        added, tokenizer = self._spec.added, self._tokenizer
+        self._splitter = cache(lambda parse: stages.Splitter(added, parse, tokenizer))
+        self._characters = cache(lambda parse: stages.character_by_character(added, parse, tokenizer))
+
+    def with_added(self, added: tuple[AddedToken, ...]) -> "TokenizersEngine":
+        validate_added(added)
+        twin = object.__new__(TokenizersEngine)
+        twin._spec, twin._file, twin._options = replace(self._spec, added=added), self._file, self._options
+        twin._bytes, twin._trial_run = _TokenBytes(twin._spec), TrialRun(self._file, self._spec.pipeline, added)
+        twin._trial_run.run()
+        with self._failure():
+            twin._tokenizer = stages.assemble(self._tokenizer.model, added, True, self._tokenizer)
+            twin._tokenizer.decoder = self._tokenizer.decoder
+        twin._start_stages()
+        return twin
 
     @cached_property
     def _literal(self) -> tokenizers.Tokenizer:

@@ -104,6 +104,13 @@ def trace_merges(tokenizer: Tokenizer, text: str, parse_special: bool | None = N
     return trace
 
 
+def trace_word(tokenizer: Tokenizer, word: str) -> MergeTrace:
+    """Of one pre-token, in the vocabulary's spelling."""
+    trace = MergeTrace()
+    add_word(trace, tokenizer, variant_of(tokenizer), tokenizer.of_word(_merged, word))
+    return trace
+
+
 def trace_token(tokenizer: Tokenizer, token_id: int) -> MergeTrace:
     """What merge order makes of one token's own bytes. That is the token, unless no text can ever reach it."""
     variant = variant_of(tokenizer)

@@ -7,6 +7,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -164,6 +165,7 @@ def line_style(place: int, tokenizer: Tokenizer) -> dict[str, Any]:
     }
 
 
+@lru_cache(maxsize=4096)
 def short_label(data: bytes) -> str:
     return shorten("".join(map(str, shown_parts(data))), 12)
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
 
-from tok.analysis.vocabulary.scores import scored_rows
+from tok.analysis.vocabulary.scores import scored_tokens
 from tok.core.text.wording import count
 from tok.render.common.charts import TOKENIZER_COLOURS, literal
 from tok.render.common.markup import Html, chips, concat, label_html, number, tag
@@ -45,58 +45,71 @@ def _labels(marks: Sequence[_Mark], panel: Panel) -> list[tuple[_Mark, int, str]
     return placed
 
 
-def with_marks(chart: Chart, tokenizers: Sequence[Tokenizer], ids: Mapping[int, Ids]) -> Chart:
-    """A dot on the axis for each token, and its label above the bars. `ids` is by each tokenizer's place."""
-    figure, height = go.Figure(chart.figure), plot_height(chart.panels)
-    room = _MOST_LINES * _LINE_PIXELS
-    added = max(0, room + 130 - height)
-    stack_panels(figure, len(chart.panels), height + added)
-    annotations = []
+def marks_update(chart: Chart, tokenizers: Sequence[Tokenizer], ids: Mapping[int, Ids]) -> dict[str, Any]:
+    """What a text changes in the figure, as plotly's own script takes it: the `x` and `y` of the last traces, which
+    are each tokenizer's stems and dots, and parts of the `layout`. `ids` is by each tokenizer's place.
+    """
+    height, layout = _height(chart), dict[str, Any](annotations=[])
+    xs: list[list[float | None]] = []
+    ys: list[list[float | None]] = []
     for row, panel in enumerate(chart.panels, start=1):
         axis = str(row) if row > 1 else ""
-        own = []
-        for place in (place for place in panel.members if place in ids):
-            rows = scored_rows(tokenizers[place], ids[place])
-            own.append(
-                [_Mark(place, *pair) for pair in zip(rows["value"], map(short_label, rows["bytes"]), strict=True)]
-            )
+        own = [
+            [
+                _Mark(place, score, short_label(data))
+                for data, score in scored_tokens(tokenizers[place], ids.get(place, ())).values()
+            ]
+            for place in panel.members
+        ]
         labels = _labels([mark for turn in zip_longest(*own) for mark in turn if mark], panel)
         lines = max((line + 1 for _, line, _ in labels), default=0)
-        bars = figure.layout[f"yaxis{axis}"].range[1]
-        pixel = bars / (height + added - lines * _LINE_PIXELS)
+        bars = chart.figure.layout[f"yaxis{axis}"].range[1]
+        pixel = bars / (height - lines * _LINE_PIXELS)
         step = next(step for step in (1, 2, 5, 10, 25) if bars / step < 5)
-        figure.update_yaxes(range=[0, pixel * (height + added)], tickvals=list(range(0, int(bars) + 1, step)), row=row)
+        layout[f"yaxis{axis}.range"] = [0, pixel * height]
+        layout[f"yaxis{axis}.tickvals"] = list(range(0, int(bars) + 1, step))
         heights = {mark: bars + (line + 0.5) * _LINE_PIXELS * pixel for mark, line, _ in labels}
-        for marks in filter(None, own):
-            colour, plain = TOKENIZER_COLOURS[marks[0].place % 6], {"hoverinfo": "skip", "showlegend": False}
+        for marks in own:
             stems = [mark for mark in marks if mark in heights]
-            figure.add_scatter(
-                x=[x for mark in stems for x in (mark.score, mark.score, None)],
-                y=[y for mark in stems for y in (0, heights[mark], None)],
-                **plain
-                | {"mode": "lines", "opacity": 0.6, "line": {"color": colour, "width": 1}, "row": row, "col": 1},
-            )
-            figure.add_scatter(
-                x=[mark.score for mark in marks],
-                y=[0] * len(marks),
-                marker={"color": colour, "size": 9, "line": {"color": "black", "width": 1}},
-                **plain | {"mode": "markers", "name": "marks", "cliponaxis": False, "row": row, "col": 1},
-            )
-        annotations += [
+            xs += [x for mark in stems for x in (mark.score, mark.score, None)], [mark.score for mark in marks]
+            ys += [y for mark in stems for y in (0, heights[mark], None)], [0] * len(marks)
+        layout["annotations"] += [
             {"x": mark.score, "y": heights[mark], "xref": f"x{axis}", "yref": f"y{axis}", "xanchor": anchor}
             | {"text": literal(mark.label), "bgcolor": TOKENIZER_COLOURS[mark.place % 6], "showarrow": False}
             | {"font": {"color": "black", "size": 13}}
             for mark, _, anchor in labels
         ]
-    return replace(chart, figure=figure.update_layout(annotations=annotations))
+    return {"x": xs, "y": ys, "layout": layout}
+
+
+def _height(chart: Chart) -> int:
+    """Of a panel, with room for the labels."""
+    return max(plot_height(chart.panels), _MOST_LINES * _LINE_PIXELS + 130)
+
+
+def with_marks(chart: Chart, tokenizers: Sequence[Tokenizer], ids: Mapping[int, Ids]) -> Chart:
+    """A dot on the axis for each token, and its label above the bars."""
+    figure, update = go.Figure(chart.figure), marks_update(chart, tokenizers, ids)
+    stack_panels(figure, len(chart.panels), _height(chart))
+    points = ({"x": x, "y": y} for x, y in zip(update["x"], update["y"], strict=True))
+    for row, panel in enumerate(chart.panels, start=1):
+        plain = {"hoverinfo": "skip", "showlegend": False, "row": row, "col": 1}
+        for colour in (TOKENIZER_COLOURS[place % 6] for place in panel.members):
+            figure.add_scatter(**next(points), mode="lines", opacity=0.6, line={"color": colour, "width": 1}, **plain)
+            marker = {"color": colour, "size": 9, "line": {"color": "black", "width": 1}}
+            figure.add_scatter(**next(points), mode="markers", name="marks", marker=marker, cliponaxis=False, **plain)
+    return replace(chart, figure=figure.update_layout(update["layout"]))
+
+
+def _chip(data: bytes, score: float) -> Html:
+    return Html(f'<span class="chip">{label_html(data)}<small>{number(score)}</small></span>')
 
 
 def marked_tokens(tokenizer: Tokenizer, ids: Ids) -> Html:
     """The same tokens in the order of the text, with their scores, since not every label fits on the chart."""
-    rows = scored_rows(tokenizer, ids)
-    scored = dict(zip(rows["id"], zip(rows["bytes"], rows["value"], strict=True), strict=True))
+    scored = scored_tokens(tokenizer, ids)
     known = [scored[token_id] for token_id in ids if token_id in scored]
-    shown = [tag("span", label_html(data), tag("small", number(x)), class_="chip") for data, x in known[:_MOST_CHIPS]]
+    shown = [_chip(data, score) for data, score in known[:_MOST_CHIPS]]
     more = f"and {len(known) - _MOST_CHIPS:,} more" if len(known) > _MOST_CHIPS else ""
     unmarked = f", {len(ids) - len(known):,} of them with no score to mark" if len(known) < len(ids) else ""
     heading = tag("p", tag("b", title(tokenizer.name)), f": {count(len(ids), 'token')}{unmarked}")

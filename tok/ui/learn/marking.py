@@ -50,7 +50,7 @@ def _marked(
 def _assignment() -> Assignment:
     pattern = recipe.pattern_menu(choices.MARKED_PATTERN, {_ANY: "Any"})
     ties = recipe.ties_menu(choices.MARKED_TIES, {_ANY: "Any"})
-    recipe.special_box(choices.MARKED_SPECIAL, "any <|…|>")
+    recipe.special_box(choices.MARKED_SPECIAL, "any <|…|>", is_live=False)
     merges = fields.number("Merges", choices.MARKED_MERGES, placeholder="any", width=130)
     special = recipe.special_tokens(choices.MARKED_SPECIAL) or None
     return Assignment(None if pattern == _ANY else pattern, None if ties == _ANY else ties, special, merges)

@@ -9,13 +9,14 @@ from tok.course.practice.questions import Question
 from tok.course.practice.sets import MOST_QUESTIONS, PracticeSet, practice_set
 from tok.lessons.practice.feedback import RESULT_COLUMNS, feedback, results, tries_of
 from tok.lessons.practice.worksheet import worksheet
+from tok.render.common.markup import Html, join, tag
 from tok.render.common.records import csv_file
 from tok.render.learn.exercise import KIND_NAMES, exercise_data
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.state import choices
 from tok.ui.state.session import bound, session, workspace
-from tok.ui.widgets import components, controls, fields, messages, texts
+from tok.ui.widgets import components, controls, fields, live_views, messages, texts
 
 _PLACE = "practice"
 _WHY_UNSUITED = (
@@ -34,16 +35,29 @@ def _own_set() -> None:
         fields.several("Only these kinds", choices.QUESTION_KINDS, KIND_NAMES, st.pills, **options)
 
 
-def _remarks(found: PracticeSet) -> None:
+def _current(tokenizer: Tokenizer) -> PracticeSet:
+    space = workspace()
+    asked = tokenizer, space.practice_text.text, space[choices.QUESTION_KINDS]
+    return session().remember("practice", practice_set, *asked)
+
+
+def _remarks(found: PracticeSet) -> Html:
+    said = []
     if found.unsuited:
-        words = listed(map(quoted, found.unsuited))
-        messages.info(f"No question suits {words}. {_WHY_UNSUITED}")
+        said.append(f"No question suits {listed(map(quoted, found.unsuited))}. {_WHY_UNSUITED}")
     if found.beyond:
-        messages.info(
+        said.append(
             f"A set has {MOST_QUESTIONS} words at most, which leaves out {found.beyond:,}. Make those a second set."
         )
     if not found.exercises and not found.unsuited:
-        messages.info("There are no words to ask about. Turn on “Make your own set”, and type some.")
+        said.append("There are no words to ask about. Turn on “Make your own set”, and type some.")
+    return join(tag("p", sentence, class_="remark", role="note") for sentence in said)
+
+
+def _in_view(found: PracticeSet) -> object:
+    """All that the rest of the page shows of a set. Typing a word seldom changes it."""
+    space, keys = workspace(), [exercise.question.key for exercise in found.exercises]
+    return keys[: max(space[choices.QUESTION], 1)][-1:], [key in space.answers and key for key in keys]
 
 
 def _title(number: int, question: Question) -> str:
@@ -106,9 +120,7 @@ def practice() -> None:
     visitor, space, tokenizer = session(), workspace(), session().current()
     if not controls.can_encode(tokenizer):
         return
-    found = visitor.remember(
-        "practice", practice_set, tokenizer, space.practice_text.text, space[choices.QUESTION_KINDS]
-    )
+    found = _current(tokenizer)
     is_making = visitor.marks.get(_MAKING, False)
     marks = [row["right_first_time"] for row in results(tokenizer, found, space.answers) if row["tries"]]
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -124,8 +136,12 @@ def practice() -> None:
             _own_set()
     with st.container(key="practice-remark"):
         messages.notices(_PLACE)
-        if is_making or not found.exercises:
-            _remarks(found)
+    live_views.show(
+        "practice-remarks",
+        [space.practice_text],
+        lambda: _remarks(_current(tokenizer)) if is_making or not found.exercises else "",
+        beside=lambda: _in_view(_current(tokenizer)),
+    )
     messages.guesses(tokenizer)
     if found.exercises:
         _question(tokenizer, found)

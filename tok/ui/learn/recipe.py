@@ -39,11 +39,14 @@ def ties_menu(choice: Choice[str], before: Mapping[str, str] | None = None, **op
     return fields.select("Tie rule", choice, {**(before or {}), **_TIES}, help=hint, width=160, **options)
 
 
-def special_box(choice: Choice[str], placeholder: str = "none") -> None:
+def special_box(choice: Choice[str], placeholder: str = "none", *, is_live: bool = True) -> None:
+    """One that is not live takes effect on Enter, for work that is too long to do at each key."""
     hint = "Put spaces between them. The text is split at each, so no merge crosses one or spells it."
-    with st.container(width=150, gap=None):
-        st.markdown(":small[Special tokens]", help=hint)
-        fields.search_box("Special tokens", choice, placeholder, kind="text")
+    if not is_live:
+        linked = fields.linked(choice, workspace()[choice])
+        st.text_input("Special tokens", placeholder=placeholder, help=hint, width=150, **linked)
+        return
+    fields.search_box("Special tokens", choice, placeholder, kind="text", shows_label=True, hint=hint, width=150)
 
 
 def special_tokens(choice: Choice[str]) -> tuple[str, ...]:

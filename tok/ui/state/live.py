@@ -8,7 +8,9 @@ import gzip
 import json
 import secrets
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -23,6 +25,7 @@ from tok.ui.state.draft import Draft
 from tok.ui.state.long_texts import LongTexts
 
 Message = dict[str, Any]
+_TURN_SECONDS = 0.02
 _PATH = "tok-live"
 # The editor sends at most twice the limit in UTF-16 units, and JSON spells a control character in six bytes.
 _LARGEST_BODY = 13 * limits.EDITOR_CHARACTERS
@@ -93,9 +96,27 @@ async def body_of(request: Request, largest: int) -> bytes | None:
     return bytes(body)
 
 
+_turn, _turn_ends = threading.Lock(), [0.0]
+
+
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    """Quick answers are sooner done one after another than all at once. Nobody waits for a slow one."""
+    while not (has_turn := _turn.acquire(timeout=_TURN_SECONDS / 4)) and time.monotonic() < _turn_ends[0]:
+        pass
+    if has_turn:
+        _turn_ends[0] = time.monotonic() + _TURN_SECONDS
+    try:
+        yield
+    finally:
+        if has_turn:
+            _turn.release()
+
+
 def _response(channel: Channel, body: bytes, takes_gzip: bool) -> Response:
     """It is compressed here, and lightly, since the server's own middleware would do that in its one event loop."""
-    content = json.dumps(channel.answer(json.loads(body))).encode()
+    with _in_turn():
+        content = json.dumps(channel.answer(json.loads(body))).encode()
     # On a connection that is kept, a short answer waits 40 ms for the acknowledgement of its headers.
     headers = {"connection": "close"} | ({"content-encoding": "gzip"} if takes_gzip else {})
     return Response(gzip.compress(content, 1, mtime=0) if takes_gzip else content, 200, headers, "application/json")

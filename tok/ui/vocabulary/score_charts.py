@@ -14,16 +14,17 @@ from tok.render.vocabulary.chart import Chart, by_measure
 from tok.render.vocabulary.curves import against_rank, cumulative
 from tok.render.vocabulary.drags import in_order, with_band
 from tok.render.vocabulary.histogram import histogram
-from tok.render.vocabulary.marks import marked_tokens, with_marks
+from tok.render.vocabulary.marks import marked_tokens, marks_update, with_marks
 from tok.render.vocabulary.medians import by_length, by_script
 from tok.render.vocabulary.scripts import scripts_in_order, share_by_script
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.state import choices
+from tok.ui.state.live import LiveView
 from tok.ui.state.session import session, workspace
 from tok.ui.state.shared import shared
 from tok.ui.vocabulary.selected_tokens import RANGE, Picked, selected_tokens
-from tok.ui.widgets import components, controls, fields, messages, texts
+from tok.ui.widgets import components, controls, fields, live_views, messages, texts
 
 _MOST_MARKED = 2000
 _MIDDLE = "with whiskers that span the middle half."
@@ -73,16 +74,29 @@ def _sentence(name: str, tokenizers: Sequence[Tokenizer]) -> str:
 
 def _own_text(chart: Chart, tokenizers: Sequence[Tokenizer]) -> Chart:
     """The box for the text of the Tokenize page. The result is the chart with that text's tokens marked."""
-    texts.editor(workspace().text, "marked", "Text to mark")
-    text, ids = workspace().text.text, {}
-    if len(text) > _MOST_MARKED:
+    visitor, draft, able = session(), workspace().text, []
+    texts.editor(draft, "marked", "Text to mark")
+    if len(draft.text) > _MOST_MARKED:
         st.caption(f"The first {_MOST_MARKED:,} characters are marked.")
     for place in (place for panel in chart.panels for place in panel.members):
         with messages.shown_errors():
-            ids[place] = tokenizers[place].encode(text[:_MOST_MARKED]).ids
+            tokenizers[place].encode(draft.text[:_MOST_MARKED])
+            able.append(place)
+
+    def encoded(text: str, *_: object) -> dict[int, list[int | None]]:
+        return {place: tokenizers[place].encode(text).ids for place in able}
+
+    def ids() -> dict[int, list[int | None]]:
+        return visitor.remember("marked ids", encoded, draft.text[:_MOST_MARKED], tokenizers, able)
+
+    def update() -> LiveView:
+        return LiveView(marks_update(chart, tokenizers, ids()), len(draft.text) > _MOST_MARKED)
+
     with st.expander("Every token of this text, with its score"):
-        components.show(join(marked_tokens(tokenizers[place], own) for place, own in ids.items()), "marked")
-    return session().remember("marked chart", lambda *_: with_marks(chart, tokenizers, ids), chart, ids)
+        live_views.show("marked", [draft], lambda: join(marked_tokens(tokenizers[n], own) for n, own in ids().items()))
+    with st.container(key="marks-remark"):
+        live_views.mount("chart_marks", "chart-marks", [draft], update)
+    return visitor.remember("marked chart", with_marks, chart, tokenizers, ids())
 
 
 @messages.fragment

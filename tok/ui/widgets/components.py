@@ -65,6 +65,7 @@ COMPONENTS = {
         ("keeper/keeper.css",),
     ),
     "kept_work": Component("kept-work/kept-work.html", ("kept-work/kept-work.js",), ("kept-work/kept-work.css",)),
+    "chart_marks": Component("chart-marks/chart-marks.html", (_LIVE, "chart-marks/chart-marks.js")),
     "chart_drags": Component(
         "chart-drags/chart-drags.html", ("chart-drags/chart-drags.js",), ("chart-drags/chart-drags.css",)
     ),

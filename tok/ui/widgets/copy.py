@@ -11,7 +11,7 @@ from tok.core.errors import TokError
 from tok.core.text.labels import from_symbols
 from tok.core.token import AddedToken
 from tok.edit.add import AddTokens
-from tok.edit.apply import edited
+from tok.edit.apply import edited, previewed
 from tok.edit.id_map import id_map
 from tok.edit.template import SetChatTemplate
 from tok.render.common.names import file_name
@@ -40,7 +40,7 @@ def edits_of(source: Tokenizer) -> tuple[AddTokens | SetChatTemplate, ...]:
 
 
 def copy_of(source: Tokenizer) -> Tokenizer:
-    return session().remember("copy", edited, source, *edits_of(source))
+    return session().remember("copy", previewed, source, *edits_of(source))
 
 
 def _step(source: Tokenizer) -> Step:
@@ -58,11 +58,12 @@ def _use(source: Tokenizer) -> None:
 
 
 def take_away(source: Tokenizer) -> None:
-    edits, copy = edits_of(source), copy_of(source)
+    edits = edits_of(source)
     kinds = {"add-tokens": "your tokens", "chat-template": "your chat template"}
     changes = " and ".join(dict.fromkeys(kinds[edit.kind] for edit in edits))
 
     def files() -> bytes:
+        copy = edited(source, *edits)
         return zipped([*proven(copy, "huggingface").files, id_map_file(id_map(source, copy))])
 
     with st.container(horizontal=True, vertical_alignment="center"):

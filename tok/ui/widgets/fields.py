@@ -69,26 +69,34 @@ def box_of(choice: Choice[str]) -> Draft:
     return session().boxes.setdefault(choice.key, Draft(workspace()[choice]))
 
 
-def search_box(
+def line_box(
     label: str,
-    choice: Choice[str],
+    key: str,
+    held: tuple[Callable[[], str], Callable[[str], None]],
     placeholder: str,
     *,
     shows_label: bool = False,
-    kind: Literal["search", "text"] = "search",
+    kind: Literal["search", "text"] = "text",
+    hint: str = "",
     longest: int | None = None,
     width: int | str = "stretch",
-) -> None:
-    """A box of one line that reports as one types."""
-    visitor, draft = session(), box_of(choice)
+) -> Draft:
+    """A box of one line that reports as one types. `held` reads and writes its text, where that is kept."""
+    visitor, (read, write) = session(), held
     with visitor.channel.typing:
-        draft.swap_in(workspace()[choice])
-    look = {"label": label, "caption": shows_label and label, "placeholder": placeholder, "kind": kind}
+        draft = visitor.boxes.setdefault(key, Draft(read()))
+        draft.swap_in(read())
+    look: dict[str, Any] = {"label": label, "caption": shows_label and label, "placeholder": placeholder, "kind": kind}
+    look |= {"hint": hint, "longest": longest}
+    components.text_box("search_box", draft, key, look, lambda: write(draft.text), width=width)
+    return draft
 
-    def typed() -> None:
-        visitor.workspace[choice] = draft.text
 
-    components.text_box("search_box", draft, choice.key, look | {"longest": longest}, typed, width=width)
+def search_box(label: str, choice: Choice[str], placeholder: str, **options: Any) -> None:
+    space = workspace()
+    held = partial(space.__getitem__, choice), partial(space.__setitem__, choice)
+    options.setdefault("kind", "search")
+    line_box(label, choice.key, held, placeholder, **options)
 
 
 def number(label: str, choice: Choice[Value], **options: Any) -> Value:
