@@ -116,7 +116,7 @@ def check_text(tokenizer: Tokenizer, text: str, known: dict[str, Outcome]) -> Re
 
 def check_added(tokenizer: Tokenizer, tokens: Sequence[AddedToken], text: str) -> list[Finding]:
     """What these added tokens bring on, leaving aside all that was wrong before."""
-    subject = Subject(tokenizer, text, tokens, None)
+    subject = Subject(tokenizer, text, tokens, None, is_trial=True)
     chosen = [*DECLARED[added.__name__], CHECKS["id-beyond-model"], CHECKS["engine-refuses"]]
     outcomes = {each.code: _outcome(each, subject) for each in chosen}
     ids = {token.id for token in tokens}

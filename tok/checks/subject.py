@@ -69,6 +69,8 @@ class Subject:
     """The added tokens to judge: all of them, or those that a user is trying out."""
     chat_template: str | None
     progress: Progress = silent
+    is_trial: bool = False
+    """True where only what the `added` tokens bring on is wanted."""
     found_codes: set[str] = field(default_factory=set)
     _results: dict[object, Any] = field(default_factory=dict, init=False)
 

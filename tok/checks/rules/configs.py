@@ -1,5 +1,6 @@
 """Files of one tokenizer that disagree, and settings that do harm."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -146,7 +147,7 @@ def id_beyond_model(subject: Subject) -> Found | None:
     if not sizes:
         raise NotRun("It needs the model's weights, or a config.json with vocab_size.")
     size, where = min(sizes)
-    beyond = subject.evidence(token_id for token_id in subject.tokenizer.ids if token_id >= size)
+    beyond = subject.evidence(subject.tokenizer.ids[bisect_left(subject.tokenizer.ids, size) :])
     beyond += [
         Evidence(n, name.encode())
         for name, n in inserted_tokens(subject.tokenizer.pipeline.post_processor)

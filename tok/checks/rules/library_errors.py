@@ -24,7 +24,7 @@ def _explanations(subject: Subject) -> list[str]:
 
 
 def _texts(subject: Subject) -> Iterator[str]:
-    yield from subject.samples.values()
+    yield from () if subject.is_trial else subject.samples.values()
     stripping = [token.content for token in subject.added if token.rstrip][:5]
     blank = [token.content for token in subject.added if token.content.isspace()][:5]
     yield from (first + second * 2 for first in stripping for second in blank)
