@@ -177,9 +177,9 @@ def test_an_edit_of_a_text_that_the_server_lacks_is_asked_for_whole(offline_serv
     client.close()
 
 
-def test_typing_practice_words_needs_a_rerun_only_for_a_new_question(offline_server):
+def test_typing_practice_words_needs_a_rerun_only_for_the_question_in_view(offline_server):
     client = BOXES["practice words"].opened(offline_server, "demo-bpe")
     texts = ["teacher walking", "teacher walkers", "teacher walkers lowest", "student walkers lowest"]
     reruns = [client.type(text, "practice-editor")[1]["practice-remarks"]["rerun"] for text in texts]
-    assert reruns == [True, False, True, True]
+    assert reruns == [False, False, False, True]
     client.close()

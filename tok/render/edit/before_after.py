@@ -66,4 +66,4 @@ def with_added(source: Tokenizer, before: Side, after: Side, tokens: Sequence[Ad
         said.append("(its old id)" if source.has(token.id) else "")
     if not isinstance(after, str) and not ids_among(after.encoding, [token.id for token in tokens]):
         said.append("No new token is matched in this text.")
-    return concat(pair, tag("p", chips(*said)))
+    return concat(pair, tag("p", chips(*said), class_="new-tokens"))

@@ -104,10 +104,10 @@ def _findings(source: Tokenizer) -> Html | str:
 
 def _result(source: Tokenizer, follows: list[Draft]) -> None:
     def beside() -> object:
-        return bool(wanted_tokens().tokens), _changed(source), is_long(workspace().text.text)
+        return _changed(source), is_long(workspace().text.text)
 
     with st.spinner("Adding them to a copy…"):
-        copy, _ = _copy(source)
+        _copy(source)
     live_views.show("before-after", follows, partial(_pair, source))
     with st.container(key="copy-remark"):
         if example := _changed(source):
@@ -115,10 +115,10 @@ def _result(source: Tokenizer, follows: list[Draft]) -> None:
                 f"Converted to a tokenizer.json, {title(source.name)} splits {quoted(example)} differently, even where "
                 "it has no new token. Compare the two on your own texts before you use the files."
             )
-        if copy is not None:
-            take_away(source)
-            if is_long(workspace().text.text):
-                st.caption(f"These checks try the first {limits.INLINE_CHARACTERS:,} characters. Check tries them all.")
+    with st.container(key="take-tokens"):  # A style hides it while there is no new token.
+        take_away(source, for_tokens=True)
+        if is_long(workspace().text.text):
+            st.caption(f"These checks try the first {limits.INLINE_CHARACTERS:,} characters. Check tries them all.")
     live_views.show("new-token-findings", follows, partial(_findings, source), beside=beside)
 
 

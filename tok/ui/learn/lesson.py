@@ -26,7 +26,7 @@ def _figure(number: int, lesson: Lesson) -> None:
     own = workspace().lesson_texts[number - 1]
     with texts.editor_row(own, f"lesson-{number}", "The figure's text", "top"):
         for name, text in lesson.examples.items():
-            controls.button(name, partial(own.swap_in, text), f"example-{number}-{name}", disabled=text == own.text)
+            controls.button(name, partial(own.swap_in, text), f"example-{number}-{name}")
     switches: list[str] = []
     if lesson.switches:
         options = {"selection_mode": "multi", "label_visibility": "collapsed", "wrap": True}
@@ -59,8 +59,7 @@ def _picture(number: int, own: Draft, switches: list[str], another: Tokenizer | 
         visitor.reset_for((own.text, another), chosen.node)
         data = {"html": now} if isinstance(now, Html) else now.data(space[chosen.node])
         data = data and data | components.step_of(visitor, chosen.step, (own.text, another))
-        example = own.text if own.text in lesson.examples.values() else None
-        return LiveView(data, (bool(data), len(own.text) > _MOST_CHARACTERS, example))
+        return LiveView(data, (bool(data), len(own.text) > _MOST_CHARACTERS))
 
     def heard(event: components.Event) -> None:
         if isinstance(view := figure(), Html):

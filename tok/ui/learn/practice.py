@@ -54,10 +54,41 @@ def _remarks(found: PracticeSet) -> Html:
     return join(tag("p", sentence, class_="remark", role="note") for sentence in said)
 
 
+def _number(found: PracticeSet) -> int:
+    return min(max(workspace()[choices.QUESTION], 1), len(found.exercises))
+
+
 def _in_view(found: PracticeSet) -> object:
-    """All that the rest of the page shows of a set. Typing a word seldom changes it."""
-    space, keys = workspace(), [exercise.question.key for exercise in found.exercises]
-    return keys[: max(space[choices.QUESTION], 1)][-1:], [key in space.answers and key for key in keys]
+    """All that Streamlit's own elements show of a set. Typing a word seldom changes it."""
+    number, keys = _number(found), [exercise.question.key for exercise in found.exercises]
+    is_answered = [key in workspace().answers for key in keys]
+    return keys[number - 1 : number], any(is_answered) and (is_answered, number)
+
+
+def _score(tokenizer: Tokenizer) -> Html:
+    found, answers = _current(tokenizer), workspace().answers
+    marks = [row["right_first_time"] for row in results(tokenizer, found, answers) if row["tries"]] if answers else []
+    score = f" {marks.count('yes')} of {len(marks)} right the first time." if marks else ""
+    return tag("span", f"{count(len(found.exercises), 'question')} on {title(tokenizer.name)}.{score}", class_="quiet")
+
+
+def _numbers(found: PracticeSet) -> Html:
+    buttons = (
+        tag(
+            "button",
+            _title(at, question),
+            class_="action",
+            data_send=at,
+            aria_current=str(at == _number(found)).lower(),
+        )
+        for at, (question, _) in enumerate(found.exercises, start=1)
+    )
+    return tag("div", *buttons, class_="question-numbers")
+
+
+def _go_to(event: components.Event) -> None:
+    if str(event.get("send")).isdecimal():
+        workspace()[choices.QUESTION] = int(event["send"][:4])
 
 
 def _title(number: int, question: Question) -> str:
@@ -73,11 +104,8 @@ def _take_answer(found: PracticeSet, event: components.Event) -> None:
 
 def _question(tokenizer: Tokenizer, found: PracticeSet) -> None:
     space, total = workspace(), len(found.exercises)
-    number = min(max(space[choices.QUESTION], 1), total)
-    with st.container(horizontal=True, gap="xsmall"):
-        for at, (other, _) in enumerate(found.exercises, start=1):
-            look = {"type": "primary" if at == number else "secondary", "size": "small"}
-            controls.button(_title(at, other), partial(space.__setitem__, choices.QUESTION, at), f"ask-{at}", **look)
+    number = _number(found)
+    live_views.show("question-numbers", [space.practice_text], lambda: _numbers(_current(tokenizer)), _go_to)
     exercise = found.exercises[number - 1]
     question, tries = exercise.question, tries_of(exercise.question, space.answers)
     data = exercise_data(exercise, tokenizer.algorithm, tries[-1] if tries else ())
@@ -122,11 +150,9 @@ def practice() -> None:
         return
     found = _current(tokenizer)
     is_making = visitor.marks.get(_MAKING, False)
-    marks = [row["right_first_time"] for row in results(tokenizer, found, space.answers) if row["tries"]]
     with st.container(horizontal=True, vertical_alignment="center"):
-        score = f" {marks.count('yes')} of {len(marks)} right the first time." if marks else ""
         with st.container(width="stretch", key="practice-text-box"):
-            messages.caption(f"{count(len(found.exercises), 'question')} on {title(tokenizer.name)}.{score}")
+            live_views.show("practice-score", [space.practice_text], partial(_score, tokenizer))
         with st.container(horizontal=True, vertical_alignment="center", width="content"):
             if found.exercises:
                 _downloads(tokenizer, found, for_teacher=is_making)

@@ -57,10 +57,12 @@ def _use(source: Tokenizer) -> None:
     workspace().new_tokens.swap_in([NewToken()])
 
 
-def take_away(source: Tokenizer) -> None:
+def take_away(source: Tokenizer, *, for_tokens: bool = False) -> None:
+    """`for_tokens` names the new tokens even while there are none, since one may be typed without a rerun."""
     edits = edits_of(source)
     kinds = {"add-tokens": "your tokens", "chat-template": "your chat template"}
-    changes = " and ".join(dict.fromkeys(kinds[edit.kind] for edit in edits))
+    named = {edit.kind for edit in edits} | ({"add-tokens"} if for_tokens else set())
+    changes = " and ".join(words for kind, words in kinds.items() if kind in named)
 
     def files() -> bytes:
         copy = edited(source, *edits)
