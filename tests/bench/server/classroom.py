@@ -78,9 +78,11 @@ def a_class(server, name):
     box = BOXES[name]
     visitor = partial(box.opened, server, GPT2)
     first = visitor()
-    keep_typing(box, first, box.visitors + 1, 1)
+    first.type(fresh_text("eng_Latn", box.characters or 1, box.visitors), box.key)
     lone, before = keep_typing(box, first, box.visitors, LONE_SECONDS), megabytes()
     clients = [visitor() for _ in range(box.visitors)]
+    for number, client in enumerate(clients if box.characters else ()):  # The text that each goes on from.
+        client.type(fresh_text("eng_Latn", box.characters, number), box.key)
     with ThreadPoolExecutor(box.visitors) as pool:
         rows = pool.map(partial(keep_typing, box, seconds=SECONDS), clients, range(box.visitors))
         timings = [taken for row in rows for taken in row]

@@ -73,6 +73,8 @@ def highlight(
     page: int = 0,
     differing: Container[int] = (),
     marks: Sequence[str] = (),
+    *,
+    with_words: bool = True,
 ) -> Highlight:
     """`differing` holds the positions of the tokens to mark as split differently in the other mode.
 
@@ -93,7 +95,8 @@ def highlight(
     for index, (position, first, last, style, differs, _) in enumerate(pieces if marks else ()):
         pieces[index] = placed(position, first, last, style._replace(kind=f"{style.kind} {marks[position]}"), differs)
     running = running_view(window, edges, pieces)
-    return Highlight(running, _words_view(window, set(edges), pieces), _ids_view(pieces), _legend(running, pieces))
+    words = _words_view(window, set(edges), pieces) if with_words else Html("")
+    return Highlight(running, words, _ids_view(pieces), _legend(running, pieces))
 
 
 def _styles(tokenizer: Tokenizer, encoding: Encoding, shown: range) -> list[TokenStyle]:
@@ -113,12 +116,12 @@ def _styles(tokenizer: Tokenizer, encoding: Encoding, shown: range) -> list[Toke
 
 def strip(tokenizer: Tokenizer, text: str, encoding: Encoding) -> Html:
     """The running view alone, small and with nothing to click."""
-    return tag("div", highlight(tokenizer, text, encoding).running, class_="running small whitespace")
+    return tag("div", highlight(tokenizer, text, encoding, with_words=False).running, class_="running small whitespace")
 
 
 def token_strip(tokenizer: Tokenizer, text: str, encoding: Encoding) -> Html:
     """The running view over its ids, with a count and a legend."""
-    drawn = highlight(tokenizer, text, encoding)
+    drawn = highlight(tokenizer, text, encoding, with_words=False)
     size = count(len(encoding), "token") + (
         f", of which the first {PAGE_TOKENS:,} are drawn" if page_count(encoding) > 1 else ""
     )

@@ -1,7 +1,8 @@
 """A text before and after an edit."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from tok.analysis.text.differences import Change, text_changes
 from tok.analysis.text.packed import ids_among
@@ -14,13 +15,19 @@ from tok.render.common.round_trip import round_trip
 from tok.tokenizer import Tokenizer
 
 
-class Tokenized(NamedTuple):
+@dataclass(eq=False)
+class Tokenized:
     """A text under one tokenizer."""
 
     tokenizer: Tokenizer
+    text: str
     encoding: Encoding
-    changes: list[Change] | None
+    changes: list[Change] | None = None
     """Those of a round trip. None while they are pending."""
+
+    @cached_property
+    def drawn(self) -> Html:
+        return token_strip(self.tokenizer, self.text, self.encoding)
 
 
 Side = Tokenized | str
@@ -32,32 +39,32 @@ def round_trip_changes(tokenizer: Tokenizer, text: str, encoding: Encoding | Non
     return text_changes(text, tokenizer.decode(encoding.ids)) if tokenizer.has_ids else []
 
 
-def side_by_side(before: Side, after: Side, text: str) -> Html:
+def side_by_side(before: Side, after: Side) -> Html:
     def column(title: str, side: Side) -> Html:
         if isinstance(side, str):
             return tag("section", tag("h4", title), quiet(side))
         trip = pending("The round trip is pending…") if side.changes is None else round_trip(side.changes)
-        return tag("section", tag("h4", title), token_strip(side.tokenizer, text, side.encoding), trip)
+        return tag("section", tag("h4", title), side.drawn, trip)
 
     return tag("div", column("Before", before), column("After", after), class_="pair")
 
 
-def in_brief(before: Side, after: Side, text: str) -> Html:
+def in_brief(before: Side, after: Side) -> Html:
     """The text's tokens and their count, with the ids and the decoding folded away."""
 
     def row(title: str, side: Side) -> tuple[str, object]:
         if isinstance(side, str):
             return title, side
         size = tag("b", count(len(side.encoding), "token"))
-        return title, tag("div", strip(side.tokenizer, text, side.encoding), size)
+        return title, tag("div", strip(side.tokenizer, side.text, side.encoding), size)
 
-    whole = tag("details", tag("summary", "Ids and decoding"), side_by_side(before, after, text))
+    whole = tag("details", tag("summary", "Ids and decoding"), side_by_side(before, after))
     return tag("div", facts([row("Before", before), row("After", after)]), whole, class_="in-brief")
 
 
-def with_added(source: Tokenizer, before: Side, after: Side, tokens: Sequence[AddedToken], text: str) -> Html:
+def with_added(source: Tokenizer, before: Side, after: Side, tokens: Sequence[AddedToken]) -> Html:
     """A text under a tokenizer and under its copy with `tokens` added, once there is one."""
-    pair = side_by_side(before, after, text)
+    pair = side_by_side(before, after)
     if not tokens:
         return pair
     said: list[object] = ["Added:"]

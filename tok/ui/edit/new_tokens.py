@@ -76,8 +76,8 @@ def _tried() -> str:
 
 def _pair(source: Tokenizer) -> Html:
     copy, tokens = _copy(source)
-    before, after, text = sides(source, "Type a token above to see what it does." if copy is None else copy)
-    return with_added(source, before, after, tokens, text)
+    before, after = sides(source, "Type a token above to see what it does." if copy is None else copy)
+    return with_added(source, before, after, tokens)
 
 
 def _differing_samples(source: Tokenizer) -> list[str]:

@@ -7,19 +7,23 @@ from tok.ui.state.long_texts import is_long
 from tok.ui.state.session import session, workspace
 
 
-def sides(before: Tokenizer, after: Tokenizer | str) -> tuple[Side, Side, str]:
-    """The two, and the text. `after` is a sentence while there is no copy."""
+def _of_short_text(tokenizer: Tokenizer, text: str) -> Tokenized:
+    encoding = tokenizer.encode(text, parse_special=True)
+    return Tokenized(tokenizer, text, encoding, round_trip_changes(tokenizer, text, encoding))
+
+
+def sides(before: Tokenizer, after: Tokenizer | str) -> tuple[Side, Side]:
+    """`after` is a sentence while there is no copy."""
     limits.check_editor_text(text := workspace().text.text)
-    long_texts = session().long_texts
-    able = [each for each in (before, after) if isinstance(each, Tokenizer) and not each.load_error]
-    encodings = iter(long_texts.encodings(able, text, True))
+    visitor = session()
 
     def side(each: Tokenizer | str, slot: str) -> Side:
         if isinstance(each, str) or each.load_error:
             return each if isinstance(each, str) else "Its library cannot run it."
-        _, encoding = next(encodings)
-        if is_long(text):
-            return Tokenized(each, encoding, long_texts.total(slot, round_trip_changes, each, text))
-        return Tokenized(each, encoding, round_trip_changes(each, text, encoding))
+        if not is_long(text):
+            return visitor.remember(slot, _of_short_text, each, text)
+        found = Tokenized(each, text, visitor.long_texts.packed(slot, each, text, True).encoding)
+        found.changes = visitor.long_texts.total(f"trip {slot}", round_trip_changes, each, text)
+        return found
 
-    return side(before, "trip before"), side(after, "trip after"), text
+    return side(before, "before"), side(after, "after")
