@@ -281,7 +281,7 @@ CASES = [
         [bytes_bpe(tokens=[("<|end|>", SPECIAL), ("<mask>", SPECIAL | {"lstrip": True})])],
         [256],
     ),
-    Case("added-token-splits-words", [nepali()], [nepali(single_word=True)], [9], "decodes as “नेप␣ाली”", "नेपाली"),
+    Case("added-token-splits-words", [nepali()], [nepali(single_word=True)], [9], "decodes as “नेप␣◌ाली”", "नेपाली"),
     Case("added-token-round-trip", [bytes_bpe(tokens=[("Größe", {})])], [bytes_bpe(tokens=[("नेपाल", {})])], [256]),
     Case("saved-truncation", [bytes_bpe(truncation=TRUNCATION)], [bytes_bpe(truncation=None)], says="truncation to 8"),
     Case("saved-truncation", [bytes_bpe(padding=PADDING)], [bytes_bpe()], says="padding to 8"),

@@ -22,6 +22,7 @@ INVISIBLE = r"[\p{Cc}\p{Cf}\p{Z}\p{Co}\p{Cn}\p{Default_Ignorable_Code_Point}\uff
 # "surrogateescape" turns each byte that is not UTF-8 into one of U+DC80 to U+DCFF.
 _NOT_TEXT = regex.compile(rf"([\udc80-\udcff]+)|({INVISIBLE})")
 _CONTROLS = regex.compile(r"[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}\ufffe\uffff]")
+_MARK = regex.compile(r"\p{M}")
 _STAND_IN = regex.compile(r"‹([^‹›]{1,800})›|[␀-␟␡␣⇥↵]|◌(?=\p{M})")
 # A dotted circle is drawn under a mark that has no letter, and so comes along when a label is copied.
 _MEANINGS = {
@@ -76,6 +77,11 @@ def label_parts(data: bytes) -> list[Part]:
     if position < len(text):
         parts.append(Part("text", text[position:]))
     return parts or [Part("name", "empty")]
+
+
+def with_dotted_circles(parts: list[Part]) -> list[Part]:
+    """A mark with no letter sits on a dotted circle. No font can put it on a stand-in, and both would show as boxes."""
+    return [Part("text", "◌" + part.text) if part.kind == "text" and _MARK.match(part.text) else part for part in parts]
 
 
 def label(data: bytes) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from tok.core.text.labels import label, printable
+from tok.core.text.labels import label_parts, printable, with_dotted_circles
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -35,11 +35,12 @@ def shorten(text: str, most: int = 40) -> str:
 def quoted(token: str | bytes, most: int = 40) -> str:
     r"""A token or a short text, as a sentence names it.
 
-    >>> quoted(" a\n"), quoted(b"\xe0")
-    ('“␣a↵”', '“‹E0›”')
+    >>> quoted(" a\n"), quoted(b"\xe0"), quoted(" ाल")
+    ('“␣a↵”', '“‹E0›”', '“␣◌ाल”')
     """
     data = token if isinstance(token, bytes) else token[: most + 1].encode("utf-8", "backslashreplace")
-    return f"“{shorten(label(data[: 4 * most + 4]), most)}”"
+    parts = with_dotted_circles(label_parts(data[: 4 * most + 4]))
+    return f"“{shorten(''.join(map(str, parts)), most)}”"
 
 
 def distinct_names(short: Sequence[str], long: Sequence[str]) -> list[str]:

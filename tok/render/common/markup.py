@@ -4,16 +4,13 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from html import escape
 
-import regex
-
-from tok.core.text.labels import Part, hex_bytes, label_parts, printable
+from tok.core.text.labels import Part, hex_bytes, label_parts, printable, with_dotted_circles
 
 COLOURS = 6
 NO_ID = "no id"
 _LONGEST_LABEL = 240
 _MOST_BYTES = 48
 _SPACE = '<span class="symbol" dir="ltr">␣</span>'
-_MARK = regex.compile(r"\p{M}")
 
 
 class Html(str):
@@ -65,7 +62,7 @@ def class_list(always: str, **conditions: object) -> str:
 def shown_parts(data: bytes) -> list[Part]:
     """A label's parts for drawing: a long one is shortened, and a mark with no letter sits on a dotted circle."""
     parts = label_parts(data) if len(data) <= _LONGEST_LABEL else [*label_parts(_head(data)), Part("symbol", "…")]
-    return [Part("text", "◌" + part.text) if part.kind == "text" and _MARK.match(part.text) else part for part in parts]
+    return with_dotted_circles(parts)
 
 
 def _head(data: bytes) -> bytes:
