@@ -2,6 +2,7 @@
 
 const LARGEST_CANVAS = 16000;
 const NARROWEST_CAPTION = 360;
+const FULL_WIDTH = ".tok-growth, .tok-trees, .tok-scene, :has(.curve, .id-space, .pair, .aligned)";
 
 export default function ({ data }) {
   if (window.tokHasFigures) return;
@@ -31,6 +32,7 @@ async function svgFile({ root, picture }, path) {
   const [snapshot, under] = [new Snapshot(), copyOfGuesses()];
   if (picture) under.prepend(root.querySelector(".sentence")?.cloneNode(true) ?? "");
   root.classList.add("saving");
+  root.classList.toggle("tight", !root.matches(FULL_WIDTH));
   try {
     snapshot.add(picture ? (root.querySelector(picture) ?? chartBeside(root).querySelector(picture)) : root);
     under.className = "under-picture";
@@ -39,7 +41,7 @@ async function svgFile({ root, picture }, path) {
     snapshot.add(under);
   } finally {
     under.remove();
-    root.classList.remove("saving");
+    root.classList.remove("saving", "tight");
     for (const [pane, place] of scrolled) pane.scrollTo(place);
   }
   return snapshot.file(paperOf(root.parentElement), path);

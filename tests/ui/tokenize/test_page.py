@@ -1,3 +1,4 @@
+import json
 import re
 
 from playwright.sync_api import expect
@@ -165,3 +166,15 @@ def test_a_long_text_is_counted_whole_and_drawn_a_page_at_a_time(visit):
     expect(user.main.locator(".paging")).to_contain_text("Tokens 98,001 to 99,000")
     user.main.get_by_role("button", name="Share").click()
     expect(user.page.get_by_test_id("stPopoverBody")).to_contain_text("The link leaves out the text")
+
+
+def test_a_key_does_not_restyle_the_tokens_that_it_leaves_alone(visit, browser):
+    """One rule such as `[class*=a] ~ [class*=a]` or `:has(a) > *` makes Chromium restyle the page at any change."""
+    user = visit(text="abc " * 200)
+    user.editor.press("ControlOrMeta+End")
+    expect(user.main.locator(".piece")).to_have_count(800)
+    browser.start_tracing(page=user.page, categories=["devtools.timeline"])
+    user.editor.press("d")
+    expect(user.main.locator(".piece")).to_have_count(801)
+    events = json.loads(browser.stop_tracing())["traceEvents"]
+    assert max(event["args"].get("elementCount", 0) for event in events if event["name"] == "UpdateLayoutTree") < 400

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tok.core.encoding import Encoding, Wrapping, no_id_bytes
 
-Numbers = NDArray[np.int64]
+Numbers = NDArray[np.signedinteger]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +30,9 @@ class Packed:
             numbers.setdefault(no_id_bytes(encoding, at), -1 - len(numbers)) if token_id is None else token_id
             for at, token_id in enumerate(encoding.ids)
         ]
-        starts, ends = np.array(encoding.spans, dtype=np.int64).reshape(-1, 2).T.copy()
-        return cls(data, np.array(ids, dtype=np.int64), starts, ends, tuple(numbers))
+        starts, ends = np.array(encoding.spans, dtype=np.int32).reshape(-1, 2).T.copy()
+        id_type = np.int32 if max(ids, default=0) < 2**31 else np.int64  # Each keystroke copies the arrays.
+        return cls(data, np.array(ids, dtype=id_type), starts, ends, tuple(numbers))
 
     @property
     def encoding(self) -> Encoding:
@@ -52,7 +53,7 @@ class Packed:
 
 class _Ids(Sequence[int | None]):
     def __init__(self, packed: Packed) -> None:
-        self.numbers = packed.ids
+        self.numbers, self.data = packed.ids, packed.data
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -96,6 +97,12 @@ class _NoId(Mapping[int, bytes]):
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self._packed.ids < 0))
+
+
+def utf8(text: str, encoding: Encoding) -> bytes:
+    """The bytes that the spans point into. A packed encoding has them, which for a book saves milliseconds."""
+    ids: object = encoding.ids
+    return ids.data if isinstance(ids, _Ids) else text.encode()
 
 
 def ids_among(encoding: Encoding, wanted: Sequence[int]) -> set[int]:

@@ -91,7 +91,7 @@ def _places(text: str, pattern: str, reach: int, *, backwards: bool) -> Iterator
 
 def _tokens(packed: Packed, start: int, end: int, shift: int = 0) -> tuple[Numbers, Numbers, Numbers]:
     """Those that start from `start` up to `end`, once their spans are moved by `shift`."""
-    first, last = np.searchsorted(packed.starts, [start - shift, end - shift])
+    first, last = np.searchsorted(packed.starts, np.array([start, end], packed.starts.dtype) - shift)
     return packed.ids[first:last], packed.starts[first:last] + shift, packed.ends[first:last] + shift
 
 

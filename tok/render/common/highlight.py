@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tok.analysis.text.packed import utf8
 from tok.core.encoding import Encoding, character_start, no_id_bytes
 from tok.core.text.clusters import cluster_edges
 from tok.core.text.wording import count
@@ -62,7 +63,7 @@ def _page_start(data: bytes, encoding: Encoding, page: int) -> int:
 
 
 def page_range(text: str, encoding: Encoding, page: int) -> range:
-    data = text.encode()
+    data = utf8(text, encoding)
     return range(_page_start(data, encoding, page), _page_start(data, encoding, page + 1))
 
 
@@ -80,7 +81,7 @@ def highlight(
 
     `marks` has a further class for each token of the text, or is empty.
     """
-    data = text.encode()
+    data = utf8(text, encoding)
     shown = page_range(text, encoding, page)
     start = character_start(data, encoding.spans[shown.start][0]) if 0 < shown.start < len(encoding) else 0
     end = character_start(data, encoding.spans[shown.stop][0]) if shown.stop < len(encoding) else len(data)
