@@ -40,6 +40,12 @@ def zstd(content):
         ("a.tsv.zst", CSV.replace("id,", "id\t").replace("1,", "1\t").replace("2,", "2\t"), None),
         ("a.csv", "sep=,\r\n" + CSV, None),
         ("a.csv", "Sentences, for the test,\r\n,,\r\n" + CSV, "Text"),
+        ("a.csv.gzip", CSV.replace("id,", '"id, row",').replace('" two\u2028""b"" "', ' two\u2028"b" '), None),
+        ("a.csv", "Sentences, 2024\r\n" + CSV, None),
+        ("a.csv", "Sentences,\r\n" + CSV, None),
+        ("a.csv", "Tweets\n" + pd.DataFrame({"text": DOCUMENTS}).to_csv(index=False), None),
+        ("a.txt", "\n".join(f"id\t{text}" for text in ["body", *DOCUMENTS]), "body"),
+        ("a.jsonl", "\n".join(json.dumps({"text": text}) for text in [float("nan"), *DOCUMENTS]), None),
         ("a.json", json.dumps(DOCUMENTS), None),
         ("-", json.dumps([{"text": text} for text in [None, *DOCUMENTS]], indent=1), None),
         ("a.jsonl", JSONL, "body"),
@@ -69,6 +75,12 @@ def test_each_layout_gives_the_same_documents(name, content, column, encoding, p
         ("a.jsonl", b'{"id": "a", "messages": []}\n', None, "several columns"),
         ("a", b'[\n{"text": "a"}, {"text"', None, "Row 2: The JSON array breaks"),
         ("a.tar.gz", gzip.compress(bytes(257) + b"ustar"), None, "tar archive"),
+        ("a.csv", b"type,content\nimage,a cat\ntext,hello\n", None, "several columns"),
+        ("a.json", b'{"text": {"0": "a"}}', None, "Save a record for each text"),
+        ("a.json", b'{\n "text": {"0": "a"}\n}', None, "one JSON object over many lines"),
+        ("a.jsonl", b'{"id": 1}\n', None, "If that column holds only numbers"),
+        ("a.parquet.gz", gzip.compress(b"PAR1\x15"), None, "Unpack it"),
+        ("a.feather", b"ARROW1\0\0\xff", None, "Save it as Parquet"),
         ("a.zip", b"PK\x03\x04", None, "Unpack it"),
     ],
 )
@@ -102,7 +114,14 @@ def test_a_tsv_that_pandas_saves_gives_its_texts(texts, quoting, separator):
     ],
 )
 def test_an_unquoted_tsv_keeps_its_quotes(texts):
-    assert read("a.tsv", "a, b, c\ttext\n" + "".join(f"1\t{text}\n" for text in texts)) == (texts, [])
+    content = "a, b, c\ttext\n" + "".join(f"1\t{text}\n" for text in texts)
+    assert read("a.tsv", content) == (texts, [])
+    assert list(Corpus("-", io.BytesIO(content.encode()), None, "text").documents()) == texts
+
+
+@pytest.mark.parametrize("line", ["Images, text, and other things", "[1] A note", "{a, b} is a set", "text"])
+def test_prose_raises_no_doubt(line):
+    assert read("a.txt", line) == ([line], [])
 
 
 def test_a_first_record_with_no_text_does_not_make_the_ids_the_text():
@@ -125,6 +144,11 @@ def test_parquet_under_any_name_and_a_text_that_starts_like_it():
         ("a.txt", "\n", "It has no documents"),
         ("a.csv", "Title\n\nid,text\n1,a\n", "Line 3 is taken as the heading"),
         ("a.tsv", 'id\ttext\n1\t"a"\n', "Quotes round a whole field"),
+        ("a.csv", "hello there\nsecond one\n", "Line 1, “hello␣there”, is taken as the heading"),
+        ("a.txt", "id\ttext\n1\ta\n", "Its first line looks like a heading"),
+        ("a.txt", '{"text": "a"}\n', "It starts as JSON does"),
+        ("a", '["a", "b"]', "It starts as JSON does"),
+        ("a.txt", "नेपालको संविधान हो".encode("utf-16-le").decode(), "It holds NUL bytes"),
         ("a.jsonl", '{"text": null}\n{"text": "a"}\n{}', "Skipped 2 rows"),
     ],
 )

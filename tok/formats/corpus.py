@@ -12,8 +12,8 @@ from tok.core.progress import Progress, silent
 from tok.core.text.labels import printable
 from tok.core.text.wording import count, listed, quoted
 from tok.formats.input.records import Parquet, Row, is_parquet, json_array, json_lines
-from tok.formats.input.streams import PACKED_ENDINGS, TextStream, is_valid, peeked, streaming, text_stream
-from tok.formats.input.table import Table
+from tok.formats.input.streams import PACKED_ENDINGS, TextStream, is_packed, is_valid, peeked, streaming, text_stream
+from tok.formats.input.table import Table, is_heading
 
 Layout = Literal["text", "jsonl", "csv", "parquet"]
 LAYOUTS: tuple[Layout, ...] = get_args(Layout)
@@ -27,6 +27,9 @@ _ENDINGS: dict[str, Layout] = {
     "parquet": "parquet",
 }
 _ARRAY_OF_OBJECTS = re.compile(r'\s*\[\s*\{\s*"')
+_JSON_START = re.compile(r'\s*(\[\s*)?(\{\s*"[^"]*"\s*:|\[\s*"[^\n]*?(?<!\\)"\s*[,\]])')
+_INDENTED_OBJECT = re.compile(r"\s*\{\s*\n")
+_AS_RECORDS = 'Save a record for each text, as pandas does with orient="records".'
 _NUMBER = re.compile(r"[\s\d.,+-]+")
 _USUAL_COLUMN = "text"
 _RECORDS_AHEAD = 100
@@ -59,7 +62,18 @@ class Corpus:
         with streaming(name):
             head, data = peeked(stream)
             stated = "parquet" if is_parquet(head) else layout or _ENDINGS.get(_ending(name))
-            self.layout = self._open_parquet(stream) if stated == "parquet" else self._open(text_stream(data), stated)
+            if stated == "parquet" and not is_packed(head):
+                self.layout = self._open_parquet(stream)
+            else:
+                text = text_stream(data)
+                self.layout = self._open(text, layout or self._guess(text.start, stated))
+                if self.layout == "text":
+                    self._notes = list(_doubts(text.start, column, is_stated=layout is not None))
+
+    def _guess(self, start: str, by_ending: Layout | None) -> Layout | None:
+        """Excel gives its tables the ending .txt too."""
+        is_table = by_ending == "text" and self._column and is_heading(start.partition("\n")[0], self._column)
+        return "csv" if is_table else by_ending
 
     @property
     def warnings(self) -> list[str]:
@@ -77,6 +91,10 @@ class Corpus:
         ):
             self._unit = "Row"
             return self._open_records(json_array(text))
+        if layout == "jsonl" and _INDENTED_OBJECT.match(text.start):
+            raise TokError(f"It is one JSON object over many lines. {_AS_RECORDS}")
+        if layout == "parquet" or is_parquet(text.start.encode()):
+            raise TokError("It is compressed, and Parquet is not read that way. Unpack it first.")
         lines = _valid_lines(text)
         head = list(islice(lines, 100 if layout is None and text.start[:1].isspace() else 1))
         self._lines = chain(head, lines)
@@ -84,7 +102,7 @@ class Corpus:
             return self._open_records(json_lines(self._lines, text.encoding))
         if layout == "text" or (not layout and self._column is None):
             return "text"
-        table = Table(self._lines, self._column or _USUAL_COLUMN, is_tsv=_ending(self.name) == "tsv")
+        table = Table(self._lines, self._column or _USUAL_COLUMN, is_tsv=_ending(self.name) != "csv")
         self.columns, self._notes, self._cells = table.columns, table.notes, table.column
         return "csv"
 
@@ -106,18 +124,19 @@ class Corpus:
             return alike
         lack = "It has several columns" if self._column is None else f"It has no column called {quoted(wanted)}"
         names = listed(map(quoted, self.columns), 10)
-        raise TokError(f"{lack}. Choose one of {names} as the column (--column on the command line).")
+        title = " If the first line is a title, delete it." if self.layout == "csv" else ""
+        raise TokError(f"{lack}. Choose one of {names} as the column (--column on the command line).{title}")
 
     def _texts(self) -> Iterator[tuple[int, str]]:
         column, nulls, numbers, words = self._chosen(), 0, 0, False
         for number, cell in self._cells(column) if self.columns or self.layout == "jsonl" else ():
-            if cell is None:
+            if cell is None or cell != cell:  # pandas has NaN for a missing text.
                 nulls += 1
             elif isinstance(cell, str) and is_valid(cell):
                 words, numbers = words or bool(cell and not _NUMBER.fullmatch(cell)), numbers + bool(cell)
                 yield number, cell
             else:
-                raise TokError(f"{self._unit} {number:,}{_fault(cell, column)}. Correct or delete it.")
+                raise TokError(f"{self._unit} {number:,}{_fault(cell, column, is_first=not numbers)}")
         if nulls:
             self._notes.append(f"Skipped {count(nulls, 'row')} whose {quoted(column)} is null or missing.")
         if numbers and not words:
@@ -153,19 +172,37 @@ class Corpus:
             yield "".join(self._lines)
 
 
-def _fault(cell: object, column: str) -> str:
+def _doubts(start: str, column: str | None, *, is_stated: bool) -> Iterator[str]:
+    """Reasons to think that a file is not the plain text that it is read as."""
+    if "\0" in start:
+        yield "It holds NUL bytes. If it is UTF-16 with no byte-order mark, it is misread: save it again as UTF-8."
+    if is_stated:
+        return
+    remedy = "It is read as plain text. If that is wrong, end its name in .{0}, or give --format {0}."
+    if _JSON_START.match(start):
+        yield f"It starts as JSON does. {remedy.format('jsonl')}"
+    elif is_heading(start.partition("\n")[0], _USUAL_COLUMN):
+        yield f"Its first line looks like a heading. {remedy.format('csv')}"
+    elif column is not None:
+        yield f"It has no heading with {quoted(column)}. {remedy.format('csv')}"
+
+
+def _fault(cell: object, column: str, *, is_first: bool) -> str:
+    """What follows the number of its row."""
     if isinstance(cell, TokError):
-        return f": {cell}"
+        return f": {cell}. Correct or delete it."
     if isinstance(cell, str):
-        return " holds half of a character, as a lone \\u escape"
-    other = "a number" if type(cell) in (int, float) else "another kind of value"
-    return f" has no text under {quoted(column)}, but {other}"
+        return " holds half of a character, as a lone \\u escape. Correct or delete it."
+    other, remedy = "another kind of value", _AS_RECORDS
+    if type(cell) in (int, float):
+        other, remedy = "a number", "If that column holds only numbers, choose or add one that holds the text."
+    return f" has no text under {quoted(column)}, but {other}. {remedy if is_first else 'Correct or delete it.'}"
 
 
 def uploaded(name: str, data: bytes, column: str | None, stream: BinaryIO | None = None) -> Corpus:
     """One choice of column serves all of a visitor's files, so it applies only to those that have it."""
     head = Corpus(name, io.BytesIO(data))
-    return Corpus(name, stream or io.BytesIO(data), head.layout, column if column in head.columns else None)
+    return Corpus(name, stream or io.BytesIO(data), None, column if column in head.columns else None)
 
 
 def _within_limits(

@@ -15,7 +15,7 @@ from tok.core.text.wording import shorten
 from tok.formats.input.text import encoding_of
 
 LONGEST_LINE = 50_000_000
-PACKED_ENDINGS = (".gz", ".bz2", ".xz", ".zst", ".zstd")
+PACKED_ENDINGS = (".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd")
 
 
 class _Rejoined(io.RawIOBase):
@@ -49,8 +49,18 @@ _UNPACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ\0": lzma.open,
     b"\x28\xb5\x2f\xfd": _zstd,
-    **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
+    **{b"BZh%d%s" % (level, start): bz2.open for level in range(1, 10) for start in (b"1AY&SY", b"\x17rE8P\x90")},
 }
+_NOT_READ = {
+    b"PK\x03\x04": "It is a zip file or a spreadsheet. Unpack it, or save the sheet as CSV.",
+    b"ARROW1\0": "It is an Arrow or Feather file. Save it as Parquet.",
+    b"\xff\xff\xff\xff": "It is an Arrow stream. Save it as Parquet.",
+    b"\x04\x22\x4d\x18": "It is compressed with lz4. Unpack it first.",
+}
+
+
+def is_packed(head: bytes) -> bool:
+    return head.startswith(tuple(_UNPACKERS))
 
 
 class TextStream(NamedTuple):
@@ -79,8 +89,8 @@ def text_stream(stream: BinaryIO) -> TextStream:
     head, data = peeked(stream)
     if unpack := next((unpack for magic, unpack in _UNPACKERS.items() if head.startswith(magic)), None):
         head, data = peeked(unpack(data))
-    if head.startswith(b"PK\x03\x04"):
-        raise TokError("It is a zip file or a spreadsheet. Unpack it, or save the sheet as CSV.")
+    if cause := next((cause for magic, cause in _NOT_READ.items() if head.startswith(magic)), None):
+        raise TokError(cause)
     if head[257:262] == b"ustar":
         raise TokError("It is a tar archive. Unpack it, and give the files.")
     codec, name = encoding_of(head)

@@ -12,10 +12,12 @@ from itertools import chain, islice
 from typing import Any
 
 from tok.core.errors import TokError
+from tok.core.text.wording import quoted
 from tok.formats.input.streams import LONGEST_LINE
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _QUOTED_FIELD = re.compile(r'(?<![^\t\n\r])"((?:[^"]++|"")*+)"(?![^\t\r\n])')
+_USUAL_NAME = re.compile(r"[A-Za-z_][\w.-]*|")
 _MOST_ABOVE, _LOOKED_AHEAD = 100, 4_000_000
 
 
@@ -35,6 +37,10 @@ class Table:
         self._dialect, self.columns = self._dialect_of(heading), self._names(heading)
         if filled and not self.columns:
             raise TokError(f"Line {self._at + 1} is not a row of column names. Start the file with one.")
+        if len(self.columns) == 1 and self.columns[0] != wanted and not _are_usual(self.columns):
+            self.notes.append(
+                f"Line {self._at + 1}, {quoted(self.columns[0])}, is taken as the heading, not as a text."
+            )
         self._lines: Iterator[str] = chain(head[self._at + 1 :], lines)
         self._may_be_unquoted = is_tsv and self._dialect["delimiter"] == "\t" and '"' not in heading
 
@@ -42,7 +48,7 @@ class Table:
         """The heading shows the separator, and whether a space follows it."""
         bare = re.sub('"[^"]*"', "", heading)
         delimiter = "\t" if self._separators[0] == "\t" and "\t" in bare else max(self._separators, key=bare.count)
-        return {"delimiter": delimiter, "skipinitialspace": f"{delimiter} " in heading, "strict": True}
+        return {"delimiter": delimiter, "skipinitialspace": f"{delimiter} " in bare, "strict": True}
 
     def _names(self, line: str) -> list[str]:
         with suppress(csv.Error):
@@ -51,11 +57,16 @@ class Table:
 
     def _heading(self, head: list[str], filled: list[int], wanted: str) -> int:
         """The first line, unless it lacks that column and one of the next few has it."""
-        for at in filled[:6]:
-            names = [name.casefold() for name in self._names(head[at])]
-            if wanted.casefold() in names and (at == filled[0] or names[1:] or at - 1 not in filled):
-                if at != filled[0]:
-                    self.notes.append(f"Line {at + 1} is taken as the heading, and what is above it as a title.")
+        first = self._names(head[filled[0]])
+        if has_column(first, wanted):
+            return filled[0]
+        for at in filled[1:6]:
+            names = self._names(head[at])
+            # A row of data may have a cell that says the same. It is as wide as the first line, and follows it closely.
+            is_apart = at - 1 not in filled or len(names) != len(first) or (names[1:] and "" in first[1:])
+            is_likelier = _are_usual(names) and not _are_usual(first) if names[1:] else at == filled[1]
+            if has_column(names, wanted) and (is_apart or is_likelier):
+                self.notes.append(f"Line {at + 1} is taken as the heading, and what is above it as a title.")
                 return at
         return filled[0]
 
@@ -94,10 +105,29 @@ class Table:
                     yield number, cells[place]
                 start = number + 1
         except csv.Error as error:
-            title = f" If line {self._at + 1} is a title, delete it." if width == 1 else ""
+            title = f" If line {self._at + 1} is a title, delete it. If it is the only column, quote each text."
             raise TokError(
-                f"The row that starts on line {start:,} is broken: {error}. Check its quotes and separators.{title}"
+                f"The row that starts on line {start:,} is broken: {error}. Check its quotes and separators."
+                + (title if width == 1 else "")
             ) from None
+
+
+def has_column(names: Iterable[str], wanted: str) -> bool:
+    return wanted.casefold() in (name.casefold() for name in names)
+
+
+def is_heading(line: str, wanted: str) -> bool:
+    """Whether a line is the names of several columns, and that one is among them.
+
+    >>> is_heading('id;"Text"', "text"), is_heading("Images, text, and other things", "text")
+    (True, False)
+    """
+    names = [name.strip(' "\r\n') for name in re.split("[,;|\t]", line[:1000])]
+    return len(names) > 1 and has_column(names, wanted) and _are_usual(name for name in names if name != wanted)
+
+
+def _are_usual(names: Iterable[str]) -> bool:
+    return all(map(_USUAL_NAME.fullmatch, names))
 
 
 def _sample(lines: Iterable[str]) -> list[str]:
