@@ -87,6 +87,8 @@ def test_tree_serves_every_algorithm(tok_command, tmp_path, arguments, line):
         (["encode", "demo-unigram", "--file", "nowhere"], "Cannot open nowhere"),
         (["tree", "skyer-vocab", "a", "--svg", "no/such/folder.svg"], "Cannot write"),
         (["app", "nowhere"], "no file, folder or built-in"),
+        (["app", "--port", "99999"], "no port 99999"),
+        (["app", "--memory", "lots"], "not a number of megabytes"),
     ],
 )
 def test_bad_input_exits_2_with_a_message(tok_command, arguments, cause):

@@ -76,7 +76,7 @@ def pruning(
         return EditResult(source, source, [], [], ["Every token is needed, so none was removed."])
     reasons = {
         "used by the corpus": used,
-        f"in {listed(kept)}": wanted - used,
+        f"in {listed(kept)} or common to all scripts": wanted - used,
         "built on the way": built - wanted - used,
         "single characters, bytes or added tokens": essential - built - wanted - used,
     }

@@ -7,10 +7,13 @@ import sys
 
 from tok.cli.common import tokenizers_from
 from tok.core.assets import app_folder
+from tok.core.errors import TokError
 from tok.hosting import memory
 from tok.sources.launch import VARIABLE, encode_launch_sources
 from tok.sources.load import split_sources
 from tok.sources.remote import downloads
+
+_LAST_PORT = 65535
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,8 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.hub is not None:
         downloads.check_setting(options.hub)
-    if options.memory is not None:
+    if options.memory is None:
+        memory.budget()
+    else:
         memory.bytes_in(options.memory)
+    if options.port is not None and not 0 <= options.port <= _LAST_PORT:
+        raise TokError(f"There is no port {options.port}. Give one up to {_LAST_PORT}, such as 8501.")
     groups = [split_sources(source) for source in options.sources]
     tokenizers_from(options.sources)  # A bad source is reported here, and not to the first visitor.
     # Without -P, a file such as tokenize.py in the current folder would be imported in place of the real module.

@@ -63,9 +63,10 @@ def check_room(size: int, what: str) -> None:
         gc.collect()
         if lacking():
             raise TokError(
-                f"The server has no room for {what}: it uses {(used() + sum(_promised)) / 1e6:,.0f} MB of its memory "
-                f"budget of {budget() / 1e6:,.0f} MB. Your other work is safe. Close a tokenizer that you no longer "
-                f"need, try again when others have left, or ask whoever runs the server to raise {VARIABLE}."
+                f"The server has no room for {what}, which needs about {max(1, size / 1e6):,.0f} MB: it uses "
+                f"{(used() + sum(_promised)) / 1e6:,.0f} MB of its memory budget of {budget() / 1e6:,.0f} MB. "
+                "Your other work is safe. Close a tokenizer that you no longer need, try again when others have left, "
+                f"or ask whoever runs the server to raise --memory or {VARIABLE}."
             )
 
 

@@ -4,6 +4,7 @@ import gc
 import sys
 
 from tok.core.elsewhere import Elsewhere
+from tok.core.errors import TokError
 from tok.hosting import memory
 from tok.hosting.hosted_engine import hosted
 from tok.hosting.pool import in_pool
@@ -14,7 +15,10 @@ _SWITCH_SECONDS = 0.0005
 
 
 def become_server() -> None:
-    memory.budget()  # A bad setting is reported now, and not to the first visitor.
+    try:
+        memory.budget()  # A bad setting is reported now, and not to the first visitor.
+    except TokError as failure:
+        sys.exit(f"{memory.VARIABLE}: {failure}")
     Tokenizer.engine_host, Elsewhere.run = hosted, in_pool
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.set_threshold(20_000)  # A keystroke makes thousands of objects, nearly all of which go by themselves.

@@ -9,7 +9,7 @@ def test_uploads_that_come_together_cannot_count_on_the_same_room(monkeypatch):
     monkeypatch.setenv(memory.VARIABLE, "1,000")
     with (
         memory.room_for(300 * 10**6, "a"),
-        pytest.raises(tok.TokError, match="no room for b: it uses 800 MB"),
+        pytest.raises(tok.TokError, match="no room for b, which needs about 300 MB: it uses 800 MB"),
     ):
         memory.check_room(300 * 10**6, "b")
     memory.check_room(300 * 10**6, "b")
