@@ -20,6 +20,16 @@ def old_objects_left_alone():
     gc.freeze()
 
 
+def pytest_collection_modifyitems(items):
+    """With `--dist=loadgroup`, tests that need the same large tokenizers go to one worker, which loads each once."""
+    for item in items:
+        fixtures = getattr(item, "fixturenames", ())
+        if "online_server" in fixtures:
+            item.add_marker(pytest.mark.xdist_group("online"))
+        elif "browser" not in fixtures:
+            item.add_marker(pytest.mark.xdist_group("no browser"))
+
+
 def pytest_make_parametrize_id(val, argname):
     """A zip or a gzip holds the time at which it was made, and every worker must give a test the same id."""
     return argname if isinstance(val, bytes) else None
