@@ -23,7 +23,7 @@ export default function ({ parentElement, data, setStateValue }) {
     clearTimeout(box.timer);
     const { text, revision, stamp } = data;
     Object.assign(box, { revision, stamp, draftId: revision.split("-")[0], timer: null, draft: null, known: { text, stamp } });
-    box.sections.show(text, 0);
+    box.sections.replace(text);
     fit(box);
   }
 

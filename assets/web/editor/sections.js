@@ -3,6 +3,7 @@
 
 const LONGEST_WHOLE = 100_000;
 const SECTION = 4000;
+const SHORTEST_SECTION = 200;
 
 function isInsidePair(text, at) {
   return at > 0 && /[\udc00-\udfff]/.test(text[at] ?? "");
@@ -11,6 +12,9 @@ function isInsidePair(text, at) {
 class Sections {
   before = "";
   after = "";
+  history = new UndoHistory();
+  // Whether a selection that touches the start of the section, or its end, goes on to that of the whole text.
+  reaches = { start: false, end: false };
 
   // `changed` is called when the text has changed with no input event.
   constructor(box, changed) {
@@ -20,13 +24,17 @@ class Sections {
     this.slider.oninput = () => this.show(this.text, Number(this.slider.value), { atTop: true });
     for (const button of this.bar.querySelectorAll("button")) button.onclick = () => this.turn(Number(button.dataset.turn));
     box.addEventListener("keydown", (event) => this.pressed(event));
-    box.addEventListener("pointerdown", () => (this.hasAll = false));
+    // A menu's Select All comes with no event of its own.
+    box.addEventListener("pointerdown", (event) => event.button || this.reach(event.pointerType === "touch"));
+    box.addEventListener("contextmenu", () => box.selectionStart === box.selectionEnd && this.reach(true));
     box.addEventListener("paste", (event) => this.insert(event, event.clipboardData.getData("text/plain")));
     box.addEventListener("copy", (event) => this.copy(event));
     box.addEventListener("cut", (event) => this.copy(event) && this.insert(event, ""));
     box.addEventListener("beforeinput", (event) => this.beforeInput(event));
     box.addEventListener("input", (event) => {
-      if (this.box.value.length > LONGEST_WHOLE && !event.isComposing) this.show(this.text, this.caret);
+      const isOutgrown = box.value.length > LONGEST_WHOLE || (this.isSplit && box.value.length < SHORTEST_SECTION);
+      this.reach(false);
+      if (isOutgrown && !event.isComposing) this.show(this.text, this.caret);
       else this.describe();
     });
     box.addEventListener("selectionchange", () => this.describe());
@@ -44,8 +52,31 @@ class Sections {
     return Boolean(this.before || this.after);
   }
 
-  get isAllSelected() {
-    return this.isSplit && this.hasAll && this.box.selectionStart === 0 && this.box.selectionEnd === this.box.value.length;
+  get state() {
+    return [this.before, this.box.value, this.after];
+  }
+
+  // Within the whole text.
+  get selection() {
+    const { selectionStart: start, selectionEnd: end, value } = this.box;
+    const takesBefore = this.reaches.start && start === 0 && this.before !== "";
+    const takesAfter = this.reaches.end && end === value.length && this.after !== "";
+    const isMeant = !(this.reaches.start && this.reaches.end) || end - start === value.length;
+    return {
+      start: isMeant && takesBefore ? 0 : this.before.length + start,
+      end: this.before.length + end + (isMeant && takesAfter ? this.after.length : 0),
+      isBeyond: isMeant && (takesBefore || takesAfter),
+    };
+  }
+
+  reach(start, end = start) {
+    this.reaches = { start, end };
+  }
+
+  // A text that the app has put in place of the visitor's.
+  replace(text) {
+    this.history = new UndoHistory();
+    this.show(text, 0);
   }
 
   // With the caret at `place`. A section ends after a line or a word, if it can.
@@ -61,7 +92,7 @@ class Sections {
     const start = isLong ? edge(Math.min(wanted, text.length - SECTION)) : 0;
     const end = !isLong || start + SECTION + 200 >= text.length ? text.length : atEnd && start ? place : edge(start + SECTION);
     [this.before, this.box.value, this.after] = [text.slice(0, start), text.slice(start, end), text.slice(end)];
-    this.hasAll = false;
+    this.reach(false);
     if (isLong || place) this.box.setSelectionRange(place - start, place - start);
     if (isLong) this.box.scrollTop = atTop ? 0 : (this.box.scrollHeight * (place - start)) / (end - start) - this.box.clientHeight / 2;
     this.describe();
@@ -78,7 +109,9 @@ class Sections {
     const total = this.before.length + this.box.value.length + this.after.length;
     Object.assign(this.slider, { max: total, value: this.after ? this.before.length : total });
     const where = !this.before ? "its start" : !this.after ? "its end" : `the part at ${Math.round((100 * this.before.length) / total)}%`;
-    this.bar.querySelector("span").textContent = this.isAllSelected ? "The whole text is selected." : `A long text: this is ${where}.`;
+    const { start, end, isBeyond } = this.selection;
+    const selected = end - start === total ? "The whole text is selected." : `Selected to the ${start ? "end" : "start"} of the text.`;
+    this.bar.querySelector("span").textContent = isBeyond ? selected : `A long text: this is ${where}.`;
     this.bar.querySelector('[data-turn="-1"]').disabled = !this.before;
     this.bar.querySelector('[data-turn="1"]').disabled = !this.after;
   }
@@ -86,42 +119,59 @@ class Sections {
   pressed(event) {
     const key = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : null;
     const { selectionStart: start, selectionEnd: end, value } = this.box;
-    if (key === "a") this.hasAll = true;
-    else if (key === "z" && !event.shiftKey && this.replaced?.by === this.text) {
-      event.preventDefault();
-      this.show(this.replaced.text, this.replaced.caret);
-      this.replaced = null;
-      this.changed();
-    } else if (!this.isSplit || event.shiftKey || event.isComposing) return;
-    else if (key === "home" || key === "end") this.show(this.text, key === "home" ? 0 : this.text.length);
-    else if (start === end && /^(Arrow|Page|Backspace|Delete)/.test(event.key)) {
+    const toStart = key === "home" || (event.metaKey && key === "arrowup");
+    const toEnd = key === "end" || (event.metaKey && key === "arrowdown");
+    const moves = /^(Arrow|Page|Home|End)/.test(event.key);
+    if (key === "a") this.reach(true);
+    else if (key === "z" || (key === "y" && event.ctrlKey)) this.undo(event, key === "z" && !event.shiftKey);
+    else if (!this.isSplit || event.isComposing) return;
+    else if (event.shiftKey && moves) this.reach(toStart, toEnd);
+    else if (toStart || toEnd) this.show(this.text, toStart ? 0 : this.text.length);
+    else if (!this.selection.isBeyond && start === end && (moves || /^(Backspace|Delete)/.test(event.key))) {
       // At an edge of the section, the caret goes on into the rest.
       if ((start === 0 && this.before) || (end === value.length && this.after)) this.show(this.text, this.caret);
-    }
+      this.reach(false);
+    } else if (moves) this.reach(false);
+    this.describe();
+  }
+
+  undo(event, isBack) {
+    if (!this.history.isInUse) return;
+    event.preventDefault();
+    const state = this.history.step(this.state, isBack);
+    if (!state) return;
+    const text = state.join("");
+    const change = editOf({ text: this.text }, { text });
+    this.show(text, (change.start ?? 0) + change.text.length);
+    this.changed();
   }
 
   copy(event) {
-    if (!this.isAllSelected) return false;
+    const { start, end, isBeyond } = this.selection;
+    if (!isBeyond) return false;
     event.preventDefault();
-    event.clipboardData.setData("text/plain", this.text);
+    event.clipboardData.setData("text/plain", this.text.slice(start, end));
     return true;
   }
 
   beforeInput(event) {
-    if (!this.isAllSelected || event.inputType.startsWith("history")) return;
-    if (event.cancelable) this.insert(event, event.data ?? (event.inputType.startsWith("delete") ? "" : "\n"));
-    else [this.before, this.after] = ["", ""];
+    const kind = event.inputType;
+    if (kind.startsWith("history")) return this.undo(event, kind === "historyUndo");
+    const { start, end, isBeyond } = this.selection;
+    if (isBeyond && event.cancelable) return this.insert(event, event.data ?? (kind.startsWith("delete") ? "" : "\n"));
+    if (this.isSplit || this.history.isInUse) this.history.record(this.state, isBeyond ? null : kind);
+    // An IME's text cannot be held back, so what is selected outside the section goes first.
+    if (isBeyond) [this.before, this.after] = [this.before.slice(0, start), end > this.caret ? "" : this.after];
   }
 
-  // In place of the browser, where it would replace too little or lay out too much. Its own undo knows nothing of this.
+  // In place of the browser, where it would replace too little or lay out too much.
   insert(event, inserted) {
-    const { selectionStart: start, selectionEnd: end, value } = this.box;
-    if (!this.isAllSelected && value.length - (end - start) + inserted.length <= LONGEST_WHOLE) return;
+    const { start, end, isBeyond } = this.selection;
+    if (!isBeyond && this.box.value.length - (end - start) + inserted.length <= LONGEST_WHOLE) return;
     event.preventDefault();
-    const [text, caret, offset] = [this.text, this.caret, this.before.length];
-    const head = (this.isAllSelected ? "" : text.slice(0, offset + start)) + inserted.replace(/\r\n?/g, "\n");
-    this.show(head + (this.isAllSelected ? "" : text.slice(offset + end)), head.length);
-    this.replaced = { text, caret, by: this.text };
+    this.history.record(this.state);
+    const [text, added] = [this.text, inserted.replace(/\r\n?/g, "\n")];
+    this.show(text.slice(0, start) + added + text.slice(end), start + added.length);
     this.changed();
   }
 }

@@ -31,7 +31,7 @@ class Component(NamedTuple):
 
 
 _KEYS, _LIVE, _STEPPER = "common/keys.js", "common/live.js", "stepper/stepper.js"
-_EDITOR = (_LIVE, "editor/sections.js", "editor/editor.js")
+_EDITOR = (_LIVE, "editor/history.js", "editor/sections.js", "editor/editor.js")
 COMPONENTS = {
     "view": Component(
         "view/view.html",
