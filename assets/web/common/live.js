@@ -2,6 +2,7 @@
 // draw the answer. One request is on its way at a time, and what is typed meanwhile goes next.
 
 const MILLISECONDS_BETWEEN_POLLS = 200;
+const MILLISECONDS_UNTIL_SLOW = 400;
 
 class ShortCut {
   boxes = new Set(); // Those with something to send.
@@ -32,7 +33,10 @@ class ShortCut {
   }
 
   async ask(views, box, ended) {
-    const rerun = () => (box ? box.rerun() : views[0].send({ woken: Date.now() }));
+    // Of two events from one view, a busy server hears only the later. So the keeper asks, lest a click be lost.
+    const rerun = () => (box ? box.rerun() : (window.tokKeeper ?? views[0]).send({ woken: Date.now() }));
+    const markSlow = (isSlow) => views.forEach((root) => root.classList.toggle("outdated", isSlow));
+    const timer = box && setTimeout(markSlow, MILLISECONDS_UNTIL_SLOW, true);
     try {
       const { path, key } = views[0].channel;
       const message = { views: views.map((root) => root.live.key), ended, ...box?.startSending() };
@@ -46,6 +50,9 @@ class ShortCut {
       box?.endSending(false);
       for (const root of views) root.channel = null;
       rerun();
+    } finally {
+      clearTimeout(timer);
+      if (box) markSlow(false);
     }
   }
 

@@ -58,6 +58,13 @@ function draw(root, data, send, isLater = false) {
     if (data.linked.hasPick) root.opened = { position: data.picked, element: root.querySelector(".piece.picked") };
     root.querySelectorAll(".picked").forEach(reveal);
   }
+  // Each pane scrolls to the token that is being typed, once it has been drawn.
+  for (const pane of root.querySelectorAll(".running, .words, .ids")) {
+    pane.typed = data.typed ?? pane.typed;
+    if (waiting.includes(pane)) continue;
+    pane.querySelectorAll(`[data-at~="${pane.typed}"]`).forEach(reveal);
+    pane.typed = null;
+  }
   showCard(root);
 
   const pick = (position, element) => {
@@ -129,7 +136,9 @@ function showCard(root) {
   const height = card.offsetHeight + CARD_GAP;
   // Above the token it would cover the text, so a short scroll is better.
   const isOver = token.bottom + height > window.innerHeight / (root.currentCSSZoom ?? 1) + SHORT_SCROLL && token.top - height > HEADER_HEIGHT;
-  const left = token.left + token.width / 2 - card.offsetWidth / 2 - frame.left;
+  const middle = token.left + token.width / 2 - frame.left;
+  const isAside = isOver && root.classList.contains("short"); // A short text leaves the far side empty.
+  const left = isAside ? (middle < frame.width / 2 ? frame.width : 0) : middle - card.offsetWidth / 2;
   card.style.left = `${Math.max(0, Math.min(frame.width - card.offsetWidth, left))}px`;
   card.style.top = `${(isOver ? token.top - height : token.bottom + CARD_GAP) - frame.top + root.scrollTop}px`;
   if (!opened.wasShown) card.scrollIntoView({ block: "nearest" });

@@ -12,6 +12,12 @@ from tok.render.check.coverage import coverage_line
 from tok.sources.samples import corpus
 
 BOOK = "".join(f"{number} 😀 {line}\n" for number, line in enumerate(corpus().splitlines() * 100))[:120_000]
+IS_SCROLLED_TO = """(pane, words) => {
+  let ahead = pane.textContent.indexOf(words) + words.length;
+  const box = [...pane.childNodes].find((node) => (ahead -= node.textContent.length) <= 0).getBoundingClientRect();
+  const { top, bottom } = pane.getBoundingClientRect();
+  return pane.scrollTop > 0 && box.top >= top && box.bottom <= bottom;
+}"""
 
 
 def test_a_book_is_edited_in_sections_and_only_the_edit_is_sent(visit):
@@ -30,6 +36,8 @@ def test_a_book_is_edited_in_sections_and_only_the_edit_is_sent(visit):
     user.page.keyboard.type("new 😀 words ")
     edited = BOOK.removesuffix(last) + "new 😀 words " + last
     expect(user.running).to_contain_text("new 😀 words")
+    user.running.scroll_into_view_if_needed()
+    assert user.running.evaluate(IS_SCROLLED_TO, "new 😀 words")
     assert 0 < max(sizes) < 500
     assert json.loads(user.download(user.button("Download all the ids"))) == loaded("demo-bpe").encode(edited).ids
 
@@ -43,11 +51,34 @@ def test_a_book_is_edited_in_sections_and_only_the_edit_is_sent(visit):
     user.editor.press("ControlOrMeta+z")
     expect(user.main.locator("[data-count=character]")).to_have_text(f"{len(edited):,} characters")
 
+    def holds(text):
+        assert user.editor.evaluate("box => box.sections.text") == text
+        expect(user.main.locator("[data-count=character]")).to_have_text(f"{len(text):,} characters")
+
+    user.button("Earlier").click()
+    user.editor.press("ControlOrMeta+z")
+    holds(BOOK)
+    user.editor.press("ControlOrMeta+Shift+z")
+    holds(edited)
+    user.editor.press("ControlOrMeta+Shift+End")
+    expect(user.main.get_by_text("Selected to the end of the text.")).to_be_visible()
+    user.editor.press("Delete")
+    holds(edited.removesuffix(last))
+    user.editor.evaluate("box => box.setSelectionRange(0, box.value.length)")
+    section = user.editor.input_value()
+    user.editor.press("Delete")
+    holds(edited.removesuffix(section + last))
+    assert len(user.editor.input_value()) > 1000
+    user.editor.dispatch_event("contextmenu")
+    user.page.evaluate("document.execCommand('selectAll')")
+    expect(user.main.get_by_text("The whole text is selected.")).to_be_visible()
+
 
 def test_totals_are_marked_as_pending_and_then_are_those_of_the_whole_text(offline_server):
     client, text = Client(offline_server, "check", tokenizer="demo-wordpiece"), BOOK[:20_000]
     views = client.type(text, "check-editor")[1]
     assert "pending" in views["verdict"]["shown"]["html"]
+    assert "20,000 characters" in views["coverage-line"]["shown"]["html"]
     views = client.totals(client.type(f"{text} ꙮ", "check-editor")[1])
     assert "pending" not in views["verdict"]["shown"]["html"]
     report = tok.check(loaded("demo-wordpiece"), f"{text} ꙮ")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tok.analysis.text.coverage import Coverage, Loss
 from tok.analysis.text.round_trips import Failure, RoundTrips
 from tok.core.text.wording import count
-from tok.render.common.markup import Html, inline, table, tag
+from tok.render.common.markup import Html, inline, pending, table, tag
 from tok.render.common.running import text_html
 from tok.render.common.tokens import fragmented_table
 
@@ -69,9 +69,16 @@ def coverage_line(coverage: Coverage) -> Html:
     numbers = [count(coverage.characters, "character"), count(coverage.tokens, "token")]
     for noun, items in losses.items():
         numbers.append(count(sum(item.times for item in items), noun, "" if " " in noun else noun))
-    return tag(
-        "p", "Your text: ", " · ".join(numbers), " ", tag("button", "Details", class_="action", data_show=".coverage")
-    )
+    return _line(" · ".join(numbers))
+
+
+def pending_line(text: str) -> Html:
+    """It holds the place of `coverage_line`, so that the cards under it stay still."""
+    return _line(count(len(text), "character"), " · ", pending("the rest is pending…"))
+
+
+def _line(*said: object) -> Html:
+    return tag("p", "Your text: ", *said, " ", tag("button", "Details", class_="action", data_show=".coverage"))
 
 
 def coverage_tables(coverage: Coverage, *, is_whole: bool) -> Html:

@@ -116,10 +116,15 @@ class TokensView:
     def word_at(self, position: int) -> InWord:
         return word_of(self._tokenizer, self._text, self.encoding, position)
 
-    def page_at(self, caret: int) -> int:
-        """`caret` is in characters."""
-        typed = self._text[:caret]
-        return bisect_left(self.encoding.spans, len(typed.encode()), key=lambda span: span[1]) // PAGE_TOKENS
+    def token_at(self, caret: int) -> int:
+        """The position of the token that ends at or after `caret`, which is in characters."""
+        found = bisect_left(self.encoding.spans, len(self._text[:caret].encode()), key=lambda span: span[1])
+        return max(0, min(found, len(self.encoding) - 1))
+
+    def page_of(self, position: int) -> int:
+        """A page may start a little early, so as not to split a character."""
+        page = position // PAGE_TOKENS
+        return page + (position >= page_range(self._text, self.encoding, page).stop > 0)
 
     def data(self, position: Position) -> dict[str, Any]:
         """`position` is moved to within the text."""

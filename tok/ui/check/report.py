@@ -11,7 +11,7 @@ from tok.checks.run import check_text, run_checks, textless_outcomes
 from tok.core import limits
 from tok.core.progress import Progress, silent
 from tok.render.check import summary
-from tok.render.check.coverage import coverage_line, coverage_tables
+from tok.render.check.coverage import coverage_line, coverage_tables, pending_line
 from tok.render.check.reports import report_json, report_markdown
 from tok.render.common.markup import Html
 from tok.render.common.names import file_name
@@ -88,7 +88,9 @@ def checked() -> None:
 
     def line() -> Html | str:
         now, is_partial = _so_far(tokenizer)
-        return coverage_line(now.coverage) if now.coverage and not is_partial else ""
+        if now.coverage is None:
+            return ""
+        return pending_line(draft.text) if is_partial else coverage_line(now.coverage)
 
     def tables() -> Html | str:
         return coverage_tables(found, is_whole=tokenizer.is_whole) if (found := report().coverage) else ""

@@ -56,13 +56,17 @@ def result(tokenizer: Tokenizer, parse_special: bool) -> None:
 
     def shown() -> LiveView:
         now, caret = view(), space.text.moved_caret()
-        picked = space[choices.PICKED_TOKEN]
-        position = Position(space[choices.TOKEN_PAGE] - 1, (picked or 1) - 1)
-        if caret is not None:  # In a long text, the page that is drawn follows the typing.
-            position.page = now.page_at(caret)
-        data = now.data(position) | {"whitespace": whitespace}
-        space[choices.TOKEN_PAGE] = position.page + 1
-        space[choices.PICKED_TOKEN] = picked if picked == position.picked + 1 else None
+        page, picked = space[choices.TOKEN_PAGE], space[choices.PICKED_TOKEN]
+        position = Position(page - 1, (picked or 1) - 1)
+        typed = None if caret is None else now.token_at(caret)
+        if typed is not None:  # In a long text, the page that is drawn follows the typing.
+            position.page = now.page_of(typed)
+        data = now.data(position) | {"whitespace": whitespace, "typed": typed}
+        # Only what has moved is written, since a click may have changed either while this was being drawn.
+        if page != position.page + 1:
+            space[choices.TOKEN_PAGE] = position.page + 1
+        if picked not in (None, position.picked + 1):
+            space[choices.PICKED_TOKEN] = None
         data["linked"] = {"epoch": visitor.epoch, "hasPick": space[choices.PICKED_TOKEN] is not None}
         return LiveView(data, (now.warning, now.remark, now.is_too_long_to_copy))
 
