@@ -72,5 +72,5 @@ def check_editor_text(text: str, command: str | None = "encode") -> None:
     if len(text) > EDITOR_CHARACTERS:
         raise TokError(
             f"The text is longer than {EDITOR_CHARACTERS:,} characters, which is the limit here. "
-            + (f"Shorten it, or use `tok {command} --file`, which has no limit." if command else "Shorten it.")
+            + (f"Shorten it, or use “tok {command} --file”, which has no limit." if command else "Shorten it.")
         )

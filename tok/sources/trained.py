@@ -133,7 +133,7 @@ def byte_level_file(
 
 
 def check_full_size(text: str, size: int) -> None:
-    _check(text, limits.EDITOR_CHARACTERS, "Shorten it, or use `tok train`, which has no limit.")
+    _check(text, limits.EDITOR_CHARACTERS, "Shorten it, or use “tok train”, which has no limit.")
     if not limits.SMALLEST_TRAINED <= size <= limits.LARGEST_TRAINED:
         why = "leave little or no room for merges" if size < limits.SMALLEST_TRAINED else "take too long"
         raise TokError(

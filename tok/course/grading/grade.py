@@ -267,5 +267,5 @@ def mark_uploads(
     """Within the app's limits. `data` is the corpus."""
     size = sum(len(text) for _, text in numbered_documents(name, data, column, progress, "Reading the corpus"))
     if size > (most := limits.MARKED_CHARACTERS):
-        raise TokError(f"{name} has over {most:,} characters, the limit here. Use `tok grade`, which has none.")
+        raise TokError(f"{name} has over {most:,} characters, the limit here. Use “tok grade”, which has none.")
     return mark(submissions(files_of(files)), list(uploaded(name, data, column).whole()), assignment, progress)

@@ -1,6 +1,7 @@
 """The stacked edits on the page. The last one is open."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tok.actions.steps import Step
 from tok.core.text.wording import count, listed
@@ -11,6 +12,7 @@ from tok.render.edit.reports import TEXT_HEADINGS, findings_line, text_row
 from tok.tokenizer import Tokenizer
 
 _TOKENS_SHOWN = 10
+_RENAMED = {"Your text": "Your text at the time"}  # The box may have been typed in since.
 
 
 def step_title(step: Step) -> str:
@@ -40,9 +42,10 @@ def _step(tokenizer: Tokenizer, step: Step, *, is_last: bool) -> Html:
         *(("info", note) for note in summary.notes),
     ]
     added = summary.size_after - summary.size_before
+    rows = [text_row(replace(text, text=_RENAMED.get(text.text, text.text))) for text in summary.texts]
     body = concat(
         join(tag("p", sign(level), tag("span", words), class_=f"caution {level}") for level, words in cautions),
-        table(TEXT_HEADINGS, map(text_row, summary.texts), numeric=range(1, 5)) if summary.texts else "",
+        table(TEXT_HEADINGS, rows, numeric=range(1, 5)) if rows else "",
         _new_tokens(tokenizer, added) if is_last and step.request.action == "extend" and added > 0 else "",
         tag("ul", *(tag("li", line) for line in summary.changes)),
         quiet(f"{findings_line(summary)} {summary.proof}") if summary.proof else "",

@@ -31,6 +31,7 @@ _HEAD, _ROW, _BAR, _GAP = 42, 44, 39, 3
 _LEFT, _RIGHT = 80, 4
 # With these, the lattice of a seven-character word fits a phone.
 _LATTICE_LEFT, _LATTICE_COLUMN = 52, 46
+_DIGIT = 8
 _ROWS_IN_VIEW = 7
 
 
@@ -111,7 +112,9 @@ def _packed(edges: Sequence[Edge], first: Sequence[Edge] = ()) -> dict[Edge, int
 def _lattice(lattice: Lattice, spelling: Spelling) -> Drawing:
     """Step n, up to the last character, reaches the n-th place. Then comes the best path, and then each runner-up."""
     size = len(lattice.text)
-    grid = _Grid([spelling.text_of(character) for character in lattice.text], _LATTICE_COLUMN, _LATTICE_LEFT)
+    is_tight = any(edge.end - edge.start == 1 and len(score_text(edge.score)) > 5 for edge in lattice.edges)
+    column = _LATTICE_COLUMN + (_DIGIT if is_tight else 0)
+    grid = _Grid([spelling.text_of(character) for character in lattice.text], column, _LATTICE_LEFT)
     best = {place: lattice.best_to(place) for place in range(1, size + 1)}
     top, rows = MARGIN + _HEAD + 28, _packed(lattice.edges)
     if max(rows.values(), default=0) >= _ROWS_IN_VIEW:  # The winners tend to be long, and would be below the fold.

@@ -39,7 +39,7 @@ def _blocks(tokenizers: list[Tokenizer]) -> Html:
 @messages.fragment
 def one_text(tokenizers: list[Tokenizer]) -> None:
     draft, able = workspace().text, []
-    with texts.editor_row(draft, "compare", "Text to compare on"):
+    with texts.editor_row(draft, "compare", "Text to compare on", "top"):
         texts.sample_picker()
     with st.container(key="compare-remark"), messages.shown_errors():
         limits.check_editor_text(draft.text, "corpus")
@@ -49,5 +49,5 @@ def one_text(tokenizers: list[Tokenizer]) -> None:
                 able.append(tokenizer)
     if able:
         live_views.show("compare-counts", [draft], lambda: _counts(able))
-        part_pager(COMPARED_PART, "The whole text is counted. This is part")
+        part_pager(COMPARED_PART, "The counts are of the whole text. This is part")
         live_views.show("compare-blocks", [draft], lambda: _blocks(able))

@@ -105,7 +105,7 @@ def extend(tokenizer: Tokenizer) -> None:
         fields.toggle("Keep marks with their letters", choices.KEEP_MARKS)
         st.caption("Its split pattern may part vowel signs from their letters, and no token can cross such a split.")
     if is_bpe:
-        methods = {"continue": "Continue its merges", "append": "Append a new BPE's tokens"}
+        methods = {"continue": "Continue its merges", "append": "Append a new BPE"}
         fields.buttons("Method", choices.EXTEND_METHOD, methods)
 
     def request() -> Request:

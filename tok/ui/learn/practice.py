@@ -50,7 +50,7 @@ def _remarks(found: PracticeSet) -> Html:
             f"A set has {MOST_QUESTIONS} words at most, which leaves out {found.beyond:,}. Make those a second set."
         )
     if not found.exercises and not found.unsuited:
-        said.append("There are no words to ask about. Turn on “Make your own set”, and type some.")
+        said.append("There are no words to ask about. Type some under “Make your own set”.")
     return join(tag("p", sentence, class_="remark", role="note") for sentence in said)
 
 
