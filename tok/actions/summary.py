@@ -78,7 +78,7 @@ def text_changes(
 
 def findings_of(tokenizer: Tokenizer, text: str, progress: Progress = silent, *, quickly: bool = False) -> Report:
     """`quickly` leaves out the one check that tries every token."""
-    checks = (check for check in _CHECKS if not quickly or check.code != _SLOW)
+    checks = [check for check in _CHECKS if not quickly or check.code != _SLOW]
     return run_checks(tokenizer, text, progress, checks)
 
 

@@ -1,7 +1,7 @@
 """Runs the checks, each at most once for a tokenizer."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
@@ -29,6 +29,8 @@ from tok.core.text.labels import printable
 from tok.core.text.wording import quoted
 from tok.core.token import AddedToken
 from tok.engines.sandbox.chat import default_template
+from tok.engines.sandbox.transformers import start_early
+from tok.sources.runtimes import has_two_runtimes
 from tok.tokenizer import Tokenizer, require_tokenizer
 
 _FAMILIES = (
@@ -80,11 +82,13 @@ def checked_codes(given: Iterable[str]) -> set[str]:
 
 
 def run_checks(
-    tokenizer: Tokenizer, text: str = "", progress: Progress = silent, only: Iterable[Check] = CHECKS.values()
+    tokenizer: Tokenizer, text: str = "", progress: Progress = silent, only: Collection[Check] = CHECKS.values()
 ) -> Report:
     """What does not depend on the text is cached. Nothing of a text is kept."""
     utf8(text)
     known = tokenizer.derived(_Outcomes, reads_origin=True)
+    if not known.by_code and CHECKS["runtimes-disagree"] in only and has_two_runtimes(tokenizer):
+        start_early()
     subject = Subject(tokenizer, text, tokenizer.added_tokens, default_template(tokenizer.spec), progress)
     textless = replace(subject, text="") if text else subject
     outcomes: dict[str, Outcome] = {}

@@ -24,6 +24,7 @@ _KEPT = re.compile(rf"<\|\d+\.\d+\|>|{BYTE_PIECE.pattern}")
 _BARRED = re.compile(r"<[|｜]\S*\w\S*[|｜]>")
 _WORD = regex.compile(r"\w+")
 _WORD_BEFORE = regex.compile(r"(?r)\w*")
+_FEW = 3
 _MOST_HOSTS = 5
 
 
@@ -189,6 +190,8 @@ def _hosts(subject: Subject, tokens: list[AddedToken]) -> dict[AddedToken, list[
     hosts: dict[AddedToken, list[str]] = {}
     for text in (" ".join(subject.words), subject.tokenizer.vocabulary.text):
         for part in _in_parts(text):
+            if len(tokens) <= _FEW and not any(token.content in part for token in tokens):
+                continue  # For a few tokens, this is several times as quick as the matcher.
             for index, start, end in matcher.find_matches_as_indexes(part, overlapping=True):
                 if len(known := hosts.get(tokens[index], [])) < _MOST_HOSTS:
                     word = next(_WORD_BEFORE.finditer(part, endpos=start))[0] + next(_WORD.finditer(part, start))[0]

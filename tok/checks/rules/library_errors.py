@@ -56,7 +56,11 @@ def engine_refuses(subject: Subject) -> Found | None:
         except TokError as failure:
             return _found(failure, text)
     try:
-        _ = tokenizer.wrapping, subject.coverage
+        _ = tokenizer.wrapping
+        if subject.is_trial:  # Its report has no coverage.
+            _round_trip(tokenizer, subject.text)
+        else:
+            _ = subject.coverage
     except TokError as failure:
         return _found(failure)
     try:
