@@ -67,6 +67,9 @@ class Client:
         """To the short cut."""
         channel = next(view["channel"] for view in self._views().values())
         headers = {"x-tok-key": channel["key"], "accept-encoding": "gzip"}
+        if self.line.sock and time.monotonic() - self._posted > 4:  # The server drops an idle connection after 5 s.
+            self.line.close()
+        self._posted = time.monotonic()
         self.line.request("POST", f"/{channel['path']}", json.dumps(message), headers)
         return json.loads(gzip.decompress(self.line.getresponse().read()))
 

@@ -100,18 +100,19 @@ def highlight(
     return Highlight(running, words, _ids_view(pieces), _legend(running, pieces))
 
 
+def _known_styles(_: Tokenizer) -> dict[int, TokenStyle]:
+    """By id, filled in as tokens are drawn."""
+    return {}
+
+
 def _styles(tokenizer: Tokenizer, encoding: Encoding, shown: range) -> list[TokenStyle]:
-    ids = encoding.ids
-    known = {
-        token_id: TokenStyle(str(token_id), tokenizer.kind(token_id), label_html(tokenizer.bytes_of(token_id)))
-        for token_id in set(ids[shown.start : shown.stop])
-        if token_id is not None
-    }
+    ids, known = encoding.ids[shown.start : shown.stop], tokenizer.derived(_known_styles)
+    for new in set(ids).difference(known):
+        if new is not None:
+            known[new] = TokenStyle(str(new), tokenizer.kind(new), label_html(tokenizer.bytes_of(new)))
     return [
-        TokenStyle("", "missing", label_html(no_id_bytes(encoding, at)))
-        if (token_id := ids[at]) is None
-        else known[token_id]
-        for at in shown
+        TokenStyle("", "missing", label_html(no_id_bytes(encoding, at))) if token_id is None else known[token_id]
+        for at, token_id in zip(shown, ids, strict=True)
     ]
 
 

@@ -22,7 +22,7 @@ from tok.core.errors import TokError
 from tok.ui.state import merging
 from tok.ui.state.address import LINK_CHARACTERS, Link, page_at, shows_text, text_in, view_of
 from tok.ui.state.choices import CHOICES
-from tok.ui.state.live import body_of
+from tok.ui.state.live import CONNECTION, body_of
 from tok.ui.state.session import Session
 from tok.ui.state.stored import MissingFiles, Storer, restore
 from tok.ui.state.workspace import MOST_OPENED
@@ -30,8 +30,7 @@ from tok.ui.state.workspace import MOST_OPENED
 PATH = "tok-keep"
 _MOST_RECEIVED = 2 * MOST_OPENED * limits.FILE_BYTES
 Message = dict[str, Any]
-# On a connection that is kept, a short answer waits 40 ms for the acknowledgement of its headers.
-_HEADERS = {"connection": "close", "cache-control": "no-store"}
+_HEADERS = CONNECTION | {"cache-control": "no-store"}
 
 
 class Keeper:

@@ -7,6 +7,7 @@ views that follow it are drawn from the answer. If that fails, or the answer say
 import gzip
 import json
 import secrets
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -27,6 +28,8 @@ from tok.ui.state.long_texts import LongTexts
 Message = dict[str, Any]
 _TURN_SECONDS = 0.02
 _PATH = "tok-live"
+# Without uvloop, a short answer on a connection that is kept waits for the acknowledgement of its headers.
+CONNECTION = {"connection": "close"} if sys.platform == "win32" else {}
 # The editor sends at most twice the limit in UTF-16 units, and JSON spells a control character in six bytes.
 _LARGEST_BODY = 13 * limits.EDITOR_CHARACTERS
 
@@ -117,8 +120,7 @@ def _response(channel: Channel, body: bytes, takes_gzip: bool) -> Response:
     """It is compressed here, and lightly, since the server's own middleware would do that in its one event loop."""
     with _in_turn():
         content = json.dumps(channel.answer(json.loads(body))).encode()
-    # On a connection that is kept, a short answer waits 40 ms for the acknowledgement of its headers.
-    headers = {"connection": "close"} | ({"content-encoding": "gzip"} if takes_gzip else {})
+    headers = CONNECTION | ({"content-encoding": "gzip"} if takes_gzip else {})
     return Response(gzip.compress(content, 1, mtime=0) if takes_gzip else content, 200, headers, "application/json")
 
 
