@@ -4,7 +4,6 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["tests.ui.fixtures"]
-LOADING_LITTLE = ("tests/ui/", "tests/release/", "tests/cli/", "tests/course/", "tests/engines/sandbox/")
 
 # The loaded tokenizers are millions of objects, which the collector would search again and again.
 gc.set_threshold(100_000, 50, 1000)
@@ -24,10 +23,11 @@ def old_objects_left_alone():
 def pytest_collection_modifyitems(items):
     """With `--dist=loadgroup`, tests that need the same large tokenizers go to one worker, which loads each once."""
     for item in items:
-        if "online_server" in getattr(item, "fixturenames", ()):
+        fixtures = getattr(item, "fixturenames", ())
+        if "online_server" in fixtures:
             item.add_marker(pytest.mark.xdist_group("online"))
-        elif not item.nodeid.startswith(LOADING_LITTLE):
-            item.add_marker(pytest.mark.xdist_group("library"))
+        elif "browser" not in fixtures:
+            item.add_marker(pytest.mark.xdist_group("no browser"))
 
 
 def pytest_make_parametrize_id(val, argname):
