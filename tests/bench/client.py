@@ -20,7 +20,7 @@ class Client:
         self._open, address = ExitStack(), f"{server.replace('http', 'ws')}/_stcore/stream"
         self.socket = self._open.enter_context(connect(address, max_size=None, proxy=None))
         self.widgets, self.tabs, self._in_tabs, self.faults, self.sent = {}, {}, "", [], 0
-        self._known = {}
+        self._known, self._posted = {}, time.monotonic()
         self.line = http.client.HTTPConnection(server.removeprefix("http://"), timeout=60)
         self.run()
 

@@ -33,10 +33,10 @@ def reuse_bytecode(environment):
     for parent, _, names in os.walk(there):
         ours, theirs = here / Path(parent).relative_to(there), Path(parent)
         for compiled in ours.glob(f"__pycache__/*.{sys.implementation.cache_tag}.pyc"):
-            source = Path(source_from_cache(compiled))
-            if source.name in names and source.exists() and source.samefile(theirs / source.name):
-                (theirs / "__pycache__").mkdir(exist_ok=True)
-                shutil.copyfile(compiled, theirs / "__pycache__" / compiled.name)
+            source, copy = Path(source_from_cache(compiled)), theirs / "__pycache__" / compiled.name
+            if source.name in names and source.exists() and source.samefile(theirs / source.name) and not copy.exists():
+                copy.parent.mkdir(exist_ok=True)
+                shutil.copyfile(compiled, copy)
 
 
 @pytest.fixture(scope="module")

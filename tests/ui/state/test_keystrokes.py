@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.bench.client import Client
 from tests.bench.server.classroom import BOXES
+from tests.support import loaded
 from tok.sources.samples import samples
 
 
@@ -164,6 +165,13 @@ def test_each_box_is_answered_without_a_rerun_and_as_a_rerun_would(offline_serve
     assert not any(view["rerun"] for view in views.values())
     assert [view["shown"] for view in views.values()] != [view["shown"] for view in before.values()]
     client.run()
+    if name == "Tokenize":  # Only the answer to a key says which token to scroll to.
+        shown = views["highlight"]["shown"]
+        assert (shown["typed"], client.shown("highlight")["typed"]) == (
+            len(loaded("demo-bpe").encode("the others")) - 1,
+            None,
+        )
+        shown["typed"] = None
     assert {key: view["shown"] for key, view in views.items()} == {key: client.shown(key) for key in views}
     client.close()
 
