@@ -99,7 +99,7 @@ class _NoId(Mapping[int, bytes]):
         return int(np.count_nonzero(self._packed.ids < 0))
 
 
-def utf8(text: str, encoding: Encoding) -> bytes:
+def text_bytes(text: str, encoding: Encoding) -> bytes:
     """The bytes that the spans point into. A packed encoding has them, which for a book saves milliseconds."""
     ids: object = encoding.ids
     return ids.data if isinstance(ids, _Ids) else text.encode()

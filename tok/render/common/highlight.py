@@ -4,13 +4,13 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tok.analysis.text.packed import utf8
+from tok.analysis.text.packed import text_bytes
 from tok.core.encoding import Encoding, character_start, no_id_bytes
 from tok.core.text.clusters import cluster_edges
 from tok.core.text.wording import count
 from tok.render.common.markup import NO_ID, Html, label_html, tag
 from tok.render.common.running import DrawnToken, TokenStyle, has_right_to_left, placed, running_view, text_html
-from tok.tokenizer import Tokenizer
+from tok.tokenizer import Tokenizer, cached
 
 PAGE_TOKENS = 1000
 # Chinese has no spaces, so a "word" is also closed after this many pieces.
@@ -63,7 +63,7 @@ def _page_start(data: bytes, encoding: Encoding, page: int) -> int:
 
 
 def page_range(text: str, encoding: Encoding, page: int) -> range:
-    data = utf8(text, encoding)
+    data = text_bytes(text, encoding)
     return range(_page_start(data, encoding, page), _page_start(data, encoding, page + 1))
 
 
@@ -81,7 +81,7 @@ def highlight(
 
     `marks` has a further class for each token of the text, or is empty.
     """
-    data = utf8(text, encoding)
+    data = text_bytes(text, encoding)
     shown = page_range(text, encoding, page)
     start = character_start(data, encoding.spans[shown.start][0]) if 0 < shown.start < len(encoding) else 0
     end = character_start(data, encoding.spans[shown.stop][0]) if shown.stop < len(encoding) else len(data)
@@ -100,13 +100,14 @@ def highlight(
     return Highlight(running, words, _ids_view(pieces), _legend(running, pieces))
 
 
+@cached
 def _known_styles(_: Tokenizer) -> dict[int, TokenStyle]:
     """By id, filled in as tokens are drawn."""
     return {}
 
 
 def _styles(tokenizer: Tokenizer, encoding: Encoding, shown: range) -> list[TokenStyle]:
-    ids, known = encoding.ids[shown.start : shown.stop], tokenizer.derived(_known_styles)
+    ids, known = encoding.ids[shown.start : shown.stop], _known_styles(tokenizer)
     for new in set(ids).difference(known):
         if new is not None:
             known[new] = TokenStyle(str(new), tokenizer.kind(new), label_html(tokenizer.bytes_of(new)))

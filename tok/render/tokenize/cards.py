@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from tok.analysis.text.differences import Change, Disagreement, first_difference
-from tok.analysis.text.packed import utf8
+from tok.analysis.text.packed import text_bytes
 from tok.core.encoding import NO_ID_TEXT, Encoding, character_start
 from tok.core.text.labels import visible
 from tok.core.text.wording import and_more, count
@@ -101,7 +101,7 @@ def _ways_to_pictures(tokenizer: Tokenizer, token_id: int | None, data: bytes, p
 def token_card(tokenizer: Tokenizer, text: str, encoding: Encoding, position: int) -> Html:
     token_id, (start, end) = encoding.ids[position], encoding.spans[position]
     data = tokenizer.bytes_at(encoding, position)
-    source = utf8(text, encoding)
+    source = text_bytes(text, encoding)
     under = source[start:end]
     last = end
     while character_start(source, last) != last:
@@ -137,7 +137,7 @@ def counts(tokenizer: Tokenizer, text: str, encoding: Encoding) -> Html:
     numbers = {
         "token": len(encoding),
         "character": len(text),
-        "byte": len(utf8(text, encoding)),
+        "byte": len(text_bytes(text, encoding)),
         "unknown": 0 if unk_id is None else encoding.ids.count(unk_id),
     }
     items = [
