@@ -5,6 +5,10 @@ from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["tests.ui.fixtures"]
 
+WITHOUT_LARGE_TOKENIZERS = tuple(
+    f"tests/{start}" for start in ("cli/", "course/", "engines/sandbox/", "release/", "sources/test_hub", "ui/")
+)
+
 # The loaded tokenizers are millions of objects, which the collector would search again and again.
 gc.set_threshold(100_000, 50, 1000)
 
@@ -20,14 +24,21 @@ def old_objects_left_alone():
     gc.freeze()
 
 
-def pytest_collection_modifyitems(items):
-    """With `--dist=loadgroup`, tests that need the same large tokenizers go to one worker, which loads each once."""
+def shared_by(item):
+    """What a test shares with others, for which they should have the same worker. The costliest comes first."""
+    if "tabs" in getattr(item, "fixturenames", ()):
+        return "browser of own loads" if item.get_closest_marker("own_loads") else "page load"
+    return None if item.nodeid.startswith(WITHOUT_LARGE_TOKENIZERS) else "large tokenizers"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """With `--dist=loadgroup`, each of three workers starts on one group. The other files go to whichever is free."""
+    if not config.getoption("loadgroup", False):
+        return
+    items.sort(key=lambda item: not shared_by(item))
     for item in items:
-        fixtures = getattr(item, "fixturenames", ())
-        if "online_server" in fixtures:
-            item.add_marker(pytest.mark.xdist_group("online"))
-        elif "browser" not in fixtures:
-            item.add_marker(pytest.mark.xdist_group("no browser"))
+        item.add_marker(pytest.mark.xdist_group(shared_by(item) or item.path.stem))
 
 
 def pytest_make_parametrize_id(val, argname):

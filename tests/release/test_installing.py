@@ -87,6 +87,7 @@ def test_the_lowest_versions_allowed_work(tmp_path):
     assert run(python, "-c", script, folder=ROOT) == "[82, 73] info []\n"
 
 
+@pytest.mark.own_loads
 def test_a_wheel_and_then_a_git_install_work_from_any_folder(folder, visit):
     run(*UV, "build", "--wheel", "--out-dir", folder, ROOT, folder=folder)
     [wheel] = folder.glob("tok_explorer-*.whl")

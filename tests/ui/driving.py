@@ -83,8 +83,9 @@ def new_tab(browser):
 
 
 class Visit:
-    def __init__(self, page, server, path, query):
-        self.page, self.faults, self._server, self._listeners = page, [], server, []
+    def __init__(self, page, server, path, query, opening=None):
+        """`opening` takes the page to an address, where that is not to be a plain load."""
+        self.page, self.faults, self._listeners = page, [], []
         self.on("pageerror", lambda error: self.faults.append(str(error)))
         local = (server, "blob:", "data:")
         self.on("request", lambda request: request.url.startswith(local) or self.faults.append(request.url))
@@ -100,7 +101,7 @@ class Visit:
         self.name = self.sidebar.get_by_role("combobox", name="Tokenizer").first
         self.notes = self.sidebar.locator(".notes")
         self.about = self.sidebar.locator(".about")
-        page.goto(f"{server}/{path}?{urlencode(query, doseq=True)}")
+        (opening or page.goto)(f"{server}/{path}?{urlencode(query, doseq=True)}")
         self.main.locator("h1").wait_for(timeout=120_000)
         self.settle()
 
@@ -173,16 +174,9 @@ class Visit:
         self._listeners.append((event, listener))
         self.page.on(event, listener)
 
-    def close(self, blank_page):
-        """Leave the tab as a new one would be, but for the scripts that it has compiled."""
+    def end(self):
+        """All that went wrong during the visit."""
         self.faults += self.page.get_by_test_id("stException").all_inner_texts()
         for listener in self._listeners:
             self.page.remove_listener(*listener)
-        self.page.unroute_all()
-        self.page.goto(blank_page)
-        wiping = self.page.context.new_cdp_session(self.page)
-        wiping.send("Storage.clearDataForOrigin", {"origin": self._server, "storageTypes": "all"})
-        wiping.detach()
-        self.page.set_viewport_size(VIEWPORT)
-        self.page.mouse.move(0, 0)
         return self.faults

@@ -4,57 +4,67 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import require_full_run, require_hub
-from tests.ui.driving import Visit, launch, new_tab, serve
+from tests.ui.driving import VIEWPORT, Visit, launch, serve
+from tests.ui.tabs import Tabs
 
-# A test's page is gone before V8's optimizers pay off, and the other workers need the cores.
-SHORT_LIVED = "--js-flags=--max-opt=1 --single-threaded-gc --min-semi-space-size=32"
+V8_FLAGS = "--js-flags=--single-threaded-gc --min-semi-space-size=32"  # The other workers need the cores.
 
 
 @pytest.fixture(scope="session")
-def browser():
+def tabs_for():
+    """Gives the tabs for tests that share a page load, or for those that make their own. Each kind has a browser."""
     require_full_run("a browser")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield launch(playwright, SHORT_LIVED)
+        # V8's optimizers pay off only in a page that outlives several tests.
+        yield cache(lambda own_loads: Tabs(launch(playwright, f"{V8_FLAGS} --max-opt=1" if own_loads else V8_FLAGS)))
+
+
+@pytest.fixture
+def tabs(request, tabs_for):
+    return tabs_for(bool(request.node.get_closest_marker("own_loads")))
+
+
+@pytest.fixture
+def browser(tabs):
+    return tabs.browser
 
 
 @pytest.fixture(scope="session")
-def offline_server(browser, tmp_path_factory):
+def offline_server(tmp_path_factory):
+    require_full_run("a server")
     cache = str(tmp_path_factory.mktemp("empty-cache"))
     with serve(HF_HUB_OFFLINE="1", HF_HUB_CACHE=cache) as address:
         yield address
 
 
 @pytest.fixture(scope="session")
-def online_server(browser):
+def online_server():
     require_hub()
     with serve() as address:
         yield address
 
 
-@pytest.fixture(scope="session")
-def idle_tabs():
-    """A tab that has opened the app before opens it again in a third of the time."""
-    return []
-
-
 @pytest.fixture
-def visit(browser, offline_server, idle_tabs):
+def visit(tabs, offline_server):
     """Opens a page as a new visitor. No visit may end with a script error, a traceback or a call to another host.
 
     It is a link that names no tokenizer, and so opens supernova-nepali. `tokenizer=[]` makes it a bare visit.
     """
     visits = []
 
-    def start(path="", server=offline_server, theme="light", **query):
-        tab = idle_tabs.pop() if idle_tabs else new_tab(browser)
-        tab.emulate_media(color_scheme=theme)
-        visits.append(Visit(tab, server, path, {"tokenizer": ""} | query))
-        return visits[-1]
+    def start(path="", server=offline_server, theme="light", viewport=VIEWPORT, **query):
+        tab = tabs.take(server)
+        tab.page.emulate_media(color_scheme=theme)
+        tab.page.set_viewport_size(viewport)
+        user = Visit(tab.page, server, path, {"tokenizer": ""} | query, tab.open)
+        visits.append((user, tab, server))
+        return user
 
     yield start
-    faults = [fault for done in visits for fault in done.close(f"{offline_server}/_stcore/health")]
-    idle_tabs += [done.page for done in reversed(visits)]
+    faults = [fault for user, _, _ in visits for fault in user.end()]
+    for _, tab, server in reversed(visits):
+        tabs.give_back(tab, server)
     assert not faults
 
 

@@ -10,6 +10,8 @@ from tests.support import as_bytes, bpe_json
 from tests.ui.driving import Server, Visit, new_tab
 from tok.ui.state.stored import read_workspace_file
 
+pytestmark = pytest.mark.own_loads
+
 TINY, OTHER = bpe_json(["a", "b", "ab"], ["a b"]), bpe_json(["b", "a"])
 
 

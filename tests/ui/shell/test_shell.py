@@ -10,6 +10,7 @@ from tests.ui.driving import serve
 TINY = bpe_json(["a", "b", "ab"], ["a b"])
 
 
+@pytest.mark.own_loads
 def test_a_deep_link_on_a_cold_server_gets_the_shell_and_its_parameters(visit):
     with serve(HF_HUB_OFFLINE="1") as cold:
         user = visit("merges", server=cold, tokenizer="skyer-vocab", text="有限公司")
@@ -18,6 +19,7 @@ def test_a_deep_link_on_a_cold_server_gets_the_shell_and_its_parameters(visit):
         user.page.goto("about:blank")
 
 
+@pytest.mark.own_loads
 def test_launch_sources_are_listed_and_can_be_linked(visit, tmp_path):
     (tmp_path / "mine.json").write_bytes(as_bytes(TINY))
     with serve("demo-unigram", tmp_path / "mine.json") as launched:
@@ -82,6 +84,7 @@ def cold_online_server(browser):
         yield address
 
 
+@pytest.mark.own_loads
 def test_the_famous_models_are_one_click_and_an_unknown_name_is_explained(cold_online_server, visit):
     user = visit(server=cold_online_server)
     sizes = {"GPT-2": 50257, "XLM-R": 250002, "Multilingual BERT": 119547, "T5": 32100, "SmolLM2": 49152}
@@ -185,6 +188,7 @@ def test_a_setting_is_changed_for_one_visitor_and_travels_in_a_link(visit):
     expect(visit(tokenizer="skyer-vocab", text="the", dummy_prefix="false").ids).to_have_text("no id 7")
 
 
+@pytest.mark.own_loads
 def test_the_command_keeps_its_modules_and_its_theme_in_another_projects_folder(visit, tmp_path):
     (tmp_path / "work" / ".streamlit").mkdir(parents=True)
     (tmp_path / "work" / "tokenize.py").write_text("raise SystemExit('the wrong module')")

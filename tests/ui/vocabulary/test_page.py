@@ -52,9 +52,7 @@ def exported_ids(user):
 
 
 def test_on_a_phone_it_opens_on_two_distributions_that_can_be_dragged_and_marked(visit):
-    user = visit("vocabulary", tokenizer=[])
-    user.page.set_viewport_size({"width": 390, "height": 844})
-    user.page.reload()
+    user = visit("vocabulary", tokenizer=[], viewport={"width": 390, "height": 844})
     chart = user.main.locator(".js-plotly-plot")
     expect(chart.locator(".legendtext")).to_have_text(["demo-unigram", "demo-unigram-large"])
     expect(user.main).to_contain_text("-3 is about 1 token in 20")
