@@ -1,13 +1,13 @@
 import gc
+import re
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["tests.ui.fixtures"]
 
-WITHOUT_LARGE_TOKENIZERS = tuple(
-    f"tests/{start}" for start in ("cli/", "course/", "engines/sandbox/", "release/", "sources/test_hub", "ui/")
-)
+LARGE_TOKENIZER = re.compile(r'\b(GPT2|XLMR|MBERT|T5|SMOLLM2|LLAMA2|SKYER|real_gguf)\b|"tokenizers/')
 
 # The loaded tokenizers are millions of objects, which the collector would search again and again.
 gc.set_threshold(100_000, 50, 1000)
@@ -24,21 +24,31 @@ def old_objects_left_alone():
     gc.freeze()
 
 
+@cache
+def loads_a_large_tokenizer(path):
+    """Through `support.loaded`, which keeps it for the next test. A wrong answer costs only time."""
+    source = path.read_text(encoding="utf-8")
+    return "loaded(" in source and bool(LARGE_TOKENIZER.search(source))
+
+
 def shared_by(item):
-    """What a test shares with others, for which they should have the same worker. The costliest comes first."""
-    if "tabs" in getattr(item, "fixturenames", ()):
-        return "browser of own loads" if item.get_closest_marker("own_loads") else "page load"
-    return None if item.nodeid.startswith(WITHOUT_LARGE_TOKENIZERS) else "large tokenizers"
+    """The costly thing that a test shares with others, if any."""
+    if "online_server" in item.fixturenames:
+        return "online server"
+    if "tabs" in item.fixturenames:
+        return "browser for own loads" if item.get_closest_marker("own_loads") else "page load"
+    return "large tokenizers" if loads_a_large_tokenizer(item.path) else None
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """With `--dist=loadgroup`, each of three workers starts on one group. The other files go to whichever is free."""
-    if not config.getoption("loadgroup", False):
-        return
-    items.sort(key=lambda item: not shared_by(item))
-    for item in items:
-        item.add_marker(pytest.mark.xdist_group(shared_by(item) or item.path.stem))
+    """With `--dist=loadgroup`, one worker runs all the tests that share a thing. The other files fill in at the end."""
+    items.sort(key=lambda item: not item.get_closest_marker("first"))
+    if config.getoption("loadgroup", False):
+        longest_first = ["large tokenizers", "page load", "browser for own loads", "online server", None]
+        items.sort(key=lambda item: longest_first.index(shared_by(item)))
+        for item in items:
+            item.add_marker(pytest.mark.xdist_group(shared_by(item) or item.path.stem))
 
 
 def pytest_make_parametrize_id(val, argname):

@@ -7,7 +7,9 @@ from tests.support import require_full_run, require_hub
 from tests.ui.driving import VIEWPORT, Visit, launch, serve
 from tests.ui.tabs import Tabs
 
-V8_FLAGS = "--js-flags=--single-threaded-gc --min-semi-space-size=32"  # The other workers need the cores.
+# The other workers need the cores, so Chromium gets few processes and threads.
+IN_PROCESS = ("--in-process-gpu", "--enable-features=NetworkServiceInProcess2")
+V8_FLAGS = "--js-flags=--single-threaded-gc --min-semi-space-size=32"
 
 
 @pytest.fixture(scope="session")
@@ -16,8 +18,13 @@ def tabs_for():
     require_full_run("a browser")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        # V8's optimizers pay off only in a page that outlives several tests.
-        yield cache(lambda own_loads: Tabs(launch(playwright, f"{V8_FLAGS} --max-opt=1" if own_loads else V8_FLAGS)))
+
+        @cache
+        def launched(has_own_loads):
+            # V8's optimizers pay off only in a page that outlives several tests.
+            return Tabs(launch(playwright, *IN_PROCESS, f"{V8_FLAGS} --max-opt=1" if has_own_loads else V8_FLAGS))
+
+        yield launched
 
 
 @pytest.fixture

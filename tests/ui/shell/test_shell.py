@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.formats.samples import FORMATS, IDS, MERGES_TXT, TEXT, VOCAB_JSON
-from tests.support import HOSTILE, ORIGINALS, ROOT, as_bytes, bpe_json, data, hostile_json, require_hub
+from tests.support import HOSTILE, ORIGINALS, ROOT, as_bytes, bpe_json, data, hostile_json
 from tests.ui.driving import serve
 
 TINY = bpe_json(["a", "b", "ab"], ["a b"])
@@ -20,10 +20,16 @@ def test_a_deep_link_on_a_cold_server_gets_the_shell_and_its_parameters(visit):
 
 
 @pytest.mark.own_loads
-def test_launch_sources_are_listed_and_can_be_linked(visit, tmp_path):
+def test_the_command_opens_its_sources_with_its_own_modules_and_theme_in_another_projects_folder(visit, tmp_path):
+    (tmp_path / ".streamlit").mkdir()
+    (tmp_path / ".streamlit" / "config.toml").write_text('[theme]\nbackgroundColor = "#400000"')
+    (tmp_path / "tokenize.py").write_text("raise SystemExit('the wrong module')")
     (tmp_path / "mine.json").write_bytes(as_bytes(TINY))
-    with serve("demo-unigram", tmp_path / "mine.json") as launched:
-        user = visit(server=launched, tokenizer="mine.json", text="abb")
+    with serve("demo-unigram", tmp_path / "mine.json", folder=tmp_path, PYTHONPATH=str(ROOT)) as server:
+        user = visit(server=server, text="the")
+        expect(user.ids).to_have_text("5")
+        expect(user.page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(255, 255, 255)")
+        user.page.goto(f"{server}/?tokenizer=mine.json&text=abb")
         expect(user.ids).to_have_text("2 1")
         user.page.goto("about:blank")
 
@@ -76,17 +82,9 @@ def test_bad_input_is_explained_and_loses_nothing(visit):
     expect(user.running).to_have_text("my own words")
 
 
-@pytest.fixture
-def cold_online_server(browser):
-    """A model that another test has loaded would open with no progress to show."""
-    require_hub()
-    with serve() as address:
-        yield address
-
-
-@pytest.mark.own_loads
-def test_the_famous_models_are_one_click_and_an_unknown_name_is_explained(cold_online_server, visit):
-    user = visit(server=cold_online_server)
+@pytest.mark.first  # A model that another test has loaded would open with no progress to show.
+def test_the_famous_models_are_one_click_and_an_unknown_name_is_explained(visit, online_server):
+    user = visit(server=online_server)
     sizes = {"GPT-2": 50257, "XLM-R": 250002, "Multilingual BERT": 119547, "T5": 32100, "SmolLM2": 49152}
     for title, size in sizes.items():
         user.button(title).first.click()
@@ -186,14 +184,3 @@ def test_a_setting_is_changed_for_one_visitor_and_travels_in_a_link(visit):
     expect(user.page.get_by_test_id("stPopoverBody")).to_contain_text("dummy_prefix=false")
     expect(visit(tokenizer="skyer-vocab", text="the").ids).to_have_text("11")
     expect(visit(tokenizer="skyer-vocab", text="the", dummy_prefix="false").ids).to_have_text("no id 7")
-
-
-@pytest.mark.own_loads
-def test_the_command_keeps_its_modules_and_its_theme_in_another_projects_folder(visit, tmp_path):
-    (tmp_path / "work" / ".streamlit").mkdir(parents=True)
-    (tmp_path / "work" / "tokenize.py").write_text("raise SystemExit('the wrong module')")
-    (tmp_path / "work" / ".streamlit" / "config.toml").write_text('[theme]\nbackgroundColor = "#400000"')
-    with serve("demo-unigram", folder=tmp_path / "work", PYTHONPATH=str(ROOT)) as server:
-        user = visit(server=server, text="the")
-        expect(user.ids).to_have_text("5")
-        expect(user.page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(255, 255, 255)")

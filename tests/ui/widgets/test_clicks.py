@@ -14,7 +14,7 @@ from tests.support import XLMR, bpe_json
 
 def double_click(control, pause=120):
     """With the pause of a hand, in which the first click's answer may arrive."""
-    control.scroll_into_view_if_needed()
+    control.hover()  # Unlike a scroll, this waits for a control that is being drawn afresh.
     box, mouse = control.bounding_box(), control.page.mouse
     mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     for count in (1, 2):
@@ -33,6 +33,7 @@ def test_a_double_click_closes_one_tokenizer_and_brings_back_one_text(visit):
     for name, pieces in (("one.json", "ab"), ("two.json", "ba")):
         user.upload(**{name: bpe_json(pieces)})
         expect(user.name).to_have_value(name)
+    user.settle()  # Until the run ends, the button may be the one that closes the first.
     double_click(user.sidebar.get_by_role("button", name="Close it"))
     assert names(user) == ["one.json"]
     user.sidebar.get_by_role("button", name="Bring it back").click()
