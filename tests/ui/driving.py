@@ -15,6 +15,11 @@ from playwright.sync_api import expect
 from tests.support import ROOT, as_bytes, require
 
 VIEWPORT = {"width": 1280, "height": 720}
+# An expander is animated even with reduced motion, and what it holds can move between a button's press and release.
+NO_ANIMATION = """{
+    const animate = Element.prototype.animate;
+    Element.prototype.animate = function (frames) { return animate.call(this, frames, 0); };
+}"""
 
 
 def chromium_path():
@@ -79,7 +84,10 @@ def serve(*sources, **options):
 
 def new_tab(browser):
     """With a profile of its own, so it shares nothing with another tab."""
-    return browser.new_context(viewport=VIEWPORT, permissions=["clipboard-read", "clipboard-write"]).new_page()
+    clipboard = ["clipboard-read", "clipboard-write"]
+    context = browser.new_context(viewport=VIEWPORT, permissions=clipboard, reduced_motion="reduce")
+    context.add_init_script(NO_ANIMATION)
+    return context.new_page()
 
 
 def path_and_query(link):

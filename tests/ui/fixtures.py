@@ -14,22 +14,22 @@ V8_FLAGS = "--js-flags=--single-threaded-gc --min-semi-space-size=32"
 
 @pytest.fixture(scope="session")
 def tabs_for():
-    """Gives the tabs for tests that share a page load, or for those that make their own. Each kind has a browser."""
+    """Gives the tabs for pages that serve many tests, or for short-lived ones. Each kind has a browser."""
     require_full_run("a browser")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
 
         @cache
-        def launched(has_own_loads):
+        def launched(is_short_lived):
             # V8's optimizers pay off only in a page that outlives several tests.
-            return Tabs(launch(playwright, *IN_PROCESS, f"{V8_FLAGS} --max-opt=1" if has_own_loads else V8_FLAGS))
+            return Tabs(launch(playwright, *IN_PROCESS, f"{V8_FLAGS} --max-opt=1" if is_short_lived else V8_FLAGS))
 
         yield launched
 
 
 @pytest.fixture
 def tabs(request, tabs_for):
-    return tabs_for(bool(request.node.get_closest_marker("own_loads")))
+    return tabs_for(bool(request.node.get_closest_marker("own_loads")) or "online_server" in request.fixturenames)
 
 
 @pytest.fixture
