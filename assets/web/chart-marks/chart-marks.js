@@ -1,11 +1,18 @@
 // Moves the marks of the visitor's text on the score chart as they type, with the plotly script that draws the chart.
 
+const MILLISECONDS_BETWEEN_LOOKS = 100;
+
 export default liveComponent(".tok-chart-marks", (root) => mark(root));
 
-// A chart that is not there yet, or has no marks yet, is on its way with the right ones.
 function mark(root) {
+  clearTimeout(root.retry);
+  if (!root.isConnected) return;
   const chart = document.querySelector(".st-key-score-chart .js-plotly-plot");
-  if (!root.isConnected || chart?.data?.at(-1)?.name !== "marks") return;
+  if (chart?.data?.at(-1)?.name !== "marks") {
+    // The chart is on its way, with the marks of the text as it was at the last run.
+    root.retry = setTimeout(mark, MILLISECONDS_BETWEEN_LOOKS, root);
+    return;
+  }
   if (chart.markedBy !== root) chart.on("plotly_afterplot", () => setTimeout(mark, 0, root));
   chart.markedBy = root;
   const { x, y, layout } = root.data;

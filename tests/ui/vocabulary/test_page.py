@@ -74,6 +74,21 @@ def test_on_a_phone_it_opens_on_two_distributions_that_can_be_dragged_and_marked
     expect(chart.locator(".shapelayer path").first).to_be_attached()  # The selection is still shaded.
 
 
+@pytest.mark.own_loads
+def test_a_text_that_is_typed_before_the_chart_is_drawn_is_the_one_that_is_marked(visit, offline_server):
+    user, held = visit(), []
+    user.page.route(re.compile(r"/PlotlyChart\.[^/]*js"), lambda route: held.append(route))
+    user.page.goto(f"{offline_server}/vocabulary?tokenizer=demo-unigram&mark=true&text=of", wait_until="commit")
+    listed = user.main.locator("details .chip .label").first
+    expect(listed).to_have_text("␣of")
+    user.wait_until_kept()
+    user.editor.fill("the")
+    expect(listed).to_have_text("␣the")
+    for route in held:
+        route.continue_()
+    expect(user.main.locator(".annotation-text").first).to_have_text("␣the")
+
+
 def test_drags_and_typed_ranges_on_xlmr_list_what_its_file_has(visit, online_server):
     scores = scores_in(hub_file(XLMR, "tokenizer.json"))
     user = visit("vocabulary", server=online_server, tokenizer=[XLMR, "demo-unigram"])
