@@ -90,11 +90,6 @@ def new_tab(browser):
     return context.new_page()
 
 
-def path_and_query(link):
-    parts = urlsplit(link)
-    return parts.path.strip("/"), parse_qs(parts.query, keep_blank_values=True)
-
-
 class Visit:
     def __init__(self, page, server, path, query, opening=None):
         """`opening` takes the page to an address, where that is not to be a plain load."""
@@ -134,9 +129,9 @@ class Visit:
     def shared(self):
         """The path and the query of the Share button's link."""
         self.main.get_by_role("button", name="Share").click()
-        link = self.page.get_by_test_id("stPopoverBody").get_by_test_id("stCode").inner_text().strip()
+        link = urlsplit(self.page.get_by_test_id("stPopoverBody").get_by_test_id("stCode").inner_text().strip())
         self.page.keyboard.press("Escape")
-        return path_and_query(link)
+        return link.path.strip("/"), parse_qs(link.query, keep_blank_values=True)
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)

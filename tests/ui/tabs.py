@@ -21,7 +21,7 @@ class Tab:
             self.page.add_init_script(path=Path(__file__).with_suffix(".js"))
 
     def open(self, address):
-        if self.loaded_from and address.startswith(f"{self.loaded_from}/"):
+        if self.loaded_from:
             self.page.evaluate("address => sharedLoad.start(address)", address)
         else:
             self.page.goto(address)

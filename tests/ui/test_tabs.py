@@ -9,13 +9,13 @@ from tests.ui.driving import Visit
 
 
 def test_the_next_visitor_of_a_tab_has_its_scripts_and_nothing_of_the_last(tabs, offline_server):
-    def arrive(path, **query):
+    def arrive():
         tab = tabs.take(offline_server)
-        user = Visit(tab.page, offline_server, path, query, tab.open)
+        user = Visit(tab.page, offline_server, "", {}, tab.open)
         user.wait_until_kept()
         return tab, user, *tab.page.evaluate("[performance.timeOrigin, tokKeeper.data.key]")
 
-    tab, first, loaded_at, session = arrive("")
+    tab, first, loaded_at, session = arrive()
     first.upload(**{"tiny.json": bpe_json("ab")})
     expect(first.name).to_have_value("tiny.json")
     first.editor.fill("abba secret")
@@ -25,7 +25,7 @@ def test_the_next_visitor_of_a_tab_has_its_scripts_and_nothing_of_the_last(tabs,
     assert not first.end()
     tabs.give_back(tab, offline_server)
 
-    tab, second, next_loaded_at, next_session = arrive("")
+    tab, second, next_loaded_at, next_session = arrive()
     assert (next_loaded_at == loaded_at) is tabs.share_loads
     assert next_session != session
     expect(second.name).to_have_value("demo-bpe")

@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 from tokenizers import Tokenizer
 
 from tests.support import XLMR, bpe_json, hub_file
-from tests.ui.driving import path_and_query
 from tok.sources.samples import samples
 
 TINY = bpe_json(["a", "b", "ab"], ["a b"])
@@ -18,6 +17,7 @@ def opened_by_another(visit, user, **options):
     return visit(path, **options, **{"tokenizer": []} | query)
 
 
+@pytest.mark.own_loads
 def test_a_link_carries_the_switches_the_token_and_the_tab(visit, online_server):
     user = visit(server=online_server, tokenizer=XLMR, text="Hi <s> नेपाल")
     reference = Tokenizer.from_file(hub_file(XLMR, "tokenizer.json"))
@@ -34,8 +34,7 @@ def test_a_link_carries_the_switches_the_token_and_the_tab(visit, online_server)
     expect(other.card).to_contain_text("Token 2 of 6")
     user.main.get_by_role("tab", name="Pipeline").click()
     expect(user.page).to_have_url(re.compile("tab=pipeline"))
-    path, query = path_and_query(user.page.url)
-    other = visit(path, server=online_server, **query)
+    other.page.goto(user.page.url)
     expect(other.main.get_by_role("tab", name="Pipeline")).to_have_attribute("aria-selected", "true")
 
 

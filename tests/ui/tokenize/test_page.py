@@ -1,6 +1,7 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import GPT2
@@ -142,14 +143,17 @@ def test_the_mode_switch_marks_where_the_two_differ(visit):
     expect(user.ids.locator(".differs")).to_have_text(["297", "262", "149"])
 
 
-def test_a_sample_replaces_the_text_and_a_share_link_brings_it_all_back(visit):
+@pytest.mark.own_loads
+def test_a_sample_replaces_the_text_and_a_share_link_brings_it_all_back(visit, offline_server):
     user = visit(mode="bpe")
     user.choose("Sample text", "Arabic")
     expect(user.editor).to_have_value(re.compile("^مرحبا"))
     user.editor.fill("भाषाको & a+b #\n100%")
     expect(user.ids).to_have_text(re.compile("^297 262 149 273"))
-    path, query = user.shared()
-    other = visit(path, **{"tokenizer": []} | query)
+    user.main.get_by_role("button", name="Share").click()
+    link = user.page.get_by_test_id("stPopoverBody").locator("code").inner_text()
+    other = visit()
+    other.page.goto(link)
     expect(other.editor).to_have_value("भाषाको & a+b #\n100%")
     expect(other.ids).to_have_text(user.ids.inner_text())
 
