@@ -12,11 +12,11 @@ class UndoHistory {
     return this.earlier.length + this.later.length > 0;
   }
 
-  // Before a change. Changes of one `kind` that follow each other closely are one step.
-  record(state, kind) {
-    const isSameStep = kind && kind === this.kind && Date.now() - this.time < MILLISECONDS_OF_ONE_STEP;
+  // Before a change. Changes of one `kind` that follow each other closely in `time` are one step.
+  record(state, kind, time) {
+    const isSameStep = kind && kind === this.kind && time - this.time < MILLISECONDS_OF_ONE_STEP;
     if (!isSameStep) this.earlier = [...this.earlier, state].slice(-MOST_STEPS);
-    Object.assign(this, { later: [], kind, time: Date.now() });
+    Object.assign(this, { later: [], kind, time });
   }
 
   // The state to go to from `present`, if there is one.

@@ -159,7 +159,7 @@ class Sections {
     if (kind.startsWith("history")) return this.undo(event, kind === "historyUndo");
     const { start, end, isBeyond } = this.selection;
     if (isBeyond && event.cancelable) return this.insert(event, event.data ?? (kind.startsWith("delete") ? "" : "\n"));
-    if (this.isSplit || this.history.isInUse) this.history.record(this.state, isBeyond ? null : kind);
+    if (this.isSplit || this.history.isInUse) this.history.record(this.state, isBeyond ? null : kind, event.timeStamp);
     // An IME's text cannot be held back, so what is selected outside the section goes first.
     if (isBeyond) [this.before, this.after] = [this.before.slice(0, start), end > this.caret ? "" : this.after];
   }

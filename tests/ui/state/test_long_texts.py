@@ -18,6 +18,19 @@ IS_SCROLLED_TO = """(pane, words) => {
   const { top, bottom } = pane.getBoundingClientRect();
   return pane.scrollTop > 0 && box.top >= top && box.bottom <= bottom;
 }"""
+HOLD_CLOCK = """(millisecond) => {
+  Object.defineProperty(InputEvent.prototype, "timeStamp", { configurable: true, value: millisecond });
+  return () => delete InputEvent.prototype.timeStamp;
+}"""
+
+
+def type_at(user, millisecond, text):
+    """With every key dated then: a second's pause starts an undo step, and a busy machine can stall as long."""
+    release = user.page.evaluate_handle(HOLD_CLOCK, millisecond)
+    try:
+        user.page.keyboard.type(text)
+    finally:
+        release.evaluate("release => release()")
 
 
 def test_a_book_is_edited_in_sections_and_only_the_edit_is_sent(visit):
@@ -33,7 +46,9 @@ def test_a_book_is_edited_in_sections_and_only_the_edit_is_sent(visit):
     user.button("Earlier").click()
     assert BOOK.endswith(user.editor.input_value() + last)
     user.editor.evaluate("box => { box.focus(); box.setSelectionRange(box.value.length, box.value.length) }")
-    user.page.keyboard.type("new 😀 words ")
+    type_at(user, 0, "new 😀 ")
+    type_at(user, 999, "words")
+    type_at(user, 2000, " ")
     edited = BOOK.removesuffix(last) + "new 😀 words " + last
     expect(user.running).to_contain_text("new 😀 words")
     user.running.scroll_into_view_if_needed()
@@ -57,7 +72,10 @@ def test_a_book_is_edited_in_sections_and_only_the_edit_is_sent(visit):
 
     user.button("Earlier").click()
     user.editor.press("ControlOrMeta+z")
+    holds(BOOK.removesuffix(last) + "new 😀 words" + last)
+    user.editor.press("ControlOrMeta+z")
     holds(BOOK)
+    user.editor.press("ControlOrMeta+Shift+z")
     user.editor.press("ControlOrMeta+Shift+z")
     holds(edited)
     user.editor.press("ControlOrMeta+Shift+End")

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import time
 import zipfile
 from urllib.parse import urljoin
 
@@ -13,14 +14,21 @@ from tests.support import XLMR, bpe_json
 
 
 def double_click(control, pause=120):
-    """With the pause of a hand, in which the first click's answer may arrive."""
+    """With the pause of a hand, in which the first click's answer may arrive.
+
+    The clicks are dated as a mouse dates them, so a machine that stalls between them does not make them two.
+    """
     control.hover()  # Unlike a scroll, this waits for a control that is being drawn afresh.
-    box, mouse = control.bounding_box(), control.page.mouse
-    mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    for count in (1, 2):
-        mouse.down(click_count=count)
-        mouse.up(click_count=count)
-        control.page.wait_for_timeout(pause)
+    box, page = control.bounding_box(), control.page
+    middle = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+    page.mouse.move(**middle)
+    devtools, start = page.context.new_cdp_session(page), time.time()
+    for count, moment in ((1, start), (2, start + pause / 1000)):
+        for kind in ("mousePressed", "mouseReleased"):
+            click = {"type": kind, "button": "left", "clickCount": count, "timestamp": moment}
+            devtools.send("Input.dispatchMouseEvent", click | middle)
+        page.wait_for_timeout(pause)
+    devtools.detach()
 
 
 def names(user):
