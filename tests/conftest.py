@@ -1,4 +1,5 @@
 import gc
+import os
 import re
 from functools import cache
 
@@ -8,9 +9,16 @@ from hypothesis import HealthCheck, settings
 pytest_plugins = ["tests.ui.fixtures"]
 
 LARGE_TOKENIZER = re.compile(r'\b(GPT2|XLMR|MBERT|T5|SMOLLM2|LLAMA2|SKYER|real_gguf)\b|"tokenizers/')
+# Of the files that share nothing, these take longest. One that started last would leave the other workers idle.
+LONG_FILES = ("test_every_page", "test_fix", "test_hub", "test_installing", "test_runtimes")
 
 # The loaded tokenizers are millions of objects, which the collector would search again and again.
 gc.set_threshold(100_000, 50, 1000)
+
+# .ci/run gives the workers a quicker allocator. The servers and commands that they start get the one that users have.
+if "PYTEST_XDIST_WORKER" in os.environ and "jemalloc" in os.environ.get("LD_PRELOAD", ""):
+    for name in ("LD_PRELOAD", "PYTHONMALLOC", "MALLOC_CONF"):
+        os.environ.pop(name, None)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=70, suppress_health_check=list(HealthCheck)
@@ -46,6 +54,7 @@ def pytest_collection_modifyitems(config, items):
     items.sort(key=lambda item: not item.get_closest_marker("first"))
     if config.getoption("loadgroup", False):
         longest_first = ["large tokenizers", "page load", "browser for own loads", "online server", None]
+        items.sort(key=lambda item: item.path.stem not in LONG_FILES)
         items.sort(key=lambda item: longest_first.index(shared_by(item)))
         for item in items:
             item.add_marker(pytest.mark.xdist_group(shared_by(item) or item.path.stem))

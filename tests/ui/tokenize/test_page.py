@@ -144,7 +144,7 @@ def test_the_mode_switch_marks_where_the_two_differ(visit):
 
 
 @pytest.mark.own_loads
-def test_a_sample_replaces_the_text_and_a_share_link_brings_it_all_back(visit, offline_server):
+def test_a_sample_replaces_the_text_and_a_share_link_brings_it_all_back(visit):
     user = visit(mode="bpe")
     user.choose("Sample text", "Arabic")
     expect(user.editor).to_have_value(re.compile("^مرحبا"))
