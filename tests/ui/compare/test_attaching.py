@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import ROOT, XLMR, require_hub
+from tests.support import ROOT, XLMR, loaded
 from tests.ui.test_every_page import started
 from tok.core.errors import TokError
 from tok.ui.state.recipe import Recipe
@@ -28,7 +28,7 @@ def drawn(app):
 
 @pytest.mark.parametrize(("place", "active"), [("compared-0", XLMR), ("sidebar", TAGS)])
 def test_xlmr_against_its_tags_is_ten_tokens(place, active):
-    require_hub()
+    loaded(XLMR)  # The app then finds its engine already built.
     app, space = comparing(XLMR, TAGS, active=active)
     assert "A model file is needed" in drawn(app)
     assert not any(words in drawn(app) for words in ("Incompatible", "249,997"))
