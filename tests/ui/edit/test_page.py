@@ -1,7 +1,11 @@
 import io
 import json
+import time
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -16,6 +20,32 @@ AMHARIC = "ሰላምነውእንዴት"
 def downloaded(user, folder):
     zipfile.ZipFile(io.BytesIO(user.download(user.main.locator(".st-key-download-edited button")))).extractall(folder)
     return tok.load(folder), json.loads((folder / "id_map.json").read_text())
+
+
+def pause_next_side_process(known):
+    deadline = time.monotonic() + 30
+    while time.monotonic() < deadline:
+        for process in set(psutil.Process().children(recursive=True)) - known:
+            with suppress(psutil.NoSuchProcess):
+                if "side_process" in " ".join(process.cmdline()):
+                    process.suspend()
+                    return process
+        time.sleep(0.05)
+    pytest.fail("the server started no edit")
+
+
+@contextmanager
+def unfinished_edit(button):
+    """Starts an edit and holds it, since a small one may end before the visitor's next click."""
+    with ThreadPoolExecutor() as threads:
+        paused = threads.submit(pause_next_side_process, set(psutil.Process().children(recursive=True)))
+        button.click()
+    process = paused.result()
+    try:
+        yield process
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            process.resume()
 
 
 @pytest.mark.own_loads
@@ -35,10 +65,10 @@ def test_edits_stack_outlast_a_reload_show_on_other_pages_undo_and_download(visi
 
     user.main.get_by_role("tab", name="Convert").click()
     user.main.get_by_role("radio", name="tiktoken").click()
-    user.button("Convert").click()
-    expect(user.main.get_by_role("progressbar")).to_be_visible()
-    user.wait_until_kept()
-    user.reload()
+    with unfinished_edit(user.button("Convert")):
+        expect(user.main.get_by_role("progressbar")).to_be_visible()
+        user.wait_until_kept()
+        user.reload()
     expect(user.main).to_contain_text("Your 2 edits", timeout=SLOW)
     converted, id_map = downloaded(user, tmp_path / "two")
     assert (converted.library, id_map) == ("tiktoken", wanted.id_map)
@@ -58,9 +88,10 @@ def test_a_finding_is_repaired_from_check_and_an_edit_can_be_cancelled(visit):
     user.main.locator("[data-code=unknown-characters]").get_by_role("button", name="Repair it").click()
     expect(user.main).to_contain_text("unknown-characters: Added “।”", timeout=SLOW)
     user.main.get_by_text("A marker is not flagged as special").click()
-    user.button("Repair").click()
-    user.button("Cancel").click()
-    expect(user.main.get_by_role("progressbar")).to_have_count(0)
+    with unfinished_edit(user.button("Repair")) as process:
+        user.button("Cancel").click()
+        expect(user.main.get_by_role("progressbar")).to_have_count(0)
+        process.wait(30)
     user.main.get_by_role("button", name="Undo").click()
     expect(user.name).to_have_value("speecht5-nepali")
     user.main.get_by_role("button", name="Redo").click()

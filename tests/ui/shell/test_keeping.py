@@ -53,9 +53,9 @@ def test_work_of_every_kind_outlives_a_restart_a_reload_and_a_closed_tab(profile
         user.go("Tokenize")
         user.wait_until_kept()
 
-        server.stop()
         user.editor.press("End")
-        user.editor.press_sequentially("b")
+        server.stop()
+        user.page.keyboard.type("b")
         server.restart()
         # After two seconds without a server, Streamlit's own dialog takes the keys.
         user.page.wait_for_function("tokKeeper.app.isConnected", timeout=90_000)
