@@ -43,8 +43,10 @@ def shared_by(item):
     """The costly thing that a test shares with others, if any."""
     if "online_server" in item.fixturenames:
         return "online server"
-    if "tabs" in item.fixturenames:
-        return "browser for own loads" if item.get_closest_marker("own_loads") else "page load"
+    if "tabs" in item.fixturenames and not item.get_closest_marker("own_loads"):
+        return "page load"
+    if {"tabs", "offline_server"} & set(item.fixturenames):
+        return "second server"
     return "large tokenizers" if loads_a_large_tokenizer(item.path) else None
 
 
@@ -53,7 +55,7 @@ def pytest_collection_modifyitems(config, items):
     """With `--dist=loadgroup`, one worker runs all the tests that share a thing. The other files fill in at the end."""
     items.sort(key=lambda item: not item.get_closest_marker("first"))
     if config.getoption("loadgroup", False):
-        longest_first = ["large tokenizers", "page load", "browser for own loads", "online server", None]
+        longest_first = ["large tokenizers", "page load", "second server", "online server", None]
         items.sort(key=lambda item: item.path.stem not in LONG_FILES)
         items.sort(key=lambda item: longest_first.index(shared_by(item)))
         for item in items:

@@ -20,6 +20,12 @@ NO_ANIMATION = """{
     const animate = Element.prototype.animate;
     Element.prototype.animate = function (frames) { return animate.call(this, frames, 0); };
 }"""
+# A transparent page is laid out, and takes clicks, as any other. But it is not painted, which saves Chromium a sixth.
+NO_PAINT = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("html { opacity: 0 }");
+    document.adoptedStyleSheets.push(sheet);
+}"""
 
 
 def chromium_path():
@@ -82,11 +88,11 @@ def serve(*sources, **options):
         yield server.address
 
 
-def new_tab(browser):
+def new_tab(browser, *, painted=True):
     """With a profile of its own, so it shares nothing with another tab."""
     clipboard = ["clipboard-read", "clipboard-write"]
     context = browser.new_context(viewport=VIEWPORT, permissions=clipboard, reduced_motion="reduce")
-    context.add_init_script(NO_ANIMATION)
+    context.add_init_script(NO_ANIMATION if painted else NO_ANIMATION + NO_PAINT)
     return context.new_page()
 
 
@@ -115,6 +121,10 @@ class Visit:
 
     def settle(self):
         self.page.locator("[data-test-script-state=notRunning]").wait_for(timeout=120_000)
+
+    def paint(self):
+        """Needed before a screenshot, or a check of what the eye sees. It lasts until the next load or visit."""
+        self.page.evaluate("document.documentElement.style.opacity = 1")
 
     def wait_until_kept(self):
         """Until the browser has stored all that was done so far, and has written its address."""

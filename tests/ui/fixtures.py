@@ -53,14 +53,15 @@ def online_server():
 
 
 @pytest.fixture
-def visit(tabs, offline_server):
+def visit(request, tabs):
     """Opens a page as a new visitor. No visit may end with a script error, a traceback or a call to another host.
 
     It is a link that names no tokenizer, and so opens supernova-nepali. `tokenizer=[]` makes it a bare visit.
     """
     visits = []
 
-    def start(path="", server=offline_server, theme="light", viewport=VIEWPORT, **query):
+    def start(path="", server=None, theme="light", viewport=VIEWPORT, **query):
+        server = server or request.getfixturevalue("offline_server")
         tab = tabs.take(server)
         tab.page.emulate_media(color_scheme=theme)
         tab.page.set_viewport_size(viewport)

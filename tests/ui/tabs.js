@@ -47,6 +47,7 @@
       delete history.pushState;
       delete history.replaceState;
       document.body.className = "";
+      document.documentElement.style.opacity = "";
       sessionStorage.clear();
       return true;
     },

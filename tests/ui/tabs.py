@@ -13,7 +13,7 @@ from tests.ui.driving import new_tab
 
 class Tab:
     def __init__(self, browser, share_loads):
-        self.page = new_tab(browser)
+        self.page = new_tab(browser, painted=False)
         self.loaded_from = None
         """The server whose scripts it holds, while no visitor has it."""
         self._devtools = self.page.context.new_cdp_session(self.page)

@@ -37,6 +37,7 @@ TOO_SMALL = """() => {
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_each_page_opens_on_its_built_in_and_has_no_serious_fault(visit, theme):
     user = visit(tokenizer=[], theme=theme)
+    user.paint()
     user.page.evaluate(AXE)
     faults = {}
     for title, start in STARTS.items():
@@ -44,6 +45,8 @@ def test_each_page_opens_on_its_built_in_and_has_no_serious_fault(visit, theme):
         expect(user.name).to_have_value(start)
         faults[title] = user.page.evaluate(SERIOUS)
     assert {title: found for title, found in faults.items() if found} == {}
+    user.main.locator("h1").evaluate("title => title.style.color = 'rgb(128 128 128 / 20%)'")
+    assert [fault[:14] for fault in user.page.evaluate(SERIOUS)] == ["color-contrast"], "axe sees the page"
 
 
 def test_on_a_phone_the_tokenizer_is_named_and_no_text_is_under_12_px(visit):

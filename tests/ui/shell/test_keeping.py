@@ -16,7 +16,7 @@ TINY, OTHER = bpe_json(["a", "b", "ab"], ["a b"]), bpe_json(["b", "a"])
 @pytest.fixture
 def profile(browser):
     """A browser of one's own, whose tabs share their storage."""
-    context = new_tab(browser).context
+    context = new_tab(browser, painted=False).context
     yield context
     context.close()
 
