@@ -1,17 +1,14 @@
 import io
 import json
-import time
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
 
-import psutil
 import pytest
 from playwright.sync_api import expect
 
 import tok
 from tests.actions.small import lines
 from tests.support import loaded
+from tests.ui.jobs import unfinished_edit
 
 SLOW = 120_000
 AMHARIC = "ሰላምነውእንዴት"
@@ -20,32 +17,6 @@ AMHARIC = "ሰላምነውእንዴት"
 def downloaded(user, folder):
     zipfile.ZipFile(io.BytesIO(user.download(user.main.locator(".st-key-download-edited button")))).extractall(folder)
     return tok.load(folder), json.loads((folder / "id_map.json").read_text())
-
-
-def pause_next_side_process(known):
-    deadline = time.monotonic() + 30
-    while time.monotonic() < deadline:
-        for process in set(psutil.Process().children(recursive=True)) - known:
-            with suppress(psutil.NoSuchProcess):
-                if "side_process" in " ".join(process.cmdline()):
-                    process.suspend()
-                    return process
-        time.sleep(0.05)
-    pytest.fail("the server started no edit")
-
-
-@contextmanager
-def unfinished_edit(button):
-    """Starts an edit and holds it, since a small one may end before the visitor's next click."""
-    with ThreadPoolExecutor() as threads:
-        paused = threads.submit(pause_next_side_process, set(psutil.Process().children(recursive=True)))
-        button.click()
-    process = paused.result()
-    try:
-        yield process
-    finally:
-        with suppress(psutil.NoSuchProcess):
-            process.resume()
 
 
 @pytest.mark.own_loads

@@ -1,10 +1,11 @@
 """Full-size training goes on whatever the visitor does, and keeps each result."""
 
 import random
-import re
 
 import pytest
 from playwright.sync_api import expect
+
+from tests.ui.jobs import unfinished_training
 
 
 def slow_text(length=400_000):
@@ -36,12 +37,12 @@ def test_each_result_is_kept_and_a_size_that_is_too_small_is_explained(visit):
 def test_training_goes_on_through_a_hub_button_a_tab_a_page_and_a_reload(visit):
     user = visit("learn", tab="full", algorithm="unigram", size=300)
     user.put(user.editor, slow_text(15_000))  # It must end, at the lowest priority, while other tests fill the cores.
-    user.button("Train").click()
-    user.main.get_by_role("tab", name="Lessons").click()
-    user.button("GPT-2").first.click()
-    expect(user.main).to_contain_text(re.compile("Training a Unigram of 300 tokens|300 tokens is trained"))
-    expect(user.sidebar.get_by_role("alert")).to_contain_text("Cannot reach the Hub")
-    user.go("Tokenize")
+    with unfinished_training(user.button("Train")):
+        user.main.get_by_role("tab", name="Lessons").click()
+        user.button("GPT-2").first.click()
+        expect(user.main).to_contain_text("Training a Unigram of 300 tokens")
+        expect(user.sidebar.get_by_role("alert")).to_contain_text("Cannot reach the Hub")
+        user.go("Tokenize")
     user.reload()
     user.go("Learn")
     user.main.get_by_role("tab", name="Train at full size").click()
