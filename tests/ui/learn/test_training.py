@@ -27,9 +27,9 @@ def test_each_result_is_kept_and_a_size_that_is_too_small_is_explained(visit):
     user.put(user.editor, slow_text())
     user.main.get_by_role("radio", name="Unigram").click()
     user.main.get_by_label("Vocabulary size").fill("400")
-    user.button("Train").click()
-    user.button("Cancel").click()
-    expect(user.main.get_by_role("progressbar")).to_have_count(0)
+    with unfinished_training(user.button("Train")):
+        user.button("Cancel").click()
+        expect(user.main.get_by_role("progressbar")).to_have_count(0)
     expect(results).to_have_count(2)
 
 
