@@ -19,8 +19,12 @@ def test_one_module_touches_the_session_state():
 
 
 def test_every_listing_fits_a_glance():
-    sizes = {folder: len(list(folder.glob("[!_.]*"))) for top in ("tok", "tests", "assets") for folder in folders(top)}
-    assert [folder for folder, size in sizes.items() if size >= 20] == []
+    listings = {
+        folder: [path for path in folder.glob("[!.]*") if path.name != "__pycache__"]
+        for top in ("tok", "tests", "assets", "docs", "pages")
+        for folder in folders(top)
+    }
+    assert [folder for folder, listing in listings.items() if len(listing) >= 20] == []
 
 
 def test_the_folders_of_the_tests_mirror_those_of_the_source():

@@ -98,8 +98,8 @@ def extension(
     size = _checked_size(add)
     if method not in (None, *METHODS):
         raise TokError(f"There is no method called {echoed(method)}. Use continue or append.")
-    base, done = editable(source, "extend")
-    model = applied(base.in_mode("bpe"), []) if base.modes else base
+    start, done = editable(source, "extend")
+    model = applied(start.in_mode("bpe"), []) if start.modes else start
     if method == "continue" and model.algorithm != "bpe":
         raise TokError(f"{source.name} is not a BPE, so it has no merges to continue. Use append, or leave it out.")
     check_room(next_id(model.spec) + size)
@@ -142,6 +142,6 @@ def extension(
     done += ["Each new token holds some of the new script, so none can occur in English."] if new_script else []
     done.append("Every old token keeps its id. The model needs a new row for each new one: see id_map.json.")
     edits.append(GrowModel())
-    result, rounds = applied(base, edits), [edits] if base is source else [[], edits]
-    points = partial(curve, model if marks else base, found, held.lines) if held.lines else list
+    result, rounds = applied(start, edits), [edits] if start is source else [[], edits]
+    points = partial(curve, model if marks else start, found, held.lines) if held.lines else list
     return EditResult(source, result, rounds, done, notes, {HELD_OUT: held.lines}, curve=points)

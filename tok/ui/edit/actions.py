@@ -20,8 +20,9 @@ from tok.tokenizer import Tokenizer, cached
 from tok.ui.edit.corpus import NO_CORPUS, chosen_corpus, corpus_named
 from tok.ui.state import choices
 from tok.ui.state.session import bound, session, workspace
-from tok.ui.widgets import controls, editing, fields, messages
+from tok.ui.widgets import controls, fields, messages
 from tok.ui.widgets.findings import repairable
+from tok.ui.widgets.jobs import editing
 
 _TARGETS_HOLD = {
     "huggingface": "A tokenizer.json, which can hold any tokenizer.",

@@ -19,7 +19,8 @@ from tok.ui.edit.new_tokens import new_tokens
 from tok.ui.edit.sides import sides
 from tok.ui.state.recipe import Recipe
 from tok.ui.state.session import PAGE, bound, session, workspace
-from tok.ui.widgets import components, controls, editing, live_views, messages, texts
+from tok.ui.widgets import components, controls, live_views, messages, texts
+from tok.ui.widgets.jobs import editing
 
 
 def _copy() -> Recipe:

@@ -27,7 +27,7 @@ from tok.ui.state.recipe import Recipe
 from tok.ui.state.session import session, workspace
 from tok.ui.state.training import MOST_TRAINED, SAMPLE_CHARACTERS, FullTraining, TrainingRequest
 from tok.ui.widgets import components, controls, fields, live_views, messages, texts
-from tok.ui.widgets.training import training_bars
+from tok.ui.widgets.jobs.training import training_bars
 
 _PLACE = "trainer"
 

@@ -14,16 +14,16 @@ MOST_STEPS = 20
 _turns = threading.Semaphore(max(2, (os.cpu_count() or 1) // 2))
 
 
-def with_step(base: Recipe, step: Step) -> Recipe:
-    return replace(base, steps=(*base.steps, step))
+def with_step(recipe: Recipe, step: Step) -> Recipe:
+    return replace(recipe, steps=(*recipe.steps, step))
 
 
 class EditJob:
     """It starts at once. `outcome` is None until it ends, and then the step or the reason why there is none."""
 
-    def __init__(self, base: Recipe, source: Tokenizer, request: Request, text: str, corpus: bytes) -> None:
-        """`base` is the copy that the step will be stacked on, and `source` what that gives so far."""
-        self.base, self.request = base, request
+    def __init__(self, recipe: Recipe, source: Tokenizer, request: Request, text: str, corpus: bytes) -> None:
+        """`recipe` is the copy that the step will be stacked on, and `source` what that gives so far."""
+        self.recipe, self.request = recipe, request
         self.share, self.doing = 0.0, "Starting"
         self.outcome: Step | str | None = None
         self._process: SideProcess | None = None

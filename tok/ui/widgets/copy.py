@@ -21,7 +21,7 @@ from tok.ui.state.editing import with_step
 from tok.ui.state.rows import CHATML, NewToken
 from tok.ui.state.session import session, workspace
 from tok.ui.widgets import controls
-from tok.ui.widgets.editing import next_base
+from tok.ui.widgets.jobs.editing import copy_to_stack_on
 
 
 def wanted_tokens() -> AddTokens:
@@ -53,7 +53,7 @@ def _step(source: Tokenizer) -> Step:
 
 def _use(source: Tokenizer) -> None:
     """The rows are emptied, since the copy has their tokens. Rows with a fault stay, to be mended."""
-    session().revise(with_step(next_base(), _step(source)))
+    session().revise(with_step(copy_to_stack_on(), _step(source)))
     workspace().new_tokens.swap_in([NewToken()])
 
 

@@ -13,7 +13,8 @@ from tok.tokenizer import Tokenizer
 from tok.ui.state.choices import TABS
 from tok.ui.state.draft import Draft
 from tok.ui.state.session import session, workspace
-from tok.ui.widgets import components, controls, editing, live_views, messages
+from tok.ui.widgets import components, controls, live_views, messages
+from tok.ui.widgets.jobs import editing
 
 _SLOW = ("unreachable-token", "partial-character")
 _OF_TEXT = (

@@ -2,38 +2,35 @@
 
 from dataclasses import replace
 
-import streamlit as st
-
 from tok.actions.steps import Request
 from tok.core import limits
 from tok.core.errors import TokError
 from tok.ui.state.editing import MOST_STEPS, EditJob, with_step
 from tok.ui.state.recipe import Recipe
 from tok.ui.state.session import PAGE, session
-from tok.ui.widgets import controls, messages
+from tok.ui.widgets.jobs import progress
 
-_SECONDS_BETWEEN_LOOKS = 0.5
 _DOING = {"fix": "Repairing", "extend": "Extending", "prune": "Pruning", "convert": "Converting"}
 
 
-def next_base() -> Recipe:
+def copy_to_stack_on() -> Recipe:
     """The copy that another edit would be stacked on."""
     if session().edit_job:
         raise TokError("An edit is still being worked out. Wait for it, or cancel it.")
-    if len((base := session().copy_to_edit()).steps) >= MOST_STEPS:
+    if len((recipe := session().copy_to_edit()).steps) >= MOST_STEPS:
         raise TokError(f"{MOST_STEPS} edits are stacked, which is the limit. Download the files, and open those.")
-    return base
+    return recipe
 
 
 def start(request: Request, text: str, corpus: bytes = b"", *, in_place_of_last: bool = False) -> None:
-    visitor, base = session(), next_base()
+    visitor, recipe = session(), copy_to_stack_on()
     limits.check_editor_text(text, request.action if request.action in ("fix", "convert") else None)
     source = visitor.current()
     if in_place_of_last:
-        last, base = base.steps[-1], replace(base, steps=base.steps[:-1])
-        source = base.make().in_mode(last.mode)
+        last, recipe = recipe.steps[-1], replace(recipe, steps=recipe.steps[:-1])
+        source = recipe.make().in_mode(last.mode)
     visitor.notices.pop(PAGE, None)
-    visitor.edit_job = EditJob(base, source, request, text, corpus)
+    visitor.edit_job = EditJob(recipe, source, request, text, corpus)
 
 
 def advance() -> None:
@@ -44,11 +41,11 @@ def advance() -> None:
     try:
         if isinstance(step, str):
             raise TokError(step)
-        earlier = visitor.workspace.recipe(job.base.name).steps[len(job.base.steps) :]
+        earlier = visitor.workspace.recipe(job.recipe.name).steps[len(job.recipe.steps) :]
         if earlier and earlier[0].summary.curve:  # Another size was chosen, and the others stay on offer.
             curve = sorted(dict([*earlier[0].summary.curve, *step.summary.curve]).items())
             step = replace(step, summary=replace(step.summary, curve=curve))
-        visitor.revise(with_step(job.base, step))
+        visitor.revise(with_step(job.recipe, step))
         if visitor.page != "edit":
             visitor.tell(PAGE, "info", "Your edit is done, and every page now shows it. Its summary is on Edit.")
     except TokError as failure:
@@ -63,16 +60,13 @@ def _cancel(job: EditJob) -> None:
 
 
 def _edit_bar() -> None:
-    visitor = session()
-    if (job := visitor.edit_job) is None:
+    if (job := session().edit_job) is None:
         return
-    if job.outcome and visitor.runs.drawn_shell is not None:
-        st.rerun()
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.progress(job.share, messages.literal(f"{_DOING[job.request.action]}. {job.doing}…"))
-        controls.button("Cancel", lambda: _cancel(job), f"cancel-edit-{id(job)}")
+    progress.rerun_if_ended(job)
+    label = f"{_DOING[job.request.action]}. {job.doing}…"
+    progress.bar(job.share, label, lambda: _cancel(job), f"cancel-edit-{id(job)}")
 
 
 def edit_bar() -> None:
     if session().edit_job:
-        messages.fragment(_edit_bar, _SECONDS_BETWEEN_LOOKS)()
+        progress.poll(_edit_bar)

@@ -2,14 +2,10 @@
 
 from functools import partial
 
-import streamlit as st
-
 from tok.render.common.names import ALGORITHM_NAMES
 from tok.ui.state.session import PAGE, session
 from tok.ui.state.training import TrainingJob, TrainingRequest
-from tok.ui.widgets import controls, messages
-
-_SECONDS_BETWEEN_LOOKS = 0.5
+from tok.ui.widgets.jobs import progress
 
 
 def _described(request: TrainingRequest) -> str:
@@ -45,15 +41,13 @@ def _bars() -> None:
     visitor = session()
     if (job := visitor.job) is None:
         return
-    if job.outcome and visitor.runs.drawn_shell is not None:
-        st.rerun()
+    progress.rerun_if_ended(job)
     for request in visitor.workspace.to_train:
         share, doing = (job.share, job.doing) if request == job.request else (0.0, "Waiting for its turn")
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.progress(share, messages.literal(f"Training a {_described(request)}. {doing}…"))
-            controls.button("Cancel", partial(_cancel, request), f"cancel-{hash(request)}")
+        label = f"Training a {_described(request)}. {doing}…"
+        progress.bar(share, label, partial(_cancel, request), f"cancel-{hash(request)}")
 
 
 def training_bars() -> None:
     if session().job:
-        messages.fragment(_bars, _SECONDS_BETWEEN_LOOKS)()
+        progress.poll(_bars)
