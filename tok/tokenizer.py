@@ -159,7 +159,7 @@ class Tokenizer:
         return sorted({*own, *self._added})
 
     def guesses(self, *, add_special: bool = False) -> str:
-        """All that was assumed and can change an id, as one line. It is empty if nothing was."""
+        """The guesses that can change an id, as one line. It is empty if there are none."""
         applies = {WrappingGuess: add_special, ModeGuess: self.algorithm == self.origin.declared.algorithm}
         notes = (note for note in self.origin.notes if isinstance(note, Guess) and applies.get(type(note), True))
         return printable(" ".join(notes))

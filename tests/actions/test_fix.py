@@ -9,7 +9,7 @@ from tests.support import CASES as CASE_FILES
 from tests.support import ROOT, added, from_content, loaded
 from tok.actions.fix import REPAIRS, SAFE
 from tok.actions.result import Summary
-from tok.actions.steps import Request, Step
+from tok.actions.steps import EditStep, Request
 from tok.sources.load import lay_over
 from tok.sources.samples import corpus
 
@@ -32,7 +32,7 @@ def test_the_finding_goes_nothing_comes_unannounced_and_a_second_fix_changes_not
     assert case.code not in left
     assert [code for code in left - serious(source, case.text) if code not in " ".join(edit.changes)] == []
     assert tok.fix(saved, [case.code], case.text).changes == []
-    stored = Step.of(source, Request("fix"), edit.rounds, Summary(0, 0, []))
+    stored = EditStep.of(source, Request("fix"), edit.rounds, Summary(0, 0, []))
     assert stored.applied_to(source) == edit.tokenizer == saved or source.algorithm == "longest-match"
     if case.code in SAFE:
         kept = source.vocabulary.id_of.values()

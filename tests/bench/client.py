@@ -64,7 +64,7 @@ class Client:
             self.widgets[widget.split("-", 2)[2]] = widget, delta.fragment_id, getattr(element, kind)
 
     def post(self, message):
-        """To the short cut."""
+        """To the fast path."""
         channel = next(view["channel"] for view in self._views().values())
         headers = {"x-tok-key": channel["key"], "accept-encoding": "gzip"}
         if self.line.sock and time.monotonic() - self._posted > 4:  # The server drops an idle connection after 5 s.

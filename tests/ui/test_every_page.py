@@ -11,7 +11,7 @@ from tok.sources.builtin import BUILT_INS
 from tok.sources.samples import samples
 from tok.ui.state.choices import BROWSE_VIEW, CHAT_VIEW, TABS, TOKEN_SEARCH
 from tok.ui.state.draft import Draft
-from tok.ui.state.recipe import Recipe
+from tok.ui.state.recipe import TokenizerRecipe
 from tok.ui.state.session import Session
 from tok.ui.state.workspace import Workspace
 
@@ -25,7 +25,7 @@ ODD = {
 
 
 def uploaded(*contents, name="made"):
-    return Recipe(name, tuple((f"file{n}", as_bytes(content)) for n, content in enumerate(contents)))
+    return TokenizerRecipe(name, tuple((f"file{n}", as_bytes(content)) for n, content in enumerate(contents)))
 
 
 def started(**query):

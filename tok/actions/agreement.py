@@ -43,7 +43,9 @@ def differing_texts(old: Tokenizer, new: Tokenizer, texts: list[str]) -> list[st
     return [text for text, ours, theirs in zip(texts, *ids, strict=True) if ours != theirs]
 
 
-def losses(old: Tokenizer, new: Tokenizer, name: str, own: Sequence[str] = (), limits: Sequence[str] = ()) -> list[str]:
+def conversion_losses(
+    old: Tokenizer, new: Tokenizer, name: str, own: Sequence[str] = (), limits: Sequence[str] = ()
+) -> list[str]:
     """Sentences on what `new`, which is called `name`, does otherwise. If that is much, it is refused."""
     said = [f"{name} cannot express {listed(dict.fromkeys(limits))}."] if limits else []
     texts = texts_to_try(old, own)
@@ -95,4 +97,4 @@ def editable(source: Tokenizer, verb: str) -> tuple[Tokenizer, list[str]]:
     if reason := why_incomplete(plain.spec):
         raise TokError(reason)
     converted = applied(plain, [])
-    return converted, losses(source, converted, "a tokenizer.json")
+    return converted, conversion_losses(source, converted, "a tokenizer.json")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tok.actions.proof import Proven, proven
+from tok.actions.proof import ProvenExport, proven
 from tok.actions.result import EditResult
 from tok.core.errors import TokError
 from tok.core.progress import Progress, silent
@@ -13,9 +13,9 @@ from tok.tokenizer import Tokenizer
 MOST_LINES = 10_000
 
 
-def converting(
+def run_convert(
     source: Tokenizer, target: Target, lines: Sequence[str] = (), progress: Progress = silent
-) -> tuple[EditResult, Proven]:
+) -> tuple[EditResult, ProvenExport]:
     """The result's tokenizer is read from the files. `lines` are the user's own, and must get the same ids too."""
     if not source.has_model:
         raise TokError(

@@ -54,7 +54,7 @@ def extend(
     (9, 1)
     """
     require_tokenizer(tokenizer, "extend")
-    return extension(tokenizer, texts, add, method, keep_marks=keep_marks)
+    return run_extend(tokenizer, texts, add, method, keep_marks=keep_marks)
 
 
 def _checked_size(add: int) -> int:
@@ -86,7 +86,7 @@ def _unknown_note(tokenizer: Tokenizer, words: Counter[str], added: Iterable[str
     ]
 
 
-def extension(
+def run_extend(
     source: Tokenizer,
     texts: Iterable[str] | str,
     add: int,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from tok.actions.agreement import losses, without_class
+from tok.actions.agreement import conversion_losses, without_class
 from tok.actions.repairs import added, pipeline, vocabulary
 from tok.actions.repairs.repair import DECLARED, NoRepair, Repair
 from tok.actions.result import EditResult
@@ -42,7 +42,7 @@ def fix(tokenizer: Tokenizer, codes: Iterable[str] | str | None = None, text: st
     ['saved-truncation: Deleted max_length from the config.']
     """
     require_tokenizer(tokenizer, "fix")
-    return repairing(tokenizer, codes, "" if text is None else text)
+    return run_fix(tokenizer, codes, "" if text is None else text)
 
 
 def _prepared(tokenizer: Tokenizer, code: str) -> Tokenizer:
@@ -113,9 +113,7 @@ class _Work:
             self.tokenizer = applied(prepared, edits)
 
 
-def repairing(
-    source: Tokenizer, codes: Iterable[str] | str | None, text: str, progress: Progress = silent
-) -> EditResult:
+def run_fix(source: Tokenizer, codes: Iterable[str] | str | None, text: str, progress: Progress = silent) -> EditResult:
     asked = set(SAFE) if codes is None else checked_codes(names(codes))
     if asked and asked.isdisjoint(REPAIRS):
         raise TokError(f"No repair exists for {listed(sorted(asked))}. tok check says what can be done by hand.")
@@ -150,4 +148,4 @@ def _conversion_losses(source: Tokenizer, work: _Work) -> list[str]:
         return []
     if not work.rounds or any(line.startswith(("added-id-mismatch", "missing-bytes")) for line in work.done):
         return []
-    return losses(source, applied(without_class(source), []), "a tokenizer.json")
+    return conversion_losses(source, applied(without_class(source), []), "a tokenizer.json")

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
-from tok.actions.agreement import losses, texts_to_try, without_class
+from tok.actions.agreement import conversion_losses, texts_to_try, without_class
 from tok.core.errors import GuessWarning, TokError
 from tok.core.progress import Progress, silent
 from tok.core.spec import ClassCode
@@ -25,7 +25,9 @@ _WITH_TYPE_IDS = ["input_ids", "token_type_ids", "attention_mask"]
 _GENERAL_CLASS = "TokenizersBackend"
 
 
-class Proven(NamedTuple):
+class ProvenExport(NamedTuple):
+    """Written files that their library has read back, and found to give the ids that tok shows."""
+
     files: list[File]
     proof: str
     """A sentence on who read them back."""
@@ -91,7 +93,9 @@ def config_set_apart(files: list[File]) -> list[File]:
     return [File(CONFIG_APART, file.data) if file.name == MODEL_CONFIGS[0] else file for file in files]
 
 
-def _proven_huggingface(tokenizer: Tokenizer, files: list[File], own: Sequence[str], progress: Progress) -> Proven:
+def _proven_huggingface(
+    tokenizer: Tokenizer, files: list[File], own: Sequence[str], progress: Progress
+) -> ProvenExport:
     texts, lost = texts_to_try(tokenizer, own), []
     progress(0.5, "Reading the files back with AutoTokenizer")
     with ThreadPoolExecutor(1) as beside:
@@ -100,7 +104,7 @@ def _proven_huggingface(tokenizer: Tokenizer, files: list[File], own: Sequence[s
         found = library_ids("huggingface", files[0].data, files[1].data, texts)
     if found != shown:
         converted = load_files(tokenizer.name, files)
-        lost = losses(tokenizer, converted, "tokenizer.json", own)
+        lost = conversion_losses(tokenizer, converted, "tokenizer.json", own)
         _demand_same("tokenizers", texts, _shown_ids(converted, texts, add_special=True) if lost else shown, found)
     name, auto = asked.result()
     proof = f"tokenizers and AutoTokenizer read the files back, and agree on {count(len(texts), 'text')}."
@@ -116,7 +120,7 @@ def _proven_huggingface(tokenizer: Tokenizer, files: list[File], own: Sequence[s
                 f"PreTrainedTokenizerFast. Any such config is written as {CONFIG_APART}."
             )
     _demand_same("AutoTokenizer", texts, found, auto)
-    return Proven(files, proof, lost + code_left_out(tokenizer))
+    return ProvenExport(files, proof, lost + code_left_out(tokenizer))
 
 
 def code_left_out(tokenizer: Tokenizer) -> list[str]:
@@ -125,16 +129,18 @@ def code_left_out(tokenizer: Tokenizer) -> list[str]:
     return [f"{code.name} has Python code of its own, which is left out. It may have decoded otherwise."]
 
 
-def proven(tokenizer: Tokenizer, target: Target, own: Sequence[str] = (), progress: Progress = silent) -> Proven:
+def proven(tokenizer: Tokenizer, target: Target, own: Sequence[str] = (), progress: Progress = silent) -> ProvenExport:
     """`own` holds the user's texts, which are tried beside the built-in ones."""
     progress(0.0, "Reading the files back")
     files, limits = exported(tokenizer, target)
     if not tokenizer.has_model:
-        return Proven(files, "A config alone runs in no library. Put it beside its model file, and check the two.", [])
+        return ProvenExport(
+            files, "A config alone runs in no library. Put it beside its model file, and check the two.", []
+        )
     if target == "huggingface":
         return _proven_huggingface(tokenizer, files, own, progress)
     converted = load_files(tokenizer.name, files)
-    lost = losses(tokenizer, converted, TARGETS[target], own, limits)
+    lost = conversion_losses(tokenizer, converted, TARGETS[target], own, limits)
     added = [token.content for token in converted.added_tokens]
     texts = [text for text in texts_to_try(converted, own) if not any(content in text for content in added)]
     found = library_ids(target, files[0].data, files[1].data, texts)
@@ -151,4 +157,4 @@ def proven(tokenizer: Tokenizer, target: Target, own: Sequence[str] = (), progre
             (token.content for token in converted.added_tokens if token.special and token.id != converted.unk_id), None
         )
         proof += f" The library itself never matches one that is typed, such as {quoted(typed)}." if typed else ""
-    return Proven(files, proof, lost, converted)
+    return ProvenExport(files, proof, lost, converted)

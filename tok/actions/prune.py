@@ -32,7 +32,7 @@ def prune(
     [[270]]
     """
     require_tokenizer(tokenizer, "prune")
-    return pruning(tokenizer, texts, scripts)
+    return run_prune(tokenizer, texts, scripts)
 
 
 def _used(tokenizer: Tokenizer, texts: Iterator[str], first_lines: list[str]) -> set[int]:
@@ -48,7 +48,7 @@ def _used(tokenizer: Tokenizer, texts: Iterator[str], first_lines: list[str]) ->
     return {token_id for token_id in used if token_id is not None}
 
 
-def pruning(
+def run_prune(
     source: Tokenizer,
     texts: Iterable[str] | str | None,
     scripts: Iterable[str] | str | None,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from tok.actions.folder import Place, checked_folder, write_folder
-from tok.actions.proof import Proven, code_left_out, proven
+from tok.actions.proof import ProvenExport, code_left_out, proven
 from tok.actions.summary import (
     NewFinding,
     TextChange,
@@ -87,7 +87,7 @@ class EditResult:
 
     # The rest serves tok's own layers, and may change between releases.
 
-    def proven(self, target: Target, progress: Progress = silent) -> Proven:
+    def proven(self, target: Target, progress: Progress = silent) -> ProvenExport:
         found = proven(self.tokenizer, target, [line for lines in self.texts.values() for line in lines], progress)
         return found._replace(files=[*found.files, id_map_file(self.id_map)])
 
@@ -101,7 +101,7 @@ class EditResult:
         left = {finding.code for finding in after.findings}
         return new_findings(before, after), [each.code for each in before.findings if each.code not in left]
 
-    def summary(self, written: Proven, progress: Progress = silent) -> Summary:
+    def summary(self, written: ProvenExport, progress: Progress = silent) -> Summary:
         texts = text_changes(self.source, self.tokenizer, self.id_map, {**self.texts, **other_texts()})
         sizes = len(self.source), len(self.tokenizer)
         progress(0.0, "Comparing it with the source")
@@ -115,7 +115,7 @@ def id_map_file(ids: list[list[int]]) -> File:
     return File(ID_MAP, json.dumps(ids, separators=(",", ":")).encode())
 
 
-def _warned(written: Proven) -> list[File]:
+def _warned(written: ProvenExport) -> list[File]:
     for loss in written.losses:
         warnings.warn(printable(loss), ConversionWarning, stacklevel=3)
     return written.files

@@ -10,11 +10,11 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, TypeAdapter
 
 from tok.actions.agreement import without_class
-from tok.actions.convert import MOST_LINES, converting
-from tok.actions.extend import extension
-from tok.actions.fix import repairing
+from tok.actions.convert import MOST_LINES, run_convert
+from tok.actions.extend import run_extend
+from tok.actions.fix import run_fix
 from tok.actions.proof import CONFIG_APART, config_set_apart, exported, proven
-from tok.actions.prune import pruning
+from tok.actions.prune import run_prune
 from tok.actions.result import Summary, id_map_file
 from tok.actions.texts import with_line_ends
 from tok.core.errors import TokError
@@ -59,7 +59,9 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Step:
+class EditStep:
+    """One action in an edited copy's history. It holds the resulting edits, so applying it again needs no corpus."""
+
     request: Request
     mode: str | None
     """For a tokenizer that can be run in two ways, the one that it was edited in."""
@@ -68,7 +70,7 @@ class Step:
     summary: Summary
 
     @classmethod
-    def of(cls, source: Tokenizer, request: Request, rounds: Sequence[Sequence[Edit]], summary: Summary) -> "Step":
+    def of(cls, source: Tokenizer, request: Request, rounds: Sequence[Sequence[Edit]], summary: Summary) -> "EditStep":
         written = _ROUNDS.dump_json([list(edits) for edits in rounds]).decode()
         return cls(request, source.algorithm if source.modes else None, written, summary)
 
@@ -89,7 +91,7 @@ class Step:
         return made
 
 
-def carry_out(source: Tokenizer, request: Request, text: str, corpus: bytes, progress: Progress) -> Step:
+def carry_out(source: Tokenizer, request: Request, text: str, corpus: bytes, progress: Progress) -> EditStep:
     """`text` is the user's own, on which the result is proven too. A step with no change is refused."""
 
     numbered = numbered_documents(request.corpus or "", corpus, request.column, progress, "Reading the corpus")
@@ -97,24 +99,24 @@ def carry_out(source: Tokenizer, request: Request, text: str, corpus: bytes, pro
     if request.target == "huggingface" and source.has_model:
         start_early()
     if request.action == "convert":
-        result, written = converting(source, request.target, lines, progress)
-        return Step.of(source, request, [], result.summary(written, progress))
+        result, written = run_convert(source, request.target, lines, progress)
+        return EditStep.of(source, request, [], result.summary(written, progress))
     if request.action == "fix":
-        result = repairing(source, request.codes, text, progress)
+        result = run_fix(source, request.codes, text, progress)
     elif request.action == "extend":
         options = request.size, request.method
-        result = extension(
+        result = run_extend(
             source, (line for _, line in numbered), *options, keep_marks=request.keep_marks, progress=progress
         )
     else:
-        result = pruning(source, with_line_ends(numbered) if request.corpus else None, request.scripts, progress)
+        result = run_prune(source, with_line_ends(numbered) if request.corpus else None, request.scripts, progress)
     if not result.rounds:
         raise TokError(" ".join(["Nothing was changed.", *result.notes]))
     result = replace(result, texts={**result.texts, "Your text": lines})
-    return Step.of(source, request, result.rounds, result.summary(result.proven("huggingface", progress), progress))
+    return EditStep.of(source, request, result.rounds, result.summary(result.proven("huggingface", progress), progress))
 
 
-def files_after(original: Tokenizer, steps: Sequence[Step]) -> list[File]:
+def files_after(original: Tokenizer, steps: Sequence[EditStep]) -> list[File]:
     """With `id_map.json`, from the original to the last. Files that no step has proven are read back first."""
     made = [original.in_mode(steps[0].mode)]
     for step in steps:

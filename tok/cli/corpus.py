@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from tok.analysis.text.corpus import Row, measure, relative_costs
+from tok.analysis.text.corpus import CorpusMetrics, measure, relative_costs
 from tok.cli.common import (
     CORPUS_FILES,
     add_corpus_layout,
@@ -68,7 +68,7 @@ def run(options: argparse.Namespace) -> int:
     reference = options.relative_to and _reference(options.relative_to, paths, names)
     if options.unused and (options.counts_only or not options.json):
         raise TokError("--unused needs --json, and cannot go with --counts-only. Change the options.")
-    rows: list[Row] = []
+    rows: list[CorpusMetrics] = []
     with ExitStack() as stack:
         streams = [stack.enter_context(opened(path)) for path in paths]
         tokenizers = _tokenizers(options.sources)
@@ -92,7 +92,7 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _print(rows: Sequence[Row], reference: str | None) -> None:
+def _print(rows: Sequence[CorpusMetrics], reference: str | None) -> None:
     """A table for each file, with a column for each tokenizer."""
     costs = dict(zip(map(id, rows), relative_costs(rows, reference or ""), strict=True))
     for corpus in dict.fromkeys(row.corpus for row in rows):

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from tok.core import limits
-from tok.core.elsewhere import Elsewhere
 from tok.core.errors import TokError
+from tok.core.offload import Offload
 from tok.core.origin import ParsedFile, SideFile
 from tok.core.text.labels import printable
 from tok.core.text.wording import listed, shorten
@@ -89,7 +89,7 @@ def read_file(file: File) -> ParsedFile:
     """What one file declares."""
     limits.check_file_size(file.name, len(file.data))
     if len(file.data) > limits.INLINE_FILE_BYTES:
-        parsed: ParsedFile = Elsewhere.run(_read_file, file)
+        parsed: ParsedFile = Offload.run(_read_file, file)
         return parsed
     return _read_file(file)
 

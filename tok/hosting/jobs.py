@@ -16,11 +16,11 @@ class Slot(NamedTuple):
     key: Any
     job: Job
     start: float
-    """The earliest time at which it may."""
+    """The earliest time at which the job may start."""
 
 
-class _Line:
-    """All that the running thread holds, so that a visitor who has left can be forgotten while it runs."""
+class _JobQueue:
+    """The jobs in their order. The running thread holds only this, so a visitor who has left can be forgotten."""
 
     def __init__(self) -> None:
         self.slots: dict[str, Slot] = {}
@@ -54,27 +54,27 @@ class _Line:
 
 
 class Jobs:
-    """Each has a named slot. A job with another key takes the slot, and the outdated one is dropped."""
+    """A visitor's jobs, each in a named slot. A job with another key takes the slot, and the old one is dropped."""
 
     def __init__(self) -> None:
-        self._line = _Line()
-        finalize(self, self._line.drop)
+        self._queue = _JobQueue()
+        finalize(self, self._queue.drop)
 
     @property
     def ended(self) -> int:
         """It grows whenever a job ends."""
-        return self._line.ended
+        return self._queue.ended
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._line.waiting())
+        return bool(self._queue.waiting())
 
     def in_slot(self, name: str) -> Slot | None:
-        return self._line.slots.get(name)
+        return self._queue.slots.get(name)
 
     def start(self, name: str, key: object, work: Callable[..., object], *arguments: object) -> Job:
         """Unless that slot has a job of this key already."""
-        line = self._line
+        line = self._queue
         with line.changed:
             if (old := line.slots.get(name)) and old.key == key:
                 return old.job
@@ -89,12 +89,12 @@ class Jobs:
             return slot.job
 
     def drop(self, name: str) -> None:
-        with self._line.changed:
-            if slot := self._line.slots.pop(name, None):
+        with self._queue.changed:
+            if slot := self._queue.slots.pop(name, None):
                 slot.job.cancel()
 
     def drop_unfinished(self) -> None:
-        self._line.drop(finished_too=False)
+        self._queue.drop(finished_too=False)
 
     def clear(self) -> None:
-        self._line.drop()
+        self._queue.drop()

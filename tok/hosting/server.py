@@ -3,8 +3,8 @@
 import gc
 import sys
 
-from tok.core.elsewhere import Elsewhere
 from tok.core.errors import TokError
+from tok.core.offload import Offload
 from tok.hosting import memory
 from tok.hosting.hosted_engine import hosted
 from tok.hosting.pool import in_pool
@@ -19,7 +19,7 @@ def become_server() -> None:
         memory.budget()  # A bad setting is reported now, and not to the first visitor.
     except TokError as failure:
         sys.exit(f"{memory.VARIABLE}: {failure}")
-    Tokenizer.engine_host, Elsewhere.run = hosted, in_pool
+    Tokenizer.engine_host, Offload.run = hosted, in_pool
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.set_threshold(20_000)  # A keystroke makes thousands of objects, nearly all of which go by themselves.
     gc.freeze()  # The libraries stay for good, and a collection that searched them would stop every visitor.

@@ -53,7 +53,7 @@ class Ranking:
         return bool(self.distances[token_id] <= _SPREADS * self.distances[self.reference].max() + _ROUNDING)
 
 
-def uses_of(tokenizer: Tokenizer) -> dict[int, str]:
+def needed_tokens(tokenizer: Tokenizer) -> dict[int, str]:
     """The added tokens that the model must know, each with the reason."""
     templates = "\n".join(tokenizer.spec.chat_templates.values())
     written = (token for token in tokenizer.added_tokens if token.content.strip() and token.content in templates)
@@ -66,7 +66,7 @@ def uses_of(tokenizer: Tokenizer) -> dict[int, str]:
 
 
 def _spare_tokens(tokenizer: Tokenizer) -> list[int]:
-    used = uses_of(tokenizer)
+    used = needed_tokens(tokenizer)
     named = (
         n for piece, n in tokenizer.vocabulary.id_of.items() if MARKER.fullmatch(piece) and _PLACEHOLDER.search(piece)
     )
@@ -82,7 +82,7 @@ def _references(tokenizer: Tokenizer, rows: int) -> Iterator[tuple[str, list[int
     yield "special tokens with no use", _spare_tokens(tokenizer)[:_MOST_REFERENCES]
 
 
-def _alike(rows: Rows) -> list[int]:
+def _largest_cluster(rows: Rows) -> list[int]:
     """The places of the most rows that point one way, if a tenth do. Some of a set may have been trained after all."""
     with np.errstate(all="ignore"):
         units = np.nan_to_num(rows / np.linalg.norm(rows, axis=1, keepdims=True), posinf=0, neginf=0)
@@ -101,7 +101,9 @@ def _measured(tokenizer: Tokenizer, matrix: Matrix, progress: Progress) -> Itera
     size = matrix.embeddings.matrix.rows
     sets = {name: own for name, ids in _references(tokenizer, size) if (own := [n for n in ids if n < size])}
     alike = {
-        name: [ids[place] for place in places] for name, ids in sets.items() if (places := _alike(matrix.rows(ids)))
+        name: [ids[place] for place in places]
+        for name, ids in sets.items()
+        if (places := _largest_cluster(matrix.rows(ids)))
     }
     means = [matrix.rows(ids).mean(axis=0) for ids in alike.values()]
     cosines = matrix.cosines(np.array(means or [np.ones(matrix.embeddings.matrix.columns)], np.float32), progress)

@@ -1,10 +1,10 @@
-// The browser's end of the short cut of tok/ui/state/live.py. A text box posts its edit, and the views that follow it
+// The browser's end of the fast path of tok/ui/state/live.py. A text box posts its edit, and the views that follow it
 // draw the answer. One request is on its way at a time, and what is typed meanwhile goes next.
 
 const MILLISECONDS_BETWEEN_POLLS = 200;
 const MILLISECONDS_UNTIL_SLOW = 400;
 
-class ShortCut {
+class FastPath {
   boxes = new Set(); // Those with something to send.
   stale = new Set(); // The views to ask for again.
 
@@ -67,11 +67,11 @@ class ShortCut {
   }
 }
 
-function shortCut() {
-  return (window.tokShortCut ??= new ShortCut());
+function fastPath() {
+  return (window.tokFastPath ??= new FastPath());
 }
 
-// Makes a component that the short cut can also draw into. It may be given plain data too, and then follows no box.
+// Makes a component that the fast path can also draw into. It may be given plain data too, and then follows no box.
 // `draw` gets the element that `selector` picks, the data, and a function that sends an event to Python.
 function liveComponent(selector, draw) {
   return ({ parentElement, data, setTriggerValue }) => {
@@ -82,16 +82,16 @@ function liveComponent(selector, draw) {
     if (data.channel.key !== root.channelKey) root.live = null;
     Object.assign(root, { channel: data.channel, channelKey: data.channel.key });
 
-    // A rerun and the short cut may overtake each other. Neither's answer will then do, so ask again.
+    // A rerun and the fast path may overtake each other. Neither's answer will then do, so ask again.
     root.take = (live) => {
       const isOlder = ([id, stamp]) => stamp < root.live.stamps[id];
       if (root.live && (live.turn < root.live.turn || Object.entries(live.stamps).some(isOlder))) {
-        shortCut().stale.add(root);
-        return shortCut().run();
+        fastPath().stale.add(root);
+        return fastPath().run();
       }
       const written = JSON.stringify(live.shown);
       root.live = live;
-      if (live.ended !== null) shortCut().pollSoon();
+      if (live.ended !== null) fastPath().pollSoon();
       if (live.shown.waiting) return (root.dataset.waiting = live.shown.waiting);
       delete root.dataset.waiting;
       if (written !== root.written && written !== "{}") draw(root, (root.data = live.shown), (event) => root.send(event));

@@ -33,16 +33,16 @@ export default function ({ parentElement, data, setStateValue }) {
   box.rerun = () => {
     clearTimeout(box.timer);
     box.timer = null;
-    shortCut().boxes.delete(box);
+    fastPath().boxes.delete(box);
     // With a count of its own, since Streamlit takes the same state again for no change.
     if (box.draft) setStateValue("draft", { ...(box.known = box.draft), sent: ++window.tokStamp });
     else setStateValue("draft", { wanted: Date.now() });
   };
   box.report = () => {
     if (!box.draft) return;
-    if (shortCut().followers(box).length) {
-      shortCut().boxes.add(box);
-      return shortCut().run();
+    if (fastPath().followers(box).length) {
+      fastPath().boxes.add(box);
+      return fastPath().run();
     }
     const wait = Math.floor(box.draft.text.length / CHARACTERS_PER_MILLISECOND_OF_WAIT);
     if (wait < 5) box.rerun();
@@ -58,7 +58,7 @@ export default function ({ parentElement, data, setStateValue }) {
   };
   box.oninput = () => typed(box);
   // Whatever is clicked next must see all that was typed.
-  box.onblur = () => (box.timer || box.sending || shortCut().boxes.has(box)) && box.rerun();
+  box.onblur = () => (box.timer || box.sending || fastPath().boxes.has(box)) && box.rerun();
 }
 
 // Two drafts may overtake each other on their ways to the server, so each has a stamp that only grows.

@@ -22,7 +22,7 @@ WATCH = """() => {
     const [box, before] = [event.target, event.target.stamp];
     const isDrawn = (root) => root.live.stamps[box.draftId] > before && !root.dataset.waiting;
     const look = () => {
-      const views = tokShortCut.followers(box);
+      const views = tokFastPath.followers(box);
       if (views.length && views.every(isDrawn)) setTimeout(() => resolve((performance.now() - event.timeStamp) / 1000));
       else requestAnimationFrame(look);
     };

@@ -14,7 +14,7 @@ from tok.render.common.token_table import entries_csv, entries_json
 from tok.render.vocabulary.curves import against_rank, cumulative
 from tok.render.vocabulary.drags import described, dragged, with_band
 from tok.render.vocabulary.histogram import histogram
-from tok.render.vocabulary.marks import marked_tokens, with_marks
+from tok.render.vocabulary.marked_text import marked_tokens, with_marks
 from tok.render.vocabulary.medians import by_length, by_script
 from tok.render.vocabulary.scripts import scripts_in_order, share_by_script
 

@@ -5,7 +5,7 @@ import pytest
 from tests.support import ROOT, XLMR, loaded
 from tests.ui.test_every_page import started
 from tok.core.errors import TokError
-from tok.ui.state.recipe import Recipe
+from tok.ui.state.recipe import TokenizerRecipe
 from tok.ui.state.session import Session
 
 TAGS = "xlmr-language-tags"
@@ -15,7 +15,7 @@ def comparing(*names, active):
     app = started()
     app.session_state["session"] = visitor = Session()
     for name in names:
-        visitor.open(Recipe(name))
+        visitor.open(TokenizerRecipe(name))
     visitor.workspace.compare(list(names))
     visitor.workspace.activate(active)
     visitor.workspace.choices["compare-tab"] = ["vocabularies"]
@@ -41,7 +41,7 @@ def test_a_full_comparison_keeps_the_others_and_a_failure_changes_nothing():
     names = ["demo-bpe", TAGS, "demo-unigram", "demo-wordpiece", "skyer-vocab", "supernova-nepali"]
     app, space = comparing(*names, active="demo-bpe")
     with pytest.raises(TokError):
-        app.session_state["session"].open(Recipe(f"nothing,{TAGS}"), replacing=TAGS)
+        app.session_state["session"].open(TokenizerRecipe(f"nothing,{TAGS}"), replacing=TAGS)
     assert space.compared == names
     app.selectbox(key=f"model-{TAGS}-compared-0").set_value("demo-unigram")
     app.button(key=f"attach-compared-0-to-{TAGS}").click().run()

@@ -11,7 +11,7 @@ from tests.ui.test_every_page import PAGES, started, uploaded
 from tok.hosting import memory
 from tok.sources import launch
 from tok.sources.remote import hub
-from tok.ui.state.recipe import Recipe
+from tok.ui.state.recipe import TokenizerRecipe
 from tok.ui.state.session import Session
 
 PATH = str(ROOT / "assets" / "tokenizers" / "demo-unigram.json")
@@ -124,4 +124,4 @@ def test_past_the_memory_budget_a_new_upload_is_refused_and_nobody_loses_anythin
 
     after_a_restart = Session(deepcopy(visitor.workspace))
     assert after_a_restart.current().encode("ab").ids == [0, 1]
-    after_a_restart.open(Recipe("demo-bpe"))
+    after_a_restart.open(TokenizerRecipe("demo-bpe"))

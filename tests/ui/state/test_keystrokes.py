@@ -1,4 +1,4 @@
-"""The short cut that keystrokes take, and the rerun that it falls back on."""
+"""The fast path that keystrokes take, and the rerun that it falls back on."""
 
 import json
 from string import ascii_uppercase
@@ -46,7 +46,7 @@ def test_quick_typing_after_a_sample_is_not_erased(visit, page):
     expect(user.editor).to_have_value(samples()["English"] + ascii_uppercase)
 
 
-def test_a_blocked_short_cut_falls_back_on_reruns(visit):
+def test_a_blocked_fast_path_falls_back_on_reruns(visit):
     user = visit(text="a")
     user.page.route("**/tok-live", lambda route: route.fulfill(status=502, body="Bad gateway"))
     user.editor.press("End")
@@ -91,7 +91,7 @@ def test_a_key_reaches_only_its_own_visitors_text(offline_server):
         ("learn", {"lesson": 1}, ".cluster"),
     ],
 )
-def test_trees_and_lessons_follow_typing_by_the_short_cut(visit, page, query, selector):
+def test_trees_and_lessons_follow_typing_by_the_fast_path(visit, page, query, selector):
     user = visit(page, text="the", **query)
     drawn, posts = user.main.locator(selector), []
     expect(drawn.first).to_be_visible()

@@ -17,13 +17,13 @@ from tok.formats.input.file import File
 from tok.sources.folders.archive import zipped
 from tok.ui.state import choices
 from tok.ui.state.draft import Draft
-from tok.ui.state.merging import merge, parts
-from tok.ui.state.recipe import Recipe
+from tok.ui.state.recipe import TokenizerRecipe
 from tok.ui.state.rows import CHATML, ChatTurn, NewToken
 from tok.ui.state.session import Session
 from tok.ui.state.stored import read_workspace_file, workspace_file
 from tok.ui.state.training import FullTraining, TrainingRequest
 from tok.ui.state.workspace import MOST_OPENED, Workspace
+from tok.ui.state.workspace_import import fingerprints, import_workspace
 
 VERSION_1 = Path(__file__).with_name("workspace-1.zip")
 """`workspace_file(first_workspace())` in format version 1. It is never written again."""
@@ -40,7 +40,7 @@ def first_workspace():
     space.corpora = {"$bytes": b"\xff\xfea\x00", "dev.txt": b"ab\n"}
     space.chat_data, space.weights = {"a.jsonl": b"{}"}, {"edited": {"model.safetensors": b"\x00"}}
     space.trained, space.to_train = [FullTraining(TINY, 300, "ab")], [TrainingRequest("ab ab", "bpe", 300, "gpt2")]
-    space.waiting, space.to_pick = Recipe("", (("vocab.json", b"{}"),)), (TINY, ["one", "two"])
+    space.waiting, space.to_pick = TokenizerRecipe("", (("vocab.json", b"{}"),)), (TINY, ["one", "two"])
     space.mode = space.tree_mode = "longest-match"
     space.beside, space.tree_token, space.tree_focus = "layered", 2, 1
     space[choices.ADD_SPECIAL], space[choices.LEFT] = True, "edited"
@@ -114,29 +114,31 @@ def test_another_file_is_refused(data):
 
 def test_opening_loses_nothing_of_either_and_twice_is_as_once():
     ours, theirs = Workspace(text=Draft("my own", is_typed=True), corpora={"dev.txt": b"mine"}), full_workspace()
-    ours.add(Recipe("edited", (("other.json", as_bytes(bpe_json("ba"))),)))
-    wanted = {*parts(ours), *parts(theirs)}
-    merge(ours, theirs)
-    assert {*parts(ours)} == wanted
+    ours.add(TokenizerRecipe("edited", (("other.json", as_bytes(bpe_json("ba"))),)))
+    wanted = {*fingerprints(ours), *fingerprints(theirs)}
+    import_workspace(ours, theirs)
+    assert {*fingerprints(ours)} == wanted
     assert (ours.active, ours[choices.LEFT], ours.text.kept) == ("edited (2)", "edited (2)", ["my own"])
     once = workspace_file(ours)
-    merge(ours, theirs)
+    import_workspace(ours, theirs)
     assert ours == read_workspace_file(once)
 
 
 def test_past_a_limit_opening_changes_nothing():
     ours = Workspace()
     for number in range(MOST_OPENED):
-        ours.add(Recipe(str(number), (("file", bytes(number)),)))
+        ours.add(TokenizerRecipe(str(number), (("file", bytes(number)),)))
     before = workspace_file(ours)
     with pytest.raises(TokError, match="over 20 tokenizers"):
-        merge(ours, full_workspace())
+        import_workspace(ours, full_workspace())
     assert ours == read_workspace_file(before)
 
 
 def test_an_upload_in_a_file_cannot_pass_for_a_public_tokenizer():
     ours, names = Workspace(), ["demo-bpe", "hf:openai-community/gpt2"]
-    merge(ours, Workspace(opened={name: Recipe(name, (("file", name.encode()),)) for name in names}))
+    import_workspace(
+        ours, Workspace(opened={name: TokenizerRecipe(name, (("file", name.encode()),)) for name in names})
+    )
     assert list(ours.opened) == ["demo-bpe (2)", "hf openai-community/gpt2"]
 
 
@@ -144,8 +146,11 @@ def test_an_upload_in_a_file_cannot_pass_for_a_public_tokenizer():
     ("space", "message"),
     [
         (Workspace("launched.json", True), "This server does not have launched.json"),
-        (Workspace("x", True, opened={"x": Recipe("x", (("x", b"hello"),))}), "not a tokenizer"),
-        (Workspace("x", True, opened={"x": Recipe("x", layers=(Recipe(str(ROOT / "app.py")),))}), "never reads a path"),
+        (Workspace("x", True, opened={"x": TokenizerRecipe("x", (("x", b"hello"),))}), "not a tokenizer"),
+        (
+            Workspace("x", True, opened={"x": TokenizerRecipe("x", layers=(TokenizerRecipe(str(ROOT / "app.py")),))}),
+            "never reads a path",
+        ),
         (Workspace("demo-bpe", True, settings={"demo-bpe": Settings(normalizer="no")}), "no normalizer called"),
     ],
 )

@@ -6,25 +6,25 @@ import pickle
 from tests.formats.samples import FORMATS
 from tests.support import as_bytes, bpe_json
 from tok.actions.result import Summary
-from tok.actions.steps import Request, Step
+from tok.actions.steps import EditStep, Request
 from tok.core.settings import Settings
 from tok.core.token import AddedToken
 from tok.edit.add import AddTokens
 from tok.edit.template import SetChatTemplate
-from tok.ui.state.recipe import Recipe
+from tok.ui.state.recipe import TokenizerRecipe
 from tok.ui.state.session import Session
 
-TINY = Recipe("tiny", (("tiny.json", as_bytes(bpe_json(["a", "b", "ab"], ["a b"]))),))
-CONFIG = Recipe("config", (("config.json", as_bytes({"added_tokens_decoder": {"3": {"content": "<x>"}}})),))
+TINY = TokenizerRecipe("tiny", (("tiny.json", as_bytes(bpe_json(["a", "b", "ab"], ["a b"]))),))
+CONFIG = TokenizerRecipe("config", (("config.json", as_bytes({"added_tokens_decoder": {"3": {"content": "<x>"}}})),))
 EDITS = [AddTokens((AddedToken(0, "ba"),)), SetChatTemplate("{{ 1 }}")]
-STEP = Step.of(TINY.make(), Request("add"), [EDITS], Summary(3, 4, ["Added “ba”."]))
+STEP = EditStep.of(TINY.make(), Request("add"), [EDITS], Summary(3, 4, ["Added “ba”."]))
 
 
 def busy_session():
     visitor = Session()
-    visitor.open(Recipe("zipped", (("model.zip", FORMATS["zip"][0]),)))
-    visitor.open(Recipe("layered", layers=(TINY, CONFIG)))
-    visitor.open(Recipe("edited", layers=(TINY,), steps=(STEP,)))
+    visitor.open(TokenizerRecipe("zipped", (("model.zip", FORMATS["zip"][0]),)))
+    visitor.open(TokenizerRecipe("layered", layers=(TINY, CONFIG)))
+    visitor.open(TokenizerRecipe("edited", layers=(TINY,), steps=(STEP,)))
     visitor.change_settings("skyer-vocab", Settings(dummy_prefix=False))
     visitor.workspace.text.swap_in("abba<x>")
     return visitor

@@ -24,8 +24,11 @@ _CURVE_POINTS = 60
 
 
 @dataclass(frozen=True)
-class Row:
-    """docs/comparing.md defines each metric. One that was not asked for, or has nothing to divide by, is None."""
+class CorpusMetrics:
+    """One tokenizer on one corpus. docs/comparing.md defines each metric.
+
+    One that was not asked for, or has nothing to divide by, is None.
+    """
 
     tokenizer: str
     corpus: str
@@ -145,10 +148,12 @@ def _not_among(places: Numbers, edges: Numbers, length: int) -> int:
     return int(np.count_nonzero(~is_edge[places]))
 
 
-def _row(tokenizer: Tokenizer, corpus: str, sizes: Sequence[int], tokens: int, details: _Details | None) -> Row:
+def _row(
+    tokenizer: Tokenizer, corpus: str, sizes: Sequence[int], tokens: int, details: _Details | None
+) -> CorpusMetrics:
     documents, size, characters = sizes
     per_token = _share(size, tokens), _share(characters, tokens)
-    row = Row(tokenizer.name, corpus, documents, size, characters, tokens, *per_token)
+    row = CorpusMetrics(tokenizer.name, corpus, documents, size, characters, tokens, *per_token)
     if details is None:
         return row
     counts = details.counts[: len(details.ids)]
@@ -204,7 +209,7 @@ def _counters(
 
 def measure(
     tokenizers: Sequence[Tokenizer], corpus: str, documents: Iterable[str], *, counts_only: bool = False
-) -> list[Row]:
+) -> list[CorpusMetrics]:
     """A row for each tokenizer, from one pass. No special token is added."""
     details = [None if counts_only else _Details(tokenizer) for tokenizer in tokenizers]
     counters, batches = _counters(tokenizers if counts_only else (), _batches(documents))
@@ -225,7 +230,7 @@ def measure(
     ]
 
 
-def relative_costs(rows: Sequence[Row], corpus: str) -> list[float | None]:
+def relative_costs(rows: Sequence[CorpusMetrics], corpus: str) -> list[float | None]:
     """Each row's tokens over those that the same tokenizer needs for `corpus`."""
     reference = {row.tokenizer: row.tokens for row in rows if row.corpus == corpus}
     return [_share(row.tokens, reference.get(row.tokenizer, 0)) for row in rows]

@@ -16,7 +16,7 @@ from collections.abc import Iterator
 import numpy as np
 import regex
 
-from tok.analysis.text.packed import Numbers, Packed
+from tok.analysis.text.array_encoding import ArrayEncoding, Numbers
 from tok.core.encoding import character_start
 from tok.core.pipeline import Step, steps
 from tok.core.text.llama_cpp import LINEAR_PATTERNS
@@ -36,8 +36,8 @@ _BETWEEN_WORDS = r"(?<=[\p{L}\p{M}]) (?=\p{L})"
 _AFTER_A_WORD = r"(?<=[\p{L}\p{M}])[ \n。，、]"
 
 
-def encode_packed(tokenizer: Tokenizer, text: str, parse_special: bool | None) -> Packed:
-    return Packed.of(text.encode(), tokenizer.encode(text, parse_special=parse_special))
+def encode_packed(tokenizer: Tokenizer, text: str, parse_special: bool | None) -> ArrayEncoding:
+    return ArrayEncoding.of(text.encode(), tokenizer.encode(text, parse_special=parse_special))
 
 
 def _is_local(step: Step) -> bool:
@@ -89,13 +89,13 @@ def _places(text: str, pattern: str, reach: int, *, backwards: bool) -> Iterator
                 return
 
 
-def _tokens(packed: Packed, start: int, end: int, shift: int = 0) -> tuple[Numbers, Numbers, Numbers]:
+def _tokens(packed: ArrayEncoding, start: int, end: int, shift: int = 0) -> tuple[Numbers, Numbers, Numbers]:
     """Those that start from `start` up to `end`, once their spans are moved by `shift`."""
     first, last = np.searchsorted(packed.starts, np.array([start, end], packed.starts.dtype) - shift)
     return packed.ids[first:last], packed.starts[first:last] + shift, packed.ends[first:last] + shift
 
 
-def spliced(tokenizer: Tokenizer, old: Packed, text: str, parse_special: bool | None) -> Packed | None:
+def spliced(tokenizer: Tokenizer, old: ArrayEncoding, text: str, parse_special: bool | None) -> ArrayEncoding | None:
     """The encoding of `text`, given that of an earlier text. None where it has to be encoded whole."""
     data = text.encode()
     if data == old.data:
@@ -116,11 +116,11 @@ def spliced(tokenizer: Tokenizer, old: Packed, text: str, parse_special: bool | 
     right, far_right, last = after if len(after) == 3 else (len(data) + 1, len(data) + 1, len(data))
 
     part, shift = data[first:last], len(data) - len(old.data)
-    window = Packed.of(part, tokenizer.encode(part.decode(), parse_special=parse_special), old.no_id)
+    window = ArrayEncoding.of(part, tokenizer.encode(part.decode(), parse_special=parse_special), old.no_id)
     for overlap, moved in (((far_left, left), 0), ((right, far_right), shift)):
         was, now = _tokens(old, *overlap, moved), _tokens(window, *overlap, first)
         if overlap[0] < overlap[1] and not (len(was[0]) > 1 and all(map(np.array_equal, was, now))):
             return None
     parts = _tokens(old, 0, left), _tokens(window, left, right, first), _tokens(old, right, len(data) + 1, shift)
     ids, starts, stops = map(np.concatenate, zip(*parts, strict=True))
-    return Packed(data, ids, starts, stops, window.no_id)
+    return ArrayEncoding(data, ids, starts, stops, window.no_id)

@@ -5,7 +5,7 @@ from tok.checks.rule import Found, rule
 from tok.checks.subject import NotRun, Subject, first_and_more
 from tok.core.encoding import is_whole_text
 from tok.core.text.wording import count, quoted
-from tok.weights.undertrained import CAVEAT, ranking, uses_of
+from tok.weights.undertrained import CAVEAT, needed_tokens, ranking
 
 
 @rule("under-trained-token", "info", "Some tokens seem never to have been trained")
@@ -18,7 +18,7 @@ def under_trained_token(subject: Subject) -> Found | None:
         raise NotRun(
             "It needs the model's weights: its folder, --weights, or Under-trained in Vocabulary's Browse tab."
         )
-    found, uses = ranking(tokenizer, subject.progress), uses_of(tokenizer)
+    found, uses = ranking(tokenizer, subject.progress), needed_tokens(tokenizer)
     near = set(found.flagged)
     uses = {token_id: use for token_id, use in uses.items() if token_id in near and found.is_unmoved(token_id)}
     flagged = sorted(found.flagged, key=lambda token_id: token_id not in uses)

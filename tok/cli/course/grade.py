@@ -9,7 +9,7 @@ from tok.core.errors import TokError
 from tok.core.text.labels import printable
 from tok.core.text.wording import listed, shorten
 from tok.core.training.byte_level import special_list
-from tok.course.grading.grade import Assignment, Grade, Marked, mark
+from tok.course.grading.grade import Assignment, Grade, GradedSubmission, grade_submissions
 from tok.course.grading.handed_in import HandedIn, files_in, files_of, submissions
 from tok.course.grading.submission import read_submission
 from tok.render.common.records import csv_text
@@ -59,7 +59,7 @@ def _print_one(grade: Grade) -> None:
         print(f"Note: {printable(note)}")
 
 
-def _print_class(marked: list[Marked]) -> None:
+def _print_class(marked: list[GradedSubmission]) -> None:
     records = list(map(reports.mark_record, marked))
     columns = ("submission", "result", "merges", "pattern", "ties", "first_difference", "slip")
     print_table(
@@ -83,7 +83,7 @@ def run(options: argparse.Namespace) -> int:
     handed_in = _handed_in(options)
     is_class = len(handed_in) > 1
     with terminal_progress() as progress:
-        marked = mark(handed_in, list(whole_texts(options, keep_crlf=True)), assignment, progress)
+        marked = grade_submissions(handed_in, list(whole_texts(options, keep_crlf=True)), assignment, progress)
     matches = all(each.matches for each in marked)
     if options.csv:
         print(csv_text(reports.COLUMNS, map(reports.mark_record, marked), "\n"), end="")

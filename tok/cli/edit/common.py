@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tok.actions.folder import checked_folder, write_folder
-from tok.actions.proof import Proven
+from tok.actions.proof import ProvenExport
 from tok.actions.result import EditResult
 from tok.actions.texts import with_line_ends
 from tok.cli.common import (
@@ -50,7 +50,9 @@ def corpus_from(options: argparse.Namespace, progress: Progress, *, whole_too: b
             )
 
 
-def carry_out(options: argparse.Namespace, work: Callable[[Tokenizer, Progress], tuple[EditResult, Proven]]) -> int:
+def carry_out(
+    options: argparse.Namespace, work: Callable[[Tokenizer, Progress], tuple[EditResult, ProvenExport]]
+) -> int:
     """The folder is checked first, so that no long work is lost to it, and written last."""
     sources = split_sources(options.source)
     files = [options.file] if isinstance(options.file, str) else options.file or []

@@ -3,8 +3,8 @@
 import argparse
 from itertools import islice
 
-from tok.actions.convert import MOST_LINES, converting
-from tok.actions.proof import Proven
+from tok.actions.convert import MOST_LINES, run_convert
+from tok.actions.proof import ProvenExport
 from tok.actions.result import EditResult
 from tok.actions.texts import documents
 from tok.cli.common import add_corpus_layout
@@ -22,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    def work(tokenizer: Tokenizer, progress: Progress) -> tuple[EditResult, Proven]:
+    def work(tokenizer: Tokenizer, progress: Progress) -> tuple[EditResult, ProvenExport]:
         lines = islice(documents(corpus_from(options, progress)), MOST_LINES) if options.file else ()
-        return converting(tokenizer, options.to, list(lines), progress)
+        return run_convert(tokenizer, options.to, list(lines), progress)
 
     return carry_out(options, work)

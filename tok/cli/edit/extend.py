@@ -2,8 +2,8 @@
 
 import argparse
 
-from tok.actions.extend import METHODS, extension
-from tok.actions.proof import Proven
+from tok.actions.extend import METHODS, run_extend
+from tok.actions.proof import ProvenExport
 from tok.actions.result import EditResult
 from tok.cli.common import add_corpus_layout
 from tok.cli.edit.common import add_corpus, add_source_and_out, carry_out, corpus_from
@@ -21,9 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    def work(tokenizer: Tokenizer, progress: Progress) -> tuple[EditResult, Proven]:
+    def work(tokenizer: Tokenizer, progress: Progress) -> tuple[EditResult, ProvenExport]:
         texts = corpus_from(options, progress)
-        result = extension(
+        result = run_extend(
             tokenizer, texts, options.add, options.method, keep_marks=options.keep_marks, progress=progress
         )
         return result, result.proven("huggingface", progress)

@@ -3,8 +3,8 @@
 import argparse
 from dataclasses import replace
 
-from tok.actions.fix import REPAIRS, repairing, why_no_repair
-from tok.actions.proof import Proven
+from tok.actions.fix import REPAIRS, run_fix, why_no_repair
+from tok.actions.proof import ProvenExport
 from tok.actions.result import EditResult
 from tok.actions.summary import findings_of
 from tok.cli.common import text_from
@@ -21,9 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    def work(tokenizer: Tokenizer, progress: Progress) -> tuple[EditResult, Proven]:
+    def work(tokenizer: Tokenizer, progress: Progress) -> tuple[EditResult, ProvenExport]:
         text = "" if options.file is None else text_from(options)
-        result = repairing(tokenizer, options.only, text, progress)
+        result = run_fix(tokenizer, options.only, text, progress)
         offers = [
             f"--only {finding.code} would repair that too. {REPAIRS[finding.code].effect}"
             for finding in findings_of(result.tokenizer, text, progress, quickly=True).findings

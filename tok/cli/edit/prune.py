@@ -2,8 +2,8 @@
 
 import argparse
 
-from tok.actions.proof import Proven
-from tok.actions.prune import pruning
+from tok.actions.proof import ProvenExport
+from tok.actions.prune import run_prune
 from tok.actions.result import EditResult
 from tok.cli.common import add_corpus_layout
 from tok.cli.edit.common import add_corpus, add_source_and_out, carry_out, corpus_from
@@ -19,8 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    def work(tokenizer: Tokenizer, progress: Progress) -> tuple[EditResult, Proven]:
-        result = pruning(
+    def work(tokenizer: Tokenizer, progress: Progress) -> tuple[EditResult, ProvenExport]:
+        result = run_prune(
             tokenizer, options.file and corpus_from(options, progress, whole_too=True), options.script, progress
         )
         return result, result.proven("huggingface", progress)

@@ -27,7 +27,7 @@ from tok.course.grading.slips import (
     Slip,
     likely_slip,
 )
-from tok.course.grading.splittings import LINES, PATTERNS, Homework, Splitting
+from tok.course.grading.splittings import LINES, PATTERNS, Splitting, TrainingCorpus
 from tok.course.grading.submission import Reading, Submission
 from tok.formats.corpus import numbered_documents, uploaded
 
@@ -48,7 +48,7 @@ class Assignment:
     merges: int | None = None
 
 
-class Recipe(NamedTuple):
+class TrainingRecipe(NamedTuple):
     splitting: Splitting
     ties: str
     spelling: Spelling
@@ -67,7 +67,7 @@ class Difference(NamedTuple):
 @dataclass(frozen=True)
 class Grade:
     merges: int
-    recipe: Recipe
+    recipe: TrainingRecipe
     """The one that the merges follow, or else the nearest."""
     difference: Difference | None = None
     slip: Slip | None = None
@@ -79,7 +79,7 @@ class Grade:
         return self.difference is None and self.slip is None
 
 
-class Marked(NamedTuple):
+class GradedSubmission(NamedTuple):
     name: str
     result: Grade | str
     """Or why it cannot be marked."""
@@ -97,27 +97,25 @@ class _Trial(NamedTuple):
     counting: type[PairCounts] = PairCounts
 
 
-class _Marker:
-    def __init__(self, submission: Submission, homework: Homework, assignment: Assignment) -> None:
-        self.submission, self.homework, self.assignment = submission, homework, assignment
+class _Grader:
+    def __init__(self, submission: Submission, corpus: TrainingCorpus, assignment: Assignment) -> None:
+        self.submission, self.corpus, self.assignment = submission, corpus, assignment
         self.total = len(submission.readings[0].merges)
         self.rules = [assignment.ties] if assignment.ties else list(TIE_RULES)
         self.notes = list(submission.notes)
         self._depths: dict[tuple[object, ...], int] = {}
         stated = submission.special_tokens if assignment.special_tokens is None else assignment.special_tokens
-        self.special = tuple(filter(homework.has, homework.marked_tokens if stated is None else stated))
+        self.special = tuple(filter(corpus.has, corpus.marked_tokens if stated is None else stated))
         if stated is None and self.special:
             self.notes.append(f"Taken as special, because of how they look: {listed(self.special)}.")
-        if assignment.special_tokens is None and (
-            plain := [t for t in homework.marked_tokens if t not in self.special]
-        ):
+        if assignment.special_tokens is None and (plain := [t for t in corpus.marked_tokens if t not in self.special]):
             self.notes.append(f"Taken as ordinary text, since the file does not list them as special: {listed(plain)}.")
 
     def replay(self, trial: _Trial, ties: str = ANY_TIES) -> Replay:
-        return Replay(self.homework, trial.reading, trial.splitting, ties, trial.counting)
+        return Replay(self.corpus, trial.reading, trial.splitting, ties, trial.counting)
 
     def depth(self, trial: _Trial, ties: str = ANY_TIES) -> int:
-        key = trial.reading.spelling, id(self.homework.words(trial.splitting)), trial.counting, ties
+        key = trial.reading.spelling, id(self.corpus.words(trial.splitting)), trial.counting, ties
         if key not in self._depths:
             self._depths[key] = self.replay(trial, ties).depth()
         return self._depths[key]
@@ -130,7 +128,7 @@ class _Marker:
         for lowercase, lines, reading, each in product(cases, LINES, self.submission.readings, patterns):
             splitting = Splitting(each, self.special, lines, lowercase)
             try:
-                words = self.homework.words(splitting)
+                words = self.corpus.words(splitting)
             except TokError:
                 if each == pattern:
                     raise
@@ -170,7 +168,7 @@ class _Marker:
             )
         if pattern == NO_SPLIT and not self.assignment.pattern:
             self.notes.append("Its merges cross pre-tokens, which is a slip if the assignment has a split pattern.")
-        recipe = Recipe(trial.splitting, rules[0], trial.reading.spelling)
+        recipe = TrainingRecipe(trial.splitting, rules[0], trial.reading.spelling)
         return Grade(self.total, recipe, None, self.wrong_length(trial), tuple(self.notes))
 
     def wrong_length(self, trial: _Trial) -> Slip | None:
@@ -214,7 +212,7 @@ class _Marker:
         for meant, faulty, slip in self.suspects(allowed):
             if rules := self.fitting_rules(faulty, self.rules):
                 return meant, rules[0], slip._replace(is_sure=True)
-            if len(self.homework.words(faulty.splitting)) >= _ENOUGH_WORDS:
+            if len(self.corpus.words(faulty.splitting)) >= _ENOUGH_WORDS:
                 suspects.append((meant, faulty, slip))
         if tied:
             return tied[0], self.nearest_rule(tied[0]), UNKNOWN_TIES
@@ -223,49 +221,54 @@ class _Marker:
             if self.depth(faulty) >= min(self.total, 2 * deepest + _NO_ACCIDENT):
                 return meant, self.nearest_rule(faulty), slip
         nearest = min(
-            (trial for trial in allowed if deepest < _NO_ACCIDENT or self.depth(trial) == deepest), key=self.regret
+            (trial for trial in allowed if deepest < _NO_ACCIDENT or self.depth(trial) == deepest),
+            key=self.count_shortfall,
         )
-        return nearest, self.nearest_rule(nearest), likely_slip(self.homework, self.replay(nearest))
+        return nearest, self.nearest_rule(nearest), likely_slip(self.corpus, self.replay(nearest))
 
     def nearest_rule(self, trial: _Trial) -> str:
         return max(self.rules, key=lambda rule: self.depth(trial, rule))
 
-    def regret(self, trial: _Trial) -> float:
+    def count_shortfall(self, trial: _Trial) -> float:
         """How far the first merges fall short of the commonest pairs."""
-        moments = islice(self.replay(trial), _SAMPLED_MERGES)
-        return sum(1 - moment.times / moment.best.times if moment.best else 1 for moment in moments)
+        states = islice(self.replay(trial), _SAMPLED_MERGES)
+        return sum(1 - state.times / state.best.times if state.best else 1 for state in states)
 
     def wrong(self, meant: _Trial, rule: str, slip: Slip | None) -> Grade:
         replay = self.replay(meant, rule)
-        moment = next(moment for moment in replay if not moment.is_right)
+        state = next(state for state in replay if not state.is_right)
         leading = [(replay.spelled(pair), times) for pair, times in replay.counts.leading(_SHOWN_PAIRS)]
-        difference = Difference(moment.number, meant.reading.merges[moment.number - 1], moment.times, leading)
-        recipe = Recipe(meant.splitting, rule, meant.reading.spelling)
+        difference = Difference(state.number, meant.reading.merges[state.number - 1], state.times, leading)
+        recipe = TrainingRecipe(meant.splitting, rule, meant.reading.spelling)
         return Grade(self.total, recipe, difference, slip, tuple(self.notes))
 
 
-def mark(
+def grade_submissions(
     handed_in: Sequence[HandedIn], texts: Sequence[str], assignment: Assignment, progress: Progress = silent
-) -> list[Marked]:
+) -> list[GradedSubmission]:
     if not any(text.strip() for text in texts):
         raise TokError("The corpus is empty. Give the text that the merges were learned on.")
     Settings(pattern=assignment.pattern).checked()
     if assignment.merges is not None and assignment.merges < 1:
         raise TokError(f"The number of merges is {assignment.merges:,}. Give at least 1, or leave it out.")
-    homework, marked = Homework(texts), []
+    corpus, marked = TrainingCorpus(texts), []
     for place, (name, content) in enumerate(handed_in):
         progress(place / len(handed_in), f"Marking {name}")
         marked.append(
-            Marked(name, content if isinstance(content, str) else _Marker(content, homework, assignment).grade())
+            GradedSubmission(
+                name, content if isinstance(content, str) else _Grader(content, corpus, assignment).grade()
+            )
         )
     return marked
 
 
-def mark_uploads(
+def grade_uploads(
     files: Mapping[str, bytes], name: str, data: bytes, column: str | None, assignment: Assignment, progress: Progress
-) -> list[Marked]:
+) -> list[GradedSubmission]:
     """Within the app's limits. `data` is the corpus."""
     size = sum(len(text) for _, text in numbered_documents(name, data, column, progress, "Reading the corpus"))
     if size > (most := limits.MARKED_CHARACTERS):
         raise TokError(f"{name} has over {most:,} characters, the limit here. Use “tok grade”, which has none.")
-    return mark(submissions(files_of(files)), list(uploaded(name, data, column).whole()), assignment, progress)
+    return grade_submissions(
+        submissions(files_of(files)), list(uploaded(name, data, column).whole()), assignment, progress
+    )

@@ -9,7 +9,7 @@ from tok.core.text.spelling import BYTE_ALPHABET
 from tok.core.training.byte_level import Merge
 from tok.core.training.pair_counts import Counted, Pair, PairCounts
 from tok.core.training.ties import TIE_KEYS, descending
-from tok.course.grading.splittings import AT_SPACES, Homework, Splitting, first_symbols
+from tok.course.grading.splittings import AT_SPACES, Splitting, TrainingCorpus, first_symbols
 from tok.course.grading.submission import BYTES, Reading
 
 ANY_TIES = "any"
@@ -29,7 +29,7 @@ OTHER_TIES: dict[str, Callable[[Sequence[bytes], int, int], Any]] = {
 _NO_PAIR = -1, -1
 
 
-class Start(NamedTuple):
+class InitialCorpus(NamedTuple):
     """The corpus before any merge, as rows of symbols."""
 
     rows: Sequence[Sequence[int]]
@@ -37,7 +37,7 @@ class Start(NamedTuple):
     tokens: list[bytes]
 
     @classmethod
-    def of(cls, words: Counter[str], reading: Reading, splitting: Splitting) -> "Start":
+    def of(cls, words: Counter[str], reading: Reading, splitting: Splitting) -> "InitialCorpus":
         if reading.spelling == BYTES:
             return cls([word.encode() for word in words], list(words.values()), [bytes([n]) for n in range(256)])
         adds_space = splitting.pattern == AT_SPACES
@@ -47,8 +47,8 @@ class Start(NamedTuple):
         return cls([list(map(number.__getitem__, row)) for row in rows], list(words.values()), tokens)
 
 
-class Moment(NamedTuple):
-    """Just before one of the student's merges."""
+class MergeState(NamedTuple):
+    """The counts just before one of the student's merges."""
 
     number: int
     """Counted from 1."""
@@ -61,13 +61,13 @@ class Moment(NamedTuple):
 class Replay:
     def __init__(
         self,
-        homework: Homework,
+        corpus: TrainingCorpus,
         reading: Reading,
         splitting: Splitting,
         ties: str = ANY_TIES,
         counting: type[PairCounts] = PairCounts,
     ) -> None:
-        start = Start.of(homework.words(splitting), reading, splitting)
+        start = InitialCorpus.of(corpus.words(splitting), reading, splitting)
         self.reading, self.splitting, self.ties = reading, splitting, ties
         self.tokens = tokens = start.tokens
 
@@ -81,14 +81,14 @@ class Replay:
     def spelled(self, pair: Pair) -> Merge:
         return self.tokens[pair[0]], self.tokens[pair[1]]
 
-    def __iter__(self) -> Iterator[Moment]:
+    def __iter__(self) -> Iterator[MergeState]:
         """It can be gone through once. Each merge is applied, right or wrong, when the next is asked for."""
         symbol_of, prefix = {token: n for n, token in enumerate(self.tokens)}, self.reading.spelling.prefix.encode()
         for number, (left, right) in enumerate(self.reading.merges, start=1):
             pair = (symbol_of[left], symbol_of[right]) if left in symbol_of and right in symbol_of else _NO_PAIR
             times, best = self.counts.count(pair), self.counts.commonest()
             is_right = best is not None and (times == best.times if self.ties == ANY_TIES else pair == best.pair)
-            yield Moment(number, pair, times, best, is_right)
+            yield MergeState(number, pair, times, best, is_right)
             self.tokens.append(result := left + right.removeprefix(prefix))
             if result not in symbol_of or len(self.counts.places(pair)):
                 symbol_of[result] = len(self.tokens) - 1
@@ -96,4 +96,4 @@ class Replay:
 
     def depth(self) -> int:
         """How many merges are right before the first that is not."""
-        return sum(1 for _ in takewhile(lambda moment: moment.is_right, self))
+        return sum(1 for _ in takewhile(lambda state: state.is_right, self))

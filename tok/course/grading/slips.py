@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from tok.core.training.pair_counts import PairCounts
 from tok.course.grading import counting
-from tok.course.grading.replay import Moment, Replay
-from tok.course.grading.splittings import Homework, SpecialUse
+from tok.course.grading.replay import MergeState, Replay
+from tok.course.grading.splittings import SpecialUse, TrainingCorpus
 
 TITLES = {
     "ties": "Another tie rule",
@@ -96,32 +96,32 @@ def _occurs(token: bytes, texts: Iterable[str]) -> bool:
     return any(token in text.encode() for text in texts)
 
 
-def _traces(homework: Homework, replay: Replay, moment: Moment) -> set[str]:
+def _traces(corpus: TrainingCorpus, replay: Replay, state: MergeState) -> set[str]:
     """The slips that could explain one wrong merge."""
-    if moment.best is None:
+    if state.best is None:
         return {"exhausted"}
-    counts, spelling, (best, most) = replay.counts, replay.reading.spelling, moment.best
-    if not counts.highest_count(moment.pair):
-        parts = replay.reading.merges[moment.number - 1]
+    counts, spelling, (best, most) = replay.counts, replay.reading.spelling, state.best
+    if not counts.highest_count(state.pair):
+        parts = replay.reading.merges[state.number - 1]
         token = b"".join(part if spelling.byte_level else spelling.meaning(part.decode()) for part in parts)
-        if not _occurs(token, homework.documents(replay.splitting)):
-            is_at_special = replay.splitting.special_tokens and _occurs(token, homework.texts)
+        if not _occurs(token, corpus.documents(replay.splitting)):
+            is_at_special = replay.splitting.special_tokens and _occurs(token, corpus.texts)
             return {"across-special-tokens" if is_at_special else "corpus"}
-        if not _occurs(token, homework.words(replay.splitting)):
+        if not _occurs(token, corpus.words(replay.splitting)):
             return {"across-pre-tokens"}
-    ahead = [each.pair for each in counts.leading(20) if each.times > moment.times]
-    is_stale = counts.highest_count(moment.pair) >= most or all(max(pair) > max(moment.pair) for pair in ahead)
-    is_doubled = best[0] == best[1] or moment.pair[0] == moment.pair[1] >= 0
+    ahead = [each.pair for each in counts.leading(20) if each.times > state.times]
+    is_stale = counts.highest_count(state.pair) >= most or all(max(pair) > max(state.pair) for pair in ahead)
+    is_doubled = best[0] == best[1] or state.pair[0] == state.pair[1] >= 0
     return {name for name, holds in (("stale-counts", is_stale), ("overlaps", is_doubled)) if holds}
 
 
-def likely_slip(homework: Homework, replay: Replay) -> Slip | None:
+def likely_slip(corpus: TrainingCorpus, replay: Replay) -> Slip | None:
     """From the wrong merges alone, where no faulty trainer gives the whole list. `replay` allows any tie rule."""
-    wrong: list[Moment] = []
+    wrong: list[MergeState] = []
     traces: list[set[str]] = []
-    for moment in islice((moment for moment in replay if not moment.is_right), _MOST_WRONG):
-        wrong.append(moment)
-        traces.append(_traces(homework, replay, moment))
+    for state in islice((state for state in replay if not state.is_right), _MOST_WRONG):
+        wrong.append(state)
+        traces.append(_traces(corpus, replay, state))
     if not wrong:
         return None
     seen = Counter(name for found in traces for name in found)
@@ -133,17 +133,17 @@ def likely_slip(homework: Homework, replay: Replay) -> Slip | None:
     return _of_the_counts(replay, wrong, traces)
 
 
-def _of_the_counts(replay: Replay, wrong: Sequence[Moment], traces: Sequence[set[str]]) -> Slip | None:
+def _of_the_counts(replay: Replay, wrong: Sequence[MergeState], traces: Sequence[set[str]]) -> Slip | None:
     first, last = wrong[0], wrong[-1]
     assert first.best is not None
-    is_close = all(moment.best and moment.best.times <= 2 * moment.times for moment in wrong)  # Overlaps at most halve.
+    is_close = all(state.best and state.best.times <= 2 * state.times for state in wrong)  # Overlaps at most halve.
     if is_close and all("overlaps" in found for found in traces[:3]):
         return _BY_TRACE["overlaps"]
     if len(wrong) < _MOST_WRONG and replay.reading.merges[last.number : last.number + 1] == (
         replay.spelled(first.best.pair),
     ):
         return _ORDER
-    if len(wrong) > 3 and all(moment.best and moment.best.pair == first.best.pair for moment in wrong[:10]):
+    if len(wrong) > 3 and all(state.best and state.best.pair == first.best.pair for state in wrong[:10]):
         return _SKIPPED
     is_stale = len(wrong) > 2 and sum("stale-counts" in found for found in traces) >= 0.8 * len(wrong)
     return _BY_TRACE["stale-counts"] if is_stale else _UPDATES if first.number > 1 else None

@@ -36,7 +36,7 @@ class Splitting:
     special_use: SpecialUse = "split"
 
 
-class Homework:
+class TrainingCorpus:
     """A corpus, with its words under each splitting. A whole class shares them."""
 
     def __init__(self, texts: Sequence[str]) -> None:

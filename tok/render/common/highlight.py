@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tok.analysis.text.packed import text_bytes
+from tok.analysis.text.array_encoding import text_bytes
 from tok.core.encoding import Encoding, character_start, no_id_bytes
 from tok.core.text.clusters import cluster_edges
 from tok.core.text.wording import count

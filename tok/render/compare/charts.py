@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from tok.analysis.compare.diff import Diff, SharedScores
-from tok.analysis.text.corpus import Row
+from tok.analysis.text.corpus import CorpusMetrics
 from tok.core.text.wording import shorten
 from tok.render.common.charts import TOKENIZER_COLOURS, literal
 from tok.sources.titles import title
@@ -44,7 +44,7 @@ def _log_axis(largest: int) -> dict[str, object]:
     return {"type": "log", "dtick": 1, "tickformat": ",d", "range": [-0.05, math.log10(max(largest, 10)) + 0.05]}
 
 
-def frequency_curves(rows: Sequence[Row]) -> go.Figure:
+def frequency_curves(rows: Sequence[CorpusMetrics]) -> go.Figure:
     figure = _figure("place, from the commonest token", "times it occurs")
     for place, row in enumerate(rows):
         figure.add_scatter(

@@ -5,7 +5,7 @@ from dataclasses import MISSING, fields
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from tok.analysis.text.corpus import LOSSY_FROM, RENYI_ALPHA, Row, relative_costs
+from tok.analysis.text.corpus import LOSSY_FROM, RENYI_ALPHA, CorpusMetrics, relative_costs
 
 
 class Metric(NamedTuple):
@@ -59,15 +59,15 @@ METRICS = {
     ),
 }
 LOSSY = f"At least {LOSSY_FROM:.0%} of the tokens are unknown or of the characters lost, so this count is misleading."
-_COUNTED = tuple(field.name for field in takewhile(lambda field: field.default is MISSING, fields(Row)))
+_COUNTED = tuple(field.name for field in takewhile(lambda field: field.default is MISSING, fields(CorpusMetrics)))
 
 
-def shown(row: Row, name: str) -> str:
+def shown(row: CorpusMetrics, name: str) -> str:
     value = getattr(row, name)
     return "–" if value is None else METRICS[name].form(value)
 
 
-def records(rows: Sequence[Row], relative_to: str | None = None) -> list[dict[str, Any]]:
+def records(rows: Sequence[CorpusMetrics], relative_to: str | None = None) -> list[dict[str, Any]]:
     """The metrics that fit in a table."""
     names = (
         _COUNTED if any(row.words is None for row in rows) else dict.fromkeys([*_COUNTED, "words", *METRICS, "lossy"])
@@ -79,7 +79,9 @@ def records(rows: Sequence[Row], relative_to: str | None = None) -> list[dict[st
     return found
 
 
-def corpus_json(rows: Sequence[Row], relative_to: str | None = None, *, with_unused: bool = False) -> dict[str, Any]:
+def corpus_json(
+    rows: Sequence[CorpusMetrics], relative_to: str | None = None, *, with_unused: bool = False
+) -> dict[str, Any]:
     found = records(rows, relative_to)
     for record, row in zip(found, rows, strict=True):
         if row.unused is not None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tok.analysis.compare.diff import Diff
-from tok.analysis.text.corpus import LOSSY_FROM, Row, relative_costs
+from tok.analysis.text.corpus import LOSSY_FROM, CorpusMetrics, relative_costs
 from tok.core.text.wording import count
 from tok.render.common.findings import banner
 from tok.render.common.markup import Html, concat, inline, quiet, table, tag
@@ -73,18 +73,18 @@ def pipeline_table(found: Diff) -> Html:
     return tag("div", table(["Part", title(found.left.name), title(found.right.name)], rows), class_="fitted")
 
 
-def _loss(row: Row) -> str:
+def _loss(row: CorpusMetrics) -> str:
     """Any loss at all, in words."""
     if row.lost_rate and (row.lost_rate >= LOSSY_FROM or not row.lossy):
         return f"loses {whole_percent(row.lost_rate)}"
     return f"{whole_percent(row.unknown_rate)} unknown" if row.unknown_rate else ""
 
 
-def _warning(row: Row) -> Html:
+def _warning(row: CorpusMetrics) -> Html:
     return tag("small", f"⚠ {_loss(row)}", class_="bad") if _loss(row) else Html("")
 
 
-def metrics_table(rows: Sequence[Row]) -> Html:
+def metrics_table(rows: Sequence[CorpusMetrics]) -> Html:
     """For one corpus. Each metric's definition is its tooltip, which the keyboard reaches too."""
     lines = [
         [
@@ -97,12 +97,12 @@ def metrics_table(rows: Sequence[Row]) -> Html:
     return concat(with_scroll_hint(drawn), quiet(_LOSES) if any(map(_loss, rows)) else "")
 
 
-def cost_map(rows: Sequence[Row], reference: str) -> Html:
+def cost_map(rows: Sequence[CorpusMetrics], reference: str) -> Html:
     """A row for each language. A count that loses any text is never the fewest, and a `lossy` one gets no colour."""
     costs = dict(zip(((row.tokenizer, row.corpus) for row in rows), relative_costs(rows, reference), strict=True))
     unsound = {row.tokenizer for row in rows if row.corpus == reference and row.lossy}
 
-    def cell(row: Row, fewest: int | None) -> Html:
+    def cell(row: CorpusMetrics, fewest: int | None) -> Html:
         cost = costs[row.tokenizer, row.corpus]
         ratio = "–" if cost is None else f"{cost:.2f}×"
         if row.lossy:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from tok.analysis.text.array_encoding import ids_among
 from tok.analysis.text.differences import Change, text_changes
-from tok.analysis.text.packed import ids_among
 from tok.core.encoding import Encoding
 from tok.core.text.wording import count
 from tok.core.token import AddedToken

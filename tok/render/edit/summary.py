@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tok.actions.steps import Step
+from tok.actions.steps import EditStep
 from tok.core.text.wording import count, listed
 from tok.formats.write.targets import TARGETS
 from tok.render.common.findings import sign
@@ -15,7 +15,7 @@ _TOKENS_SHOWN = 10
 _RENAMED = {"Your text": "Your text at the time"}  # The box may have been typed in since.
 
 
-def step_title(step: Step) -> str:
+def step_title(step: EditStep) -> str:
     request, before, after = step.request, step.summary.size_before, step.summary.size_after
     return {
         "fix": f"Fixed {listed(dict.fromkeys(c for c in request.codes if c in step.summary.resolved), 2) or 'a part'}",
@@ -34,7 +34,7 @@ def _new_tokens(tokenizer: Tokenizer, number: int) -> Html:
     return tag("p", chips("Some new tokens, each with its tree:" if has_trees else "Some new tokens:", *shown))
 
 
-def _step(tokenizer: Tokenizer, step: Step, *, is_last: bool) -> Html:
+def _step(tokenizer: Tokenizer, step: EditStep, *, is_last: bool) -> Html:
     summary = step.summary
     cautions = [
         *((each.severity, each.sentence) for each in summary.new_findings),
@@ -54,6 +54,6 @@ def _step(tokenizer: Tokenizer, step: Step, *, is_last: bool) -> Html:
     return tag("li", tag("details", title, body, open="" if is_last else None))
 
 
-def summary_html(tokenizer: Tokenizer, steps: Sequence[Step]) -> Html:
+def summary_html(tokenizer: Tokenizer, steps: Sequence[EditStep]) -> Html:
     items = (_step(tokenizer, step, is_last=place == len(steps)) for place, step in enumerate(steps, start=1))
     return tag("ol", *items, class_="edits")

@@ -6,13 +6,13 @@ from tok.core.text.labels import hex_bytes, label, printable
 from tok.core.text.wording import count, listed, quoted, shorten
 from tok.core.training.byte_level import Merge
 from tok.core.training.ties import TIE_RULES
-from tok.course.grading.grade import Difference, Grade, Marked, Recipe
+from tok.course.grading.grade import Difference, Grade, GradedSubmission, TrainingRecipe
 from tok.course.grading.splittings import LINES
 
 COLUMNS = ("submission", "result", "merges", "pattern", "ties", "first_difference", "slip", "details")
 
 
-def recipe_words(recipe: Recipe) -> str:
+def recipe_words(recipe: TrainingRecipe) -> str:
     splitting, spelling = recipe.splitting, recipe.spelling
     mark = spelling.suffix or spelling.end_mark
     said = [
@@ -68,7 +68,7 @@ def _pair_json(pair: Merge, times: int) -> dict[str, Any]:
     return {"labels": list(map(label, pair)), "bytes": list(map(hex_bytes, pair)), "count": times}
 
 
-def mark_json(marked: Marked) -> dict[str, Any]:
+def mark_json(marked: GradedSubmission) -> dict[str, Any]:
     found: dict[str, Any] = {"name": marked.name, "matches": marked.matches}
     if isinstance(grade := marked.result, str):
         return found | {"recipe": None, "first_difference": None, "error": grade}
@@ -94,13 +94,13 @@ def mark_json(marked: Marked) -> dict[str, Any]:
     }
 
 
-def _splitting_words(recipe: Recipe) -> str:
+def _splitting_words(recipe: TrainingRecipe) -> str:
     splitting = recipe.splitting
     changes = [splitting.lowercase and "lowercased", splitting.lines != "whole" and splitting.lines]
     return ", ".join([splitting.pattern, *(str(each) for each in changes if each)])
 
 
-def mark_record(marked: Marked) -> dict[str, object]:
+def mark_record(marked: GradedSubmission) -> dict[str, object]:
     record: dict[str, object] = dict.fromkeys(COLUMNS, "") | {"submission": marked.name}
     if isinstance(grade := marked.result, str):
         return record | {"result": "unreadable", "details": grade}

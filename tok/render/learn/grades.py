@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from tok.core.text.wording import shorten
-from tok.course.grading.grade import Difference, Marked
+from tok.course.grading.grade import Difference, GradedSubmission
 from tok.render.common.markup import Html, concat, inline, number, quiet, table, tag
 from tok.render.learn import grade_reports as reports
 
 _RESULTS = {"right": "✓ Right", "wrong": "✕ Wrong", "unreadable": "? Unreadable"}
 
 
-def class_table(marked: Sequence[Marked], picked: Marked) -> Html:
+def class_table(marked: Sequence[GradedSubmission], picked: GradedSubmission) -> Html:
     """A click on a name sends it."""
 
-    def row(each: Marked) -> list[object]:
+    def row(each: GradedSubmission) -> list[object]:
         record = reports.mark_record(each)
         name = tag("button", each.name, class_="action", data_send=each.name, aria_pressed=str(each is picked).lower())
         counts = [
@@ -42,7 +42,7 @@ def _counts(difference: Difference) -> Html:
     return concat(tag("h4", "The pair counts at that moment"), tag("ol", *items))
 
 
-def grade_card(marked: Marked) -> Html:
+def grade_card(marked: GradedSubmission) -> Html:
     body: list[object] = [tag("p", marked.result)]
     if not isinstance(grade := marked.result, str):
         body = [tag("p", reports.verdict(grade))]

@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Sequence
 
+from tok.analysis.text.array_encoding import text_bytes
 from tok.analysis.text.differences import Change, Disagreement, first_difference
-from tok.analysis.text.packed import text_bytes
 from tok.core.encoding import NO_ID_TEXT, Encoding, character_start
 from tok.core.text.labels import visible
 from tok.core.text.wording import and_more, count

@@ -4,8 +4,8 @@ from bisect import bisect_left
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from tok.analysis.text.array_encoding import ArrayEncoding, ids_among
 from tok.analysis.text.differences import Change, disagreements, text_changes
-from tok.analysis.text.packed import Packed, ids_among
 from tok.core.encoding import Encoding
 from tok.core.spec import MODES
 from tok.core.text.wording import listed
@@ -57,7 +57,12 @@ class TokensView:
     """The work that depends on the text is done once, so that a click on a token costs little."""
 
     def __init__(
-        self, tokenizer: Tokenizer, text: str, add_special: bool, parse_special: bool, packed: Packed | None = None
+        self,
+        tokenizer: Tokenizer,
+        text: str,
+        add_special: bool,
+        parse_special: bool,
+        packed: ArrayEncoding | None = None,
     ) -> None:
         """A long text comes already `packed`, and its `totals` are None until they are given."""
         self._tokenizer, self._text, self._parse_special = tokenizer, text, parse_special

@@ -5,7 +5,7 @@ from itertools import product
 
 import streamlit as st
 
-from tok.analysis.text.corpus import Row, measure
+from tok.analysis.text.corpus import CorpusMetrics, measure
 from tok.core.errors import TokError
 from tok.core.progress import Progress
 from tok.formats.corpus import numbered_documents
@@ -18,7 +18,9 @@ from tok.ui.widgets import fields, messages
 from tok.ui.widgets.corpora import column_menu, corpus_uploader
 
 
-def _row_or_error(progress: Progress, tokenizer: Tokenizer, name: str, data: bytes, column: str | None) -> Row | str:
+def _row_or_error(
+    progress: Progress, tokenizer: Tokenizer, name: str, data: bytes, column: str | None
+) -> CorpusMetrics | str:
     documents = numbered_documents(name, data, column, progress, f"{name} with {title(tokenizer.name)}")
     try:
         return measure([tokenizer], name, (document for _, document in documents))[0]
@@ -43,10 +45,10 @@ def chosen_texts() -> tuple[dict[str, bytes], str | None]:
     return texts, column
 
 
-def measured(tokenizers: list[Tokenizer]) -> list[Row]:
+def measured(tokenizers: list[Tokenizer]) -> list[CorpusMetrics]:
     """The controls, and a row for each text and tokenizer."""
     texts, column = chosen_texts()
-    outcomes: dict[str, list[Row | str]] = {name: [] for name in texts}
+    outcomes: dict[str, list[CorpusMetrics | str]] = {name: [] for name in texts}
     with st.container(key="corpus-remark"):
         with messages.progress_bar(after=0.3) as progress:
             measuring = partial(_row_or_error, progress)
@@ -56,6 +58,10 @@ def measured(tokenizers: list[Tokenizer]) -> list[Row]:
         for message in dict.fromkeys(cell for row in outcomes.values() for cell in row if isinstance(cell, str)):
             messages.error(message)
     # A table needs every cell, so what fails everywhere is left out, and then any text with a failure.
-    working = [cells for cells in zip(*outcomes.values(), strict=True) if any(isinstance(cell, Row) for cell in cells)]
-    whole = (rows for rows in zip(*working, strict=True) if all(isinstance(row, Row) for row in rows))
-    return [row for rows in whole for row in rows if isinstance(row, Row)]
+    working = [
+        cells
+        for cells in zip(*outcomes.values(), strict=True)
+        if any(isinstance(cell, CorpusMetrics) for cell in cells)
+    ]
+    whole = (rows for rows in zip(*working, strict=True) if all(isinstance(row, CorpusMetrics) for row in rows))
+    return [row for rows in whole for row in rows if isinstance(row, CorpusMetrics)]

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import streamlit as st
 
-from tok.analysis.text.corpus import Row
+from tok.analysis.text.corpus import CorpusMetrics
 from tok.analysis.vocabulary.entries import entries
 from tok.render.common.figure import as_figure
 from tok.render.common.records import csv_file
@@ -22,13 +22,13 @@ from tok.ui.widgets import components, controls, fields, messages
 from tok.ui.widgets.token_rows import rows_with_export
 
 
-def _chosen_text(rows: list[Row], label: str, choice: choices.Choice[str | None]) -> str:
+def _chosen_text(rows: list[CorpusMetrics], label: str, choice: choices.Choice[str | None]) -> str:
     names = list(dict.fromkeys(row.corpus for row in rows))
     english = next((name for name in names if name.lower().startswith("en")), None)
     return fields.select(label, choice, names, english, width=260)
 
 
-def _exports(rows: list[Row], name: str, reference: str | None = None) -> None:
+def _exports(rows: list[CorpusMetrics], name: str, reference: str | None = None) -> None:
     table = records(rows, reference)
     controls.exports(
         name,
@@ -38,7 +38,7 @@ def _exports(rows: list[Row], name: str, reference: str | None = None) -> None:
     )
 
 
-def _closer_look(tokenizers: list[Tokenizer], rows: list[Row]) -> None:
+def _closer_look(tokenizers: list[Tokenizer], rows: list[CorpusMetrics]) -> None:
     by_name = {row.tokenizer: row for row in rows}
     name = fields.select("Look closer at", choices.CLOSER, {name: title(name) for name in by_name}, width=300)
     row, tokenizer = by_name[name], next(tokenizer for tokenizer in tokenizers if tokenizer.name == name)

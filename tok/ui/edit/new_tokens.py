@@ -23,7 +23,7 @@ from tok.ui.state.long_texts import is_long
 from tok.ui.state.rows import NewToken
 from tok.ui.state.session import bound, workspace
 from tok.ui.widgets import controls, fields, live_views, messages, texts
-from tok.ui.widgets.copy import copy_of, take_away, wanted_tokens
+from tok.ui.widgets.edited_copy import copy_of, export_buttons, wanted_tokens
 from tok.ui.widgets.rows import add_button, remove_button
 
 
@@ -116,7 +116,7 @@ def _result(source: Tokenizer, follows: list[Draft]) -> None:
                 "it has no new token. Compare the two on your own texts before you use the files."
             )
     with st.container(key="take-tokens"):  # A style hides it while there is no new token.
-        take_away(source, for_tokens=True)
+        export_buttons(source, for_tokens=True)
         if is_long(workspace().text.text):
             st.caption(f"These checks try the first {limits.INLINE_CHARACTERS:,} characters. Check tries them all.")
     live_views.show("new-token-findings", follows, partial(_findings, source), beside=beside)

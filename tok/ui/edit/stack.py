@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from tok.actions.steps import Step, files_after
+from tok.actions.steps import EditStep, files_after
 from tok.core.text.wording import count
 from tok.render.common.names import file_name
 from tok.render.edit.before_after import in_brief
@@ -17,29 +17,29 @@ from tok.tokenizer import Tokenizer
 from tok.ui.edit.corpus import corpus_named
 from tok.ui.edit.new_tokens import new_tokens
 from tok.ui.edit.sides import sides
-from tok.ui.state.recipe import Recipe
+from tok.ui.state.recipe import TokenizerRecipe
 from tok.ui.state.session import PAGE, bound, session, workspace
 from tok.ui.widgets import components, controls, live_views, messages, texts
 from tok.ui.widgets.jobs import editing
 
 
-def _copy() -> Recipe:
+def _copy() -> TokenizerRecipe:
     return workspace().recipe(workspace().active)
 
 
-def _original(copy: Recipe) -> Tokenizer:
-    made = session().remember("unedited", Recipe.make, replace(copy, steps=()))
+def _original(copy: TokenizerRecipe) -> Tokenizer:
+    made = session().remember("unedited", TokenizerRecipe.make, replace(copy, steps=()))
     return made.in_mode(copy.steps[0].mode)
 
 
-def _undo(copy: Recipe) -> None:
+def _undo(copy: TokenizerRecipe) -> None:
     if _copy() == copy:
         session().revise(replace(copy, steps=copy.steps[:-1]))
         session().notices.pop(PAGE, None)
         session().offer_back(PAGE, f"Undone: {step_title(copy.steps[-1])}.", partial(_redo, copy), "Redo")
 
 
-def _redo(copy: Recipe) -> None:
+def _redo(copy: TokenizerRecipe) -> None:
     """Beside the copy, if that has been edited otherwise since."""
     is_next = workspace().recipe(copy.name).steps == copy.steps[:-1]
     session().revise(copy if is_next else replace(copy, name=""))
@@ -50,26 +50,26 @@ def _open_tree(event: components.Event) -> None:
         session().open_tree(event["open"])
 
 
-def _sizes(step: Step) -> None:
+def _sizes(step: EditStep) -> None:
     """The curve, and the choice of a size on it."""
-    curve, marks = step.summary.curve, session().marks
+    curve, page_state = step.summary.curve, session().page_state
     added, sizes = step.summary.size_after - step.summary.size_before, [size for size, _ in curve if size]
     key = f"size-{step.fingerprint[:8]}"
-    chosen = marks.get(key, added if added in sizes else sizes[-1])
+    chosen = page_state.get(key, added if added in sizes else sizes[-1])
 
     def resize() -> None:
-        request = replace(step.request, size=marks.get(key, chosen))
+        request = replace(step.request, size=page_state.get(key, chosen))
         editing.start(request, workspace().text.text, corpus_named(request.corpus or ""), in_place_of_last=True)
 
     components.chart(savings_curve(curve, chosen), "savings", key="savings-curve")
     with st.container(horizontal=True, vertical_alignment="center"):
-        slider = bound(key, chosen, partial(marks.__setitem__, key))
+        slider = bound(key, chosen, partial(page_state.__setitem__, key))
         st.select_slider("Another size", sizes, format_func="{:,}".format, **slider)
         is_idle = chosen == added or bool(session().edit_job)
         controls.button(f"Add {chosen:,} instead", resize, f"re{key}", disabled=is_idle)
 
 
-def _stack(tokenizer: Tokenizer, copy: Recipe) -> None:
+def _stack(tokenizer: Tokenizer, copy: TokenizerRecipe) -> None:
     def files() -> bytes:
         return zipped(files_after(original, copy.steps))
 

@@ -14,7 +14,7 @@ from tok.tokenizer import Tokenizer
 from tok.ui.state.choices import IN_LESSON, LESSON
 from tok.ui.state.draft import Draft
 from tok.ui.state.live import LiveView
-from tok.ui.state.recipe import Recipe
+from tok.ui.state.recipe import TokenizerRecipe
 from tok.ui.state.session import session, workspace
 from tok.ui.widgets import components, controls, fields, live_views, messages, texts
 
@@ -68,7 +68,9 @@ def _picture(number: int, own: Draft, switches: list[str], another: Tokenizer | 
             space[chosen.node] = event["pick"]
         if isinstance(event.get("open"), int):  # Its own tree is on another page.
             name, spec = view.tokenizer.name, view.tokenizer.spec
-            recipe = space.recipe(name) if name in space.names() else Recipe.of_files(name, huggingface_files(spec))
+            recipe = (
+                space.recipe(name) if name in space.names() else TokenizerRecipe.of_files(name, huggingface_files(spec))
+            )
             visitor.open(recipe)
             visitor.open_tree(event["open"])
 

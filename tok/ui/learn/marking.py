@@ -7,7 +7,7 @@ import streamlit as st
 from tok.core import limits
 from tok.core.progress import Progress
 from tok.core.text.wording import count
-from tok.course.grading.grade import Assignment, Marked, mark_uploads
+from tok.course.grading.grade import Assignment, GradedSubmission, grade_uploads
 from tok.engines.sandbox.side_process import SideProcess
 from tok.engines.sandbox.training import in_turn
 from tok.formats.input.file import File
@@ -42,9 +42,9 @@ def _remove_submissions() -> None:
 
 def _marked(
     progress: Progress, files: dict[str, bytes], name: str, data: bytes, column: str | None, assignment: Assignment
-) -> list[Marked]:
+) -> list[GradedSubmission]:
     with in_turn(progress):
-        return SideProcess().last_call(mark_uploads, files, name, data, column, assignment, progress=progress)
+        return SideProcess().last_call(grade_uploads, files, name, data, column, assignment, progress=progress)
 
 
 def _assignment() -> Assignment:

@@ -149,14 +149,16 @@ def practice() -> None:
     if not controls.can_encode(tokenizer):
         return
     found = _current(tokenizer)
-    is_making = visitor.marks.get(_MAKING, False)
+    is_making = visitor.page_state.get(_MAKING, False)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch", key="practice-text-box"):
             live_views.show("practice-score", [space.practice_text], partial(_score, tokenizer))
         with st.container(horizontal=True, vertical_alignment="center", width="content"):
             if found.exercises:
                 _downloads(tokenizer, found, for_teacher=is_making)
-        st.toggle("Make your own set", **bound("making-set", is_making, partial(visitor.marks.__setitem__, _MAKING)))
+        st.toggle(
+            "Make your own set", **bound("making-set", is_making, partial(visitor.page_state.__setitem__, _MAKING))
+        )
     with st.container():
         if is_making:
             _own_set()

@@ -23,7 +23,7 @@ from tok.tokenizer import Tokenizer
 from tok.ui.learn import recipe
 from tok.ui.state import choices
 from tok.ui.state.live import LiveView
-from tok.ui.state.recipe import Recipe
+from tok.ui.state.recipe import TokenizerRecipe
 from tok.ui.state.session import session, workspace
 from tok.ui.state.training import MOST_TRAINED, SAMPLE_CHARACTERS, FullTraining, TrainingRequest
 from tok.ui.widgets import components, controls, fields, live_views, messages, texts
@@ -32,7 +32,7 @@ from tok.ui.widgets.jobs.training import training_bars
 _PLACE = "trainer"
 
 
-def _take_away(made: Callable[[], Recipe], key: str) -> None:
+def _export_buttons(made: Callable[[], TokenizerRecipe], key: str) -> None:
     """The two ways to take a result away."""
     [(name, data)] = made().files
     controls.use_everywhere(made, "Your tokenizer is now the one in the sidebar.", f"{key}-use", type="primary")
@@ -64,9 +64,9 @@ def _stepped() -> tuple[Trained, dict[str, Any]]:
     return session().remember("stepped", _train_in_steps, space.stepped_text.text, *asked, ties, special)
 
 
-def _stepped_recipe() -> Recipe:
+def _stepped_recipe() -> TokenizerRecipe:
     trained, _ = _stepped()
-    return Recipe.of_files(trained.tokenizer.name, [trained.file])
+    return TokenizerRecipe.of_files(trained.tokenizer.name, [trained.file])
 
 
 @messages.fragment
@@ -101,7 +101,7 @@ def in_steps() -> None:
             caption += f" The first {SAMPLE_CHARACTERS} characters are drawn, and all are counted."
         st.caption(caption)
         with st.container(horizontal=True, vertical_alignment="center"):
-            _take_away(_stepped_recipe, "stepped")
+            _export_buttons(_stepped_recipe, "stepped")
             live_views.show("stepped-size", follows, lambda: quiet(_size(_stepped()[0].tokenizer)))
 
 
@@ -127,14 +127,14 @@ def _remove(result: FullTraining) -> None:
 
 def _result(result: FullTraining, *, is_latest: bool) -> None:
     key = f"{result.recipe.fingerprint}-{hash((result.size, result.sample))}"
-    tokenizer = session().remember(f"trained {key}", Recipe.make, result.recipe)
+    tokenizer = session().remember(f"trained {key}", TokenizerRecipe.make, result.recipe)
     with st.container(key=f"trained-{key}", border=True):
         if is_latest and len(tokenizer) != result.size:
             is_short = len(tokenizer) < result.size
             why = "The text is too short for more" if is_short else "Its characters alone need that many"
             messages.info(f"It has {count(len(tokenizer), 'token')}, not {result.size:,}. {why}.")
         with st.container(horizontal=True, vertical_alignment="center"):
-            _take_away(lambda: result.recipe, key)
+            _export_buttons(lambda: result.recipe, key)
             st.caption(_size(tokenizer), width="stretch")
             controls.button(
                 "Remove", partial(_remove, result), f"remove-{key}", icon=":material/close:", type="tertiary"

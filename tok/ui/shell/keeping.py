@@ -9,9 +9,9 @@ from tok.core.errors import TokError
 from tok.core.text.wording import listed
 from tok.formats.input.file import File
 from tok.sources.titles import title
-from tok.ui.state import keeper, merging
+from tok.ui.state import keeper, workspace_import
 from tok.ui.state.address import Link
-from tok.ui.state.session import PAGE, callback, held, reported, session, widget_value, workspace
+from tok.ui.state.session import PAGE, callback, per_session, session, value_in_callback, widget_value, workspace
 from tok.ui.state.stored import workspace_file
 from tok.ui.widgets import components, controls, messages
 from tok.ui.widgets.opening import take_workspace
@@ -22,10 +22,10 @@ _PLACE = "your work"
 def meet_browser(page: str) -> None:
     """In a new session, wait for the work that the browser has stored. The old page stays in view meanwhile."""
     visitor = session()
-    own = held("keeper of work", partial(keeper.Keeper, visitor))
+    own = per_session("keeper of work", partial(keeper.Keeper, visitor))
 
     def heard() -> None:
-        event = reported("keeper-script", {}).get("event") or {}
+        event = value_in_callback("keeper-script", {}).get("event") or {}
         own.echo = event.get("echo", own.echo)
         if event.get("unreachable"):
             own.is_reachable = False
@@ -50,13 +50,15 @@ def open_offered() -> None:
     while visitor.offered:
         other = visitor.offered.pop(0)
         try:
-            settings = merging.merge(space, other)
+            settings = workspace_import.import_workspace(space, other)
         except TokError as failure:
             visitor.tell(PAGE, "error", f"The workspace was not opened. {failure}")
             continue
         visitor.clear_notices()
         visitor.start_view()
-        visitor.tell(PAGE, "info", f"Opened a workspace with {merging.summary(other) or 'no work of its own'}.")
+        visitor.tell(
+            PAGE, "info", f"Opened a workspace with {workspace_import.summary(other) or 'no work of its own'}."
+        )
         visitor.replace_settings(settings, "It")
 
 
@@ -86,11 +88,11 @@ def your_work() -> None:
         return
     with fold:
         components.mount("kept_work", "kept-work", {"part": "status"})
-        has_replaced = merging.without_replaced(space) != space
+        has_replaced = workspace_import.without_replaced(space) != space
         is_whole = has_replaced and st.checkbox("Also save texts that were replaced", key="save-replaced")
 
         def saved() -> bytes:
-            return workspace_file(space if is_whole else merging.without_replaced(space))
+            return workspace_file(space if is_whole else workspace_import.without_replaced(space))
 
         controls.download("Save to a file", saved, "tok-workspace.zip", "work")
         controls.uploader("Add a saved workspace to yours", "workspace-file", _open_file, place=_PLACE)

@@ -18,7 +18,7 @@ _PLACE, _DIALOG = "runtime", "shows runtimes"
 
 
 def runtime_switch(tokenizer: Tokenizer) -> None:
-    marks = session().marks
+    page_state = session().page_state
 
     def switch(runtime: str) -> None:
         session().change_settings(tokenizer.name, Settings(runtime=runtime))
@@ -27,14 +27,14 @@ def runtime_switch(tokenizer: Tokenizer) -> None:
     shown = bound("runtime", tokenizer.origin.runtime, lambda to: controls.later(partial(switch, to), _PLACE)())
     st.segmented_control("Runtime", list(_TITLES), format_func=_TITLES.__getitem__, required=True, help=hint, **shown)
     messages.notices(_PLACE)
-    show = partial(marks.__setitem__, _DIALOG, True)
+    show = partial(page_state.__setitem__, _DIALOG, True)
     controls.button("Where do they differ?", show, "runtime-ask", type="tertiary", icon=":material/difference:")
-    if marks.get(_DIALOG):
+    if page_state.get(_DIALOG):
         _difference(tokenizer)
 
 
 def _close() -> None:
-    session().marks.pop(_DIALOG, None)
+    session().page_state.pop(_DIALOG, None)
 
 
 @st.dialog("The files and transformers", width="medium", on_dismiss=_close)

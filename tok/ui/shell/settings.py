@@ -10,7 +10,7 @@ from tok.core.text.patterns import NAMED
 from tok.sources.runtimes import has_two_runtimes
 from tok.tokenizer import Tokenizer
 from tok.ui.shell.runtime import runtime_switch
-from tok.ui.state.session import reported, session
+from tok.ui.state.session import session, value_in_callback
 from tok.ui.widgets import controls, messages
 
 _PLACE = "settings"
@@ -25,7 +25,7 @@ def settings_form(tokenizer: Tokenizer) -> None:
     key = f"settings-{hash((tokenizer.name, settings))}"
 
     def apply() -> None:
-        chosen = {name: reported(f"{key}-{name}") for name in settings.given() if name != "runtime"}
+        chosen = {name: value_in_callback(f"{key}-{name}") for name in settings.given() if name != "runtime"}
         changes = {name: value for name, value in chosen.items() if value != getattr(settings, name)}
         # To apply them unchanged is to confirm them all, so that none is a guess any more.
         visitor.change_settings(tokenizer.name, replace(earlier, **changes or chosen))

@@ -16,7 +16,7 @@ from tok.tokenizer import Tokenizer
 from tok.ui.shell import sources
 from tok.ui.shell.keeping import your_work
 from tok.ui.shell.settings import settings_form
-from tok.ui.state.session import SIDEBAR, bound, reported, session, workspace
+from tok.ui.state.session import SIDEBAR, bound, session, value_in_callback, workspace
 from tok.ui.widgets import components, controls, messages
 from tok.ui.widgets.attach import attach_model
 
@@ -79,7 +79,7 @@ def _own_controls(name: str) -> None:
                 st.form(f"name-{name}", border=False),
             ):
                 st.text_input("Its name", name, max_chars=80, key=f"{name}-new-name")
-                rename = controls.later(lambda: session().rename(name, reported(f"{name}-new-name")), SIDEBAR)
+                rename = controls.later(lambda: session().rename(name, value_in_callback(f"{name}-new-name")), SIDEBAR)
                 st.form_submit_button("Save", on_click=rename)
         close = partial(session().close, name)
         controls.button("Close it", close, f"close-{name}", icon=":material/close:", type="tertiary")

@@ -10,15 +10,15 @@ from tok.formats.input.file import File
 from tok.sources.remote import hub
 from tok.sources.remote.downloads import allowed_downloads
 from tok.ui.state import library
-from tok.ui.state.recipe import Recipe
-from tok.ui.state.session import SIDEBAR, reported, session, workspace
+from tok.ui.state.recipe import TokenizerRecipe
+from tok.ui.state.session import SIDEBAR, session, value_in_callback, workspace
 from tok.ui.widgets import controls, messages
 from tok.ui.widgets.opening import hub_name, take_files
 
 _MOST_CHOICES = 12
 
 
-def other_parts(recipe: Recipe, choices: Sequence[str], key: str = "part") -> None:
+def other_parts(recipe: TokenizerRecipe, choices: Sequence[str], key: str = "part") -> None:
     """A button for each of the tokenizers that one source holds."""
     for part in choices[:_MOST_CHOICES]:
         ask = partial(session().ask_to_open, recipe.with_part(part))
@@ -52,7 +52,7 @@ def _from_hub() -> None:
         st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False),
     ):
         st.text_input("Hub name", placeholder="ORG/NAME", label_visibility="collapsed", key="hub-name")
-        load = controls.later(lambda: _ask_for(hub_name(reported("hub-name"))), SIDEBAR)
+        load = controls.later(lambda: _ask_for(hub_name(value_in_callback("hub-name"))), SIDEBAR)
         st.form_submit_button("Load", on_click=load)
 
 
@@ -63,7 +63,7 @@ def _from_upload() -> None:
 
 def _from_paste() -> None:
     def read() -> None:
-        take_files([File("the pasted text", reported("pasted").encode("utf-8", "replace"))])
+        take_files([File("the pasted text", value_in_callback("pasted").encode("utf-8", "replace"))])
 
     with st.form("paste", border=False):
         st.text_area("The text of a tokenizer file", height=110, key="pasted")

@@ -17,7 +17,7 @@ from tok.ui.state.draft import Draft
 from tok.ui.state.rows import ROLES, ChatTurn
 from tok.ui.state.session import bound, session, workspace
 from tok.ui.widgets import components, controls, fields, live_views, messages, texts
-from tok.ui.widgets.copy import take_away
+from tok.ui.widgets.edited_copy import export_buttons
 from tok.ui.widgets.findings import show_cards
 from tok.ui.widgets.rows import add_button, remove_button
 
@@ -96,6 +96,6 @@ def chat(tokenizer: Tokenizer) -> None:
         is_sound = True
     with st.container(), messages.shown_errors():
         if template.text != own and not why_incomplete(tokenizer.spec):
-            take_away(tokenizer)
+            export_buttons(tokenizer)
     if is_sound:
         show_cards(tokenizer, found, "template-findings", [template])

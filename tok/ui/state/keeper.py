@@ -19,7 +19,7 @@ from starlette.routing import Route
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.ui.state import merging
+from tok.ui.state import workspace_import
 from tok.ui.state.address import LINK_CHARACTERS, Link, page_at, shows_text, text_in, view_of
 from tok.ui.state.choices import CHOICES
 from tok.ui.state.live import CONNECTION, body_of
@@ -105,7 +105,7 @@ class Keeper:
                 "longest": LINK_CHARACTERS,
             }
         if digest != message.get("digest"):
-            described = {"summary": merging.summary(space), "parts": merging.parts(space)}
+            described = {"summary": workspace_import.summary(space), "parts": workspace_import.fingerprints(space)}
             answer["work"] = {"digest": digest, "manifest": manifest, "files": list(self.files), **described}
         return answer
 

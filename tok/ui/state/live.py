@@ -1,4 +1,4 @@
-"""A short cut for keystrokes.
+"""The fast path for keystrokes: a route that answers them without a Streamlit rerun.
 
 A rerun costs the server and the browser many times what a picture does. So a text box posts its edit here, and the
 views that follow it are drawn from the answer. If that fails, or the answer says so, it falls back on a rerun.

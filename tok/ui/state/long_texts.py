@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar, TypeVarTuple
 
-from tok.analysis.text.packed import Packed
+from tok.analysis.text.array_encoding import ArrayEncoding
 from tok.analysis.text.splicing import can_splice, encode_packed, spliced
 from tok.core import limits
 from tok.core.encoding import Encoding
@@ -33,13 +33,13 @@ def identity(argument: object) -> object:
 
 
 class LongTexts:
-    """One visitor's. Each result has a named slot, which holds only the latest."""
+    """The encodings and totals of one visitor's long texts. Each has a named slot, which holds only the latest."""
 
     def __init__(self) -> None:
         self.jobs = Jobs()
         self.is_polled = False
         """True if a script in the browser asks again for what is pending. If not, a page waits for it."""
-        self._encodings: dict[str, tuple[object, Packed]] = {}
+        self._encodings: dict[str, tuple[object, ArrayEncoding]] = {}
 
     def clear(self) -> None:
         self.jobs.clear()
@@ -53,7 +53,7 @@ class LongTexts:
         result: Result | None = job.result() if job.done.is_set() or waits or not self.is_polled else None
         return result
 
-    def packed(self, slot: str, tokenizer: Tokenizer, text: str, parse_special: bool | None) -> Packed:
+    def packed(self, slot: str, tokenizer: Tokenizer, text: str, parse_special: bool | None) -> ArrayEncoding:
         """The first takes a whole encode, and raises Pending meanwhile. Later ones are spliced where they can be."""
         subject = tokenizer, parse_special
         if (running := self.jobs.in_slot(slot)) and running.key[0] == subject:

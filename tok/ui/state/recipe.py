@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tok.actions.steps import Step
+from tok.actions.steps import EditStep
 from tok.core.progress import Progress, silent
 from tok.core.settings import Settings
 from tok.formats.input.file import File
@@ -18,23 +18,23 @@ from tok.ui.state import library
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TokenizerRecipe:
     """With neither files nor layers, the name is one that any visitor may open. An upload is named on opening."""
 
     name: str
     files: tuple[tuple[str, bytes], ...] = ()
     """Each file's name and content."""
-    layers: tuple["Recipe", ...] = ()
+    layers: tuple["TokenizerRecipe", ...] = ()
     """The tokenizer that it is a copy of, or a model and the config that lies over it."""
     settings: Settings = field(default_factory=Settings)
     mode: str | None = None
-    steps: tuple[Step, ...] = ()
+    steps: tuple[EditStep, ...] = ()
     """The edits that are stacked on it."""
     part: str = ""
     """Which of the tokenizers among its files it is."""
 
     @classmethod
-    def of_files(cls, name: str, files: Iterable[File]) -> "Recipe":
+    def of_files(cls, name: str, files: Iterable[File]) -> "TokenizerRecipe":
         return cls(name, tuple((file.name, file.data) for file in files))
 
     @property
@@ -53,10 +53,10 @@ class Recipe:
         )
         return hashlib.sha256(said.encode()).hexdigest()[:16]
 
-    def with_part(self, part: str) -> "Recipe":
+    def with_part(self, part: str) -> "TokenizerRecipe":
         """Another tokenizer of the same source."""
         name = "" if self.files else self.name.partition(PART_MARK)[0] + PART_MARK + part
-        return Recipe(name, self.files, part=part)
+        return TokenizerRecipe(name, self.files, part=part)
 
     def make_new(self, progress: Progress = silent) -> Tokenizer:
         """Only if the server has room. What a visitor had already is made again without asking."""

@@ -33,7 +33,7 @@ from tok.ui.state.editing import EditJob
 from tok.ui.state.live import Channel
 from tok.ui.state.long_texts import LongTexts, identity
 from tok.ui.state.naming import telling_names
-from tok.ui.state.recipe import Recipe
+from tok.ui.state.recipe import TokenizerRecipe
 from tok.ui.state.runs import Runs
 from tok.ui.state.training import TrainingJob
 from tok.ui.state.workspace import Workspace
@@ -58,7 +58,7 @@ class Notice(NamedTuple):
 class Opening(NamedTuple):
     """A tokenizer that the visitor has asked for. It waits in their session, so that no rerun can drop the click."""
 
-    recipe: Recipe
+    recipe: TokenizerRecipe
     replacing: str | None = None
     place: str = SIDEBAR
     """Where its progress and errors show."""
@@ -88,9 +88,9 @@ class Session:
     offered: list[Workspace] = field(default_factory=list)
     """Saved workspaces that are to be opened in this one."""
     notices: dict[str, list[Notice]] = field(default_factory=dict)
-    job: TrainingJob | None = None
+    training_job: TrainingJob | None = None
     edit_job: EditJob | None = None
-    marks: dict[str, Any] = field(default_factory=dict)
+    page_state: dict[str, Any] = field(default_factory=dict)
     """What a callback leaves for the page, such as a dialog to open."""
     boxes: dict[str, Draft] = field(default_factory=dict)
     """What keeps each search box in step with its choice."""
@@ -107,7 +107,7 @@ class Session:
 
     @contextmanager
     def outside_a_run(self) -> Iterator[None]:
-        """Make it this thread's `session()`, for an answer by the short cut."""
+        """Make it this thread's `session()`, for an answer by the fast path."""
         _thread.session = ref(self)
         try:
             yield
@@ -116,16 +116,20 @@ class Session:
 
     def take_over(self, earlier: "Session") -> None:
         """Go on from where the same browser was before a reload, or is in another tab."""
-        self.workspace, self.job, self.edit_job = deepcopy(earlier.workspace), earlier.job, earlier.edit_job
+        self.workspace, self.training_job, self.edit_job = (
+            deepcopy(earlier.workspace),
+            earlier.training_job,
+            earlier.edit_job,
+        )
         self.fetched_weights = dict(earlier.fetched_weights)
         self._tokenizers, self.opening = dict(earlier._tokenizers), list(earlier.opening)
 
     def forget(self) -> None:
-        for job in (self.job, self.edit_job):
+        for job in (self.training_job, self.edit_job):
             if job:
                 job.cancel()
-        self.workspace, self.job, self.edit_job, self.link = Workspace.starting(), None, None, None
-        for held in (
+        self.workspace, self.training_job, self.edit_job, self.link = Workspace.starting(), None, None, None
+        for contents in (
             self.opening,
             self.offered,
             self.channel,
@@ -137,7 +141,7 @@ class Session:
             self._results,
             self.notices,
         ):
-            held.clear()
+            contents.clear()
 
     def shell(self) -> object:
         """All that shows outside a page's fragments. A click in one that changes this needs a whole run."""
@@ -242,11 +246,11 @@ class Session:
             undo = partial(space.settings.update, lost)
             self.offer_back(PAGE, f"{source} replaced your settings for {said}.", undo, "Bring them back")
 
-    def ask_to_open(self, recipe: Recipe, **options: Any) -> None:
+    def ask_to_open(self, recipe: TokenizerRecipe, **options: Any) -> None:
         if (opening := Opening(recipe, **options)) not in self.opening:
             self.opening.append(opening)
 
-    def open(self, recipe: Recipe, progress: Progress = silent, *, replacing: str | None = None) -> None:
+    def open(self, recipe: TokenizerRecipe, progress: Progress = silent, *, replacing: str | None = None) -> None:
         """Make a tokenizer, list it and activate it, in place of `replacing`. A failure changes nothing."""
         tokenizer = self._tokenizers[recipe.name] if recipe.name in self._tokenizers else recipe.make_new(progress)
         if not recipe.name:
@@ -261,13 +265,17 @@ class Session:
         if recipe.files:  # The collector cannot see what the libraries hold, so departed visitors' would pile up.
             gc.collect()
 
-    def copy_to_edit(self) -> Recipe:
+    def copy_to_edit(self) -> TokenizerRecipe:
         """The active tokenizer if it is an edited copy already, and else a new copy of it, which has no name yet."""
         space = self.workspace
         recipe, settings = space.recipe(space.active), space.settings.get(space.active, Settings())
-        return recipe if recipe.steps and not settings.given() else Recipe("", layers=(recipe,), settings=settings)
+        return (
+            recipe
+            if recipe.steps and not settings.given()
+            else TokenizerRecipe("", layers=(recipe,), settings=settings)
+        )
 
-    def revise(self, recipe: Recipe) -> None:
+    def revise(self, recipe: TokenizerRecipe) -> None:
         """List and activate an edited copy, in place of the copy of that name. One with no steps left is closed."""
         space, original = self.workspace, recipe.layers[0]
         if not recipe.steps:
@@ -324,7 +332,7 @@ class Session:
 _thread = threading.local()
 
 
-def reported(key: str, default: Any = None) -> Any:
+def value_in_callback(key: str, default: Any = None) -> Any:
     """A widget's value, for a callback. Any other look at the state ends the callback if another click is waiting.
 
     Its key must not end in "None", which Streamlit takes for no key.
@@ -334,7 +342,7 @@ def reported(key: str, default: Any = None) -> Any:
 
 def session() -> Session:
     """A thread runs one visitor's script, or answers one keystroke at a time."""
-    found: Session | None = _thread.session() if hasattr(_thread, "session") else reported("session")
+    found: Session | None = _thread.session() if hasattr(_thread, "session") else value_in_callback("session")
     if found is None:
         from_link = any(name in st.query_params for name in VIEW_PARAMETERS)
         found = st.session_state["session"] = Session(Workspace.starting(from_link=from_link))
@@ -346,7 +354,7 @@ def workspace() -> Workspace:
     return session().workspace
 
 
-def held(key: str, make: Callable[[], Result]) -> Result:
+def per_session(key: str, make: Callable[[], Result]) -> Result:
     """Something that lasts as long as the session, and is made on first use."""
     if key not in st.session_state:
         st.session_state[key] = make()
@@ -394,7 +402,7 @@ def bound(key: str, value: object, on_change: Callable[[Any], object], options: 
     def changed() -> None:
         """A browser that is behind also sends what a widget that has gone held, and an option's earlier title."""
         nonlocal value
-        new = reported(key, value)
+        new = value_in_callback(key, value)
         if new != value and not (isinstance(options, list | dict) and isinstance(new, str) and new not in options):
             value = new
             visitor.changes.append((partial(on_change, new), PAGE))

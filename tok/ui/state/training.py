@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tok.core.errors import TokError
 from tok.engines.sandbox.training import Trainer
 from tok.sources.trained import train_full_size
-from tok.ui.state.recipe import Recipe
+from tok.ui.state.recipe import TokenizerRecipe
 
 MOST_TRAINED = 10
 SAMPLE_CHARACTERS = 300
@@ -24,7 +24,7 @@ class TrainingRequest:
 
 @dataclass(frozen=True)
 class FullTraining:
-    recipe: Recipe
+    recipe: TokenizerRecipe
     size: int
     """The size of vocabulary that was asked for."""
     sample: str
@@ -62,7 +62,7 @@ class TrainingJob:
                 ties=asked.ties,
                 special_tokens=asked.special_tokens,
             )
-            recipe = Recipe.of_files(made.tokenizer.name, [made.file])
+            recipe = TokenizerRecipe.of_files(made.tokenizer.name, [made.file])
             outcome = FullTraining(recipe, asked.size, asked.text[:SAMPLE_CHARACTERS])
         except TokError as failure:
             outcome = str(failure)

@@ -24,7 +24,7 @@ from tok.ui.state import library
 from tok.ui.state.choices import CHOICES, TEMPLATE_NAME, Choice
 from tok.ui.state.draft import Draft, Rows
 from tok.ui.state.naming import free_file_name
-from tok.ui.state.recipe import Recipe
+from tok.ui.state.recipe import TokenizerRecipe
 from tok.ui.state.rows import CHATML, ChatTurn, NewToken, opening_chat
 from tok.ui.state.training import FullTraining, TrainingRequest
 
@@ -66,13 +66,13 @@ class Workspace:
     has_chosen: bool = False
     """True once the visitor, a link or the launch has chosen a tokenizer, which all pages then share."""
     mode: str | None = None
-    opened: dict[str, Recipe] = field(default_factory=dict)
+    opened: dict[str, TokenizerRecipe] = field(default_factory=dict)
     """What this visitor has uploaded, pasted, fetched or made."""
     settings: dict[str, Settings] = field(default_factory=dict)
     """Their changes to each tokenizer's defaults."""
-    waiting: Recipe | None = None
+    waiting: TokenizerRecipe | None = None
     """A vocabulary or a list of merges, kept until the other arrives."""
-    to_pick: tuple[Recipe, list[str]] | None = None
+    to_pick: tuple[TokenizerRecipe, list[str]] | None = None
     """A source that holds several tokenizers, with their names, until one is picked."""
     compared: list[str] = field(default_factory=lambda: ["demo-bpe", "demo-unigram", "demo-wordpiece"])
     charted: list[str] = field(default_factory=lambda: ["demo-unigram", "demo-unigram-large"])
@@ -184,9 +184,9 @@ class Workspace:
     def names(self) -> list[str]:
         return list(dict.fromkeys([*library.listed_names(), *self.opened]))
 
-    def recipe(self, name: str) -> Recipe:
+    def recipe(self, name: str) -> TokenizerRecipe:
         """Of that tokenizer, without the visitor's settings."""
-        return self.opened.get(name, Recipe(name))
+        return self.opened.get(name, TokenizerRecipe(name))
 
     def name_of(self, fingerprint: str, likely: str = "") -> str | None:
         """The visitor's own tokenizer with that fingerprint. Of several, the one called `likely`."""
@@ -199,7 +199,7 @@ class Workspace:
             wanted.replace(",", " ").replace(PART_MARK, " ").replace(hub.PREFIX, "hf "), {*self.names(), *ENCODINGS}
         )
 
-    def add(self, recipe: Recipe, replacing: str | None = None) -> None:
+    def add(self, recipe: TokenizerRecipe, replacing: str | None = None) -> None:
         if recipe.name not in self.names():
             if len(self.opened) >= MOST_OPENED:
                 raise TokError(f"You have {MOST_OPENED} tokenizers open, which is the limit. Close one first.")

@@ -14,7 +14,7 @@ from tok.render.vocabulary.chart import Chart, by_measure
 from tok.render.vocabulary.curves import against_rank, cumulative
 from tok.render.vocabulary.drags import in_order, with_band
 from tok.render.vocabulary.histogram import histogram
-from tok.render.vocabulary.marks import marked_tokens, marks_update, with_marks
+from tok.render.vocabulary.marked_text import marked_tokens, marks_update, with_marks
 from tok.render.vocabulary.medians import by_length, by_script
 from tok.render.vocabulary.scripts import scripts_in_order, share_by_script
 from tok.sources.titles import title

@@ -47,13 +47,13 @@ def _remove(name: str) -> None:
 
 def _from_hub(tokenizer: Tokenizer, source: str) -> None:
     """The size is stated first. A fetch that a click has cut short starts again."""
-    marks, key = session().marks, f"matrix of {source}"
+    page_state, key = session().page_state, f"matrix of {source}"
 
     def look_up() -> None:
         check_download(source)
-        marks[key] = look_up_matrix(source, len(tokenizer), says_tied=says_tied(tokenizer))
+        page_state[key] = look_up_matrix(source, len(tokenizer), says_tied=says_tied(tokenizer))
 
-    found: HubMatrix | None = marks.get(key)
+    found: HubMatrix | None = page_state.get(key)
     if found is None:
         controls.button("Look up its size on the Hub", look_up, "weights-look-up", place=_PLACE, type="primary")
         return
@@ -62,18 +62,18 @@ def _from_hub(tokenizer: Tokenizer, source: str) -> None:
         raise TokError(
             f"That is over {limits.FETCHED_EMBEDDINGS_BYTES // 10**6:,} MB, the limit here. Use tok weights."
         )
-    if marks.get("fetching") != source:
+    if page_state.get("fetching") != source:
         label = f"Fetch {found.embeddings.matrix.size / 1e6:,.0f} MB"
-        controls.button(label, partial(marks.__setitem__, "fetching", source), "weights-fetch", type="primary")
+        controls.button(label, partial(page_state.__setitem__, "fetching", source), "weights-fetch", type="primary")
         return
-    controls.button("Cancel", partial(marks.pop, "fetching", None), "weights-cancel")
+    controls.button("Cancel", partial(page_state.pop, "fetching", None), "weights-cancel")
     try:
         with messages.progress_bar() as progress:
             session().fetched_weights[tokenizer.name] = fetch_matrix(found, progress)
     except TokError:
-        del marks["fetching"]
+        del page_state["fetching"]
         raise
-    del marks["fetching"]
+    del page_state["fetching"]
     st.rerun()
 
 

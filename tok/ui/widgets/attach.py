@@ -8,8 +8,8 @@ from tok.sources.runtimes import named_class
 from tok.sources.titles import FAMOUS, title
 from tok.tokenizer import Tokenizer
 from tok.ui.state import library
-from tok.ui.state.recipe import Recipe
-from tok.ui.state.session import PAGE, reported, session, workspace
+from tok.ui.state.recipe import TokenizerRecipe
+from tok.ui.state.session import PAGE, session, value_in_callback, workspace
 from tok.ui.widgets import controls
 from tok.ui.widgets.opening import hub_name
 
@@ -41,11 +41,11 @@ def attach_model(config: Tokenizer, key: str, subject: str = "This config", plac
     space, menu = workspace(), f"model-{config.name}-{key}"
 
     def attach() -> None:
-        if not (choice := reported(menu)):
+        if not (choice := value_in_callback(menu)):
             raise TokError("No model file is chosen. Pick one from the list.")
         model = choice if choice in space.names() else hub_name(choice)
         name, layers = f"{model},{config.name}", (space.recipe(model), space.recipe(config.name))
-        recipe = Recipe(name, layers=() if library.is_public(name) else layers)
+        recipe = TokenizerRecipe(name, layers=() if library.is_public(name) else layers)
         session().ask_to_open(recipe, replacing=config.name, place=place)
 
     with st.container(border=True, horizontal=True, vertical_alignment="bottom", key=f"attach-{key}"):

@@ -15,7 +15,7 @@ from tok.render.common.markup import Html
 from tok.ui.state.choices import Choice
 from tok.ui.state.draft import Draft
 from tok.ui.state.live import Box
-from tok.ui.state.session import PAGE, Session, callback, reported, session
+from tok.ui.state.session import PAGE, Session, callback, session, value_in_callback
 
 Event = dict[str, Any]
 FIGURES_PATH = "tok-figure"
@@ -91,7 +91,7 @@ def mount(
     """Draw a component. `on_event` hears what its script sends, at the start of the next run."""
 
     def changed() -> None:
-        event = reported(key, {}).get("event")
+        event = value_in_callback(key, {}).get("event")
         if on_event and isinstance(event, dict) and "woken" not in event:  # That only asks for a run.
             session().actions.append((partial(on_event, event), PAGE))
 
@@ -117,10 +117,10 @@ def show(
 def text_box(
     name: str, draft: Draft, key: str, look: dict[str, Any], on_typed: Callable[[], None] | None, **options: Any
 ) -> None:
-    """A box that reports every keystroke: by the short cut if a live view follows it, and else by a rerun."""
+    """A box that reports every keystroke: by the fast path if a live view follows it, and else by a rerun."""
 
     def typed() -> None:
-        draft.just_typed = draft.take(reported(key, {}).get("draft"))
+        draft.just_typed = draft.take(value_in_callback(key, {}).get("draft"))
         if draft.just_typed and on_typed:
             on_typed()
 

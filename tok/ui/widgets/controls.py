@@ -15,8 +15,8 @@ from tok.render.common.names import MODE_NAMES
 from tok.sources.titles import title
 from tok.tokenizer import Tokenizer
 from tok.ui.state import choices
-from tok.ui.state.recipe import Recipe
-from tok.ui.state.session import PAGE, bound, callback, reported, session, workspace
+from tok.ui.state.recipe import TokenizerRecipe
+from tok.ui.state.session import PAGE, bound, callback, session, value_in_callback, workspace
 from tok.ui.state.workspace import MOST_COMPARED
 from tok.ui.widgets import messages
 from tok.ui.widgets.share import share
@@ -104,7 +104,7 @@ def mode_switch(tokenizer: Tokenizer, key: str, on_chosen: Callable[[str], None]
         st.segmented_control("Mode", list(MODE_NAMES), format_func=MODE_NAMES.__getitem__, required=True, **options)
 
 
-def use_everywhere(made: Callable[[], Recipe], news: str, key: str, **options: Any) -> None:
+def use_everywhere(made: Callable[[], TokenizerRecipe], news: str, key: str, **options: Any) -> None:
     """The button that puts a tokenizer that was made here into the sidebar's list, once, and opens it."""
 
     def use() -> None:
@@ -124,18 +124,18 @@ def download(label: str, write: Callable[[], bytes | str], name: str, key: str, 
 
 def uploader(label: str, key: str, take: Callable[[list[File]], None], *, place: str, **options: Any) -> None:
     """`take` gets the files at the start of the next run, and the box is emptied."""
-    marks = session().marks
-    turn = marks.get(f"{key}-turn", 0)
+    page_state = session().page_state
+    turn = page_state.get(f"{key}-turn", 0)
 
     def take_if_room(files: list[File]) -> None:
         memory.check_room(sum(len(file.data) for file in files), listed(file.name for file in files))
         take(files)
 
     def dropped() -> None:
-        given = reported(f"{key}-{turn}")
+        given = value_in_callback(f"{key}-{turn}")
         files = [File(file.name, file.getvalue()) for file in (given if isinstance(given, list) else [given]) if file]
         if files:
-            marks[f"{key}-turn"] = turn + 1
+            page_state[f"{key}-turn"] = turn + 1
             later(partial(take_if_room, files), place)()
 
     st.file_uploader(label, key=f"{key}-{turn}", on_change=callback(dropped), **options)

@@ -41,7 +41,7 @@ def token_findings(tokenizer: Tokenizer, *, added_only: bool = False) -> list[Fi
 
 def badge_clicked(tokenizer: Tokenizer, event: components.Event) -> None:
     if event.get("send") in CHECKS:
-        session().marks["wanted finding"] = event["send"]
+        session().page_state["wanted finding"] = event["send"]
         workspace().activate(tokenizer.name)
         session().going_to = "check"
 
@@ -89,5 +89,5 @@ def show_cards(
         else:
             controls.open_in_tokenize(finding.example, add_special=finding.view == "wrapped")
 
-    wanted = session().marks.pop("wanted finding", None)
+    wanted = session().page_state.pop("wanted finding", None)
     live_views.show(key, follows, html, opened, reveal=wanted and f"[data-code={wanted}]")

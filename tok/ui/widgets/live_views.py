@@ -1,4 +1,4 @@
-"""Components that follow a text box without a rerun, by the short cut of `tok/ui/state/live.py`.
+"""Components that follow a text box without a rerun, by the fast path of `tok/ui/state/live.py`.
 
 The functions that they are given also run outside a rerun, so those must call nothing of Streamlit's.
 """

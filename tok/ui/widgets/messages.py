@@ -40,7 +40,7 @@ def caption(text: str) -> None:
 
 
 def guesses(*tokenizers: Tokenizer, add_special: bool = False) -> None:
-    """One line for all that was assumed and can change an id."""
+    """One line for all the guesses that can change an id."""
     place = st.empty()
     if line := guesses_of(tokenizers, add_special=add_special):
         place.html(tag("p", tag("b", "Guess"), " ", line, class_="tok-guess", role="note"))

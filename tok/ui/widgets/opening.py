@@ -17,7 +17,7 @@ from tok.sources.folders.listing import PART_MARK, SeveralTokenizers
 from tok.sources.load import is_companion
 from tok.sources.remote import hub
 from tok.sources.remote.openai import ENCODINGS
-from tok.ui.state.recipe import Recipe
+from tok.ui.state.recipe import TokenizerRecipe
 from tok.ui.state.session import SIDEBAR, Opening, session, workspace
 from tok.ui.state.stored import is_workspace_file, read_workspace_file
 from tok.ui.widgets import messages
@@ -57,7 +57,7 @@ def take_files(files: list[File], place: str = SIDEBAR) -> None:
         if waiting and len(files) == 1 and is_companion(waiting, files[0]):
             earlier = (File(f"{old.name} (earlier)", old.data) if old.name == files[0].name else old for old in waiting)
             files = [*earlier, *files]
-    session().ask_to_open(Recipe.of_files("", files), place=place)
+    session().ask_to_open(TokenizerRecipe.of_files("", files), place=place)
 
 
 def _open(opening: Opening, progress: Progress) -> None:

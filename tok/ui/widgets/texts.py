@@ -16,18 +16,18 @@ from tok.sources.samples import samples
 from tok.tokenizer import Tokenizer
 from tok.ui.state.choices import PICKED_TOKEN, TOKEN_PAGE
 from tok.ui.state.draft import Draft, Rows
-from tok.ui.state.session import reported, session, workspace
+from tok.ui.state.session import session, value_in_callback, workspace
 from tok.ui.widgets import components, controls, messages
 
 
 def sample_picker(width: int = 210) -> None:
     """It never shows a choice, and each choice gets a new menu. So an old one cannot come again and undo typing."""
-    space, marks = workspace(), session().marks
-    turn = marks.get("sample-turn", 0)
+    space, page_state = workspace(), session().page_state
+    turn = page_state.get("sample-turn", 0)
 
     def chosen() -> None:
-        if (name := reported(f"sample-{turn}")) in samples():
-            marks["sample-turn"] = turn + 1
+        if (name := value_in_callback(f"sample-{turn}")) in samples():
+            page_state["sample-turn"] = turn + 1
             space.text.swap_in(samples()[name])
             space[TOKEN_PAGE], space[PICKED_TOKEN] = 1, None
 

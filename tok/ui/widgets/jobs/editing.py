@@ -6,14 +6,14 @@ from tok.actions.steps import Request
 from tok.core import limits
 from tok.core.errors import TokError
 from tok.ui.state.editing import MOST_STEPS, EditJob, with_step
-from tok.ui.state.recipe import Recipe
+from tok.ui.state.recipe import TokenizerRecipe
 from tok.ui.state.session import PAGE, session
 from tok.ui.widgets.jobs import progress
 
 _DOING = {"fix": "Repairing", "extend": "Extending", "prune": "Pruning", "convert": "Converting"}
 
 
-def copy_to_stack_on() -> Recipe:
+def copy_to_stack_on() -> TokenizerRecipe:
     """The copy that another edit would be stacked on."""
     if session().edit_job:
         raise TokError("An edit is still being worked out. Wait for it, or cancel it.")

@@ -15,11 +15,11 @@ def _described(request: TrainingRequest) -> str:
 def advance(*, is_in_view: bool) -> None:
     """Take in a training that has ended, and start the next."""
     visitor, space = session(), session().workspace
-    if (job := visitor.job) and job.request not in space.to_train:
+    if (job := visitor.training_job) and job.request not in space.to_train:
         job.cancel()
-        visitor.job = None
+        visitor.training_job = None
     elif job and (outcome := job.outcome):
-        visitor.job = None
+        visitor.training_job = None
         space.to_train.remove(job.request)
         if isinstance(outcome, str):
             visitor.tell(PAGE, "error", outcome)
@@ -28,8 +28,8 @@ def advance(*, is_in_view: bool) -> None:
             if not is_in_view:
                 news = f"Your {_described(job.request)} is trained. It is on Learn, under “Train at full size”."
                 visitor.tell(PAGE, "info", news)
-    if space.to_train and visitor.job is None:
-        visitor.job = TrainingJob(space.to_train[0])
+    if space.to_train and visitor.training_job is None:
+        visitor.training_job = TrainingJob(space.to_train[0])
 
 
 def _cancel(request: TrainingRequest) -> None:
@@ -39,7 +39,7 @@ def _cancel(request: TrainingRequest) -> None:
 
 def _bars() -> None:
     visitor = session()
-    if (job := visitor.job) is None:
+    if (job := visitor.training_job) is None:
         return
     progress.rerun_if_ended(job)
     for request in visitor.workspace.to_train:
@@ -49,5 +49,5 @@ def _bars() -> None:
 
 
 def training_bars() -> None:
-    if session().job:
+    if session().training_job:
         progress.poll(_bars)

@@ -13,7 +13,7 @@ Numbers = NDArray[np.signedinteger]
 
 
 @dataclass(frozen=True, eq=False)
-class Packed:
+class ArrayEncoding:
     data: bytes
     """The text, in UTF-8."""
     ids: Numbers
@@ -23,7 +23,7 @@ class Packed:
     no_id: tuple[bytes, ...] = ()
 
     @classmethod
-    def of(cls, data: bytes, encoding: Encoding, no_id: Sequence[bytes] = ()) -> "Packed":
+    def of(cls, data: bytes, encoding: Encoding, no_id: Sequence[bytes] = ()) -> "ArrayEncoding":
         """It goes on from `no_id`, so that it can be joined to another that has those."""
         numbers = {meaning: -1 - place for place, meaning in enumerate(no_id)}
         ids = [
@@ -39,7 +39,7 @@ class Packed:
         """To be read only. Its lists make each item when it is asked for."""
         return Encoding(cast(Any, _Ids(self)), cast(Any, _Spans(self)), _NoId(self))
 
-    def wrapped(self, wrapping: Wrapping) -> "Packed":
+    def wrapped(self, wrapping: Wrapping) -> "ArrayEncoding":
         """As `Wrapping.around`."""
         slots = wrapping.around(Encoding([None], [(0, len(self.data))]), len(self.data))
         parts = []
@@ -48,11 +48,11 @@ class Packed:
             places = np.full(len(ids), start)
             parts.append((ids, self.starts, self.ends) if start < end else (ids, places, places))
         ids, starts, ends = map(np.concatenate, zip(*parts, strict=True))
-        return Packed(self.data, ids, starts, ends, self.no_id)
+        return ArrayEncoding(self.data, ids, starts, ends, self.no_id)
 
 
 class _Ids(Sequence[int | None]):
-    def __init__(self, packed: Packed) -> None:
+    def __init__(self, packed: ArrayEncoding) -> None:
         self.numbers, self.data = packed.ids, packed.data
 
     def __len__(self) -> int:
@@ -72,7 +72,7 @@ class _Ids(Sequence[int | None]):
 
 
 class _Spans(Sequence[tuple[int, int]]):
-    def __init__(self, packed: Packed) -> None:
+    def __init__(self, packed: ArrayEncoding) -> None:
         self._starts, self._ends = packed.starts, packed.ends
 
     def __len__(self) -> int:
@@ -84,7 +84,7 @@ class _Spans(Sequence[tuple[int, int]]):
 
 
 class _NoId(Mapping[int, bytes]):
-    def __init__(self, packed: Packed) -> None:
+    def __init__(self, packed: ArrayEncoding) -> None:
         self._packed = packed
 
     def __getitem__(self, at: int) -> bytes:

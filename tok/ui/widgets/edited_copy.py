@@ -1,4 +1,4 @@
-"""The copy of a tokenizer that has the visitor's new tokens and their chat template, and the ways to take it away."""
+"""A copy of a tokenizer with the visitor's new tokens and chat template, and its Download and Use buttons."""
 
 from functools import partial
 
@@ -6,7 +6,7 @@ import streamlit as st
 
 from tok.actions.proof import proven
 from tok.actions.result import Summary, id_map_file
-from tok.actions.steps import Request, Step
+from tok.actions.steps import EditStep, Request
 from tok.core.errors import TokError
 from tok.core.text.labels import from_symbols
 from tok.core.token import AddedToken
@@ -43,12 +43,12 @@ def copy_of(source: Tokenizer) -> Tokenizer:
     return session().remember("copy", previewed, source, *edits_of(source))
 
 
-def _step(source: Tokenizer) -> Step:
+def _step(source: Tokenizer) -> EditStep:
     edits = edits_of(source)
     if not edits:
         raise TokError("Nothing is changed yet. Type a token, or edit the chat template.")
     summary = Summary(len(source), len(copy_of(source)), [edit.describe() for edit in edits])
-    return Step.of(source, Request("add"), [edits], summary)
+    return EditStep.of(source, Request("add"), [edits], summary)
 
 
 def _use(source: Tokenizer) -> None:
@@ -57,7 +57,7 @@ def _use(source: Tokenizer) -> None:
     workspace().new_tokens.swap_in([NewToken()])
 
 
-def take_away(source: Tokenizer, *, for_tokens: bool = False) -> None:
+def export_buttons(source: Tokenizer, *, for_tokens: bool = False) -> None:
     """`for_tokens` names the new tokens even while there are none, since one may be typed without a rerun."""
     edits = edits_of(source)
     kinds = {"add-tokens": "your tokens", "chat-template": "your chat template"}

@@ -22,8 +22,8 @@ def _own_texts(space: Workspace) -> list[str]:
     return [text for text in dict.fromkeys(texts) if text.strip()]
 
 
-def parts(space: Workspace) -> list[str]:
-    """A mark for each piece of work. A workspace that has all of another's marks has all of its work."""
+def fingerprints(space: Workspace) -> list[str]:
+    """One for each piece of work. A workspace that has all of another's has all of its work."""
     contents = [
         *(text.encode("utf-8", "replace") for text in _own_texts(space)),
         *space.corpora.values(),
@@ -66,7 +66,7 @@ def without_replaced(space: Workspace) -> Workspace:
     return copy
 
 
-def _merge_text(ours: Draft, theirs: Draft, usual: str) -> None:
+def _import_text(ours: Draft, theirs: Draft, usual: str) -> None:
     if theirs.text != usual or not ours.is_typed:
         replaced = list(ours.kept)
         for text in theirs.kept:
@@ -75,7 +75,7 @@ def _merge_text(ours: Draft, theirs: Draft, usual: str) -> None:
         ours.swap_in(theirs.text, is_typed=theirs.is_typed)
 
 
-def merge(space: Workspace, other: Workspace) -> dict[str, Settings]:
+def import_workspace(space: Workspace, other: Workspace) -> dict[str, Settings]:
     """Add the work of `other`, and take its view. The result is the settings that the view needs.
 
     Past a limit, it raises and changes nothing.
@@ -111,9 +111,9 @@ def merge(space: Workspace, other: Workspace) -> dict[str, Settings]:
     for name, data in other.chat_data.items():
         space.add_chat_data(name, data)
     for ours, theirs, usual in zip(space.texts(), other.texts(), Workspace().texts(), strict=False):
-        _merge_text(ours, theirs, usual.text)
+        _import_text(ours, theirs, usual.text)
     for original, theirs in other.templates.items():
-        _merge_text(space.templates.setdefault(original, Draft(original)), theirs, original)
+        _import_text(space.templates.setdefault(original, Draft(original)), theirs, original)
     for chat in (*other.chat.kept, other.chat.rows):
         space.chat.swap_in(chat)
     for tokens in (*other.new_tokens.kept, other.new_tokens.rows):

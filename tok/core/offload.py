@@ -5,6 +5,6 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 
-class Elsewhere:
+class Offload:
     run: ClassVar[Callable[..., Any]] = operator.call
     """Calls a function of a module with the other arguments, which must all be picklable."""
