@@ -30,6 +30,7 @@ def test_every_listing_fits_a_glance():
 def test_the_folders_of_the_tests_mirror_those_of_the_source():
     inner = {folder.relative_to(ROOT / "tests") for folder in folders("tests") if any(folder.glob("test_*.py"))}
     assert [str(folder) for folder in inner if not (ROOT / "tok" / folder).is_dir()] == ["release"]
+    assert {path.parent.name for path in ROOT.glob("tok/*/__init__.py")} <= {folder.parts[0] for folder in inner}
 
 
 def test_each_script_belongs_to_a_component_and_each_declared_file_exists():

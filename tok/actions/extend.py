@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import partial
 
-import regex
-
 from tok.actions.agreement import editable
 from tok.actions.result import EditResult
 from tok.actions.texts import documents
 from tok.core.errors import TokError
 from tok.core.progress import Progress, silent
+from tok.core.text.clusters import COMBINING_MARK
 from tok.core.text.wording import count, echoed, listed, quoted
 from tok.edit.apply import Edit, applied
 from tok.edit.entries import check_room, next_id
@@ -31,7 +30,6 @@ from tok.tokenizer import Tokenizer, require_tokenizer
 
 METHODS = ("continue", "append")
 HELD_OUT = "Corpus, not trained on"
-_MARK = regex.compile(r"(?V1)[\p{M}--\p{Variation_Selector}]")
 _SHARE_OF_MARKS = 0.05
 
 
@@ -66,7 +64,7 @@ def _checked_size(add: int) -> int:
 def _floor_note(tokenizer: Tokenizer, words: Counter[str]) -> list[str]:
     """Where the split pattern parts letters from their marks, no number of new tokens makes up for it."""
     texts = ((tokenizer.spelling.text_of(word).decode("utf-8", "ignore"), times) for word, times in words.items())
-    marks = sum(times for text, times in texts if _MARK.match(text))
+    marks = sum(times for text, times in texts if COMBINING_MARK.match(text))
     if marks < _SHARE_OF_MARKS * words.total() or not keeping_marks(tokenizer.pipeline):
         return []
     return [

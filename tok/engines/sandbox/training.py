@@ -8,25 +8,21 @@ from typing import Any, Literal
 
 from tok.core import limits
 from tok.core.errors import TokError
-from tok.core.progress import Progress, silent
+from tok.core.progress import Progress, silent, waiting_for
 from tok.core.text.labels import printable
 from tok.engines.sandbox.training_job import trained_file
 from tok.engines.sandbox.worker import Worker
 
 Trainer = Literal["bpe", "unigram", "wordpiece"]
 _worker = Worker("training_job")
-_turn = threading.Lock()
+_turn = threading.Semaphore()
 
 
 @contextmanager
 def in_turn(progress: Progress) -> Iterator[None]:
-    while not _turn.acquire(timeout=0.5):
-        progress(0.0, "Waiting for another visitor's training to end")
-    try:
+    with waiting_for(_turn, progress, "Waiting for another visitor's training to end"):
         progress(0.0, "Starting the trainer")
         yield
-    finally:
-        _turn.release()
 
 
 def train_with_library(

@@ -1,10 +1,10 @@
 """Full-size training, which goes on in the background whatever the visitor does meanwhile."""
 
-import threading
 from dataclasses import dataclass
 
-from tok.core.errors import TokError
+from tok.core.progress import Progress
 from tok.engines.sandbox.training import Trainer
+from tok.hosting.background import BackgroundJob
 from tok.sources.trained import train_full_size
 from tok.ui.state.recipe import TokenizerRecipe
 
@@ -31,40 +31,23 @@ class FullTraining:
     """The beginning of the text."""
 
 
-class TrainingJob:
-    """It starts at once. `outcome` is None until it ends, and then the result or the reason why there is none."""
+class TrainingJob(BackgroundJob[FullTraining]):
+    """The training of one tokenizer."""
 
     def __init__(self, request: TrainingRequest) -> None:
         self.request = request
-        self.share, self.doing = 0.0, "Starting the trainer"
-        self.outcome: FullTraining | str | None = None
-        self._is_cancelled = False
-        threading.Thread(target=self._run, daemon=True).start()
+        super().__init__("The training", self._train)
 
-    def cancel(self) -> None:
-        self._is_cancelled = True
-
-    def _report(self, share: float, doing: str) -> None:
-        if self._is_cancelled:
-            raise TokError("Training was cancelled.")
-        self.share, self.doing = share, doing
-
-    def _run(self) -> None:
+    def _train(self, progress: Progress) -> FullTraining:
         asked = self.request
-        outcome: FullTraining | str = "The trainer failed. Try again."
-        try:
-            made = train_full_size(
-                asked.text,
-                asked.trainer,
-                asked.size,
-                asked.pattern,
-                self._report,
-                ties=asked.ties,
-                special_tokens=asked.special_tokens,
-            )
-            recipe = TokenizerRecipe.of_files(made.tokenizer.name, [made.file])
-            outcome = FullTraining(recipe, asked.size, asked.text[:SAMPLE_CHARACTERS])
-        except TokError as failure:
-            outcome = str(failure)
-        finally:
-            self.outcome = outcome
+        made = train_full_size(
+            asked.text,
+            asked.trainer,
+            asked.size,
+            asked.pattern,
+            progress,
+            ties=asked.ties,
+            special_tokens=asked.special_tokens,
+        )
+        recipe = TokenizerRecipe.of_files(made.tokenizer.name, [made.file])
+        return FullTraining(recipe, asked.size, asked.text[:SAMPLE_CHARACTERS])
