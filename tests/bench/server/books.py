@@ -6,6 +6,7 @@ import time
 from playwright.sync_api import expect, sync_playwright
 
 from tests.bench.measuring import Ratio, book
+from tests.bench.server.keystrokes import keystroke
 from tests.support import GPT2, require_hub
 from tests.ui.driving import Visit, launch, new_tab, serve
 
@@ -31,15 +32,6 @@ WATCH = """() => {
 }"""
 
 
-def keystroke(visit, key):
-    visit.page.bring_to_front()
-    visit.page.evaluate(WATCH)
-    visit.page.keyboard.press(key)
-    seconds = visit.page.evaluate("window.painted")
-    visit.page.wait_for_timeout(200)
-    return seconds
-
-
 def until_whole(visit):
     expect(visit.main.locator(".pending, [data-waiting]")).to_have_count(0, timeout=300_000)
 
@@ -57,7 +49,7 @@ def ratios():
                     visit.page.wait_for_timeout(1000)
                     until_whole(visit)
                 visit.page.wait_for_timeout(3000)
-                turns = [[keystroke(visit, key) for visit in visits] for key in "thequickbrown"]
+                turns = [[keystroke(visit, key, WATCH) for visit in visits] for key in "thequickbrown"]
                 start = time.perf_counter()
                 until_whole(visits[0])
                 name = f"key to paint on {name}, {language[:3]} (totals after {time.perf_counter() - start:.0f} s)"

@@ -20,9 +20,10 @@ WATCH = """() => {
 }"""
 
 
-def keystroke(visit, key):
+def keystroke(visit, key, watch=WATCH):
+    """The seconds until it is painted, by a script that sets `window.painted`."""
     visit.page.bring_to_front()
-    visit.page.evaluate(WATCH)
+    visit.page.evaluate(watch)
     visit.page.keyboard.press(key)
     seconds = visit.page.evaluate("window.painted")
     visit.page.wait_for_timeout(350)

@@ -2,21 +2,19 @@
 
 import unicodedata
 
-import regex
-
 from tok.analysis.text.round_trips import survives
 from tok.analysis.vocabulary.scripts import script_of_character
 from tok.checks.report import Evidence
 from tok.checks.rule import Found, rule
 from tok.checks.subject import LETTERS, NotRun, Subject
 from tok.core.pipeline import steps
+from tok.core.text.clusters import COMBINING_MARK
 from tok.core.text.llama_cpp import PRE_TOKENIZERS
 from tok.core.text.wording import listed, quoted
 from tok.explain.stages import normalized, word_text
 from tok.formats.gguf.gguf_file import GgufFile
 from tok.tokenizer import Tokenizer
 
-_MARK = regex.compile(r"(?V1)[\p{M}--\p{Variation_Selector}]")
 _JOINED = ("गर्\u200dयो", "می\u200cخواهم", "👩\u200d🏫")
 _JOINERS = "\u200d\u200c"
 _MOST_WORDS = 2000
@@ -29,7 +27,7 @@ def _need_pipeline(subject: Subject) -> None:
 
 
 def _marks(text: str) -> int:
-    return 0 if text.isascii() else len(_MARK.findall(unicodedata.normalize("NFD", text)))
+    return 0 if text.isascii() else len(COMBINING_MARK.findall(unicodedata.normalize("NFD", text)))
 
 
 def _marked_words(subject: Subject) -> list[str]:
@@ -70,7 +68,7 @@ def _split_at_marks(tokenizer: Tokenizer, word: str) -> list[str]:
     """Its pre-tokens, if one of the later ones starts with a mark."""
     words = tokenizer.words(word)
     parts = [word_text(tokenizer, part) for part in words]
-    return parts if all(part.added_id is None for part in words) and any(map(_MARK.match, parts[1:])) else []
+    return parts if all(part.added_id is None for part in words) and any(map(COMBINING_MARK.match, parts[1:])) else []
 
 
 def _without_marks(tokenizer: Tokenizer, word: str) -> str | None:

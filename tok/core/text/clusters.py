@@ -5,6 +5,8 @@ from itertools import accumulate
 import regex
 
 CLUSTER = regex.compile(r"\X")
+COMBINING_MARK = regex.compile(r"(?V1)[\p{M}--\p{Variation_Selector}]")
+"""An accent or a vowel sign. Unicode also counts as marks the selectors that make a symbol an emoji."""
 _JOINING = regex.compile(r"[^\p{GCB=Other}\p{GCB=Control}\p{GCB=LF}\p{GCB=LV}\p{GCB=LVT}]")
 
 

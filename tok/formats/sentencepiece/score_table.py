@@ -9,7 +9,7 @@ from tok.core.text.labels import visible
 from tok.core.text.wording import shorten
 from tok.formats.input.debris import NumberedLine, is_blank, lines_removed
 from tok.formats.input.file import File
-from tok.formats.input.rows import unquoted
+from tok.formats.input.rows import damaged_row, unquoted
 
 _NUMBER = r"[-+−]?(?:\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?|\.\d+|(?i:inf(?:inity)?|nan))"
 _SCORE = re.compile(_NUMBER, re.ASCII)
@@ -104,10 +104,7 @@ def _read_rows(lines: list[NumberedLine], separator: str, removed: list[str]) ->
         elif _EMPTY_ROW.fullmatch(line.text):
             blank += 1
         else:
-            raise TokError(
-                f"Line {line.number:,} ({shorten(visible(line.text))}) is not a piece and a score, and skipping it "
-                "could shift every later id. Correct or delete that line."
-            )
+            raise damaged_row(line, "a piece and a score")
 
     after = [line for line in lines[last + 1 :] if not _EMPTY_ROW.fullmatch(line.text)]
     if len(after) == 1 and after[0].number == lines[last].number + 1 and " " not in after[0].text.rstrip(" -"):
