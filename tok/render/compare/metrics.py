@@ -37,7 +37,8 @@ METRICS = {
     "unknown_rate": Metric("Unknown", "The share of tokens that are the unknown token, or have no id.", _percent),
     "lost_rate": Metric(
         "Lost",
-        "The share of characters, whitespace aside, that are unknown or dropped when they stand alone.",
+        "The share of characters, whitespace aside, that are unknown or dropped when they stand alone. "
+        "A WordPiece also loses the rest of each word that has one.",
         _percent,
     ),
     "inside_character": Metric(
