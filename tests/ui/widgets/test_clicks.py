@@ -134,7 +134,7 @@ def test_no_click_is_dropped_while_a_large_tokenizer_is_copied(visit, online_ser
     assert flags == [(True, False, False), (True, False, False), (True, False, True)]
 
 
-def test_two_corpora_of_one_name_are_two_rows(visit):
+def test_two_corpora_of_one_name_are_two_rows_and_each_comes_back_when_removed(visit):
     user = visit("compare", tab="cost", texts="own")
     for number, text in enumerate(("Hello there\n", "नमस्ते\n"), start=1):
         expect(user.main.locator("input[type=file]")).to_have_count(1)
@@ -143,6 +143,17 @@ def test_two_corpora_of_one_name_are_two_rows(visit):
         )
         expect(user.main.locator(".st-key-corpus-files button:visible")).to_have_count(number)
         user.settle()
+    expect(user.main.locator("tbody tr")).to_contain_text(["dev.txt", "dev (2).txt"])
+
+    offers = user.main.get_by_role("button", name="Bring it back")
+    for number, name in enumerate(("dev.txt", "dev (2).txt"), start=1):
+        user.main.locator(".st-key-corpus-files button:visible", has_text=name).click()
+        expect(offers).to_have_count(number)
+    expect(user.main.locator("tbody tr")).to_have_count(0)
+    for left in (1, 0):
+        user.settle()
+        offers.first.click()
+        expect(offers).to_have_count(left)
     expect(user.main.locator("tbody tr")).to_contain_text(["dev.txt", "dev (2).txt"])
 
 

@@ -24,8 +24,16 @@ def _take(on_added: Callable[[str], None] | None, dropped: list[File]) -> None:
         on_added(next(name for name, data in space.corpora.items() if data == dropped[-1].data))
 
 
+def _bring_back(name: str, data: bytes) -> None:
+    workspace().corpora = workspace().with_corpora([(name, data)])
+
+
 def _remove(name: str) -> None:
-    workspace().corpora.pop(name, None)
+    """An error about the files goes, and the offers to bring earlier ones back stay."""
+    visitor = session()
+    visitor.notices[_PLACE] = [notice for notice in visitor.notices.get(_PLACE, []) if notice.undo]
+    if (data := workspace().corpora.pop(name, None)) is not None:
+        visitor.offer_back(_PLACE, f"{name} is removed.", partial(_bring_back, name, data))
 
 
 def corpus_uploader(on_added: Callable[[str], None] | None = None) -> None:
@@ -35,7 +43,8 @@ def corpus_uploader(on_added: Callable[[str], None] | None = None) -> None:
     with st.container(horizontal=True, gap="xsmall", key="corpus-files"):
         for name in workspace().corpora:
             look = {"help": "Remove this file", "icon": ":material/close:", "size": "small"}
-            controls.button(messages.literal(name), partial(_remove, name), f"corpus-{name}", place=_PLACE, **look)
+            controls.button(messages.literal(name), partial(_remove, name), f"corpus-{name}", **look)
+    with st.container(key="corpus-files-remark"):
         messages.notices(_PLACE)
 
 
