@@ -1,8 +1,6 @@
 import threading
 import time
 
-import pytest
-
 import tok
 from tok.core.progress import waiting_for
 from tok.hosting.background import BackgroundJob
@@ -28,11 +26,16 @@ def raising(error):
     return work
 
 
-@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
-def test_a_job_ends_in_its_result_or_a_sentence_even_if_it_crashes():
+def test_a_job_ends_in_its_result_or_in_the_reason_why_there_is_none():
     assert outcome_of(lambda progress: [1]) == [1]
     assert outcome_of(raising(tok.TokError("The corpus is empty."))) == "The corpus is empty."
-    assert outcome_of(raising(KeyError("a fault of tok's own"))) == "The edit failed. Try again."
+
+
+def test_a_job_that_crashes_ends_in_a_sentence_and_the_fault_reaches_the_log(monkeypatch):
+    logged, fault = [], KeyError("a fault of tok's own")
+    monkeypatch.setattr(threading, "excepthook", lambda crash: logged.append(crash.exc_value))
+    assert outcome_of(raising(fault)) == "The edit failed. Try again."
+    assert until(lambda: logged) == [fault]
 
 
 def test_a_job_that_waits_for_its_turn_says_so_and_when_cancelled_neither_takes_nor_frees_one():
