@@ -4,7 +4,7 @@ import re
 
 from tests.support import ROOT
 from tok.render.common.figure import REPLAY_SCRIPTS
-from tok.ui.widgets.components import COMPONENTS
+from tok.ui.widgets.components import COMPONENTS, LOADER, STAND_IN
 
 SOURCE = [ROOT / "app.py", *(ROOT / "pages").glob("*.py"), *(ROOT / "tok").rglob("*.py")]
 
@@ -36,7 +36,7 @@ def test_the_folders_of_the_tests_mirror_those_of_the_source():
 def test_each_script_belongs_to_a_component_and_each_declared_file_exists():
     web = ROOT / "assets" / "web"
     declared = {web / path for each in COMPONENTS.values() for path in (each.html, *each.scripts, *each.styles)}
-    declared |= {web / path for path in REPLAY_SCRIPTS}
+    declared |= {web / path for path in (*REPLAY_SCRIPTS, LOADER, STAND_IN)}
     assert all(path.is_file() for path in declared)
     assert set(web.rglob("*.js")) <= declared
 

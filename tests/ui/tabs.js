@@ -19,7 +19,7 @@
   });
 
   // The listeners and timers of tok's own scripts would last as long as the page. Streamlit's go with its components.
-  const isCalledByTok = () => new Error().stack.split("\n")[3]?.includes("st-bidi-tok_");
+  const isCalledByTok = () => new Error().stack.split("\n")[3]?.match(/\btok_\w+\.js/);
   function undoLater(owner, name, undo) {
     const original = owner[name];
     owner[name] = (...given) => {
@@ -43,7 +43,7 @@
       root.render(null);
       while (document.querySelector("#root > *")) await new Promise((resolve) => setTimeout(resolve));
       undoings.splice(0).forEach((undo) => undo());
-      for (const name of Object.keys(window)) if (/^tok[A-Z]/.test(name)) delete window[name];
+      for (const name of Object.keys(window)) if (/^tok[A-Z]/.test(name) && name !== "tokLoaded") delete window[name];
       delete history.pushState;
       delete history.replaceState;
       document.body.className = "";

@@ -1,4 +1,4 @@
-"""What surrounds every page: navigation, styles, links and the sidebar."""
+"""What surrounds every page: navigation, links and the sidebar."""
 
 import warnings
 
@@ -11,7 +11,7 @@ from tok.ui.shell.file_request import ask_for_files
 from tok.ui.shell.sidebar import sidebar
 from tok.ui.state.address import page_at, view_of
 from tok.ui.state.session import PAGE, SIDEBAR, keys_in_browser, session
-from tok.ui.widgets import components, messages
+from tok.ui.widgets import messages
 from tok.ui.widgets.jobs import editing, training
 from tok.ui.widgets.opening import open_asked
 
@@ -40,7 +40,6 @@ def main() -> None:
         for place, (name, (title, icon)) in enumerate(_PAGES.items())
     ]
     page = st.navigation({"": pages[:_MAIN_PAGES], "More": pages[_MAIN_PAGES:]}, position="top")
-    components.add_styles()
     visitor = session()
     visitor.runs.drawn_shell = None
     visitor.runs.start(keys_in_browser)

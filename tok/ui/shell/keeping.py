@@ -20,7 +20,10 @@ _PLACE = "your work"
 
 
 def meet_browser(page: str) -> None:
-    """In a new session, wait for the work that the browser has stored. The old page stays in view meanwhile."""
+    """In a new session, send the browser the scripts and styles, and wait for the work that it has stored.
+
+    The old page stays in view meanwhile.
+    """
     visitor = session()
     own = per_session("keeper of work", partial(keeper.Keeper, visitor))
 
@@ -34,11 +37,12 @@ def meet_browser(page: str) -> None:
     if is_browser := bool(st.context.url):
         visitor.long_texts.is_polled = True
         with st.container(key="keeper"):
-            data = {"path": keeper.PATH, "key": own.key, "echo": own.echo}
+            files = None if own.arrived.is_set() else components.scripts_and_styles()
+            data = {"path": keeper.PATH, "key": own.key, "echo": own.echo, "files": files}
             components.component("keeper")(key="keeper-script", data=data, on_event_change=heard)
+            while not own.arrived.wait(0.1):
+                widget_value("keeper")  # This lets Streamlit end the run, for a click or for a visitor who has left.
             components.component("figure")(key="figure-script", data={"path": components.FIGURES_PATH})
-        while not own.arrived.wait(0.1):
-            widget_value("keeper")  # This lets Streamlit end the run, for a click or for a visitor who has left.
     query = {name: st.query_params.get_all(name) for name in st.query_params}
     # A page switch empties the query and the Back button restores it, which is not a new link.
     if not (is_browser and own.is_reachable) and query and query != visitor.followed_query:

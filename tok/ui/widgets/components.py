@@ -1,7 +1,8 @@
 """The bridge to the JavaScript in `assets/web/`. HTML reaches it only from `tok.render`, which escapes it."""
 
+import json
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
@@ -70,19 +71,25 @@ COMPONENTS = {
         "chart-drags/chart-drags.html", ("chart-drags/chart-drags.js",), ("chart-drags/chart-drags.css",)
     ),
 }
+LOADER, STAND_IN = "loader/loader.js", "loader/stand-in.js"
 _COMMON_STYLES = ("common/page.css", "common/tokens.css", "common/running.css", "stepper/stepper.css")
 
 
-def add_styles() -> None:
-    """Send the styles once for each page, so that a keystroke does not carry them again."""
+@cache
+def scripts_and_styles() -> str:
+    """Those of every component, as JSON for `loader/loader.js`. A browser gets them once in a session."""
     styles = (path for each in COMPONENTS.values() for path in each.styles)
-    st.html(f"<style>{font_faces(SCRIPTS, FIGURES_PATH)}{web_files(*_COMMON_STYLES, *styles)}</style>")
+    return json.dumps(
+        {
+            "styles": font_faces(SCRIPTS, FIGURES_PATH) + web_files(*_COMMON_STYLES, *styles),
+            "scripts": {f"tok_{name}": web_files(*each.scripts) for name, each in COMPONENTS.items()},
+        }
+    )
 
 
 def component(name: str) -> Any:
-    files = COMPONENTS[name]
-    html = component_html(files.html)
-    return st.components.v2.component(f"tok_{name}", html=html, js=web_files(*files.scripts), isolate_styles=False)
+    html, script = component_html(COMPONENTS[name].html), web_files(LOADER if name == "keeper" else STAND_IN)
+    return st.components.v2.component(f"tok_{name}", html=html, js=script, isolate_styles=False)
 
 
 def mount(
