@@ -64,7 +64,7 @@ SCORED = [["▁", -1], ["q", -2], ["z", -2]]
     ("left", "right"),
     [(AB, AB | {"normalizer": NESTED}), (unigram(*SCORED, ["qz", -1]), unigram(*SCORED, ["qz", -9]))],
 )
-def test_a_change_is_probed_with_the_text_that_it_names(left, right):
+def test_a_change_is_tried_with_the_text_that_it_names(left, right):
     assert compared(left, right).counterexample == "qz"
 
 

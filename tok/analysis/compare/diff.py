@@ -125,9 +125,10 @@ def _shared_scores(
 
 def _partners(left: Tokenizer, right: Tokenizer) -> Numbers:
     """For each left token, the place of a right one that means the same, or -1. The same id is preferred."""
-    theirs = meanings(right)
+    ours, theirs = meanings(left), meanings(right)
+    if ours == theirs[: len(ours)] and left.ids == right.ids[: len(ours)]:  # A copy or an extension needs no search.
+        return np.arange(len(ours))
     place_of = dict(zip(theirs, range(len(theirs)), strict=True))
-    ours = meanings(left)
     partners = np.fromiter(map(place_of.get, ours, repeat(-1)), dtype=np.int64, count=len(ours))
     if len(place_of) < len(theirs):  # With byte fallback, <0x41> and A mean the same.
         repeated: dict[bytes, list[int]] = {data: [] for data, times in Counter(theirs).items() if times > 1}
