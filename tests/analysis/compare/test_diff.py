@@ -30,6 +30,14 @@ def test_tokens_are_matched_by_meaning():
     )
 
 
+def test_of_two_tokens_that_mean_the_same_the_one_with_the_same_id_is_matched():
+    def with_byte_fallback(vocab):
+        return {"model": {"type": "BPE", "vocab": vocab, "merges": [], "byte_fallback": True}}
+
+    left, right = with_byte_fallback({"A": 1}), with_byte_fallback({"<0x41>": 0, "A": 1})
+    assert compared(left, right).shared.tolist() == [[1, 1]]
+
+
 @pytest.mark.parametrize(
     ("right", "verdict", "changed"),
     [
