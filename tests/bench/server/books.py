@@ -49,7 +49,10 @@ def ratios():
                     visit.page.wait_for_timeout(1000)
                     until_whole(visit)
                 visit.page.wait_for_timeout(3000)
-                turns = [[keystroke(visit, key, WATCH) for visit in visits] for key in "thequickbrown"]
+                turns = [
+                    [keystroke(visit, key, WATCH, pause_milliseconds=200) for visit in visits]
+                    for key in "thequickbrown"
+                ]
                 start = time.perf_counter()
                 until_whole(visits[0])
                 name = f"key to paint on {name}, {language[:3]} (totals after {time.perf_counter() - start:.0f} s)"

@@ -20,13 +20,13 @@ WATCH = """() => {
 }"""
 
 
-def keystroke(visit, key, watch=WATCH):
+def keystroke(visit, key, watch=WATCH, pause_milliseconds=350):
     """The seconds until it is painted, by a script that sets `window.painted`."""
     visit.page.bring_to_front()
     visit.page.evaluate(watch)
     visit.page.keyboard.press(key)
     seconds = visit.page.evaluate("window.painted")
-    visit.page.wait_for_timeout(350)
+    visit.page.wait_for_timeout(pause_milliseconds)
     return seconds
 
 
