@@ -38,8 +38,8 @@ def chars(pieces, merges=(), tokens=(), stages=None, **options):
     return bpe_json(pieces, merges, tokens, {"decoder": FUSE} | (stages or {}), **options)
 
 
-def with_vocab(vocab, merges=(), tokens=()):
-    document = chars([], merges, tokens)
+def with_vocab(vocab, merges=(), tokens=(), **options):
+    document = chars([], merges, tokens, **options)
     document["model"]["vocab"] = vocab
     return document
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 
 import tok
-from tests.checks.planted import BYTE_LEVEL, bytes_bpe, chars, unigram
+from tests.checks.planted import BYTE_LEVEL, bytes_bpe, chars, unigram, with_vocab
 from tests.support import GPT2, LLAMA2, SKYER, T5, XLMR, from_content, loaded, texts
 from tok.analysis.compare.alignment import block_at, boundaries, places
 from tok.analysis.compare.diff import diff
@@ -31,10 +31,8 @@ def test_tokens_are_matched_by_meaning():
 
 
 def test_of_two_tokens_that_mean_the_same_the_one_with_the_same_id_is_matched():
-    def with_byte_fallback(vocab):
-        return {"model": {"type": "BPE", "vocab": vocab, "merges": [], "byte_fallback": True}}
-
-    left, right = with_byte_fallback({"A": 1}), with_byte_fallback({"<0x41>": 0, "A": 1})
+    left = with_vocab({"A": 1}, byte_fallback=True)
+    right = with_vocab({"<0x41>": 0, "A": 1}, byte_fallback=True)
     assert compared(left, right).shared.tolist() == [[1, 1]]
 
 
